@@ -1,0 +1,47 @@
+# Third-party libraries. They are linked statically wherever the distribution ships an archive, so
+# that the programs start at once and can be copied to a machine that has none of them.
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(Boost 1.74 REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_program(SILPIL_PROTOC protoc REQUIRED)
+find_program(SILPIL_GRPC_PLUGIN grpc_cpp_plugin REQUIRED)
+
+function(silpil_third_party name)
+  set(libraries ${ARGN})
+  list(REMOVE_DUPLICATES libraries)
+  list(REMOVE_ITEM libraries dl rt m pthread atomic)
+  set(files)
+  foreach(library IN LISTS libraries)
+    find_library(SILPIL_LIBRARY_${library} NAMES lib${library}.a ${library} REQUIRED)
+    mark_as_advanced(SILPIL_LIBRARY_${library})
+    list(APPEND files ${SILPIL_LIBRARY_${library}})
+  endforeach()
+  list(JOIN files "," group)
+  add_library(${name} INTERFACE)
+  target_link_libraries(${name} INTERFACE
+    "-Wl,--start-group,${group},--end-group" Threads::Threads ${CMAKE_DL_LIBS})
+endfunction()
+
+pkg_check_modules(GRPC REQUIRED grpc++ protobuf)
+silpil_third_party(sil_grpc ${GRPC_STATIC_LIBRARIES})
+silpil_third_party(sil_protobuf protobuf z)
+silpil_third_party(sil_crypto crypto)
+silpil_third_party(sil_pugixml pugixml)
+silpil_third_party(sil_boost_context boost_context)
+
+# Header-only toml++. Ubuntu 22.04 does not package it.
+find_path(SILPIL_TOML_INCLUDE toml++/toml.h)
+if(NOT SILPIL_TOML_INCLUDE)
+  include(FetchContent)
+  FetchContent_Declare(tomlplusplus
+    GIT_REPOSITORY https://github.com/marzer/tomlplusplus.git GIT_TAG v3.3.0 GIT_SHALLOW ON
+    SOURCE_SUBDIR include)
+  FetchContent_MakeAvailable(tomlplusplus)
+  set(SILPIL_TOML_INCLUDE ${tomlplusplus_SOURCE_DIR}/include)
+endif()
+add_library(sil_toml INTERFACE)
+target_include_directories(sil_toml SYSTEM INTERFACE ${SILPIL_TOML_INCLUDE})

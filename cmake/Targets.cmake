@@ -1,0 +1,55 @@
+# How our libraries, programs and tests are declared. The build tree has the layout of the installed
+# one (bin/, libexec/silpil/, share/silpil/), so programs find their parts the same way in both.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+
+find_program(SILPIL_CCACHE ccache)
+if(SILPIL_CCACHE AND PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${SILPIL_CCACHE})
+endif()
+
+add_library(sil_options INTERFACE)
+target_include_directories(sil_options INTERFACE ${PROJECT_SOURCE_DIR})
+# Fused multiply-add would make inputs and allowances differ between machines.
+target_compile_options(sil_options INTERFACE
+  -Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off -fno-math-errno
+  -ffunction-sections $<$<BOOL:${SILPIL_WERROR}>:-Werror>)
+target_link_options(sil_options INTERFACE -Wl,--gc-sections)
+
+# The .cpp files of the current folder, but for programs' entry points (*_main.cpp).
+function(silpil_library name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  list(FILTER sources EXCLUDE REGEX "_main\\.cpp$")
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} PUBLIC sil_options ${ARGN})
+endfunction()
+
+function(silpil_program name main destination)
+  add_executable(${name} ${main})
+  target_link_libraries(${name} PRIVATE sil_options ${ARGN})
+  set_target_properties(${name} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${destination})
+  install(TARGETS ${name} RUNTIME DESTINATION ${destination})
+endfunction()
+
+# Files that the agent needs at run time: `folder` becomes share/silpil/`destination`.
+function(silpil_data_folder folder destination)
+  get_filename_component(folder ${folder} ABSOLUTE)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/silpil)
+  file(CREATE_LINK ${folder} ${PROJECT_BINARY_DIR}/share/silpil/${destination} SYMBOLIC)
+  install(DIRECTORY ${folder}/ DESTINATION share/silpil/${destination})
+endfunction()
+
+# One GoogleTest program from the .cpp files of the current folder.
+function(silpil_test name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(${name} ${sources})
+  target_link_libraries(${name} PRIVATE sil_test_support GTest::gmock_main ${ARGN})
+  target_compile_options(${name} PRIVATE -O0)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  gtest_discover_tests(${name} DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
+endfunction()

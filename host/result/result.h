@@ -1,0 +1,151 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+// The one record that feeds every report. Its texts come from users' files, compilers and kernels:
+// they may hold any bytes, valid UTF-8 or not.
+namespace sil {
+
+// From best to worst.
+enum class Verdict { skip, pass, error, fail };
+
+enum class FindingKind {
+  mismatch,
+  unwritten,
+  out_of_bounds,
+  input_modified,
+  uninitialized,
+  race,
+  sync,
+  nondeterministic,
+  cuda_error,
+  crash,
+  timeout,
+  build_error,
+  reference_error,
+  inconclusive,
+  out_of_memory,
+  target_lost,
+  unsupported,
+};
+
+// As reports spell them: "pass", "out-of-bounds".
+std::string_view name_of(Verdict verdict);
+std::string_view name_of(FindingKind kind);
+Verdict verdict_of(FindingKind kind);
+
+// Integers stay exact, beyond 2^53 too.
+using Number = std::variant<std::int64_t, std::uint64_t, double>;
+
+// A parameter or a define.
+using Setting = std::variant<std::int64_t, std::uint64_t, double, bool, std::string>;
+
+struct SourceLine {
+  std::string file;
+  unsigned line = 0;
+};
+
+struct Element {
+  // One for each dimension, and one more for the lane of a vector or complex type.
+  std::vector<std::uint64_t> index;
+  Number got;
+  Number want;
+  double allowance = 0;
+};
+
+struct Finding {
+  FindingKind kind = FindingKind::mismatch;
+  // One line, or for a build error several.
+  std::string message;
+  // These two are empty where no case or argument is concerned.
+  std::string case_id;
+  std::string argument;
+  // The worst few, worst first.
+  std::vector<Element> elements;
+  std::vector<SourceLine> lines;
+  // Likely causes and things to try, a sentence each.
+  std::vector<std::string> hints;
+};
+
+struct OutputResult {
+  std::string name;
+  // Absent for an empty array.
+  std::optional<Element> worst;
+  // The worst error over its allowance: at most 1 passes. Infinite if an exact output differs.
+  double ratio = 0;
+  // rms(allowance) / rms(want): the smallest relative fault that was sure to show. 0 if exact.
+  double resolution = 0;
+  // How it was compared: "exact", "derived" or "stated".
+  std::string method;
+};
+
+struct CaseResult {
+  std::string id;
+  // Parameters, then defines, in the suite's order.
+  std::vector<std::pair<std::string, Setting>> params;
+  // Array name and where its contents came from: "normal(0, 1)".
+  std::vector<std::pair<std::string, std::string>> inputs;
+  // `skip` also marks a case that is no evidence, in a test that has others.
+  Verdict verdict = Verdict::pass;
+  // The check could not have failed.
+  bool inconclusive = false;
+  std::vector<OutputResult> outputs;
+  // On the target, for the undisturbed run; absent if that did not finish.
+  std::optional<double> target_seconds;
+  std::optional<double> reference_seconds;
+  // What the code under test printed. Kept only for cases that did not pass.
+  std::string printed;
+};
+
+struct TestResult {
+  // The suite file, as the user would name it from the current folder.
+  std::string suite;
+  unsigned line = 0;
+  std::string name;
+  Verdict verdict = Verdict::pass;
+  // The first is the one to show first.
+  std::vector<Finding> findings;
+  std::vector<CaseResult> cases;
+  // Planned, but left out after failures.
+  std::size_t cases_not_run = 0;
+  // What is worth knowing although nothing failed, a sentence each.
+  std::vector<std::string> notes;
+  // The command that repeats the first finding, quoted for a shell. Empty without findings.
+  std::string repeat;
+  std::string compiler;
+  // Wall clock, with builds.
+  double seconds = 0;
+};
+
+struct TargetInfo {
+  // "gpu" or "cpu". Empty if the target was never reached.
+  std::string kind;
+  std::string name;
+  std::string architecture;
+  std::string driver;
+  // The board's name, for `pil`.
+  std::string board;
+  // The CPU target was taken because the machine has no GPU.
+  bool for_lack_of_gpu = false;
+  std::vector<std::string> checks;
+};
+
+struct RunResult {
+  std::uint64_t seed = 0;
+  // False if the run was interrupted or the target was lost.
+  bool complete = true;
+  // Why it is not complete.
+  std::string problem;
+  TargetInfo target;
+  // In the order of the suites.
+  std::vector<TestResult> tests;
+  double seconds = 0;
+};
+
+}  // namespace sil

@@ -1,0 +1,1 @@
+silpil_library(sil_host_support Threads::Threads)

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <exception>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace sil::build {
+
+// A translation unit. It may be generated: then it includes one source and exports its functions.
+struct Unit {
+  // Its extension gives the language: .cu, .cpp or .c.
+  std::filesystem::path file;
+  bool exports_functions = false;
+};
+
+// One build, with every path as it is on this machine.
+struct Job {
+  // Kernels rather than host functions are exported.
+  bool kernels = false;
+  // Private and empty but for generated units. Every compilation leaves the list of the files that
+  // it read here, as a make rule in a file named *.d; the cache depends on them.
+  std::filesystem::path folder;
+  // The file to make.
+  std::filesystem::path output;
+  std::vector<Unit> units;
+  // -I and -D arguments: the suite's, then the one that finds silpil/module.h.
+  std::vector<std::string> preprocessor_arguments;
+  // As nvcc spells them.
+  std::vector<std::string> flags;
+  std::vector<std::string> libraries;
+  // Linker arguments that export the names "sil_*" and drop whatever those don't reach.
+  std::vector<std::string> export_arguments;
+  // Runs a tool. Throws BuildFailure with its output if it fails.
+  std::function<void(const std::vector<std::string>& arguments)> run;
+};
+
+// The user's code does not build, or, if `unsupported`, uses what this target can't run.
+struct BuildFailure : std::exception {
+  explicit BuildFailure(std::string text, bool is_unsupported = false)
+      : message(std::move(text)), unsupported(is_unsupported) {}
+  std::string message;
+  bool unsupported;
+};
+
+// Thread-safe.
+class Toolchain {
+ public:
+  virtual ~Toolchain() = default;
+
+  // The programs that it runs. A change to any of them outdates its builds. The first is the
+  // compiler that reports name. Throws BuildFailure if one is missing.
+  [[nodiscard]] virtual std::vector<std::filesystem::path> programs() const = 0;
+
+  // Whatever else sets its builds apart from those of other toolchains: "gpu sm_90".
+  [[nodiscard]] virtual std::string name() const = 0;
+
+  // Throws BuildFailure.
+  virtual void build(const Job& job) const = 0;
+};
+
+// The C++ compiler of this machine: SIL_CXX, else g++. Throws BuildFailure if there is none.
+std::filesystem::path host_compiler();
+
+std::unique_ptr<Toolchain> make_gpu_toolchain(const std::string& architecture);
+std::unique_ptr<Toolchain> make_cpu_toolchain();
+std::unique_ptr<Toolchain> make_reference_toolchain();
+
+}  // namespace sil::build

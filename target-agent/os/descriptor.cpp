@@ -1,0 +1,50 @@
+#include "target-agent/os/descriptor.h"
+
+#include <fcntl.h>
+#include <sys/socket.h>
+
+#include <array>
+#include <cerrno>
+#include <system_error>
+
+namespace sil::os {
+
+void throw_errno(const std::string& action) {
+  throw std::system_error(errno, std::generic_category(), action);
+}
+
+DescriptorPair make_pipe() {
+  std::array<int, 2> ends{};
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw_errno("cannot make a pipe");
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+DescriptorPair make_socket_pair() {
+  std::array<int, 2> ends{};
+  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    throw_errno("cannot make a socket pair");
+  }
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+bool read_exactly(int fd, void* data, std::size_t bytes) {
+  auto* next = static_cast<char*>(data);
+  while (bytes > 0) {
+    const ssize_t got = TEMP_FAILURE_RETRY(::read(fd, next, bytes));
+    if (got <= 0) return false;
+    next += got;
+    bytes -= got;
+  }
+  return true;
+}
+
+bool write_all(int fd, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t put = TEMP_FAILURE_RETRY(::write(fd, bytes.data(), bytes.size()));
+    if (put < 0) return false;
+    bytes.remove_prefix(put);
+  }
+  return true;
+}
+
+}  // namespace sil::os

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstddef>
+#include <exception>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "proto/data/element_type.h"
+#include "proto/sil/worker.pb.h"
+
+namespace sil::worker {
+
+// An argument of one run, with its offsets checked and resolved.
+struct Operand {
+  const v1::Argument& argument;
+  ElementType type;
+  // Of the array or value, in `type`.
+  std::size_t bytes;
+  // A VALUE, or the contents of an IN or INOUT array. Never to be written or shown to user code.
+  std::span<const std::byte> input;
+  // Where an OUT, INOUT or RESULT argument is to be stored.
+  std::span<std::byte> output;
+
+  [[nodiscard]] v1::Argument::Role role() const { return argument.role(); }
+  [[nodiscard]] bool is_array() const {
+    return role() != v1::Argument::VALUE && role() != v1::Argument::RESULT;
+  }
+};
+
+struct Call {
+  std::vector<Operand> operands;
+  const v1::Launch& launch;
+  const v1::Run& run;
+};
+
+v1::Fault make_fault(v1::Fault::Kind kind, const std::string& message,
+                     const std::string& argument = {});
+
+// Ends a load or a run with one fault; the worker lives on.
+struct FaultError : std::exception {
+  explicit FaultError(v1::Fault cause) : fault(std::move(cause)) {}
+  v1::Fault fault;
+};
+
+// One way to run the user's code: on the GPU, on the CPU target, or as a reference.
+// std::bad_alloc from load() or run() is reported as OUT_OF_MEMORY.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  // Called first. It should be quick: builds wait for it.
+  virtual v1::Hello hello() = 0;
+
+  // Slow preparation, which overlaps with the builds.
+  virtual void warm_up() {}
+
+  // `memory` is the shared memory that operands lie in. It stays mapped until a later load()
+  // with other memory has returned.
+  virtual v1::Loaded load(const v1::Load& request, std::span<std::byte> memory) = 0;
+
+  // Setting `worker_lost` in the result ends the worker once the result is sent.
+  virtual v1::RunResult run(const Call& call) = 0;
+
+  // Asked, from a signal handler, about the address of a segmentation fault.
+  virtual std::optional<v1::Fault> explain_address(const void* /*address*/) { return std::nullopt; }
+
+  // Asked when the user's code calls exit() or throws: a CUDA error that came before, if any.
+  virtual std::optional<v1::Fault> earlier_fault() { return std::nullopt; }
+};
+
+// A worker's main loop. It never returns.
+[[noreturn]] void serve(Backend& backend);
+
+// Answers the current load or run with `faults` and ends the worker. Any thread may call it.
+[[noreturn]] void abandon(const std::vector<v1::Fault>& faults);
+
+}  // namespace sil::worker

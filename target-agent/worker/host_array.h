@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "target-agent/os/mapping.h"
+#include "target-agent/worker/backend.h"
+
+namespace sil::worker {
+
+// An array in ordinary memory as the user's code gets it: between unmapped pages, with canaries in
+// the gaps. Its pages are reused from run to run.
+class HostArray {
+ public:
+  // Makes room for an array of `type`, where `run` places it, and sets the canaries.
+  std::span<std::byte> place(const std::string& name, ElementType type, std::size_t bytes,
+                             const v1::Run& run);
+
+  // Places an operand, and fills it with its input or with the run's poison.
+  std::span<std::byte> stage(const Operand& operand, const v1::Run& run);
+
+  // After the run: stores the operand's output, and adds a fault for a damaged canary or a changed
+  // IN array.
+  void collect(const Operand& operand, v1::RunResult& result) const;
+
+  [[nodiscard]] std::optional<v1::Fault> check_canaries() const;
+
+  // A fault if `address` lies in the unmapped pages around this array.
+  [[nodiscard]] std::optional<v1::Fault> explain_address(const void* address) const;
+
+  [[nodiscard]] std::span<std::byte> bytes() const { return bytes_; }
+
+ private:
+  os::Mapping mapping_;
+  std::span<std::byte> open_;
+  std::span<std::byte> bytes_;
+  std::string name_;
+  ElementType type_;
+  std::byte canary_{};
+};
+
+}  // namespace sil::worker

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+#include "proto/data/element_type.h"
+#include "proto/sil/run.pb.h"
+
+// Where an array lies in its guarded pages, and the words for what happens around it.
+namespace sil::worker {
+
+// Canaries reach this far from each end of an array, or to the unmapped page if that is nearer.
+constexpr std::size_t kCanaryBytes = 4096;
+
+// From the start of `room` mapped bytes.
+std::size_t offset_in(std::size_t room, std::size_t bytes, ElementType type, const v1::Run& run);
+
+// It differs between runs, and from the poison, so that no stray write can match it every time.
+std::byte canary_for(const v1::Run& run);
+
+// `verb` is "wrote" or "accessed"; `offset` counts bytes from the array's start.
+v1::Fault out_of_bounds(const std::string& name, ElementType type, std::size_t bytes,
+                        std::ptrdiff_t offset, const std::string& verb);
+
+v1::Fault input_modified(const std::string& name, ElementType type, std::size_t offset);
+
+}  // namespace sil::worker

@@ -1,0 +1,108 @@
+#include "target-agent/worker/shared_object.h"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+#include <sys/mman.h>
+
+#include <array>
+#include <boost/core/demangle.hpp>
+
+#include "target-agent/os/descriptor.h"
+#include "target-agent/os/files.h"
+
+namespace sil::worker {
+namespace {
+
+void copy_parameter(const sil_module::Parameter& from, v1::Parameter& to) {
+  to.set_passing(static_cast<v1::Parameter::Passing>(from.passing));
+  to.set_kind(static_cast<v1::Parameter::Kind>(from.kind));
+  to.set_scalar(static_cast<v1::Scalar>(from.scalar));
+  to.set_lanes(from.lanes);
+  to.set_bytes(from.bytes);
+}
+
+[[noreturn]] void refuse(const std::string& message) {
+  throw FaultError(make_fault(v1::Fault::BUILD_ERROR, message));
+}
+
+std::string loader_error() {
+  const std::string error = ::dlerror();
+  constexpr std::string_view kUndefined = "undefined symbol: ";
+  const std::size_t at = error.find(kUndefined);
+  if (at == std::string::npos) return "cannot load the build: " + error;
+  return fmt::format("undefined reference to `{}`; is a file missing from `source`?",
+                     boost::core::demangle(error.c_str() + at + kUndefined.size()));
+}
+
+void* open_fresh(const std::string& path) {
+  std::string name = path;
+  // The loader shares one instance for each file, so a second one must come from a copy. Its
+  // descriptor stays open, or a later copy would get the same name.
+  if (::dlopen(path.c_str(), RTLD_NOW | RTLD_NOLOAD) != nullptr) {
+    const int copy = ::memfd_create("silpil-build", MFD_CLOEXEC);
+    if (!os::write_all(copy, os::read_file(path))) os::throw_errno("cannot copy " + path);
+    name = fmt::format("/proc/self/fd/{}", copy);
+  }
+  void* handle = ::dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (handle == nullptr) refuse(loader_error());
+  return handle;
+}
+
+void call_without_arguments(const sil_module::Function* function) {
+  alignas(16) std::array<std::byte, 64> result{};
+  if (function != nullptr) function->call(nullptr, result.data());
+}
+
+}  // namespace
+
+v1::Signature signature_of(const sil_module::Signature& signature, v1::Variant variant) {
+  v1::Signature message;
+  message.set_variant(variant);
+  copy_parameter(signature.result, *message.mutable_result());
+  for (unsigned i = 0; i < signature.count; ++i) {
+    copy_parameter(signature.parameters[i], *message.add_parameters());
+  }
+  return message;
+}
+
+SharedObject::SharedObject(const v1::Load& request) : handle_(open_fresh(request.path())) {
+  const auto numbered = [&](unsigned index) {
+    const void* found = symbol(fmt::format("sil_function_{}", index));
+    if (found == nullptr) refuse(fmt::format("the build has no function {}", index));
+    return static_cast<const sil_module::Function*>(found);
+  };
+  const auto procedure = [&](unsigned index, const char* key) {
+    const sil_module::Function* found = numbered(index);
+    if (found->signature.count != 0) refuse(fmt::format("`{}` must take no arguments", key));
+    return found;
+  };
+  variants_ = numbered(request.selection().function());
+  for (const unsigned index : request.selection().init()) init_ = procedure(index, "init");
+  for (const unsigned index : request.selection().terminate()) {
+    terminate_ = procedure(index, "terminate");
+  }
+}
+
+v1::Loaded SharedObject::signatures() const {
+  v1::Loaded loaded;
+  for (unsigned i = 0; i < sil_module::kVariants; ++i) {
+    if (variants_[i].call == nullptr) continue;
+    *loaded.add_signatures() = signature_of(variants_[i].signature, static_cast<v1::Variant>(i));
+  }
+  return loaded;
+}
+
+const sil_module::Function& SharedObject::function(v1::Variant variant) const {
+  if (!v1::Variant_IsValid(variant) || variants_[variant].call == nullptr) {
+    refuse("the function has no such variant");
+  }
+  return variants_[variant];
+}
+
+void SharedObject::call_init() const { call_without_arguments(init_); }
+
+void SharedObject::call_terminate() const { call_without_arguments(terminate_); }
+
+void* SharedObject::symbol(const std::string& name) const { return ::dlsym(handle_, name.c_str()); }
+
+}  // namespace sil::worker
