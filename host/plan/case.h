@@ -1,0 +1,59 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "host/result/result.h"
+#include "host/vectors/source.h"
+
+namespace sil::plan {
+
+struct Argument {
+  // Of a scalar: its bytes, rounded to its type.
+  std::vector<std::byte> value;
+  // Empty for a scalar or a result, which have one element.
+  std::vector<std::uint64_t> shape;
+  std::uint64_t elements = 1;
+  std::uint64_t bytes = 0;
+  // Of an `in` or `inout` array.
+  std::optional<vectors::Source> source;
+  // Of an output in a test with `expected`: a literal, not yet rounded to the output's type. It can
+  // be drawn as that type, or as double.
+  std::optional<vectors::Source> expected;
+};
+
+// Where a case lies among all that its test allows.
+struct Coordinates {
+  // Counts through the crossed lists, `cases`, defines and inputs.
+  std::size_t combination = 0;
+  // Which of the default distributions fills the arrays that `inputs` does not name.
+  unsigned distribution = 0;
+  // One for each of ranges_of(test).
+  std::vector<std::int64_t> range_values;
+};
+
+// One call of a test's function, with nothing left to decide.
+struct Case {
+  // "3f9a1c", or with ranges "3f9a1c-257". It does not depend on the seed.
+  std::string id;
+  // Parameters, then defines.
+  std::vector<std::pair<std::string, Setting>> params;
+  // "NAME=VALUE".
+  std::vector<std::string> defines;
+  // One for each of the test's arguments.
+  std::vector<Argument> arguments;
+  // Of a kernel. CUDA may refuse them.
+  std::array<std::uint64_t, 3> grid = {1, 1, 1};
+  std::array<std::uint64_t, 3> block = {1, 1, 1};
+  std::uint64_t shared_bytes = 0;
+  // Of all arrays. Below 2^63.
+  std::uint64_t total_bytes = 0;
+  Coordinates coordinates;
+};
+
+}  // namespace sil::plan

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "host/suite/test.h"
+
+namespace sil::suite {
+
+// The tests of the suites at `paths`, in order. A path is a suite file, or a folder that is
+// searched for sil.toml and *.sil.toml. Throws InputError for the first mistake, and for a folder
+// that holds no suite.
+std::vector<Test> load(const std::vector<std::filesystem::path>& paths);
+
+}  // namespace sil::suite

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "host/result/result.h"
+
+// What fills an array. Each lane of a vector or complex element is a number of its own.
+namespace sil::vectors {
+
+// Both ends included for integers.
+struct Uniform {
+  Number lo;
+  Number hi;
+};
+
+// Rounded and clamped for integers; clamped to the finite numbers of a floating-point type.
+struct Normal {
+  double mean = 0;
+  double deviation = 1;
+  // Multiplies the first and the last number, so that a reduction that drops one shows.
+  double ends_factor = 1;
+};
+
+// A random sign times 2^uniform(lo, hi). For floating-point types.
+struct Magnitudes {
+  double lo = 0;
+  double hi = 0;
+};
+
+struct Constant {
+  Number value;
+};
+
+struct Iota {
+  Number start;
+  Number step;
+};
+
+// 0 to count - 1, shuffled.
+struct Permutation {};
+
+struct Literal {
+  std::shared_ptr<const std::vector<Number>> numbers;
+};
+
+using Distribution =
+    std::variant<Uniform, Normal, Magnitudes, Constant, Iota, Permutation, Literal>;
+
+struct Source {
+  Distribution distribution;
+  // Selects the random stream.
+  std::uint64_t key = 0;
+  // For reports: "normal(0, 1)".
+  std::string text;
+};
+
+}  // namespace sil::vectors
