@@ -1,0 +1,86 @@
+// What the user's compiled code calls in the worker, beside the CUDA runtime API. The worker
+// exports this whole namespace. Nothing here throws.
+#pragma once
+
+#include <stddef.h>
+
+namespace silpil_cpu {
+
+// A place in the user's source. As a default argument, here() is the place of the call.
+struct Site {
+  const char* file;
+  unsigned line;
+};
+constexpr Site here(const char* file = __builtin_FILE(), unsigned line = __builtin_LINE()) {
+  return Site{file, line};
+}
+
+// Ends the run as `unsupported`.
+[[noreturn]] void unsupported(const char* construct, Site site = here());
+
+// Ends the kernel with a CUDA error.
+[[noreturn]] void trap(Site site);
+
+struct BarrierVotes {
+  unsigned arrived;
+  unsigned in_favour;
+};
+// Waits for every thread of the block that has not exited.
+BarrierVotes block_barrier(bool vote, Site site);
+void grid_barrier(Site site);
+bool launch_is_cooperative();
+
+enum class WarpOperation : unsigned char {
+  kSync,
+  kShuffle,
+  kBallot,
+  kAll,
+  kMatchAny,
+  kMatchAll,
+  kAdd,
+  kMin,
+  kMax,
+  kAnd,
+  kOr,
+  kXor,
+};
+// Waits for every lane of `mask` that has not exited, and combines their values. kMin and kMax
+// compare them as signed. `source` is the lane that a shuffle reads.
+unsigned long long warp_collective(WarpOperation operation, unsigned mask, unsigned long long value,
+                                   unsigned source, Site site);
+// The lanes that come to the same site, once all others of the warp have stopped elsewhere.
+unsigned converged_lanes(Site site);
+unsigned lane_index();
+
+enum class Scope : unsigned char { kBlock, kDevice, kSystem };
+// These may let other threads run, so that a loop which waits for one of them ends.
+void after_atomic(const void* address, unsigned bytes, bool changed, Scope scope);
+void fence(Scope scope);
+void pause();
+long long clock_ticks();
+
+// One __shared__ variable. It has one address, and holds the data of whichever block is running.
+struct SharedVariable;
+// A variable that is declared outside any function is part of every block.
+SharedVariable* declare_shared(const char* name, size_t bytes, size_t element_bytes,
+                               bool in_function);
+void* shared_address(SharedVariable* variable);
+// A thread has come to the declaration, so the running kernel has this variable.
+void use_shared(SharedVariable* variable);
+void* dynamic_shared_address();
+
+// A __global__ function with its arguments bound.
+struct KernelCall {
+  const char* name;
+  // From __launch_bounds__, else 0.
+  unsigned max_threads;
+  // Does one thread's work. It leaves the closure unchanged.
+  void (*run_thread)(const void* closure);
+  const void* closure;
+  size_t closure_bytes;
+};
+// Queues a copy of `call` with the innermost launch configuration. The __global__ function must
+// call it directly, since the return address tells which kernel that is.
+void submit_kernel(const KernelCall& call);
+
+}  // namespace silpil_cpu
