@@ -1,13 +1,13 @@
 #pragma once
 
-namespace sil_device {
+namespace silpil_math {
 
 template <class To, class From>
 inline To bit_cast(From from) {
   static_assert(sizeof(To) == sizeof(From), "the sizes must agree");
   To to;
-  __builtin_memcpy(&to, &from, sizeof to);
+  __builtin_memcpy(static_cast<void*>(&to), &from, sizeof to);
   return to;
 }
 
-}  // namespace sil_device
+}  // namespace silpil_math

@@ -2,7 +2,7 @@
 // debug information places the access on the caller's line.
 #pragma once
 
-namespace sil_device {
+namespace silpil_math {
 
 // Keeps a parameter out of template argument deduction.
 template <class T>
@@ -10,7 +10,7 @@ struct Exactly {
   using Type = T;
 };
 
-}  // namespace sil_device
+}  // namespace silpil_math
 
 // NOLINTBEGIN(bugprone-reserved-identifier, bugprone-macro-parentheses)
 #define SILPIL_LOAD(name)                                                      \
@@ -18,11 +18,11 @@ struct Exactly {
   __attribute__((always_inline, artificial)) inline T name(const T* address) { \
     return *address;                                                           \
   }
-#define SILPIL_STORE(name)                                       \
-  template <class T>                                             \
-  __attribute__((always_inline, artificial)) inline void name(   \
-      T* address, typename sil_device::Exactly<T>::Type value) { \
-    *address = value;                                            \
+#define SILPIL_STORE(name)                                        \
+  template <class T>                                              \
+  __attribute__((always_inline, artificial)) inline void name(    \
+      T* address, typename silpil_math::Exactly<T>::Type value) { \
+    *address = value;                                             \
   }
 SILPIL_LOAD(__ldg)
 SILPIL_LOAD(__ldca)

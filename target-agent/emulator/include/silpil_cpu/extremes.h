@@ -1,7 +1,7 @@
 // The GPU's minimum and maximum: a number wins over NaN, and -0 is less than +0.
 #pragma once
 
-namespace sil_device {
+namespace silpil_math {
 
 template <class T>
 inline bool is_nan(T x) {
@@ -23,4 +23,7 @@ inline T greater(T a, T b) {
   return a > b || is_nan(b) || (a == b && has_sign(b)) ? a : b;
 }
 
-}  // namespace sil_device
+// Clamps to [+0, 1]; NaN gives +0.
+inline float saturated(float x) { return x > 0 ? (x < 1 ? x : 1) : 0; }
+
+}  // namespace silpil_math

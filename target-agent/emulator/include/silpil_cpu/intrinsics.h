@@ -35,28 +35,29 @@ inline unsigned __fns(unsigned mask, unsigned base, int offset) {
   return ~0U;
 }
 
-namespace sil_device {
+namespace silpil_math {
 
 inline unsigned long long joined(unsigned low, unsigned high) {
   return static_cast<unsigned long long>(high) << 32 | low;
 }
 
-}  // namespace sil_device
+}  // namespace silpil_math
 
 inline unsigned __byte_perm(unsigned low, unsigned high, unsigned selectors) {
   unsigned result = 0;
   for (int byte = 0; byte < 4; ++byte) {
     const unsigned chosen = selectors >> 4 * byte & 7;
-    result |= static_cast<unsigned>(sil_device::joined(low, high) >> 8 * chosen & 0xFF) << 8 * byte;
+    result |= static_cast<unsigned>(silpil_math::joined(low, high) >> 8 * chosen & 0xFF)
+              << 8 * byte;
   }
   return result;
 }
 
 inline unsigned __funnelshift_lc(unsigned low, unsigned high, unsigned shift) {
-  return static_cast<unsigned>(sil_device::joined(low, high) << (shift < 32 ? shift : 32) >> 32);
+  return static_cast<unsigned>(silpil_math::joined(low, high) << (shift < 32 ? shift : 32) >> 32);
 }
 inline unsigned __funnelshift_rc(unsigned low, unsigned high, unsigned shift) {
-  return static_cast<unsigned>(sil_device::joined(low, high) >> (shift < 32 ? shift : 32));
+  return static_cast<unsigned>(silpil_math::joined(low, high) >> (shift < 32 ? shift : 32));
 }
 inline unsigned __funnelshift_l(unsigned low, unsigned high, unsigned shift) {
   return __funnelshift_lc(low, high, shift & 31);
@@ -67,7 +68,7 @@ inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shift) {
 
 inline unsigned __umul24(unsigned a, unsigned b) { return (a & 0xFFFFFF) * (b & 0xFFFFFF); }
 inline int __mul24(int a, int b) {
-  return static_cast<int>(sil_device::lane<24, true>(a, 0) * sil_device::lane<24, true>(b, 0));
+  return static_cast<int>(silpil_math::lane<24, true>(a, 0) * silpil_math::lane<24, true>(b, 0));
 }
 inline int __mulhi(int a, int b) { return static_cast<int>(1LL * a * b >> 32); }
 inline unsigned __umulhi(unsigned a, unsigned b) {
@@ -93,27 +94,27 @@ inline unsigned __usad(unsigned a, unsigned b, unsigned sum) {
   return a > b ? sum + a - b : sum + b - a;
 }
 
-inline int __float_as_int(float x) { return sil_device::bit_cast<int>(x); }
-inline unsigned __float_as_uint(float x) { return sil_device::bit_cast<unsigned>(x); }
-inline float __int_as_float(int x) { return sil_device::bit_cast<float>(x); }
-inline float __uint_as_float(unsigned x) { return sil_device::bit_cast<float>(x); }
-inline long long __double_as_longlong(double x) { return sil_device::bit_cast<long long>(x); }
-inline double __longlong_as_double(long long x) { return sil_device::bit_cast<double>(x); }
+inline int __float_as_int(float x) { return silpil_math::bit_cast<int>(x); }
+inline unsigned __float_as_uint(float x) { return silpil_math::bit_cast<unsigned>(x); }
+inline float __int_as_float(int x) { return silpil_math::bit_cast<float>(x); }
+inline float __uint_as_float(unsigned x) { return silpil_math::bit_cast<float>(x); }
+inline long long __double_as_longlong(double x) { return silpil_math::bit_cast<long long>(x); }
+inline double __longlong_as_double(long long x) { return silpil_math::bit_cast<double>(x); }
 inline int __double2hiint(double x) { return static_cast<int>(__double_as_longlong(x) >> 32); }
 inline int __double2loint(double x) { return static_cast<int>(__double_as_longlong(x)); }
 inline double __hiloint2double(int high, int low) {
-  return sil_device::bit_cast<double>(sil_device::joined(low, high));
+  return silpil_math::bit_cast<double>(silpil_math::joined(low, high));
 }
 
 inline double __int2double_rn(int x) { return x; }
 inline double __uint2double_rn(unsigned x) { return x; }
 
 #define SILPIL_TO_INTEGER(suffix, direction, name, From, To) \
-  inline To name##_##suffix(From x) { return sil_device::to_integer<To>(x, direction); }
-#define SILPIL_TO_REAL(suffix, direction, name, From, To)              \
-  inline To name##_##suffix(From x) {                                  \
-    const sil_device::RoundingScope<direction> scope;                  \
-    return sil_device::pinned(static_cast<To>(sil_device::pinned(x))); \
+  inline To name##_##suffix(From x) { return silpil_math::to_integer<To>(x, direction); }
+#define SILPIL_TO_REAL(suffix, direction, name, From, To)                \
+  inline To name##_##suffix(From x) {                                    \
+    const silpil_math::RoundingScope<direction> scope;                   \
+    return silpil_math::pinned(static_cast<To>(silpil_math::pinned(x))); \
   }
 SILPIL_EACH_ROUNDING(SILPIL_TO_INTEGER, __float2int, float, int)
 SILPIL_EACH_ROUNDING(SILPIL_TO_INTEGER, __float2uint, float, unsigned)
@@ -134,24 +135,24 @@ SILPIL_EACH_ROUNDING(SILPIL_TO_REAL, __double2float, double, float)
 #undef SILPIL_TO_INTEGER
 
 // Dot products of packed bytes, or of two shorts with the low or high two bytes, added to `sum`.
-#define SILPIL_DOT_PRODUCTS(T, kSigned, Bytes4, Shorts2)                           \
-  inline T __dp4a(T a, T b, T sum) {                                               \
-    return static_cast<T>(sum + sil_device::dot<8, kSigned>(a, b, 0));             \
-  }                                                                                \
-  inline T __dp2a_lo(T a, T b, T sum) {                                            \
-    return static_cast<T>(sum + sil_device::dot<16, kSigned>(a, b, 0));            \
-  }                                                                                \
-  inline T __dp2a_hi(T a, T b, T sum) {                                            \
-    return static_cast<T>(sum + sil_device::dot<16, kSigned>(a, b, 2));            \
-  }                                                                                \
-  inline T __dp4a(Bytes4 a, Bytes4 b, T sum) {                                     \
-    return __dp4a(sil_device::bit_cast<T>(a), sil_device::bit_cast<T>(b), sum);    \
-  }                                                                                \
-  inline T __dp2a_lo(Shorts2 a, Bytes4 b, T sum) {                                 \
-    return __dp2a_lo(sil_device::bit_cast<T>(a), sil_device::bit_cast<T>(b), sum); \
-  }                                                                                \
-  inline T __dp2a_hi(Shorts2 a, Bytes4 b, T sum) {                                 \
-    return __dp2a_hi(sil_device::bit_cast<T>(a), sil_device::bit_cast<T>(b), sum); \
+#define SILPIL_DOT_PRODUCTS(T, kSigned, Bytes4, Shorts2)                             \
+  inline T __dp4a(T a, T b, T sum) {                                                 \
+    return static_cast<T>(sum + silpil_math::dot<8, kSigned>(a, b, 0));              \
+  }                                                                                  \
+  inline T __dp2a_lo(T a, T b, T sum) {                                              \
+    return static_cast<T>(sum + silpil_math::dot<16, kSigned>(a, b, 0));             \
+  }                                                                                  \
+  inline T __dp2a_hi(T a, T b, T sum) {                                              \
+    return static_cast<T>(sum + silpil_math::dot<16, kSigned>(a, b, 2));             \
+  }                                                                                  \
+  inline T __dp4a(Bytes4 a, Bytes4 b, T sum) {                                       \
+    return __dp4a(silpil_math::bit_cast<T>(a), silpil_math::bit_cast<T>(b), sum);    \
+  }                                                                                  \
+  inline T __dp2a_lo(Shorts2 a, Bytes4 b, T sum) {                                   \
+    return __dp2a_lo(silpil_math::bit_cast<T>(a), silpil_math::bit_cast<T>(b), sum); \
+  }                                                                                  \
+  inline T __dp2a_hi(Shorts2 a, Bytes4 b, T sum) {                                   \
+    return __dp2a_hi(silpil_math::bit_cast<T>(a), silpil_math::bit_cast<T>(b), sum); \
   }
 SILPIL_DOT_PRODUCTS(int, true, char4, short2)
 SILPIL_DOT_PRODUCTS(unsigned, false, uchar4, ushort2)

@@ -12,9 +12,9 @@
 #include "special_functions.h"
 
 // A signed and an unsigned operand compare as unsigned.
-#define SILPIL_MIN_MAX(Result, A, B)                                       \
-  inline Result min(A a, B b) { return sil_device::lesser<Result>(a, b); } \
-  inline Result max(A a, B b) { return sil_device::greater<Result>(a, b); }
+#define SILPIL_MIN_MAX(Result, A, B)                                        \
+  inline Result min(A a, B b) { return silpil_math::lesser<Result>(a, b); } \
+  inline Result max(A a, B b) { return silpil_math::greater<Result>(a, b); }
 #define SILPIL_INTEGER_MIN_MAX(T)                    \
   SILPIL_MIN_MAX(T, T, T)                            \
   SILPIL_MIN_MAX(unsigned T, unsigned T, unsigned T) \
@@ -44,32 +44,32 @@ inline unsigned long long ullmax(unsigned long long a, unsigned long long b) { r
   inline float name##f(float x) noexcept { return name(x); }
 SILPIL_REAL_FUNCTION(rsqrt, 1 / sqrt(x))
 SILPIL_REAL_FUNCTION(rcbrt, static_cast<double>(1 / cbrtl(x)))
-SILPIL_REAL_FUNCTION(sinpi, sil_device::sin_pi(x))
-SILPIL_REAL_FUNCTION(cospi, sil_device::cos_pi(x))
-SILPIL_REAL_FUNCTION(erfinv, sil_device::inverse_erf(x))
-SILPIL_REAL_FUNCTION(erfcinv, sil_device::inverse_erfc(x))
-SILPIL_REAL_FUNCTION(erfcx, sil_device::scaled_erfc(x))
-SILPIL_REAL_FUNCTION(normcdf, sil_device::normal_cdf(x))
-SILPIL_REAL_FUNCTION(normcdfinv, 0 - M_SQRT2 * sil_device::inverse_erfc(2 * x))
-SILPIL_REAL_FUNCTION(cyl_bessel_i0, sil_device::modified_bessel(0, x))
-SILPIL_REAL_FUNCTION(cyl_bessel_i1, sil_device::modified_bessel(1, x))
+SILPIL_REAL_FUNCTION(sinpi, silpil_math::sin_pi(x))
+SILPIL_REAL_FUNCTION(cospi, silpil_math::cos_pi(x))
+SILPIL_REAL_FUNCTION(erfinv, silpil_math::inverse_erf(x))
+SILPIL_REAL_FUNCTION(erfcinv, silpil_math::inverse_erfc(x))
+SILPIL_REAL_FUNCTION(erfcx, silpil_math::scaled_erfc(x))
+SILPIL_REAL_FUNCTION(normcdf, silpil_math::normal_cdf(x))
+SILPIL_REAL_FUNCTION(normcdfinv, 0 - M_SQRT2 * silpil_math::inverse_erfc(2 * x))
+SILPIL_REAL_FUNCTION(cyl_bessel_i0, silpil_math::modified_bessel(0, x))
+SILPIL_REAL_FUNCTION(cyl_bessel_i1, silpil_math::modified_bessel(1, x))
 #undef SILPIL_REAL_FUNCTION
 
 // Squares are summed in `Wide`, where they neither overflow nor vanish.
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define SILPIL_REAL_FUNCTIONS(T, Wide, f)                                                         \
-  inline void sincospi##f(T x, T* sine, T* cosine) noexcept {                                     \
-    *sine = sinpi(x);                                                                             \
-    *cosine = cospi(x);                                                                           \
-  }                                                                                               \
-  inline T fdivide##f(T x, T y) { return x / y; }                                                 \
-  inline T rhypot##f(T x, T y) { return T(1 / sil_device::length<Wide>(x, y, 0, 0)); }            \
-  inline T norm3d##f(T x, T y, T z) { return T(sil_device::length<Wide>(x, y, z, 0)); }           \
-  inline T rnorm3d##f(T x, T y, T z) { return T(1 / sil_device::length<Wide>(x, y, z, 0)); }      \
-  inline T norm4d##f(T x, T y, T z, T w) { return T(sil_device::length<Wide>(x, y, z, w)); }      \
-  inline T rnorm4d##f(T x, T y, T z, T w) { return T(1 / sil_device::length<Wide>(x, y, z, w)); } \
-  inline T norm##f(int count, const T* x) { return T(sil_device::length<Wide>(count, x)); }       \
-  inline T rnorm##f(int count, const T* x) { return T(1 / sil_device::length<Wide>(count, x)); }
+#define SILPIL_REAL_FUNCTIONS(T, Wide, f)                                                          \
+  inline void sincospi##f(T x, T* sine, T* cosine) noexcept {                                      \
+    *sine = sinpi(x);                                                                              \
+    *cosine = cospi(x);                                                                            \
+  }                                                                                                \
+  inline T fdivide##f(T x, T y) { return x / y; }                                                  \
+  inline T rhypot##f(T x, T y) { return T(1 / silpil_math::length<Wide>(x, y, 0, 0)); }            \
+  inline T norm3d##f(T x, T y, T z) { return T(silpil_math::length<Wide>(x, y, z, 0)); }           \
+  inline T rnorm3d##f(T x, T y, T z) { return T(1 / silpil_math::length<Wide>(x, y, z, 0)); }      \
+  inline T norm4d##f(T x, T y, T z, T w) { return T(silpil_math::length<Wide>(x, y, z, w)); }      \
+  inline T rnorm4d##f(T x, T y, T z, T w) { return T(1 / silpil_math::length<Wide>(x, y, z, w)); } \
+  inline T norm##f(int count, const T* x) { return T(silpil_math::length<Wide>(count, x)); }       \
+  inline T rnorm##f(int count, const T* x) { return T(1 / silpil_math::length<Wide>(count, x)); }
 // NOLINTEND(bugprone-macro-parentheses)
 SILPIL_REAL_FUNCTIONS(float, double, f)
 SILPIL_REAL_FUNCTIONS(double, long double, )
@@ -110,13 +110,13 @@ inline float __fdividef(float x, float y) {
   return fabsf(y) > 1 / __FLT_MIN__ ? x * copysignf(0, y) : x / y;
 }
 
-inline float __saturatef(float x) { return x > 0 ? (x < 1 ? x : 1) : 0; }
+inline float __saturatef(float x) { return silpil_math::saturated(x); }
 inline float __frsqrt_rn(float x) { return rsqrtf(x); }
 
 #define SILPIL_ROUNDED(suffix, direction, T, name, parameters, expression) \
   inline T name##_##suffix parameters {                                    \
-    using sil_device::pinned;                                              \
-    const sil_device::RoundingScope<direction> scope;                      \
+    using silpil_math::pinned;                                             \
+    const silpil_math::RoundingScope<direction> scope;                     \
     return pinned(expression);                                             \
   }
 #define SILPIL_ROUNDED_ARITHMETIC(T, prefix, fused)                                       \

@@ -1,7 +1,7 @@
 // SIMD intrinsics on two 16-bit or four 8-bit lanes of a word, and the fused minima and maxima.
 #pragma once
 
-namespace sil_device {
+namespace silpil_math {
 
 template <int kBits, bool kSigned>
 inline long long lane(unsigned word, int index) {
@@ -84,12 +84,12 @@ inline unsigned sum_of_lanes4(unsigned word) {
   return static_cast<unsigned>(dot<8, false>(word, 0x01010101, 0));
 }
 
-}  // namespace sil_device
+}  // namespace silpil_math
 
 // NOLINTBEGIN(bugprone-reserved-identifier, bugprone-macro-parentheses)
 
 #define SILPIL_APPLY(kBits, kSigned, operation, a, b) \
-  sil_device::lanewise<kBits, kSigned>(sil_device::Lanewise::operation, a, b)
+  silpil_math::lanewise<kBits, kSigned>(silpil_math::Lanewise::operation, a, b)
 #define SILPIL_PACKED(name, n, kSigned, operation)         \
   inline unsigned __v##name##n(unsigned a, unsigned b) {   \
     return SILPIL_APPLY(32 / n, kSigned, operation, a, b); \
@@ -100,19 +100,19 @@ inline unsigned sum_of_lanes4(unsigned word) {
     return __vcmp##name##n(a, b) & (n == 2 ? 0x00010001U : 0x01010101U); \
   }
 // `sign` is the letter s or u.
-#define SILPIL_PACKED_WITH_SIGN(n, sign, kSigned)                  \
-  SILPIL_PACKED(add##sign##s, n, kSigned, saturating_add)          \
-  SILPIL_PACKED(sub##sign##s, n, kSigned, saturating_subtract)     \
-  SILPIL_PACKED(absdiff##sign, n, kSigned, distance)               \
-  SILPIL_PACKED(avg##sign, n, kSigned, average)                    \
-  SILPIL_PACKED(min##sign, n, kSigned, minimum)                    \
-  SILPIL_PACKED(max##sign, n, kSigned, maximum)                    \
-  SILPIL_COMPARISON(lt##sign, n, kSigned, less)                    \
-  SILPIL_COMPARISON(le##sign, n, kSigned, at_most)                 \
-  SILPIL_COMPARISON(gt##sign, n, kSigned, greater)                 \
-  SILPIL_COMPARISON(ge##sign, n, kSigned, at_least)                \
-  inline unsigned __vsad##sign##n(unsigned a, unsigned b) {        \
-    return sil_device::sum_of_lanes##n(__vabsdiff##sign##n(a, b)); \
+#define SILPIL_PACKED_WITH_SIGN(n, sign, kSigned)                   \
+  SILPIL_PACKED(add##sign##s, n, kSigned, saturating_add)           \
+  SILPIL_PACKED(sub##sign##s, n, kSigned, saturating_subtract)      \
+  SILPIL_PACKED(absdiff##sign, n, kSigned, distance)                \
+  SILPIL_PACKED(avg##sign, n, kSigned, average)                     \
+  SILPIL_PACKED(min##sign, n, kSigned, minimum)                     \
+  SILPIL_PACKED(max##sign, n, kSigned, maximum)                     \
+  SILPIL_COMPARISON(lt##sign, n, kSigned, less)                     \
+  SILPIL_COMPARISON(le##sign, n, kSigned, at_most)                  \
+  SILPIL_COMPARISON(gt##sign, n, kSigned, greater)                  \
+  SILPIL_COMPARISON(ge##sign, n, kSigned, at_least)                 \
+  inline unsigned __vsad##sign##n(unsigned a, unsigned b) {         \
+    return silpil_math::sum_of_lanes##n(__vabsdiff##sign##n(a, b)); \
   }
 #define SILPIL_PACKED_FAMILY(n)                                          \
   SILPIL_PACKED_WITH_SIGN(n, s, true)                                    \

@@ -8,7 +8,7 @@
   apply(rn, FE_TONEAREST, __VA_ARGS__) apply(rz, FE_TOWARDZERO, __VA_ARGS__) \
       apply(ru, FE_UPWARD, __VA_ARGS__) apply(rd, FE_DOWNWARD, __VA_ARGS__)
 
-namespace sil_device {
+namespace silpil_math {
 
 // Hides a value from the optimiser, so that arithmetic on it is not folded, fused into a
 // multiply-add, or moved across a change of the rounding direction.
@@ -54,4 +54,4 @@ inline Integer to_integer(Real x, int direction) {
   return static_cast<Integer>(rounded);
 }
 
-}  // namespace sil_device
+}  // namespace silpil_math

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-namespace sil_device {
+namespace silpil_math {
 
 // sin(pi * (x + quarters / 2)) for x >= 0. The reduction to |rest| <= 1/4 is exact.
 inline double shifted_sin_pi(double x, int quarters) {
@@ -109,4 +109,4 @@ inline Wide length(int count, const T* values) {
   return infinite ? HUGE_VAL : sqrt(squares);
 }
 
-}  // namespace sil_device
+}  // namespace silpil_math
