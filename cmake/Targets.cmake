@@ -31,6 +31,7 @@ endfunction()
 function(silpil_program name main destination)
   add_executable(${name} ${main})
   target_link_libraries(${name} PRIVATE sil_options ${ARGN})
+  target_link_options(${name} PRIVATE -static-libstdc++ -static-libgcc)
   set_target_properties(${name} PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${destination})
   install(TARGETS ${name} RUNTIME DESTINATION ${destination})

@@ -26,7 +26,7 @@ struct Job {
   // The file to make.
   std::filesystem::path output;
   std::vector<Unit> units;
-  // -I and -D arguments: the suite's, then the one that finds silpil/module.h.
+  // -I arguments: the suite's, then the one that finds silpil/module.h.
   std::vector<std::string> preprocessor_arguments;
   // As nvcc spells them.
   std::vector<std::string> flags;

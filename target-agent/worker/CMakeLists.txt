@@ -1,1 +1,1 @@
-silpil_library(sil_worker sil_worker_proto sil_data sil_os fmt::fmt-header-only)
+silpil_library(sil_worker sil_worker_proto sil_wire sil_os fmt::fmt-header-only)

@@ -8,8 +8,8 @@ namespace sil::worker {
 
 std::size_t offset_in(std::size_t room, std::size_t bytes, ElementType type, const v1::Run& run) {
   if (run.placement() != v1::Run::BACK) return 0;
-  const std::size_t alignment =
-      std::max<std::size_t>(run.alignment() == 0 ? 256 : run.alignment(), type.alignment());
+  const std::size_t alignment = std::max<std::size_t>(
+      run.alignment() == 0 ? kMallocAlignment : run.alignment(), type.alignment());
   return (room - bytes) / alignment * alignment;
 }
 

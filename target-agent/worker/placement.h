@@ -13,6 +13,9 @@ namespace sil::worker {
 // Canaries reach this far from each end of an array, or to the unmapped page if that is nearer.
 constexpr std::size_t kCanaryBytes = 4096;
 
+// cudaMalloc promises 256 bytes, but gives 512, and textures rely on that.
+constexpr std::size_t kMallocAlignment = 512;
+
 // From the start of `room` mapped bytes.
 std::size_t offset_in(std::size_t room, std::size_t bytes, ElementType type, const v1::Run& run);
 

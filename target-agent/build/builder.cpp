@@ -1,0 +1,199 @@
+#include "target-agent/build/builder.h"
+
+#include <fmt/core.h>
+
+#include <boost/algorithm/string/predicate.hpp>
+#include <boost/algorithm/string/replace.hpp>
+#include <sstream>
+#include <thread>
+
+#include "proto/data/digest.h"
+#include "target-agent/build/dependencies.h"
+#include "target-agent/build/source_tree.h"
+#include "target-agent/os/files.h"
+#include "target-agent/os/process.h"
+
+namespace sil::build {
+namespace {
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+
+constexpr auto kToolLimit = 10min;
+constexpr std::size_t kMostLinesShown = 40;
+
+std::string key_of(const v1::BuildRequest& request, const Toolchain& toolchain, bool in_place) {
+  Hasher key;
+  key.add_field(request.SerializeAsString()).add_field(toolchain.name());
+  key.add_field(in_place ? "in place" : "copied").add_field(stamp_of("/proc/self/exe"));
+  for (const fs::path& program : toolchain.programs()) {
+    key.add_field(fs::weakly_canonical(program).string()).add_field(stamp_of(program));
+  }
+  for (const char* name : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH",
+                           "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN"}) {
+    const char* value = std::getenv(name);
+    key.add_field(value != nullptr ? value : "");
+  }
+  return key.finish();
+}
+
+// The start of a compiler's output, without the lines that only say how it reached the user's file.
+std::string readable(const std::string& output, const fs::path& folder) {
+  const std::string unit = (folder / "unit").string();
+  std::istringstream lines(output);
+  std::string text;
+  std::size_t count = 0;
+  for (std::string line; std::getline(lines, line);) {
+    if (line.empty() || line.find(unit) != std::string::npos) {
+      if (line.find("rror") == std::string::npos || line.find("detected in") != std::string::npos) {
+        continue;
+      }
+    }
+    if (++count > kMostLinesShown) return text + "...";
+    text += line.substr(0, 400) + "\n";
+  }
+  if (text.ends_with('\n')) text.pop_back();
+  return text;
+}
+
+// nvcc passes paths through a shell, so a folder with an odd name is reached by a link.
+class IncludeLinks {
+ public:
+  explicit IncludeLinks(fs::path folder) : folder_(std::move(folder)) {}
+
+  std::string safe_name(const fs::path& include) {
+    if (include.string().find_first_of("$`\"'\\,!") == std::string::npos) return include.string();
+    const fs::path link = folder_ / fmt::format("include{}.link", links_.size());
+    fs::create_directory_symlink(include, link);
+    links_.emplace_back(link.string(), include.string());
+    return link.string();
+  }
+
+  [[nodiscard]] std::string with_real_names(std::string text) const {
+    for (const auto& [link, real] : links_) boost::algorithm::replace_all(text, link, real);
+    return text;
+  }
+
+ private:
+  fs::path folder_;
+  std::vector<std::pair<std::string, std::string>> links_;
+};
+
+void run_tool(const std::vector<std::string>& arguments, const fs::path& folder,
+              const std::function<bool()>& cancelled) {
+  const os::Finished finished =
+      os::run({arguments, {{"TMPDIR", folder.string()}, {"LC_ALL", "C"}}}, kToolLimit, cancelled);
+  if (finished.status.succeeded()) return;
+  if (finished.timed_out) throw BuildFailure(arguments[0] + " did not finish in 10 minutes");
+  throw BuildFailure(finished.output.empty()
+                         ? arguments[0] + " ended with " + finished.status.text()
+                         : finished.output);
+}
+
+// What the compilers read besides the request's own files.
+std::set<std::string> other_files_read(const fs::path& folder, const SourceTree& tree,
+                                       const IncludeLinks& links) {
+  std::set<std::string> files;
+  for (const auto& entry : fs::directory_iterator(folder)) {
+    if (entry.path().extension() != ".d") continue;
+    for (const std::string& name : prerequisites_of(os::read_file(entry.path()))) {
+      const std::string file = fs::absolute(links.with_real_names(name)).string();
+      if (!file.starts_with(folder.string()) && !tree.holds(file)) files.insert(file);
+    }
+  }
+  return files;
+}
+
+}  // namespace
+
+std::string BuildName::text() const { return v1::BuildRequest::Kind_Name(kind) + "-" + digest; }
+
+BuildName BuildName::parse(const std::string& text) {
+  const std::size_t dash = text.find('-');
+  BuildName name{v1::BuildRequest::KERNELS, text.substr(dash + 1)};
+  if (!v1::BuildRequest::Kind_Parse(text.substr(0, dash), &name.kind)) {
+    throw std::invalid_argument("not the name of a build: " + text);
+  }
+  return name;
+}
+
+Builder::Builder(const fs::path& cache, const store::BlobStore& blobs, bool in_place)
+    : scratch_(cache / "scratch"),
+      blobs_(blobs),
+      cache_(cache / "builds", blobs),
+      in_place_(in_place),
+      free_cores_(std::max(1U, std::thread::hardware_concurrency())) {}
+
+v1::BuildResponse Builder::build(const v1::BuildRequest& request, const Toolchain& toolchain,
+                                 GlueForm form, const std::function<bool()>& cancelled) {
+  v1::BuildResponse response;
+  try {
+    response.set_compiler(toolchain.programs().at(0).string());
+    const std::string key = key_of(request, toolchain, in_place_);
+    std::optional<std::string> digest = cache_.find(key);
+    response.set_cached(digest.has_value());
+    if (!digest) digest = compile(request, toolchain, form, key, cancelled);
+    response.set_build(BuildName{request.kind(), *digest}.text());
+  } catch (const BuildFailure& failure) {
+    response.mutable_fault()->set_kind(failure.unsupported ? v1::Fault::UNSUPPORTED
+                                                           : v1::Fault::BUILD_ERROR);
+    response.mutable_fault()->set_message(failure.message);
+    response.set_function_at_fault(boost::algorithm::contains(failure.message, kGlueName) ||
+                                   boost::algorithm::contains(failure.message, "undefined ref") ||
+                                   boost::algorithm::contains(failure.message, "instantiation") ||
+                                   boost::algorithm::contains(failure.message, "ptxas") ||
+                                   failure.unsupported);
+  }
+  return response;
+}
+
+std::string Builder::compile(const v1::BuildRequest& request, const Toolchain& toolchain,
+                             GlueForm form, const std::string& key,
+                             const std::function<bool()>& cancelled) {
+  free_cores_.acquire();
+  const std::unique_ptr<std::counting_semaphore<>, void (*)(std::counting_semaphore<>*)> core(
+      &free_cores_, [](std::counting_semaphore<>* cores) { cores->release(); });
+  const os::TemporaryFolder folder(scratch_);
+  const SourceTree tree =
+      in_place_ ? SourceTree(request) : SourceTree(request, blobs_, folder.path() / "tree");
+  IncludeLinks links(folder.path());
+
+  Job job{.kernels = request.kind() == v1::BuildRequest::KERNELS,
+          .folder = folder.path(),
+          .output = folder.path() / "output"};
+  std::vector<fs::path> sources;
+  for (const std::string& source : request.sources()) sources.push_back(tree.locate(source));
+  job.units = write_units(request, sources, form, job.folder);
+  for (const std::string& include : request.include_folders()) {
+    job.preprocessor_arguments.push_back("-I" + links.safe_name(tree.locate(include)));
+  }
+  job.preprocessor_arguments.push_back(
+      "-I" + links.safe_name(os::installation_root() / "share/silpil/include"));
+  for (const std::string& flag : request.flags()) job.flags.push_back(tree.locate_in_flag(flag));
+  job.libraries.assign(request.libraries().begin(), request.libraries().end());
+  const fs::path exports = job.folder / "exports.map";
+  os::write_file(exports, "{ global: sil_*; local: *; };\n");
+  job.export_arguments = {"-Xlinker", "--version-script=" + exports.string(), "-Xlinker",
+                          "--gc-sections"};
+  job.run = [&](const auto& arguments) { run_tool(arguments, job.folder, cancelled); };
+
+  const auto started = fs::last_write_time(exports);
+  try {
+    toolchain.build(job);
+  } catch (BuildFailure& failure) {
+    failure.message = readable(tree.for_client(links.with_real_names(failure.message)), job.folder);
+    throw;
+  }
+  std::string digest = blobs_.put(os::read_file(job.output));
+
+  // A file that was edited meanwhile may or may not be in the result, which then serves this
+  // request alone.
+  const std::set<std::string> others = other_files_read(job.folder, tree, links);
+  const bool settled = std::all_of(others.begin(), others.end(), [&](const std::string& file) {
+    std::error_code missing;
+    return fs::last_write_time(file, missing) < started && !missing;
+  });
+  if (settled && tree.matches_digests()) cache_.record(key, digest, others);
+  return digest;
+}
+
+}  // namespace sil::build

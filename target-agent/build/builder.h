@@ -1,0 +1,46 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <semaphore>
+
+#include "proto/sil/agent.pb.h"
+#include "target-agent/build/build_cache.h"
+#include "target-agent/build/glue.h"
+#include "target-agent/build/toolchain.h"
+#include "target-agent/store/blob_store.h"
+
+namespace sil::build {
+
+// What BuildResponse.build names.
+struct BuildName {
+  v1::BuildRequest::Kind kind;
+  std::string digest;
+
+  [[nodiscard]] std::string text() const;
+  // Throws std::invalid_argument.
+  static BuildName parse(const std::string& text);
+};
+
+// Builds requests, as many at once as there are cores, and keeps the results. Thread-safe.
+class Builder {
+ public:
+  // With `in_place`, sources are read where the client has them rather than from `blobs`.
+  Builder(const std::filesystem::path& cache, const store::BlobStore& blobs, bool in_place);
+
+  v1::BuildResponse build(const v1::BuildRequest& request, const Toolchain& toolchain,
+                          GlueForm form, const std::function<bool()>& cancelled);
+
+ private:
+  // Returns the digest of the result. Throws BuildFailure.
+  std::string compile(const v1::BuildRequest& request, const Toolchain& toolchain, GlueForm form,
+                      const std::string& key, const std::function<bool()>& cancelled);
+
+  std::filesystem::path scratch_;
+  const store::BlobStore& blobs_;
+  BuildCache cache_;
+  bool in_place_;
+  std::counting_semaphore<> free_cores_;
+};
+
+}  // namespace sil::build

@@ -1,0 +1,172 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "target-agent/build/toolchain.h"
+#include "target-agent/os/files.h"
+
+namespace sil::build {
+namespace {
+namespace fs = std::filesystem;
+using Arguments = std::vector<std::string>;
+
+void append(Arguments& to, const Arguments& more) { to.insert(to.end(), more.begin(), more.end()); }
+
+fs::path find_nvcc() {
+  if (const char* chosen = std::getenv("SIL_NVCC")) {
+    if (const auto found = os::find_program(chosen)) return *found;
+    throw BuildFailure(fmt::format("SIL_NVCC names {}, which can't be run", chosen));
+  }
+  const char* home = std::getenv("CUDA_HOME");
+  for (const std::string& name :
+       {std::string("nvcc"),
+        fmt::format("{}/bin/nvcc", home != nullptr ? home : "/usr/local/cuda")}) {
+    if (const auto found = os::find_program(name)) return *found;
+  }
+  throw BuildFailure(
+      "cannot find nvcc in PATH, CUDA_HOME or /usr/local/cuda; install the CUDA Toolkit, set "
+      "SIL_NVCC, or run with --target cpu");
+}
+
+// What the user's flags say, apart from the architecture, which is always the device's own.
+struct Flags {
+  Arguments kept;
+  std::string architecture;
+  bool relocatable = false;
+  bool debug = false;
+};
+
+Flags sort_flags(const Arguments& flags, const std::string& architecture) {
+  Flags sorted{.architecture = architecture};
+  for (std::size_t i = 0; i < flags.size(); ++i) {
+    const std::size_t equals = flags[i].find_first_of("= ");
+    const std::string name = flags[i].substr(0, equals);
+    const auto is_one_of = [&](std::initializer_list<std::string_view> names) {
+      return std::find(names.begin(), names.end(), name) != names.end();
+    };
+    const auto take_value = [&] {
+      if (equals != std::string::npos) return flags[i].substr(equals + 1);
+      return i + 1 < flags.size() ? flags[++i] : std::string();
+    };
+    if (is_one_of({"-arch", "--gpu-architecture", "-code", "--gpu-code", "-gencode",
+                   "--generate-code"})) {
+      // sm_90a is sm_90 with instructions that later devices lack.
+      const std::string value = take_value();
+      for (const char* suffix : {"a", "f"}) {
+        if (value.find(architecture + suffix) != std::string::npos) {
+          sorted.architecture = architecture + suffix;
+        }
+      }
+    } else if (is_one_of({"-rdc", "--relocatable-device-code"})) {
+      sorted.relocatable = take_value() == "true";
+    } else if (is_one_of({"-dc", "--device-c"})) {
+      sorted.relocatable = true;
+    } else {
+      sorted.debug = sorted.debug || is_one_of({"-G", "--device-debug"});
+      sorted.kept.push_back(flags[i]);
+    }
+  }
+  return sorted;
+}
+
+// The functions that runtime_shim.cpp stands in for.
+std::string wrap_option() {
+  std::string option = "--wrap=exit,--wrap=__cudaPushCallConfiguration";
+  for (const char* name :
+       {"GetLastError", "DeviceReset", "Malloc", "MallocPitch", "Free", "MallocHost", "HostAlloc",
+        "MallocManaged", "MallocAsync", "FreeAsync"}) {
+    option += fmt::format(",--wrap=cuda{}", name);
+  }
+  for (const char* name : {"Memcpy", "Memcpy2D", "Memset"}) {
+    option += fmt::format(",--wrap=cuda{0},--wrap=cuda{0}_ptds", name);
+  }
+  for (const char* name : {"Memcpy", "Memcpy2D", "Memset", "MemcpyFromSymbol", "MemcpyToSymbol"}) {
+    option += fmt::format(",--wrap=cuda{0}Async,--wrap=cuda{0}Async_ptsz", name);
+  }
+  return option;
+}
+
+class GpuToolchain : public Toolchain {
+ public:
+  explicit GpuToolchain(std::string architecture) : architecture_(std::move(architecture)) {}
+
+  [[nodiscard]] std::vector<fs::path> programs() const override {
+    return {find_nvcc(), host_compiler()};
+  }
+
+  [[nodiscard]] std::string name() const override { return "gpu " + architecture_; }
+
+  void build(const Job& job) const override {
+    const Flags flags = sort_flags(job.flags, architecture_);
+    Arguments nvcc = {find_nvcc().string(), "-arch=" + flags.architecture};
+    if (std::getenv("SIL_CXX") != nullptr) append(nvcc, {"-ccbin", host_compiler().string()});
+    if (flags.relocatable) nvcc.emplace_back("-rdc=true");
+    if (!flags.debug) nvcc.emplace_back("-lineinfo");
+    append(nvcc, job.preprocessor_arguments);
+    append(nvcc, flags.kept);
+    if (job.kernels) {
+      build_cubin(job, nvcc, flags);
+    } else {
+      build_shared_object(job, nvcc, flags);
+    }
+  }
+
+ private:
+  static std::string compile(const Job& job, Arguments command, const fs::path& source,
+                             const fs::path& output) {
+    append(command, {"-MD", "-MF", output.string() + ".d", "-o", output.string(), source.string()});
+    job.run(command);
+    return output.string();
+  }
+
+  // A cubin needs neither the runtime nor a host link, and builds three times faster.
+  static void build_cubin(const Job& job, Arguments nvcc, const Flags& flags) {
+    nvcc.emplace_back("-cubin");
+    Arguments cubins;
+    for (const Unit& unit : job.units) {
+      if (unit.file.extension() != ".cu") {
+        if (unit.exports_functions) throw BuildFailure("a kernel must be in a .cu file");
+      } else if (flags.relocatable) {
+        cubins.push_back(compile(job, nvcc, unit.file, unit.file.string() + ".cubin"));
+      } else if (unit.exports_functions) {
+        compile(job, nvcc, unit.file, job.output);
+      }
+    }
+    if (!flags.relocatable) return;
+    append(nvcc, cubins);
+    append(nvcc, {"-dlink", "-o", job.output.string()});
+    job.run(nvcc);
+  }
+
+  static void build_shared_object(const Job& job, Arguments nvcc, const Flags& flags) {
+    append(nvcc, {"-Xcompiler", "-fPIC,-ffunction-sections,-fdata-sections"});
+    Arguments link = nvcc;
+    nvcc.emplace_back("-c");
+    std::vector<fs::path> sources;
+    sources.reserve(job.units.size() + 1);
+    for (const Unit& unit : job.units) sources.push_back(unit.file);
+    sources.push_back(job.folder / "shim.cpp");
+    os::write_file(sources.back(), "#include <silpil/runtime_shim.cpp>\n");
+    for (const fs::path& source : sources) {
+      link.push_back(compile(job, nvcc, source, source.string() + ".o"));
+    }
+    append(link, {"-shared", "-o", job.output.string(), "-Xlinker", wrap_option()});
+    if (!flags.relocatable) link.emplace_back("--no-device-link");
+    append(link, job.export_arguments);
+    for (const std::string& library : job.libraries) link.push_back("-l" + library);
+    const fs::path toolkit = fs::weakly_canonical(find_nvcc()).parent_path().parent_path();
+    append(link, {"-Xlinker", "-rpath=" + (toolkit / "lib64").string()});
+    job.run(link);
+  }
+
+  std::string architecture_;
+};
+
+}  // namespace
+
+std::unique_ptr<Toolchain> make_gpu_toolchain(const std::string& architecture) {
+  return std::make_unique<GpuToolchain>(architecture);
+}
+
+}  // namespace sil::build

@@ -1,0 +1,76 @@
+#include <fmt/core.h>
+
+#include <cstdlib>
+
+#include "target-agent/build/toolchain.h"
+#include "target-agent/os/files.h"
+
+namespace sil::build {
+namespace {
+namespace fs = std::filesystem;
+
+class ReferenceToolchain : public Toolchain {
+ public:
+  [[nodiscard]] std::vector<fs::path> programs() const override { return {host_compiler()}; }
+
+  [[nodiscard]] std::string name() const override { return "reference"; }
+
+  // A template that suits only some T, as with std::max(x, 0.0), is built for those.
+  void build(const Job& job) const override {
+    try {
+      build_variants(job, 0b1111);
+    } catch (const BuildFailure& failure) {
+      if (failure.message.find("In instantiation of") == std::string::npos) throw;
+      for (const unsigned variants : {0b0111, 0b0101, 0b0011}) {
+        try {
+          return build_variants(job, variants);
+        } catch (const BuildFailure&) {
+          continue;
+        }
+      }
+      throw;
+    }
+  }
+
+ private:
+  static void build_variants(const Job& job, unsigned variants) {
+    const std::string compiler = host_compiler().string();
+    std::vector<std::string> link = {compiler, "-shared", "-o", job.output.string(), "-pthread"};
+    for (const Unit& unit : job.units) {
+      const std::string object = unit.file.string() + ".o";
+      const bool is_c = unit.file.extension() == ".c";
+      // The allowance is measured by changing the rounding mode, and assumes IEEE arithmetic.
+      std::vector<std::string> compile = {compiler,           "-c",  "-O2",
+                                          "-ftree-vectorize", "-g1", "-fPIC"};
+      compile.insert(
+          compile.end(),
+          {"-frounding-math", "-ffp-contract=off", "-fno-strict-aliasing", "-ffunction-sections",
+           "-fdata-sections", "-Werror=return-type", "-ftrack-macro-expansion=0", "-MD", "-o",
+           object, fmt::format("-DSIL_VARIANTS={}", variants), "-idirafter",
+           (os::installation_root() / "share/silpil/cuda").string(), "-x", is_c ? "c" : "c++",
+           is_c ? "-std=gnu11" : "-std=gnu++20", unit.file.string()});
+      compile.insert(compile.end(), job.preprocessor_arguments.begin(),
+                     job.preprocessor_arguments.end());
+      job.run(compile);
+      link.push_back(object);
+    }
+    link.insert(link.end(), job.export_arguments.begin(), job.export_arguments.end());
+    job.run(link);
+  }
+};
+
+}  // namespace
+
+fs::path host_compiler() {
+  const char* chosen = std::getenv("SIL_CXX");
+  const std::string name = chosen != nullptr ? chosen : "g++";
+  if (const auto found = os::find_program(name)) return *found;
+  throw BuildFailure(
+      fmt::format("cannot find the C++ compiler {}; install g++ or set SIL_CXX", name));
+}
+
+std::unique_ptr<Toolchain> make_reference_toolchain() {
+  return std::make_unique<ReferenceToolchain>();
+}
+
+}  // namespace sil::build

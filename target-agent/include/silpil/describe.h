@@ -1,0 +1,199 @@
+// Turns a function's type into a Signature. Like module.h, it suits C++14.
+#pragma once
+
+#include "module.h"
+
+#ifdef __NVCC__
+#define SIL_CONSTEXPR __host__ __device__ constexpr
+#else
+#define SIL_CONSTEXPR constexpr
+#endif
+
+// NOLINTBEGIN(bugprone-reserved-identifier): CUDA's names.
+struct __half;
+struct __nv_bfloat16;
+// NOLINTEND(bugprone-reserved-identifier)
+
+namespace sil_module {
+
+// The numbers are those of the protocol.
+enum Passing : unsigned char { kValue, kPointer, kConstPointer };
+enum Kind : unsigned char { kOther, kNumber, kChar, kEnum, kVoid, kCudaError };
+
+template <class...>
+struct MakeVoid {
+  using Type = void;
+};
+template <class... SilTypes>
+using VoidIfValid = typename MakeVoid<SilTypes...>::Type;
+
+// `kScalar` is 0 for what is no plain number.
+template <class SilType>
+struct ScalarOf {
+  static constexpr unsigned char kScalar = 0;
+};
+#define SIL_SCALAR(type, code)                       \
+  template <>                                        \
+  struct ScalarOf<type> {                            \
+    static constexpr unsigned char kScalar = (code); \
+  }
+SIL_SCALAR(bool, 1);
+SIL_SCALAR(char, 2);
+SIL_SCALAR(signed char, 2);
+SIL_SCALAR(unsigned char, 3);
+SIL_SCALAR(short, 4);
+SIL_SCALAR(unsigned short, 5);
+SIL_SCALAR(int, 6);
+SIL_SCALAR(unsigned, 7);
+SIL_SCALAR(long, 8);
+SIL_SCALAR(unsigned long, 9);
+SIL_SCALAR(long long, 8);
+SIL_SCALAR(unsigned long long, 9);
+SIL_SCALAR(__half, 10);
+SIL_SCALAR(__nv_bfloat16, 11);
+SIL_SCALAR(float, 12);
+SIL_SCALAR(double, 13);
+SIL_SCALAR(long double, 14);
+#undef SIL_SCALAR
+
+template <class SilType, class = void>
+struct BytesOf {
+  static constexpr unsigned kBytes = 0;
+};
+template <class SilType>
+struct BytesOf<SilType, VoidIfValid<char[sizeof(SilType)]>> {
+  static constexpr unsigned kBytes = sizeof(SilType);
+};
+
+// `kCount` is 1 if the class has this member and it has the type of `x`.
+#define SIL_LANE(Name, member)                                                                   \
+  template <class SilType, class = void>                                                         \
+  struct Name {                                                                                  \
+    static constexpr unsigned kCount = 0;                                                        \
+  };                                                                                             \
+  template <class SilType>                                                                       \
+  struct Name<SilType, VoidIfValid<decltype(SilType::member)>> {                                 \
+    static constexpr unsigned kCount =                                                           \
+        ScalarOf<decltype(SilType::member)>::kScalar == ScalarOf<decltype(SilType::x)>::kScalar; \
+  }
+SIL_LANE(LaneY, y);
+SIL_LANE(LaneZ, z);
+SIL_LANE(LaneW, w);
+#undef SIL_LANE
+
+template <class SilLane>
+SIL_CONSTEXPR Parameter lanes_of(unsigned lanes, unsigned bytes) {
+  return ScalarOf<SilLane>::kScalar != 0 && lanes * BytesOf<SilLane>::kBytes == bytes
+             ? Parameter{kValue, kNumber, ScalarOf<SilLane>::kScalar,
+                         static_cast<unsigned char>(lanes), bytes}
+             : Parameter{kValue, kOther, 0, 0, bytes};
+}
+
+// The overloads are tried in order: a complex class, a vector, anything else.
+template <class SilType>
+SIL_CONSTEXPR auto describe_value(int, int)
+    -> decltype(static_cast<SilType*>(nullptr)->imag(), typename SilType::value_type(),
+                Parameter()) {
+  return lanes_of<typename SilType::value_type>(2, sizeof(SilType));
+}
+template <class SilType, class SilLane = decltype(SilType::x)>
+SIL_CONSTEXPR Parameter describe_value(int, long) {
+  return lanes_of<SilLane>(
+      1 + LaneY<SilType>::kCount + LaneZ<SilType>::kCount + LaneW<SilType>::kCount,
+      sizeof(SilType));
+}
+template <class SilType>
+SIL_CONSTEXPR Parameter describe_value(long, long) {
+  return __is_enum(SilType) ? Parameter{kValue, kEnum, 0, 1, BytesOf<SilType>::kBytes}
+                            : lanes_of<SilType>(1, BytesOf<SilType>::kBytes);
+}
+
+// Recognises cudaError_t without needing its declaration.
+template <class SilType, class = void>
+struct IsCudaError {
+  static constexpr bool kValue = false;
+};
+template <class SilType>
+struct IsCudaError<SilType, VoidIfValid<decltype(SilType::cudaErrorInvalidValue)>> {
+  static constexpr bool kValue = true;
+};
+
+template <class SilType>
+struct Plain {
+  static SIL_CONSTEXPR Parameter get() {
+    return IsCudaError<SilType>::kValue ? Parameter{kValue, kCudaError, 0, 1, 4}
+                                        : describe_value<SilType>(0, 0);
+  }
+};
+template <>
+struct Plain<void> {
+  static SIL_CONSTEXPR Parameter get() { return {kValue, kVoid, 0, 0, 0}; }
+};
+template <>
+struct Plain<char> {
+  static SIL_CONSTEXPR Parameter get() { return {kValue, kChar, ScalarOf<char>::kScalar, 1, 1}; }
+};
+
+// What a pointer points to, without qualifiers and array extents.
+template <class SilType, unsigned char kPassing = kPointer>
+struct Pointee {
+  static SIL_CONSTEXPR Parameter get() {
+    Parameter described = Plain<SilType>::get();
+    described.passing = kPassing;
+    return described;
+  }
+};
+template <class SilType, unsigned char kPassing>
+struct Pointee<const SilType, kPassing> : Pointee<SilType, kConstPointer> {};
+template <class SilType, unsigned char kPassing>
+struct Pointee<volatile SilType, kPassing> : Pointee<SilType, kPassing> {};
+template <class SilType, unsigned char kPassing>
+struct Pointee<const volatile SilType, kPassing> : Pointee<SilType, kConstPointer> {};
+template <class SilType, decltype(sizeof 0) kExtent, unsigned char kPassing>
+struct Pointee<SilType[kExtent], kPassing> : Pointee<SilType, kPassing> {};
+template <class SilType, decltype(sizeof 0) kExtent, unsigned char kPassing>
+struct Pointee<const SilType[kExtent], kPassing> : Pointee<SilType, kConstPointer> {};
+
+// How a parameter is described, and how it is read from the `arguments` of Function::call. A
+// reference that may be written, or to an array, counts as a pointer.
+template <class SilType>
+struct Passed : Plain<SilType> {
+  static SilType& read(void* argument) { return *static_cast<SilType*>(argument); }
+};
+template <class SilType>
+struct Passed<SilType*> : Pointee<SilType> {
+  static SilType* read(void* argument) { return *static_cast<SilType**>(argument); }
+};
+template <class SilType>
+struct Passed<SilType&> : Pointee<SilType> {
+  static SilType& read(void* argument) { return **static_cast<SilType**>(argument); }
+};
+template <class SilType>
+struct Passed<const SilType> : Passed<SilType> {};
+template <class SilType>
+struct Passed<const SilType&> : Passed<SilType> {};
+template <class SilType, decltype(sizeof 0) kExtent>
+struct Passed<const SilType (&)[kExtent]> : Pointee<const SilType> {
+  using Array = const SilType[kExtent];
+  static Array& read(void* argument) { return **static_cast<Array**>(argument); }
+};
+template <>
+struct Passed<void> : Plain<void> {};
+
+template <class SilResult, class... SilParameters>
+SIL_CONSTEXPR Signature describe(SilResult (*)(SilParameters...)) {
+  return {sizeof...(SilParameters), Passed<SilResult>::get(), {Passed<SilParameters>::get()...}};
+}
+
+// `type_of(&name, 0)` has the type of the function's address. If the name is overloaded or a
+// template, the expected parameter types choose.
+template <class... SilExpected>
+struct Choose {
+  template <class SilResult, class... SilParameters>
+  static auto type_of(SilResult (*)(SilParameters...), int) -> SilResult (*)(SilParameters...);
+  template <class SilResult>
+  static auto type_of(SilResult (*)(SilExpected...), long) -> SilResult (*)(SilExpected...);
+  static auto type_of(void (*)(SilExpected...), ...) -> void (*)(SilExpected...);
+};
+
+}  // namespace sil_module

@@ -1,0 +1,34 @@
+// How the worker watches an entry on the GPU. The build is linked with runtime_shim.cpp, which
+// stands between the user's code and the CUDA runtime and calls these. It suits C++14.
+#pragma once
+
+namespace sil_module {
+
+using Size = decltype(sizeof 0);
+
+struct Hooks {
+  // Guarded and poisoned device memory, or null to leave it to the runtime.
+  void* (*allocate)(Size bytes);
+  // 1 if it was from `allocate`, -1 if it was and is already freed, else 0.
+  int (*owns)(const void* pointer);
+  void (*release)(void* pointer);
+  void (*release_all)();
+  // The byte to fill other new memory with.
+  int (*poison)();
+  // A runtime call is about to read or write this range.
+  void (*check_range)(const void* start, Size bytes, const char* call);
+  // Work is about to be queued on the stream.
+  void (*before_work)(void* stream, bool is_kernel);
+  // A runtime call has failed.
+  void (*error)(int code, const char* name, const char* text);
+};
+
+// The shim exports a `Shim sil_shim`.
+struct Shim {
+  Hooks hooks;
+  // Reports, through `error`, and clears the runtime's last error.
+  void (*collect_error)();
+  void (*report_error)(int code);
+};
+
+}  // namespace sil_module

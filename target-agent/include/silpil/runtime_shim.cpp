@@ -1,0 +1,219 @@
+// Linked into every entry that is built for the GPU, with `--wrap` for each __wrap_ function here.
+// It declares the runtime's functions itself, since CUDA's headers would treble the time to compile
+// it. It suits C++14.
+#include "hooks.h"
+
+// NOLINTBEGIN(bugprone-reserved-identifier,bugprone-macro-parentheses): the linker's names.
+using sil_module::Size;
+
+namespace {
+
+constexpr int kOutOfMemory = 2;
+constexpr int kNotReady = 600;
+constexpr Size kPitchAlignment = 512;
+
+struct Dim3 {
+  unsigned x, y, z;
+};
+
+void* per_thread(void* stream) { return stream != nullptr ? stream : reinterpret_cast<void*>(2); }
+
+}  // namespace
+
+extern "C" {
+
+int cudaDeviceSynchronize();
+int cudaPeekAtLastError();
+const char* cudaGetErrorName(int);
+const char* cudaGetErrorString(int);
+int __real_cudaGetLastError();
+int __real_cudaMemset(void*, int, Size);
+int __real_cudaMemsetAsync(void*, int, Size, void*);
+
+static void report_error(int code);
+static void collect_error() { report_error(__real_cudaGetLastError()); }
+
+__attribute__((visibility("default")))
+sil_module::Shim sil_shim = {{}, collect_error, report_error};
+
+// Code may recover from a failed allocation. If it doesn't, what it does next fails too.
+static void report_error(int code) {
+  if (code == 0 || code == kOutOfMemory || code == kNotReady) return;
+  if (sil_shim.hooks.error == nullptr) return;
+  sil_shim.hooks.error(code, cudaGetErrorName(code), cudaGetErrorString(code));
+}
+
+// The hooks are set once the build is loaded, so constructors of statics run without them.
+#define SIL_HOOK(name, ...)                                          \
+  (sil_shim.hooks.name != nullptr ? sil_shim.hooks.name(__VA_ARGS__) \
+                                  : decltype(sil_shim.hooks.name(__VA_ARGS__))())
+
+#define SIL_WRAP(name, parameters) \
+  int __real_##name parameters;    \
+  int __wrap_##name parameters
+
+// Every failed call sets the last error. So an error is still there at the end of the run, or was
+// taken here, or was replaced by a failed allocation, which looks first.
+int __wrap_cudaGetLastError() {
+  const int code = __real_cudaGetLastError();
+  report_error(code);
+  return code;
+}
+
+static void note_error() { report_error(cudaPeekAtLastError()); }
+
+// The runtime is gone by the time that the worker hears of an exit.
+[[noreturn]] void __real_exit(int);
+[[noreturn]] void __wrap_exit(int code) {
+  note_error();
+  sil_shim.collect_error = nullptr;
+  __real_exit(code);
+}
+
+// A real reset would destroy the arrays under test.
+int __wrap_cudaDeviceReset() {
+  const int code = cudaDeviceSynchronize();
+  collect_error();
+  SIL_HOOK(release_all, );
+  return code;
+}
+
+SIL_WRAP(cudaMalloc, (void** pointer, Size bytes)) {
+  note_error();
+  if (void* guarded = pointer != nullptr && bytes > 0 ? SIL_HOOK(allocate, bytes) : nullptr) {
+    *pointer = guarded;
+    return 0;
+  }
+  return __real_cudaMalloc(pointer, bytes);
+}
+
+SIL_WRAP(cudaMallocPitch, (void** pointer, Size* pitch, Size width, Size height)) {
+  const Size padded = (width + kPitchAlignment - 1) / kPitchAlignment * kPitchAlignment;
+  Size bytes = 0;
+  if (pitch == nullptr || __builtin_mul_overflow(padded, height, &bytes) || bytes == 0) {
+    return __real_cudaMallocPitch(pointer, pitch, width, height);
+  }
+  *pitch = padded;
+  return __wrap_cudaMalloc(pointer, bytes);
+}
+
+SIL_WRAP(cudaFree, (void* pointer)) {
+  const int owned = SIL_HOOK(owns, pointer);
+  if (owned == 0) return __real_cudaFree(pointer);
+  // Freed twice: the runtime is made to refuse in its own way.
+  if (owned < 0) return __real_cudaFree(&sil_shim);
+  const int code = cudaDeviceSynchronize();
+  if (code == 0) SIL_HOOK(release, pointer);
+  return code;
+}
+
+static int poison_host(int code, void* const* pointer, Size bytes) {
+  if (code == 0 && bytes > 0) __builtin_memset(*pointer, SIL_HOOK(poison, ), bytes);
+  return code;
+}
+
+SIL_WRAP(cudaMallocHost, (void** pointer, Size bytes)) {
+  note_error();
+  return poison_host(__real_cudaMallocHost(pointer, bytes), pointer, bytes);
+}
+
+SIL_WRAP(cudaHostAlloc, (void** pointer, Size bytes, unsigned flags)) {
+  note_error();
+  return poison_host(__real_cudaHostAlloc(pointer, bytes, flags), pointer, bytes);
+}
+
+SIL_WRAP(cudaMallocManaged, (void** pointer, Size bytes, unsigned flags)) {
+  note_error();
+  const int code = __real_cudaMallocManaged(pointer, bytes, flags);
+  // Managed memory may be asked for far beyond what is used, and touching it would commit it. On
+  // older Jetsons the CPU may not touch it while a kernel runs.
+  if (code == 0 && bytes > 0 && bytes <= (Size{256} << 20)) {
+    __real_cudaMemset(*pointer, SIL_HOOK(poison, ), bytes);
+    cudaDeviceSynchronize();
+  }
+  return code;
+}
+
+SIL_WRAP(cudaMallocAsync, (void** pointer, Size bytes, void* stream)) {
+  note_error();
+  const int code = __real_cudaMallocAsync(pointer, bytes, stream);
+  if (code == 0 && bytes > 0) __real_cudaMemsetAsync(*pointer, SIL_HOOK(poison, ), bytes, stream);
+  return code;
+}
+
+SIL_WRAP(cudaFreeAsync, (void* pointer, void* stream)) {
+  return SIL_HOOK(owns, pointer) != 0 ? __wrap_cudaFree(pointer)
+                                      : __real_cudaFreeAsync(pointer, stream);
+}
+
+SIL_WRAP(__cudaPushCallConfiguration, (Dim3 grid, Dim3 block, Size shared, void* stream)) {
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+  SIL_HOOK(before_work, per_thread(stream), true);
+#else
+  SIL_HOOK(before_work, stream, true);
+#endif
+  return __real___cudaPushCallConfiguration(grid, block, shared, stream);
+}
+
+static void check_copy(void* to, Size to_bytes, const void* from, Size from_bytes,
+                       const char* call) {
+  SIL_HOOK(check_range, to, to_bytes, call);
+  SIL_HOOK(check_range, from, from_bytes, call);
+}
+
+static Size extent(Size pitch, Size width, Size height) {
+  return height == 0 || width == 0 ? 0 : pitch * (height - 1) + width;
+}
+
+// Each comes in two spellings; the second is for a default stream per thread.
+#define SIL_WRAP_TRANSFERS(blocking, queued, resolve)                                              \
+  SIL_WRAP(cudaMemcpy##blocking, (void* to, const void* from, Size bytes, int kind)) {             \
+    check_copy(to, bytes, from, bytes, "cudaMemcpy");                                              \
+    return __real_cudaMemcpy##blocking(to, from, bytes, kind);                                     \
+  }                                                                                                \
+  SIL_WRAP(cudaMemcpy2D##blocking, (void* to, Size to_pitch, const void* from, Size from_pitch,    \
+                                    Size width, Size height, int kind)) {                          \
+    check_copy(to, extent(to_pitch, width, height), from, extent(from_pitch, width, height),       \
+               "cudaMemcpy2D");                                                                    \
+    return __real_cudaMemcpy2D##blocking(to, to_pitch, from, from_pitch, width, height, kind);     \
+  }                                                                                                \
+  SIL_WRAP(cudaMemset##blocking, (void* to, int value, Size bytes)) {                              \
+    SIL_HOOK(check_range, to, bytes, "cudaMemset");                                                \
+    SIL_HOOK(before_work, resolve(nullptr), false);                                                \
+    return __real_cudaMemset##blocking(to, value, bytes);                                          \
+  }                                                                                                \
+  SIL_WRAP(cudaMemcpyAsync##queued,                                                                \
+           (void* to, const void* from, Size bytes, int kind, void* stream)) {                     \
+    check_copy(to, bytes, from, bytes, "cudaMemcpyAsync");                                         \
+    SIL_HOOK(before_work, resolve(stream), false);                                                 \
+    return __real_cudaMemcpyAsync##queued(to, from, bytes, kind, stream);                          \
+  }                                                                                                \
+  SIL_WRAP(cudaMemcpy2DAsync##queued, (void* to, Size to_pitch, const void* from, Size from_pitch, \
+                                       Size width, Size height, int kind, void* stream)) {         \
+    check_copy(to, extent(to_pitch, width, height), from, extent(from_pitch, width, height),       \
+               "cudaMemcpy2DAsync");                                                               \
+    SIL_HOOK(before_work, resolve(stream), false);                                                 \
+    return __real_cudaMemcpy2DAsync##queued(to, to_pitch, from, from_pitch, width, height, kind,   \
+                                            stream);                                               \
+  }                                                                                                \
+  SIL_WRAP(cudaMemcpyFromSymbolAsync##queued,                                                      \
+           (void* to, const void* symbol, Size bytes, Size offset, int kind, void* stream)) {      \
+    SIL_HOOK(before_work, resolve(stream), false);                                                 \
+    return __real_cudaMemcpyFromSymbolAsync##queued(to, symbol, bytes, offset, kind, stream);      \
+  }                                                                                                \
+  SIL_WRAP(cudaMemcpyToSymbolAsync##queued, (const void* symbol, const void* from, Size bytes,     \
+                                             Size offset, int kind, void* stream)) {               \
+    SIL_HOOK(before_work, resolve(stream), false);                                                 \
+    return __real_cudaMemcpyToSymbolAsync##queued(symbol, from, bytes, offset, kind, stream);      \
+  }                                                                                                \
+  SIL_WRAP(cudaMemsetAsync##queued, (void* to, int value, Size bytes, void* stream)) {             \
+    SIL_HOOK(check_range, to, bytes, "cudaMemsetAsync");                                           \
+    SIL_HOOK(before_work, resolve(stream), false);                                                 \
+    return __real_cudaMemsetAsync##queued(to, value, bytes, stream);                               \
+  }
+
+SIL_WRAP_TRANSFERS(, , )
+SIL_WRAP_TRANSFERS(_ptds, _ptsz, per_thread)
+
+}  // extern "C"
+// NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses)

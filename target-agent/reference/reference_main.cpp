@@ -1,0 +1,129 @@
+// The worker that calls a CPU reference. It converts each array to the type that the chosen variant
+// of the function takes, and its outputs to the type that was asked for.
+#include <array>
+#include <cfenv>
+#include <chrono>
+#include <cstring>
+#include <deque>
+
+#include "proto/wire/arguments.h"
+#include "target-agent/worker/host_array.h"
+#include "target-agent/worker/shared_object.h"
+
+namespace sil::worker {
+namespace {
+
+struct alignas(32) Slot {
+  std::array<std::byte, 64> bytes{};
+};
+
+Scalar scalar_taken(const sil_module::Parameter& parameter, Scalar given) {
+  const bool is_number = parameter.kind == v1::Parameter::NUMBER;
+  return is_number ? wire::from_wire(static_cast<v1::Scalar>(parameter.scalar)) : given;
+}
+
+int rounding_mode(v1::Run::Rounding rounding) {
+  if (rounding == v1::Run::UPWARD) return FE_UPWARD;
+  return rounding == v1::Run::DOWNWARD ? FE_DOWNWARD : FE_TONEAREST;
+}
+
+// A byte pattern may be no valid long double, and would not survive conversion.
+void poison(std::span<std::byte> array, Scalar scalar, const v1::Run& run) {
+  std::memset(array.data(), static_cast<int>(run.poison()), array.size());
+  if (scalar != Scalar::long_double) return;
+  double pattern = 0;
+  std::memset(&pattern, static_cast<int>(run.poison()), sizeof pattern);
+  std::fill_n(reinterpret_cast<long double*>(array.data()), array.size() / sizeof(long double),
+              pattern);
+}
+
+class ReferenceBackend : public Backend {
+ public:
+  v1::Hello hello() override {
+    v1::Hello hello;
+    hello.mutable_device()->set_kind(v1::Device::CPU);
+    return hello;
+  }
+
+  v1::Loaded load(const v1::Load& request, std::span<std::byte> /*memory*/) override {
+    return object_.emplace(request).signatures();
+  }
+
+  v1::RunResult run(const Call& call) override {
+    const sil_module::Function& function = object_.value().function(call.run.variant());
+    const std::size_t count = call.operands.size();
+    if (arrays_.size() < count) arrays_.resize(count);
+    std::vector<Scalar> taken(count);
+    std::vector<Slot> slots(count + 1);
+    std::vector<void*> arguments;
+    for (std::size_t i = 0; i < count; ++i) {
+      const Operand& operand = call.operands[i];
+      const bool is_result = operand.role() == v1::Argument::RESULT;
+      taken[i] =
+          scalar_taken(is_result ? function.signature.result : function.signature.parameters[i],
+                       operand.type.scalar);
+      arguments.push_back(&slots[i]);
+      if (!is_result) stage(operand, taken[i], call.run, arrays_[i], slots[i]);
+    }
+
+    const auto start = std::chrono::steady_clock::now();
+    std::fesetround(rounding_mode(call.run.rounding()));
+    function.call(arguments.data(), &slots.back());
+    std::fesetround(FE_TONEAREST);
+    v1::RunResult result;
+    result.set_seconds(
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+
+    for (std::size_t i = 0; i < count; ++i) {
+      const Operand& operand = call.operands[i];
+      if (operand.is_array()) {
+        if (auto fault = arrays_[i].check_canaries()) *result.add_faults() = *std::move(fault);
+      }
+      if (!wire::has_output(operand.argument)) continue;
+      convert(taken[i], operand.is_array() ? arrays_[i].bytes().data() : slots.back().bytes.data(),
+              wire::output_scalar_of(operand.argument), operand.output.data(), scalars_in(operand));
+    }
+    result.set_completed(true);
+    return result;
+  }
+
+  std::optional<v1::Fault> explain_address(const void* address) override {
+    for (const HostArray& array : arrays_) {
+      if (auto fault = array.explain_address(address)) return fault;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  static std::size_t scalars_in(const Operand& operand) {
+    return operand.argument.elements() * operand.type.lanes;
+  }
+
+  static void stage(const Operand& operand, Scalar taken, const v1::Run& run, HostArray& array,
+                    Slot& slot) {
+    std::byte* place = slot.bytes.data();
+    if (operand.is_array()) {
+      place = array
+                  .place(operand.argument.name(), {taken, operand.type.lanes},
+                         scalars_in(operand) * size_of(taken), run)
+                  .data();
+      std::memcpy(slot.bytes.data(), &place, sizeof place);
+    }
+    if (operand.input.empty()) {
+      poison(array.bytes(), taken, run);
+    } else {
+      convert(operand.type.scalar, operand.input.data(), taken, place, scalars_in(operand));
+    }
+  }
+
+  std::optional<SharedObject> object_;
+  std::deque<HostArray> arrays_;
+};
+
+}  // namespace
+}  // namespace sil::worker
+
+int main() {
+  sil::worker::ReferenceBackend backend;
+  sil::worker::serve(backend);
+}

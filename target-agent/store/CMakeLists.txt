@@ -1,0 +1,1 @@
+silpil_library(sil_store sil_data sil_os)

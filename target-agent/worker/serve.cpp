@@ -1,0 +1,223 @@
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <thread>
+
+#include "proto/wire/arguments.h"
+#include "target-agent/os/process.h"
+#include "target-agent/os/shared_arena.h"
+#include "target-agent/worker/backend.h"
+#include "target-agent/worker/channel.h"
+
+namespace sil::worker {
+namespace {
+
+// For handlers, which get no arguments.
+Backend* served = nullptr;
+std::atomic<bool> loading = false;
+pid_t worker_id = 0;
+
+void send(const v1::WorkerReply& reply) {
+  if (!os::write_all(kChannelDescriptor, frame(reply))) ::_exit(0);
+}
+
+bool receive(v1::WorkerRequest& request) {
+  FrameLength length = 0;
+  if (!os::read_exactly(kChannelDescriptor, &length, sizeof length)) return false;
+  std::string bytes(length, '\0');
+  return os::read_exactly(kChannelDescriptor, bytes.data(), length) &&
+         request.ParseFromString(bytes);
+}
+
+// An agent that is killed can't kill its workers, and one that hangs would hold the GPU.
+void leave_with_agent() {
+  std::thread([] {
+    pollfd channel{kChannelDescriptor, POLLRDHUP, 0};
+    TEMP_FAILURE_RETRY(::poll(&channel, 1, -1));
+    ::kill(-worker_id, SIGKILL);
+    ::_exit(0);
+  }).detach();
+}
+
+[[noreturn]] void abandon_after_crash(const std::string& what) {
+  if (auto earlier = served->earlier_fault()) {
+    earlier->mutable_message()->append("; then it " + what);
+    abandon({*earlier});
+  }
+  abandon({make_fault(v1::Fault::CRASH, what)});
+}
+
+void on_signal(int signal, siginfo_t* info, void* /*context*/) {
+  if (::getpid() != worker_id) ::_exit(128 + signal);
+  // The crash may have left the heap locked; the agent then reports the signal that ends us.
+  ::alarm(2);
+  std::string what = "crashed with " + os::ExitStatus{0, signal}.text();
+  if (signal == SIGSEGV || signal == SIGBUS) {
+    if (const auto fault = served->explain_address(info->si_addr)) abandon({*fault});
+    if (info->si_code != SI_KERNEL) what += fmt::format(" at address {}", info->si_addr);
+  }
+  abandon_after_crash(what);
+}
+
+void report_crashes() {
+  static std::array<std::byte, 1 << 17> spare_stack;
+  const stack_t stack{.ss_sp = spare_stack.data(), .ss_flags = 0, .ss_size = spare_stack.size()};
+  ::sigaltstack(&stack, nullptr);
+  struct sigaction action {};
+  action.sa_sigaction = on_signal;
+  action.sa_flags = static_cast<int>(SA_SIGINFO | SA_ONSTACK | SA_RESETHAND);
+  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP}) {
+    ::sigaction(signal, &action, nullptr);
+  }
+  ::on_exit(
+      [](int code, void*) {
+        if (::getpid() == worker_id) abandon_after_crash(fmt::format("called exit({})", code));
+      },
+      nullptr);
+  const rlimit no_core_files{0, 0};
+  ::setrlimit(RLIMIT_CORE, &no_core_files);
+}
+
+// Calls `step`, and makes faults of what it throws.
+template <class Result, class Step>
+Result attempt(const Step& step) {
+  Result failed;
+  try {
+    return step();
+  } catch (const FaultError& error) {
+    *failed.add_faults() = error.fault;
+  } catch (const std::bad_alloc&) {
+    *failed.add_faults() = make_fault(v1::Fault::OUT_OF_MEMORY, "its arrays don't fit in memory");
+  }
+  return failed;
+}
+
+class Server {
+ public:
+  explicit Server(Backend& backend) : backend_(backend) {}
+
+  void load(const v1::Load& request) {
+    struct stat file {};
+    ::stat(request.memory_path().c_str(), &file);
+    os::Mapping previous;
+    if (memory_.data() == nullptr || file.st_ino != memory_inode_) {
+      previous = std::exchange(memory_, os::map_shared_arena(request.memory_path()));
+      memory_inode_ = file.st_ino;
+    }
+    v1::WorkerReply reply;
+    loading = true;
+    *reply.mutable_loaded() = attempt<v1::Loaded>([&] {
+      return backend_.load(request, {memory_.data(), memory_.size()});
+    });
+    loading = false;
+    std::fflush(nullptr);
+    send(reply);
+  }
+
+  void run(const v1::Case& request) {
+    v1::WorkerReply reply;
+    for (const v1::Run& run : request.runs()) {
+      const Call call{operands(request, run), request.launch(), run};
+      *reply.mutable_result() = attempt<v1::RunResult>([&] { return backend_.run(call); });
+      std::fflush(nullptr);
+      send(reply);
+      if (reply.result().worker_lost()) ::_exit(0);
+    }
+  }
+
+ private:
+  [[nodiscard]] std::span<std::byte> range(std::size_t offset, std::size_t bytes) const {
+    if (offset > memory_.size() || bytes > memory_.size() - offset) {
+      throw std::out_of_range("an array lies outside the shared memory");
+    }
+    return {memory_.data() + offset, bytes};
+  }
+
+  [[nodiscard]] std::vector<Operand> operands(const v1::Case& request, const v1::Run& run) const {
+    std::vector<Operand> all;
+    int outputs = 0;
+    for (const v1::Argument& argument : request.arguments()) {
+      Operand operand{argument, wire::type_of(argument), wire::bytes_of(argument), {}, {}};
+      if (argument.role() == v1::Argument::VALUE) {
+        operand.input = std::as_bytes(std::span(argument.value()));
+      }
+      if (wire::has_input(argument)) operand.input = range(argument.input_offset(), operand.bytes);
+      if (wire::has_output(argument)) {
+        operand.output = range(run.output_offsets(outputs++), wire::output_bytes_of(argument));
+      }
+      all.push_back(operand);
+    }
+    return all;
+  }
+
+  Backend& backend_;
+  os::Mapping memory_;
+  ino_t memory_inode_ = 0;
+};
+
+}  // namespace
+
+v1::Fault make_fault(v1::Fault::Kind kind, const std::string& message,
+                     const std::string& argument) {
+  v1::Fault fault;
+  fault.set_kind(kind);
+  fault.set_message(message);
+  fault.set_argument(argument);
+  return fault;
+}
+
+void abandon(const std::vector<v1::Fault>& faults) {
+  static std::atomic_flag leaving;
+  while (leaving.test_and_set()) ::pause();
+  v1::WorkerReply reply;
+  if (loading) {
+    reply.mutable_loaded()->mutable_faults()->Add(faults.begin(), faults.end());
+  } else {
+    reply.mutable_result()->mutable_faults()->Add(faults.begin(), faults.end());
+    reply.mutable_result()->set_worker_lost(true);
+  }
+  ::fflush_unlocked(stdout);
+  send(reply);
+  ::_exit(0);
+}
+
+void serve(Backend& backend) {
+  served = &backend;
+  worker_id = ::getpid();
+  if (::fcntl(kChannelDescriptor, F_SETFD, FD_CLOEXEC) != 0) {
+    std::fputs("This program is started by sil-agent.\n", stderr);
+    ::_exit(2);
+  }
+  // What was printed before a hang should be seen too.
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  leave_with_agent();
+  try {
+    v1::WorkerReply reply;
+    *reply.mutable_hello() = backend.hello();
+    send(reply);
+    if (!reply.hello().has_device()) ::_exit(0);
+    backend.warm_up();
+    report_crashes();
+    Server server(backend);
+    for (v1::WorkerRequest request; receive(request);) {
+      if (request.has_load()) server.load(request.load());
+      if (request.has_run()) server.run(request.run());
+    }
+  } catch (const std::exception& error) {
+    // Our own failure, which must not pass for the user's.
+    v1::WorkerReply reply;
+    reply.set_failure(error.what());
+    send(reply);
+  }
+  ::_exit(0);
+}
+
+}  // namespace sil::worker
