@@ -28,7 +28,8 @@ struct Shim {
   Hooks hooks;
   // Reports, through `error`, and clears the runtime's last error.
   void (*collect_error)();
-  void (*report_error)(int code);
+  // Reports, through `error`, a cudaError_t that the entry returned.
+  void (*report_returned)(int code);
 };
 
 }  // namespace sil_module

@@ -30,18 +30,23 @@ int __real_cudaGetLastError();
 int __real_cudaMemset(void*, int, Size);
 int __real_cudaMemsetAsync(void*, int, Size, void*);
 
-static void report_error(int code);
-static void collect_error() { report_error(__real_cudaGetLastError()); }
+static void collect_error();
+static void report_returned(int code);
 
 __attribute__((visibility("default")))
-sil_module::Shim sil_shim = {{}, collect_error, report_error};
+sil_module::Shim sil_shim = {{}, collect_error, report_returned};
 
-// Code may recover from a failed allocation. If it doesn't, what it does next fails too.
-static void report_error(int code) {
-  if (code == 0 || code == kOutOfMemory || code == kNotReady) return;
+static void report_returned(int code) {
   if (sil_shim.hooks.error == nullptr) return;
   sil_shim.hooks.error(code, cudaGetErrorName(code), cudaGetErrorString(code));
 }
+
+// Code may recover from a failed allocation. If it doesn't, what it does next fails too.
+static void report_error(int code) {
+  if (code != 0 && code != kOutOfMemory && code != kNotReady) report_returned(code);
+}
+
+static void collect_error() { report_error(__real_cudaGetLastError()); }
 
 // The hooks are set once the build is loaded, so constructors of statics run without them.
 #define SIL_HOOK(name, ...)                                          \
@@ -66,7 +71,6 @@ static void note_error() { report_error(cudaPeekAtLastError()); }
 [[noreturn]] void __real_exit(int);
 [[noreturn]] void __wrap_exit(int code) {
   note_error();
-  sil_shim.collect_error = nullptr;
   __real_exit(code);
 }
 

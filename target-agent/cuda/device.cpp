@@ -1,0 +1,105 @@
+#include "target-agent/cuda/device.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+
+namespace sil::cuda {
+namespace {
+namespace fs = std::filesystem;
+
+std::string first_word(const fs::path& file) {
+  std::string word;
+  std::ifstream(file) >> word;
+  return word;
+}
+
+// Tells a GPU whose driver is missing from a machine that has none.
+bool machine_has_gpu() {
+  std::error_code ignored;
+  for (const char* sign : {"/dev/nvidia0", "/dev/nvhost-gpu", "/etc/nv_tegra_release"}) {
+    if (fs::exists(sign, ignored)) return true;
+  }
+  // A container sees its host's bus, but has only the devices that it was given.
+  if (fs::exists("/.dockerenv", ignored) || fs::exists("/run/.containerenv", ignored)) return false;
+  for (const auto& entry : fs::directory_iterator("/sys/bus/pci/devices", ignored)) {
+    if (first_word(entry.path() / "vendor") == "0x10de" &&
+        first_word(entry.path() / "class").starts_with("0x03")) {
+      return true;
+    }
+  }
+  return false;
+}
+
+int device() {
+  int handle = 0;
+  check(driver().cuDeviceGet(&handle, 0), "open the GPU");
+  return handle;
+}
+
+v1::Device describe_device() {
+  std::array<char, 256> name{};
+  std::size_t memory = 0;
+  int version = 0;
+  check(driver().cuDeviceGetName(name.data(), name.size() - 1, device()), "name the GPU");
+  check(driver().cuDeviceTotalMem(&memory, device()), "size the GPU's memory");
+  check(driver().cuDriverGetVersion(&version), "read the driver's version");
+  v1::Device described;
+  described.set_kind(v1::Device::GPU);
+  described.set_name(name.data());
+  described.set_architecture(
+      fmt::format("sm_{}{}", attribute(kCapabilityMajor), attribute(kCapabilityMinor)));
+  described.set_memory_bytes(memory);
+  described.set_driver(fmt::format("{}.{}", version / 1000, version % 1000 / 10));
+  for (const char* check : {"poison", "shared-poison", "canaries", "inputs", "stream-delays"}) {
+    described.add_checks(check);
+  }
+  if (has_guard_pages()) described.add_checks("guard-pages");
+  return described;
+}
+
+}  // namespace
+
+v1::Hello probe_device() {
+  v1::Hello hello;
+  try {
+    *hello.mutable_device() = describe_device();
+  } catch (const DriverUnavailable& error) {
+    hello.set_no_gpu(error.is_absent && !machine_has_gpu());
+    hello.set_problem(fmt::format(
+        "{}: {}", hello.no_gpu() ? "this machine has no GPU" : "this machine's GPU can't be used",
+        error.what()));
+  } catch (const DriverError& error) {
+    hello.set_problem(error.what());
+  }
+  return hello;
+}
+
+int attribute(int which) {
+  int value = 0;
+  check(driver().cuDeviceGetAttribute(&value, which, device()), "query the GPU");
+  return value;
+}
+
+Context open_context() {
+  Context context = nullptr;
+  const Status status = driver().cuDevicePrimaryCtxRetain(&context, device());
+  if (status != kSuccess) throw DriverError(status, "make a context on the GPU");
+  check(driver().cuCtxSetCurrent(context), "use the GPU's context");
+  return context;
+}
+
+bool has_guard_pages() {
+  static const bool has = attribute(kVirtualMemory) != 0 && !is_turned_off("guard-pages");
+  return has;
+}
+
+bool is_turned_off(std::string_view feature) {
+  const char* list = std::getenv("SIL_GPU_WITHOUT");
+  return list != nullptr && std::string_view(list).find(feature) != std::string_view::npos;
+}
+
+}  // namespace sil::cuda

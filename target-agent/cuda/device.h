@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string_view>
+
+#include "proto/sil/worker.pb.h"
+#include "target-agent/cuda/driver.h"
+
+// The first GPU that CUDA_VISIBLE_DEVICES leaves.
+namespace sil::cuda {
+
+// Describes it, or says why it can't be used. It makes no context.
+v1::Hello probe_device();
+
+int attribute(int which);
+
+// Makes the context that the CUDA runtime also uses current on this thread.
+Context open_context();
+
+// Guard pages need virtual memory management, which a Jetson Nano lacks.
+bool has_guard_pages();
+
+// Whether SIL_GPU_WITHOUT names `feature`, to run as on a device that lacks it.
+bool is_turned_off(std::string_view feature);
+
+}  // namespace sil::cuda

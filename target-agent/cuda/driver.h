@@ -1,0 +1,136 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <stdexcept>
+#include <string>
+
+// The part of CUDA's driver API that we use. It is opened at run time, so that building needs no
+// toolkit and one program suits every driver from CUDA 10.2 on.
+namespace sil::cuda {
+
+using Status = int;
+using Address = unsigned long long;
+using Context = struct OpaqueContext*;
+using Module = struct OpaqueModule*;
+using Kernel = struct OpaqueKernel*;
+using Stream = struct OpaqueStream*;
+using Event = struct OpaqueEvent*;
+
+constexpr Status kSuccess = 0;
+constexpr Status kInvalidValue = 1;
+constexpr Status kOutOfMemory = 2;
+constexpr Status kNoDevice = 100;
+
+enum Attribute : int {
+  kMaxThreadsPerBlock = 1,
+  kMaxBlockX = 2,
+  kMaxGridX = 5,
+  kSharedPerBlock = 8,
+  kMultiprocessors = 16,
+  kCapabilityMajor = 75,
+  kCapabilityMinor = 76,
+  kSharedPerBlockOptIn = 97,
+  kVirtualMemory = 102,
+};
+
+enum KernelAttribute : int {
+  kKernelMaxThreads = 0,
+  kKernelStaticShared = 1,
+  kKernelMaxDynamicShared = 8,
+};
+
+struct Location {
+  int type = 1;  // A device.
+  int id = 0;
+};
+
+struct AllocationProperties {
+  int type = 1;  // Resident.
+  int handle_types = 0;
+  Location location;
+  void* windows_metadata = nullptr;
+  std::uint64_t flags = 0;
+};
+
+struct Access {
+  Location location;
+  int flags = 3;  // Read and write.
+};
+
+// Name, suffix of the symbol, parameters.
+#define SIL_DRIVER_FUNCTIONS(X)                                                               \
+  X(cuInit, "", unsigned)                                                                     \
+  X(cuDriverGetVersion, "", int*)                                                             \
+  X(cuGetErrorName, "", Status, const char**)                                                 \
+  X(cuGetErrorString, "", Status, const char**)                                               \
+  X(cuDeviceGet, "", int*, int)                                                               \
+  X(cuDeviceGetName, "", char*, int, int)                                                     \
+  X(cuDeviceGetAttribute, "", int*, int, int)                                                 \
+  X(cuDeviceTotalMem, "_v2", std::size_t*, int)                                               \
+  X(cuDevicePrimaryCtxRetain, "", Context*, int)                                              \
+  X(cuCtxSetCurrent, "", Context)                                                             \
+  X(cuCtxGetCurrent, "", Context*)                                                            \
+  X(cuCtxSynchronize, "", void)                                                               \
+  X(cuModuleLoadData, "", Module*, const void*)                                               \
+  X(cuModuleUnload, "", Module)                                                               \
+  X(cuModuleGetFunction, "", Kernel*, Module, const char*)                                    \
+  X(cuFuncGetAttribute, "", int*, int, Kernel)                                                \
+  X(cuFuncSetAttribute, "", Kernel, int, int)                                                 \
+  X(cuLaunchKernel, "", Kernel, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,   \
+    unsigned, Stream, void**, void**)                                                         \
+  X(cuStreamCreate, "", Stream*, unsigned)                                                    \
+  X(cuStreamQuery, "", Stream)                                                                \
+  X(cuStreamSynchronize, "", Stream)                                                          \
+  X(cuStreamIsCapturing, "", Stream, int*)                                                    \
+  X(cuEventCreate, "", Event*, unsigned)                                                      \
+  X(cuEventRecord, "", Event, Stream)                                                         \
+  X(cuEventElapsedTime, "", float*, Event, Event)                                             \
+  X(cuMemAlloc, "_v2", Address*, std::size_t)                                                 \
+  X(cuMemFree, "_v2", Address)                                                                \
+  X(cuMemHostAlloc, "", void**, std::size_t, unsigned)                                        \
+  X(cuMemHostRegister, "_v2", void*, std::size_t, unsigned)                                   \
+  X(cuMemHostUnregister, "", void*)                                                           \
+  X(cuMemHostGetDevicePointer, "_v2", Address*, void*, unsigned)                              \
+  X(cuMemcpyHtoDAsync, "_v2", Address, const void*, std::size_t, Stream)                      \
+  X(cuMemcpyDtoHAsync, "_v2", void*, Address, std::size_t, Stream)                            \
+  X(cuMemGetAllocationGranularity, "", std::size_t*, const AllocationProperties*, int)        \
+  X(cuMemAddressReserve, "", Address*, std::size_t, std::size_t, Address, std::uint64_t)      \
+  X(cuMemAddressFree, "", Address, std::size_t)                                               \
+  X(cuMemCreate, "", std::uint64_t*, std::size_t, const AllocationProperties*, std::uint64_t) \
+  X(cuMemRelease, "", std::uint64_t)                                                          \
+  X(cuMemMap, "", Address, std::size_t, std::size_t, std::uint64_t, std::uint64_t)            \
+  X(cuMemUnmap, "", Address, std::size_t)                                                     \
+  X(cuMemSetAccess, "", Address, std::size_t, const Access*, std::size_t)
+
+struct Driver {
+  // NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define SIL_DECLARE(name, suffix, ...) Status (*name)(__VA_ARGS__) = nullptr;
+  SIL_DRIVER_FUNCTIONS(SIL_DECLARE)
+#undef SIL_DECLARE
+};
+
+struct DriverUnavailable : std::runtime_error {
+  DriverUnavailable(const std::string& message, bool absent)
+      : std::runtime_error(message), is_absent(absent) {}
+  // Not installed, or it sees no device, rather than broken.
+  bool is_absent;
+};
+
+// Loads and initialises it at the first call. Throws DriverUnavailable.
+const Driver& driver();
+
+// "an illegal memory access was encountered (CUDA_ERROR_ILLEGAL_ADDRESS)".
+std::string text_of(Status status);
+
+struct DriverError : std::runtime_error {
+  DriverError(Status code, const char* action)
+      : std::runtime_error(std::string("cannot ") + action + ": " + text_of(code)), status(code) {}
+  Status status;
+};
+
+// Throws std::bad_alloc if memory ran out, else DriverError.
+void check(Status status, const char* action);
+
+}  // namespace sil::cuda

@@ -1,0 +1,68 @@
+// The worker that runs code on a GPU.
+#include <algorithm>
+
+#include "target-agent/cuda/gpu.h"
+
+namespace sil::cuda {
+namespace {
+
+class GpuBackend : public worker::Backend {
+ public:
+  v1::Hello hello() override { return probe_device(); }
+
+  void warm_up() override { gpu_.emplace(); }
+
+  v1::Loaded load(const v1::Load& request, std::span<std::byte> memory) override {
+    subject_.reset();
+    // An earlier entry may have left another context current.
+    check(driver().cuCtxSetCurrent(gpu_->context), "use the GPU's context");
+    gpu_->pinned.use(memory);
+    for (DeviceArray& array : gpu_->arrays) {
+      if (array.capacity() > kLargestKept) array = {};
+    }
+    subject_ = request.is_kernel() ? load_kernel(*gpu_, request) : load_entry(*gpu_, request);
+    return subject_->signatures();
+  }
+
+  v1::RunResult run(const worker::Call& call) override {
+    if (gpu_->arrays.size() < call.operands.size()) gpu_->arrays.resize(call.operands.size());
+    gpu_->transfers.discard();
+    v1::RunResult result;
+    try {
+      subject_->run(call, result);
+    } catch (const DriverError& error) {
+      // A fault in device code stays with the context, and no reset mends that.
+      if (driver().cuCtxSynchronize() == kSuccess) throw;
+      if (std::none_of(result.faults().begin(), result.faults().end(),
+                       [&](const v1::Fault& fault) { return fault.cuda_error() != 0; })) {
+        *result.add_faults() = cuda_error(error.status, text_of(error.status));
+      }
+      result.set_completed(false);
+      result.set_worker_lost(true);
+    }
+    return result;
+  }
+
+  std::optional<v1::Fault> explain_address(const void* address) override {
+    return subject_ ? subject_->explain_address(address) : std::nullopt;
+  }
+
+  std::optional<v1::Fault> earlier_fault() override {
+    return subject_ ? subject_->earlier_fault() : std::nullopt;
+  }
+
+ private:
+  // Larger arrays are freed between tests, since other workers share the GPU.
+  static constexpr std::size_t kLargestKept = std::size_t{64} << 20;
+
+  std::optional<Gpu> gpu_;
+  std::unique_ptr<Subject> subject_;
+};
+
+}  // namespace
+}  // namespace sil::cuda
+
+int main() {
+  sil::cuda::GpuBackend backend;
+  sil::worker::serve(backend);
+}

@@ -1,0 +1,39 @@
+#include "target-agent/cuda/pinned_memory.h"
+
+#include <algorithm>
+
+#include "target-agent/cuda/device.h"
+
+namespace sil::cuda {
+namespace {
+
+// Divides the capacity of every arena.
+constexpr std::size_t kGranule = std::size_t{4} << 20;
+constexpr unsigned kMapToDevice = 2;
+
+}  // namespace
+
+void PinnedMemory::use(std::span<std::byte> memory) {
+  if (memory.data() == memory_.data()) return;
+  for (const auto& [start, on_device] : granules_) {
+    if (on_device != 0) driver().cuMemHostUnregister(memory_.data() + start);
+  }
+  granules_.clear();
+  memory_ = memory;
+}
+
+PinnedMemory::Piece PinnedMemory::first_piece(std::span<const std::byte> range) {
+  static const bool can_register = !is_turned_off("host-register");
+  const std::size_t offset = range.data() - memory_.data();
+  const std::size_t start = offset / kGranule * kGranule;
+  const auto [granule, is_new] = granules_.try_emplace(start, 0);
+  if (is_new && can_register &&
+      driver().cuMemHostRegister(memory_.data() + start, kGranule, kMapToDevice) == kSuccess) {
+    check(driver().cuMemHostGetDevicePointer(&granule->second, memory_.data() + start, 0),
+          "map shared memory");
+  }
+  return {std::min(range.size(), start + kGranule - offset),
+          granule->second == 0 ? 0 : granule->second + (offset - start)};
+}
+
+}  // namespace sil::cuda

@@ -1,0 +1,46 @@
+#include "target-agent/cuda/stream_disturber.h"
+
+#include <algorithm>
+
+namespace sil::cuda {
+namespace {
+
+using namespace std::chrono_literals;
+
+// These keep an entry with thousands of launches quick.
+constexpr unsigned kMostDelays = 16;
+constexpr unsigned kMostPoisonings = 256;
+
+// Far longer than the host needs to queue the work that follows.
+constexpr auto kDelayStep = 400us;
+constexpr std::size_t kRanks = 4;
+
+}  // namespace
+
+void StreamDisturber::start_run(const v1::Run& run) {
+  schedule_ = run.schedule();
+  poison_ = run.poison();
+  streams_.clear();
+  delays_ = poisonings_ = 0;
+}
+
+void StreamDisturber::before_work(Stream stream, bool is_kernel) {
+  if (schedule_ == v1::Run::NATURAL) return;
+  // A graph must hold the user's work alone. A bad stream is for the user's call to report.
+  int capture = 0;
+  if (driver().cuStreamIsCapturing(stream, &capture) != kSuccess || capture != 0) return;
+
+  const std::size_t rank = std::find(streams_.begin(), streams_.end(), stream) - streams_.begin();
+  const bool is_new = rank == streams_.size();
+  if (is_new) streams_.push_back(stream);
+  // Work behind an earlier delay is late already.
+  if (delays_ < kMostDelays && (is_new || driver().cuStreamQuery(stream) == kSuccess)) {
+    ++delays_;
+    const std::size_t place = std::min(rank, kRanks - 1);
+    kernels_.delay(kDelayStep * (schedule_ == v1::Run::REVERSED ? kRanks - 1 - place : place + 1),
+                   stream);
+  }
+  if (is_kernel && poisonings_++ < kMostPoisonings) kernels_.poison_shared_memory(poison_, stream);
+}
+
+}  // namespace sil::cuda

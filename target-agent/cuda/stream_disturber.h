@@ -1,0 +1,28 @@
+#pragma once
+
+#include <vector>
+
+#include "proto/sil/run.pb.h"
+#include "target-agent/cuda/service_kernels.h"
+
+namespace sil::cuda {
+
+// Holds an entry's streams back, as a busy GPU may, so that a missing wait shows. It also poisons
+// shared memory ahead of the entry's kernels. An undisturbed run is left alone.
+class StreamDisturber {
+ public:
+  explicit StreamDisturber(const ServiceKernels& kernels) : kernels_(kernels) {}
+
+  void start_run(const v1::Run& run);
+  void before_work(Stream stream, bool is_kernel);
+
+ private:
+  const ServiceKernels& kernels_;
+  v1::Run::Schedule schedule_ = v1::Run::NATURAL;
+  std::uint8_t poison_ = 0;
+  std::vector<Stream> streams_;  // In the order of first use.
+  unsigned delays_ = 0;
+  unsigned poisonings_ = 0;
+};
+
+}  // namespace sil::cuda

@@ -1,0 +1,139 @@
+#include "target-agent/cuda/transfers.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace sil::cuda {
+namespace {
+
+// Expectations beyond this many share flags, which only costs time when one is set.
+constexpr std::size_t kFlags = 1024;
+// From here on a copy engine beats a kernel that reaches across the bus.
+constexpr std::size_t kLargeCopy = std::size_t{256} << 10;
+constexpr unsigned kNonBlocking = 1;
+constexpr unsigned kMapToDevice = 2;
+
+}  // namespace
+
+Transfers::Transfers(const ServiceKernels& kernels, PinnedMemory& pinned)
+    : kernels_(kernels), pinned_(pinned) {
+  check(driver().cuStreamCreate(&stream_, kNonBlocking), "make a stream");
+  void* flags = nullptr;
+  check(driver().cuMemHostAlloc(&flags, kFlags * sizeof *flags_, kMapToDevice), "pin memory");
+  check(driver().cuMemHostGetDevicePointer(&flags_on_device_, flags, 0), "map pinned memory");
+  flags_ = static_cast<std::uint32_t*>(flags);
+  std::fill_n(flags_, kFlags, 0);
+}
+
+void Transfers::add_step(Address target, Address source, std::byte value, std::size_t bytes,
+                         Address flag) {
+  const auto add = [&](std::size_t length, std::uint32_t unit) {
+    if (length == 0) return;
+    steps_.push_back({target, source, flag, length / unit,
+                      std::to_integer<std::uint32_t>(value) * 0x01010101U, unit});
+    target += length;
+    source += source == 0 ? 0 : length;
+    bytes -= length;
+  };
+  if (source == 0 || source % 4 == target % 4) {
+    add(std::min<std::size_t>(bytes, -target % 4), 1);
+    add(bytes / 4 * 4, 4);
+  }
+  add(bytes, 1);
+}
+
+void Transfers::upload(Address to, std::span<const std::byte> from) {
+  while (!from.empty()) {
+    const PinnedMemory::Piece piece = pinned_.first_piece(from);
+    if (piece.on_device != 0 && piece.bytes < kLargeCopy) {
+      add_step(to, piece.on_device, {}, piece.bytes, 0);
+    } else {
+      check(driver().cuMemcpyHtoDAsync(to, from.data(), piece.bytes, stream_), "upload an array");
+    }
+    to += piece.bytes;
+    from = from.subspan(piece.bytes);
+  }
+}
+
+void Transfers::download(std::span<std::byte> to, Address from) {
+  while (!to.empty()) {
+    const PinnedMemory::Piece piece = pinned_.first_piece(to);
+    if (piece.on_device != 0 && piece.bytes < kLargeCopy) {
+      add_step(piece.on_device, from, {}, piece.bytes, 0);
+    } else {
+      check(driver().cuMemcpyDtoHAsync(to.data(), from, piece.bytes, stream_), "fetch an array");
+    }
+    from += piece.bytes;
+    to = to.subspan(piece.bytes);
+  }
+}
+
+void Transfers::fill(Address start, std::size_t bytes, std::byte value) {
+  add_step(start, 0, value, bytes, 0);
+}
+
+Address Transfers::expect(Expectation expectation) {
+  expectations_.push_back(std::move(expectation));
+  return flags_on_device_ + (expectations_.size() - 1) % kFlags * sizeof *flags_;
+}
+
+void Transfers::expect_copy(Address start, std::span<const std::byte> original,
+                            OnDifference report) {
+  const Address flag = expect({start, original.size(), original.data(), {}, std::move(report)});
+  while (!original.empty()) {
+    const PinnedMemory::Piece piece = pinned_.first_piece(original);
+    if (piece.on_device == 0) {
+      // The device can't see the original, so finish() must look.
+      flags_[(flag - flags_on_device_) / sizeof *flags_] = 1;
+      return;
+    }
+    add_step(start, piece.on_device, {}, piece.bytes, flag);
+    start += piece.bytes;
+    original = original.subspan(piece.bytes);
+  }
+}
+
+void Transfers::expect_filled(Address start, std::size_t bytes, std::byte value,
+                              OnDifference report) {
+  add_step(start, 0, value, bytes, expect({start, bytes, nullptr, value, std::move(report)}));
+}
+
+void Transfers::submit() {
+  kernels_.run(steps_, stream_);
+  steps_.clear();
+}
+
+void Transfers::finish() {
+  submit();
+  check(driver().cuStreamSynchronize(stream_), "wait for the GPU");
+  for (std::size_t i = 0; i < expectations_.size(); ++i) {
+    if (flags_[i % kFlags] == 0) continue;
+    if (const auto offset = first_difference(expectations_[i])) expectations_[i].report(*offset);
+  }
+  discard();
+}
+
+void Transfers::discard() {
+  std::fill_n(flags_, std::min(kFlags, expectations_.size()), 0);
+  expectations_.clear();
+  steps_.clear();
+}
+
+std::optional<std::size_t> Transfers::first_difference(const Expectation& expectation) const {
+  std::vector<std::byte> found(std::min<std::size_t>(expectation.bytes, 8 << 20));
+  const std::vector<std::byte> filled(expectation.original == nullptr ? found.size() : 0,
+                                      expectation.value);
+  for (std::size_t done = 0; done < expectation.bytes; done += found.size()) {
+    found.resize(std::min(found.size(), expectation.bytes - done));
+    check(driver().cuMemcpyDtoHAsync(found.data(), expectation.start + done, found.size(), stream_),
+          "inspect an array");
+    check(driver().cuStreamSynchronize(stream_), "inspect an array");
+    const std::byte* wanted =
+        expectation.original != nullptr ? expectation.original + done : filled.data();
+    const auto differing = std::mismatch(found.begin(), found.end(), wanted).first;
+    if (differing != found.end()) return done + (differing - found.begin());
+  }
+  return std::nullopt;
+}
+
+}  // namespace sil::cuda

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string>
+
+namespace sil::service {
+
+// The agent runs whatever it is sent, so only this machine may reach it. Throws
+// std::invalid_argument for any other address, and for a unix socket that is in use.
+void check_listen_address(const std::string& address);
+
+}  // namespace sil::service

@@ -1,0 +1,113 @@
+#include "target-agent/supervise/session.h"
+
+#include <fmt/core.h>
+
+#include <csignal>
+
+#include "proto/wire/arguments.h"
+
+namespace sil::supervise {
+namespace {
+
+using namespace std::chrono_literals;
+using std::chrono::milliseconds;
+
+constexpr milliseconds kLoadLimit = 60s;
+constexpr milliseconds kDefaultRunLimit = 60s;
+constexpr milliseconds kLongestRunLimit = 24h * 365;
+
+// A timeout is for the user's code. This covers what the worker does around it: starting the CUDA
+// runtime, and moving arrays at no less than 100 MB/s.
+milliseconds grace_for(const v1::Case& request) {
+  std::size_t bytes = 0;
+  for (const v1::Argument& argument : request.arguments()) bytes += wire::bytes_of(argument);
+  return 500ms + milliseconds(bytes / 100'000);
+}
+
+v1::Fault fault(v1::Fault::Kind kind, const std::string& message) {
+  v1::Fault made;
+  made.set_kind(kind);
+  made.set_message(message);
+  return made;
+}
+
+}  // namespace
+
+Session::Session(WorkerPool& pool, Cancelled cancelled)
+    : pool_(pool), cancelled_(std::move(cancelled)), member_(pool.take(cancelled_)) {
+  if (!member_.hello->has_device()) throw DeviceError(member_.hello->problem());
+  ++member_.uses;
+}
+
+std::variant<v1::WorkerReply, v1::Fault> Session::await(milliseconds limit, milliseconds grace,
+                                                        std::string& printed) {
+  Worker::Outcome outcome = member_.worker->receive(limit + grace, cancelled_);
+  printed = member_.worker->take_printed();
+  if (auto* reply = std::get_if<v1::WorkerReply>(&outcome)) {
+    if (reply->reply_case() == v1::WorkerReply::kFailure) throw DeviceError(reply->failure());
+    return std::move(*reply);
+  }
+  member_.worker.reset();
+  if (std::holds_alternative<Worker::Abandoned>(outcome)) throw DeviceError("cancelled");
+  if (const auto* status = std::get_if<os::ExitStatus>(&outcome)) {
+    if (status->signal == SIGKILL) {
+      return fault(v1::Fault::OUT_OF_MEMORY,
+                   "its process was killed from outside, most likely for lack of memory");
+    }
+    return fault(v1::Fault::CRASH, "ended its process with " + status->text());
+  }
+  return fault(v1::Fault::TIMEOUT, fmt::format("did not finish within {:g} s",
+                                               std::chrono::duration<double>(limit).count()));
+}
+
+v1::Loaded Session::load(const v1::Load& request) {
+  v1::WorkerRequest message;
+  *message.mutable_load() = request;
+  member_.worker->send(message);
+  v1::Loaded loaded;
+  std::string printed;
+  auto answer = await(kLoadLimit, 0ms, printed);
+  if (auto* reply = std::get_if<v1::WorkerReply>(&answer)) {
+    loaded = std::move(*reply->mutable_loaded());
+  } else {
+    *loaded.add_faults() = std::get<v1::Fault>(answer);
+  }
+  loaded.set_printed(printed);
+  if (!loaded.faults().empty()) member_.worker.reset();
+  return loaded;
+}
+
+void Session::run(const v1::Case& request,
+                  google::protobuf::RepeatedPtrField<v1::RunResult>& results) {
+  const milliseconds limit =
+      request.timeout_ms() == 0
+          ? kDefaultRunLimit
+          : milliseconds(std::min<std::uint64_t>(request.timeout_ms(), kLongestRunLimit.count()));
+  v1::WorkerRequest message;
+  *message.mutable_run() = request;
+  member_.worker->send(message);
+  for (int run = 0; run < request.runs_size() && is_alive(); ++run) {
+    v1::RunResult& result = *results.Add();
+    std::string printed;
+    auto answer = await(limit, grace_for(request), printed);
+    if (auto* reply = std::get_if<v1::WorkerReply>(&answer)) {
+      result = std::move(*reply->mutable_result());
+    } else {
+      *result.add_faults() = std::get<v1::Fault>(answer);
+      result.set_worker_lost(true);
+    }
+    if (!result.completed() && result.faults().empty()) {
+      *result.add_faults() = fault(v1::Fault::CRASH, "damaged the process that it ran in");
+      result.set_worker_lost(true);
+    }
+    result.set_printed(printed);
+    met_fault_ = met_fault_ || !result.faults().empty();
+    if (result.worker_lost()) member_.worker.reset();
+  }
+}
+
+void Session::close() {
+  if (is_alive() && !met_fault_) pool_.give_back(std::move(member_));
+}
+
+}  // namespace sil::supervise

@@ -1,0 +1,126 @@
+#include "target-agent/supervise/worker.h"
+
+// Boost 1.74's Asio uses std::exchange without including it.
+#include <utility>
+//
+#include <array>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/local/stream_protocol.hpp>
+#include <boost/asio/posix/stream_descriptor.hpp>
+#include <boost/asio/read.hpp>
+#include <boost/asio/write.hpp>
+#include <csignal>
+
+#include "target-agent/os/descriptor.h"
+#include "target-agent/worker/channel.h"
+
+namespace sil::supervise {
+namespace asio = boost::asio;
+using boost::system::error_code;
+using namespace std::chrono_literals;
+
+class Worker::Supervisor {
+ public:
+  explicit Supervisor(const os::Command& command,
+                      os::DescriptorPair channel = os::make_socket_pair(),
+                      os::DescriptorPair output = os::make_pipe())
+      : process_(command, {{STDOUT_FILENO, output.second.get()},
+                           {STDERR_FILENO, output.second.get()},
+                           {worker::kChannelDescriptor, channel.second.get()}}),
+        channel_(io_, asio::local::stream_protocol(), channel.first.release()),
+        output_(io_, output.first.release()) {
+    output_.non_blocking(true);
+    watch_output();
+  }
+
+  void send(const v1::WorkerRequest& request) {
+    error_code noticed_later;
+    asio::write(channel_, asio::buffer(worker::frame(request)), noticed_later);
+  }
+
+  Outcome receive(std::chrono::milliseconds limit, const Cancelled& cancelled) {
+    using Clock = std::chrono::steady_clock;
+    const auto deadline = Clock::now() + limit;
+    auto next_check = Clock::now() + kCheckInterval;
+    start_reading();
+    io_.restart();
+    while (!arrived_) {
+      io_.run_one_until(std::min(deadline, next_check));
+      if (arrived_ || Clock::now() < std::min(deadline, next_check)) continue;
+      next_check = Clock::now() + kCheckInterval;
+      const bool abandoned = cancelled();
+      if (!abandoned && Clock::now() < deadline) continue;
+      process_.kill();
+      return abandoned ? Outcome(Abandoned{}) : Outcome(TimedOut{});
+    }
+    v1::WorkerReply reply;
+    if (*arrived_ && reply.ParseFromString(body_)) return reply;
+    process_.wait_for(2s);
+    return process_.kill();
+  }
+
+  std::string take_printed() {
+    drain_output();
+    return std::exchange(printed_, {});
+  }
+
+  void signal_end() { ::shutdown(channel_.native_handle(), SHUT_RDWR); }
+
+ private:
+  static constexpr auto kCheckInterval = 50ms;
+  static constexpr std::size_t kPrintedLimit = 16384;
+
+  void start_reading() {
+    arrived_.reset();
+    asio::async_read(channel_, asio::buffer(&length_, sizeof length_),
+                     [this](error_code error, std::size_t) {
+                       if (error || length_ > worker::kLongestFrame) {
+                         arrived_ = false;
+                         return;
+                       }
+                       body_.resize(length_);
+                       asio::async_read(channel_, asio::buffer(body_),
+                                        [this](error_code late, std::size_t) { arrived_ = !late; });
+                     });
+  }
+
+  void watch_output() {
+    output_.async_wait(asio::posix::stream_descriptor::wait_read, [this](error_code error) {
+      if (!error && drain_output()) watch_output();
+    });
+  }
+
+  // Takes at most what the pipe can hold, however fast it refills. False once it is closed.
+  bool drain_output() {
+    std::array<char, 65536> piece;
+    error_code error;
+    const std::size_t got = output_.read_some(asio::buffer(piece), error);
+    printed_.append(piece.data(), std::min(got, kPrintedLimit - printed_.size()));
+    return !error || error == asio::error::would_block;
+  }
+
+  os::Process process_;
+  asio::io_context io_{1};
+  asio::local::stream_protocol::socket channel_;
+  asio::posix::stream_descriptor output_;
+  worker::FrameLength length_ = 0;
+  std::string body_;
+  std::optional<bool> arrived_;  // False if the channel broke.
+  std::string printed_;
+};
+
+Worker::Worker(const os::Command& command) : supervisor_(std::make_unique<Supervisor>(command)) {}
+
+Worker::~Worker() = default;
+
+void Worker::send(const v1::WorkerRequest& request) { supervisor_->send(request); }
+
+Worker::Outcome Worker::receive(std::chrono::milliseconds limit, const Cancelled& cancelled) {
+  return supervisor_->receive(limit, cancelled);
+}
+
+std::string Worker::take_printed() { return supervisor_->take_printed(); }
+
+void Worker::signal_end() { supervisor_->signal_end(); }
+
+}  // namespace sil::supervise

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <string>
+#include <variant>
+
+#include "proto/sil/worker.pb.h"
+#include "target-agent/os/process.h"
+
+namespace sil::supervise {
+
+using Cancelled = std::function<bool()>;
+
+// A worker process, as the agent sees it. One thread uses it at a time. The destructor kills it.
+class Worker {
+ public:
+  struct TimedOut {};
+  struct Abandoned {};
+  // After anything but a reply, the process is gone.
+  using Outcome = std::variant<v1::WorkerReply, os::ExitStatus, TimedOut, Abandoned>;
+
+  explicit Worker(const os::Command& command);
+  ~Worker();
+
+  // A dead worker is noticed by the next receive().
+  void send(const v1::WorkerRequest& request);
+
+  // `cancelled` is asked 20 times a second.
+  Outcome receive(std::chrono::milliseconds limit, const Cancelled& cancelled);
+
+  // The start of what it wrote to stdout and stderr since the last call.
+  std::string take_printed();
+
+  // Starts its end without waiting, so that several can wind down at once.
+  void signal_end();
+
+ private:
+  class Supervisor;
+  std::unique_ptr<Supervisor> supervisor_;
+};
+
+}  // namespace sil::supervise
