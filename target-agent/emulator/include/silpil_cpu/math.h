@@ -30,6 +30,18 @@ SILPIL_MIN_MAX(double, double, float)
 #undef SILPIL_INTEGER_MIN_MAX
 #undef SILPIL_MIN_MAX
 
+// libm's cost a call, let a signalling NaN win, and don't order the zeros. gnu_inline replaces
+// calls without defining the symbol.
+#define SILPIL_REPLACE(T, name, function)                                              \
+  extern inline __attribute__((gnu_inline, always_inline)) T name(T a, T b) noexcept { \
+    return silpil_math::function(a, b);                                                \
+  }
+SILPIL_REPLACE(float, fminf, lesser)
+SILPIL_REPLACE(float, fmaxf, greater)
+SILPIL_REPLACE(double, fmin, lesser)
+SILPIL_REPLACE(double, fmax, greater)
+#undef SILPIL_REPLACE
+
 inline unsigned umin(unsigned a, unsigned b) { return min(a, b); }
 inline unsigned umax(unsigned a, unsigned b) { return max(a, b); }
 inline long long llmin(long long a, long long b) { return min(a, b); }
