@@ -11,6 +11,8 @@
 #include "rounding.h"
 #include "special_functions.h"
 
+// NOLINTBEGIN(bugprone-reserved-identifier, bugprone-macro-parentheses)
+
 // A signed and an unsigned operand compare as unsigned.
 #define SILPIL_MIN_MAX(Result, A, B)                                        \
   inline Result min(A a, B b) { return silpil_math::lesser<Result>(a, b); } \
@@ -68,7 +70,6 @@ SILPIL_REAL_FUNCTION(cyl_bessel_i1, silpil_math::modified_bessel(1, x))
 #undef SILPIL_REAL_FUNCTION
 
 // Squares are summed in `Wide`, where they neither overflow nor vanish.
-// NOLINTBEGIN(bugprone-macro-parentheses)
 #define SILPIL_REAL_FUNCTIONS(T, Wide, f)                                                          \
   inline void sincospi##f(T x, T* sine, T* cosine) noexcept {                                      \
     *sine = sinpi(x);                                                                              \
@@ -82,7 +83,6 @@ SILPIL_REAL_FUNCTION(cyl_bessel_i1, silpil_math::modified_bessel(1, x))
   inline T rnorm4d##f(T x, T y, T z, T w) { return T(1 / silpil_math::length<Wide>(x, y, z, w)); } \
   inline T norm##f(int count, const T* x) { return T(silpil_math::length<Wide>(count, x)); }       \
   inline T rnorm##f(int count, const T* x) { return T(1 / silpil_math::length<Wide>(count, x)); }
-// NOLINTEND(bugprone-macro-parentheses)
 SILPIL_REAL_FUNCTIONS(float, double, f)
 SILPIL_REAL_FUNCTIONS(double, long double, )
 #undef SILPIL_REAL_FUNCTIONS
@@ -97,8 +97,6 @@ inline float jn(int order, float x) { return jnf(order, x); }
 inline float y0(float x) { return y0f(x); }
 inline float y1(float x) { return y1f(x); }
 inline float yn(int order, float x) { return ynf(order, x); }
-
-// NOLINTBEGIN(bugprone-reserved-identifier)
 
 // The fast intrinsics take the GPU's route, through base 2 or whole turns in float, so they lose
 // accuracy where it does, and __powf of a negative base is NaN.
@@ -146,4 +144,4 @@ SILPIL_EACH_ROUNDING(SILPIL_ROUNDED, float, __fmaf_ieee, (float a, float b, floa
 #undef SILPIL_ROUNDED_ARITHMETIC
 #undef SILPIL_ROUNDED
 
-// NOLINTEND(bugprone-reserved-identifier)
+// NOLINTEND(bugprone-reserved-identifier, bugprone-macro-parentheses)

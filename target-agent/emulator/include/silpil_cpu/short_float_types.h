@@ -1,7 +1,6 @@
 // Part of short_float.h: the types.
 
-// NOLINTBEGIN(bugprone-reserved-identifier, google-explicit-constructor,
-// bugprone-macro-parentheses)
+// NOLINTBEGIN(bugprone-reserved-identifier, google-explicit-constructor)
 
 struct SILPIL_ONE_RAW {
   unsigned short x;
@@ -66,4 +65,4 @@ struct alignas(4) SILPIL_TWO {
   operator SILPIL_TWO_RAW() const { return silpil_math::bit_cast<SILPIL_TWO_RAW>(*this); }
 };
 
-// NOLINTEND(bugprone-reserved-identifier, google-explicit-constructor, bugprone-macro-parentheses)
+// NOLINTEND(bugprone-reserved-identifier, google-explicit-constructor)
