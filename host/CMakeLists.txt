@@ -1,2 +1,6 @@
 add_subdirectory(support)
 add_subdirectory(result)
+add_subdirectory(vectors)
+add_subdirectory(suite)
+add_subdirectory(plan)
+add_subdirectory(report)

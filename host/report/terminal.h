@@ -41,6 +41,8 @@ class Terminal {
   const std::function<Time()> now_;
   Time last_output_;
   bool live_line_shown_ = false;
+  // The output ends with an empty line.
+  bool spaced_ = false;
   std::size_t test_count_ = 0;
   std::size_t tests_finished_ = 0;
   std::size_t name_width_ = 24;

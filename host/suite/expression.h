@@ -40,6 +40,10 @@ class Expression {
   [[nodiscard]] const std::string& text() const { return text_; }
   // Positions in the constructor's `names`.
   [[nodiscard]] std::vector<std::size_t> names_used() const;
+  // The operands of the outermost `&&`s, in order; without one, the expression itself.
+  [[nodiscard]] std::vector<Expression> conditions() const;
+  // The value of each part of an integer expression that has one.
+  [[nodiscard]] std::vector<std::int64_t> parts(std::span<const Number> values) const;
 
   enum class Operation : std::uint8_t;
   struct Node {
@@ -48,12 +52,16 @@ class Expression {
     std::size_t left = 0;
     std::size_t right = 0;
     Number literal;
+    std::string name;
   };
 
  private:
+  [[nodiscard]] Number evaluate(std::size_t node, std::span<const Number> values) const;
+  [[nodiscard]] Expression part(std::size_t root) const;
+
   std::string text_;
   Arithmetic arithmetic_ = Arithmetic::integer;
-  // The root is last.
+  // Each node follows its operands, so the root is last.
   std::vector<Node> nodes_;
 };
 

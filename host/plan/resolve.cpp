@@ -1,0 +1,136 @@
+#include "host/plan/resolve.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "host/plan/sources.h"
+#include "host/suite/words.h"
+#include "host/vectors/number.h"
+#include "host/vectors/random.h"
+
+namespace sil::plan {
+namespace {
+
+using suite::in_quotes;
+
+std::uint64_t size_from(const suite::Expression& expression, std::string_view what, unsigned line,
+                        const Point& point) {
+  const std::int64_t size = point.integer(expression, line);
+  if (size < 0) {
+    point.fail(line,
+               fmt::format("the {} {} is negative: {}", what, in_quotes(expression.text()), size));
+  }
+  return size;
+}
+
+std::array<std::uint64_t, 3> extents_from(const std::vector<suite::Expression>& expressions,
+                                          std::string_view key, const Point& point) {
+  std::array<std::uint64_t, 3> extents = {1, 1, 1};
+  for (std::size_t i = 0; i < expressions.size(); ++i) {
+    extents.at(i) = size_from(expressions[i], key, point.test().line_of(key), point);
+  }
+  return extents;
+}
+
+std::vector<std::byte> bytes_of_scalar(const suite::Argument& declared, const Point& point) {
+  const std::vector<suite::Parameter>& parameters = point.test().parameters;
+  const auto parameter = std::find_if(parameters.begin(), parameters.end(),
+                                      [&](const auto& each) { return each.name == declared.name; });
+  const std::size_t position = parameter - parameters.begin();
+  const suite::Value* value = point.value(position);
+  const std::span<const Number> lanes =
+      value != nullptr ? std::span(value->numbers) : point.numbers().subspan(position, 1);
+
+  const Scalar scalar = declared.type.scalar;
+  std::vector<std::byte> bytes(declared.type.bytes());
+  for (std::size_t i = 0; i < lanes.size(); ++i) {
+    if (!vectors::holds(scalar, lanes[i])) {
+      point.fail(value != nullptr ? value->line : parameter->line,
+                 fmt::format("{} cannot hold {}", in_quotes(declared.declaration),
+                             vectors::text_of(lanes[i])));
+    }
+    vectors::store(lanes[i], scalar, &bytes[i * size_of(scalar)]);
+  }
+  return bytes;
+}
+
+// Adds an array's bytes to `total`.
+void measure(const suite::Argument& declared, const Point& point, Argument& argument,
+             std::uint64_t& total) {
+  argument.shape.reserve(declared.dimensions.size());
+  for (const suite::Expression& dimension : declared.dimensions) {
+    argument.shape.push_back(size_from(dimension, "dimension", declared.line, point));
+  }
+  bool overflows = false;
+  for (const std::uint64_t size : argument.shape) {
+    overflows |= __builtin_mul_overflow(argument.elements, size, &argument.elements);
+  }
+  overflows |= __builtin_mul_overflow(argument.elements, declared.type.bytes(), &argument.bytes);
+  if (is_array(declared.role)) overflows |= __builtin_add_overflow(total, argument.bytes, &total);
+  if (overflows || total > INT64_MAX) {
+    point.fail(declared.line,
+               fmt::format("the size of {} overflows: it is [{}]", in_quotes(declared.declaration),
+                           fmt::join(argument.shape, "][")));
+  }
+}
+
+}  // namespace
+
+Case resolve(const Space& space, std::uint64_t seed, Coordinates coordinates) {
+  const suite::Test& test = space.test();
+  const Point point = space.point(coordinates);
+  Case result;
+
+  result.params.reserve(test.parameters.size());
+  for (std::size_t i = 0; i < test.parameters.size(); ++i) {
+    const suite::Parameter& parameter = test.parameters[i];
+    const suite::Value* value = point.value(i);
+    result.params.emplace_back(parameter.name, value != nullptr
+                                                   ? value->setting
+                                                   : std::get<std::int64_t>(point.numbers()[i]));
+    if (value != nullptr && parameter.kind == suite::Parameter::Kind::define) {
+      result.defines.push_back(parameter.name + "=" + value->text);
+    }
+  }
+
+  std::uint64_t key = vectors::mix(seed, space.hash_of_parameters(coordinates.combination));
+  for (const std::int64_t value : coordinates.range_values) key = vectors::mix(key, value);
+
+  result.arguments.resize(test.arguments.size());
+  for (std::size_t i = 0; i < test.arguments.size(); ++i) {
+    const suite::Argument& declared = test.arguments[i];
+    Argument& argument = result.arguments[i];
+    measure(declared, point, argument, result.total_bytes);
+    if (declared.role == suite::Role::value) argument.value = bytes_of_scalar(declared, point);
+    if (is_input(declared.role)) {
+      argument.source =
+          takes_default(declared)
+              ? default_source(coordinates.distribution, declared.type, argument.elements)
+              : resolve_source(*point.source(i), declared, argument, point);
+      argument.source->key = vectors::mix(key, hash_of(declared.name));
+    }
+    if (declared.expected)
+      argument.expected = resolve_source(*declared.expected, declared, argument, point);
+  }
+
+  result.grid = extents_from(test.grid, "grid", point);
+  result.block = extents_from(test.block, "block", point);
+  if (test.shared)
+    result.shared_bytes = size_from(*test.shared, "shared size", test.line_of("shared"), point);
+  result.coordinates = std::move(coordinates);
+  return result;
+}
+
+void set_distribution(const suite::Test& test, unsigned distribution, Case& planned) {
+  planned.coordinates.distribution = distribution;
+  for (std::size_t i = 0; i < test.arguments.size(); ++i) {
+    if (!takes_default(test.arguments[i])) continue;
+    Argument& argument = planned.arguments[i];
+    const std::uint64_t key = argument.source->key;
+    argument.source = default_source(distribution, test.arguments[i].type, argument.elements);
+    argument.source->key = key;
+  }
+}
+
+}  // namespace sil::plan

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+#include <set>
+
+#include "host/plan/space.h"
+#include "host/plan/where.h"
+
+namespace sil::plan {
+
+// The values of the ranges at which one combination is tested; all satisfy `where`. A test without
+// ranges gets one empty list, or none.
+std::set<RangeValues> sample_ranges(const Space& space, const Where& where, std::size_t combination,
+                                    std::uint64_t seed);
+
+}  // namespace sil::plan

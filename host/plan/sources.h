@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+
+#include "host/plan/case.h"
+#include "host/plan/space.h"
+
+// What fills each array of a case. The sources that these return have no key yet.
+namespace sil::plan {
+
+// Evaluates a source of the suite, and checks it against the array's type and shape.
+vectors::Source resolve_source(const suite::Source& source, const suite::Argument& declared,
+                               const Argument& array, const Point& point);
+
+// Whether an argument is an input that `inputs` does not name.
+bool takes_default(const suite::Argument& argument);
+
+// How many default distributions differ for the arrays of this test. At least one.
+unsigned distribution_count(const suite::Test& test);
+
+vectors::Source default_source(unsigned distribution, ElementType type, std::uint64_t elements);
+
+}  // namespace sil::plan

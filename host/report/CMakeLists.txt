@@ -1,0 +1,2 @@
+silpil_library(sil_report sil_result sil_pugixml nlohmann_json::nlohmann_json Boost::headers
+  fmt::fmt-header-only)

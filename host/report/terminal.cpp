@@ -1,0 +1,223 @@
+#include "host/report/terminal.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <vector>
+
+#include "host/report/details.h"
+#include "host/report/text.h"
+
+namespace sil::report {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto kLiveInterval = 80ms;
+constexpr auto kPlainInterval = 10s;
+constexpr Detail kDetail = {.findings = 3, .lines = 30};
+constexpr std::size_t kWidestName = 40;
+constexpr std::size_t kMostListed = 20;
+constexpr std::string_view kEraseLine = "\r\x1b[K";
+
+std::string_view environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+std::string_view label_of(Verdict verdict) {
+  switch (verdict) {
+    case Verdict::fail: return "FAIL ";
+    case Verdict::error: return "ERROR";
+    case Verdict::skip: return "skip ";
+    case Verdict::pass: break;
+  }
+  return "pass ";
+}
+
+std::size_t count_of(const TestResult& test, Verdict verdict) {
+  return std::count_if(test.cases.begin(), test.cases.end(),
+                       [&](const CaseResult& each) { return each.verdict == verdict; });
+}
+
+std::string cases_column(const TestResult& test) {
+  if (test.cases.empty()) return "";
+  const std::size_t failed = count_of(test, Verdict::fail);
+  const std::string all = counted(test.cases.size(), "case");
+  if (failed > 0) return fmt::format("{} of {}", failed, all);
+  return test.cases.size() == 1 ? all + " " : all;
+}
+
+// The worst error, and the median resolution, of the cases that are evidence.
+std::string accuracy_column(const TestResult& test) {
+  std::optional<double> worst;
+  bool exact = true;
+  std::vector<double> resolutions;
+  for (const CaseResult& each : test.cases) {
+    if (each.inconclusive || each.verdict == Verdict::skip) continue;
+    for (const OutputResult& output : each.outputs) {
+      worst = std::max(worst.value_or(0), std::isnan(output.ratio) ? INFINITY : output.ratio);
+      exact = exact && output.method == "exact";
+      if (output.resolution > 0 && std::isfinite(output.resolution))
+        resolutions.push_back(output.resolution);
+    }
+  }
+  // Beside another kind of finding, a good figure would only mislead.
+  if (!worst || (test.verdict != Verdict::pass && *worst <= 1)) return "";
+  if (std::isinf(*worst)) return exact ? "not equal" : "error beyond any allowance";
+  if (*worst > 1) return fmt::format("error {:.3g} x allowance", *worst);
+  if (exact) return "exact";
+  const double percent = 100 * *worst;
+  std::string text =
+      fmt::format("error {:>3}% of allowance",
+                  percent > 0 && percent < 1 ? "<1" : fmt::format("{:.0f}", percent));
+  if (resolutions.empty()) return text;
+  const auto middle = resolutions.begin() + resolutions.size() / 2;
+  std::nth_element(resolutions.begin(), middle, resolutions.end());
+  return fmt::format("{}, resolution {:.0e}", text, *middle);
+}
+
+std::string target_line(const TargetInfo& target, const Style& style) {
+  std::vector<std::string> facts = {target.kind == "gpu" ? "GPU" : "CPU emulation"};
+  if (!target.architecture.empty()) facts.push_back(target.architecture);
+  if (!target.driver.empty()) facts.push_back("CUDA " + target.driver);
+  if (!target.board.empty()) facts.push_back("board " + target.board);
+  return fmt::format("Target: {} ({})\n", style.bold(printable(target.name)),
+                     printable(fmt::format("{}", fmt::join(facts, ", "))));
+}
+
+std::string totals_line(const RunResult& run, const Style& style) {
+  std::vector<std::string> parts;
+  for (const Verdict verdict : {Verdict::fail, Verdict::error, Verdict::pass, Verdict::skip}) {
+    const std::size_t count =
+        std::count_if(run.tests.begin(), run.tests.end(),
+                      [&](const TestResult& test) { return test.verdict == verdict; });
+    if (count == 0) continue;
+    const char* word = verdict == Verdict::fail   ? "failed"
+                       : verdict == Verdict::pass ? "passed"
+                                                  : "skipped";
+    parts.push_back(style.of(verdict, verdict == Verdict::error
+                                          ? counted(count, "error")
+                                          : fmt::format("{} {}", count, word)));
+  }
+  if (parts.empty()) return "No test ran.\n";
+  std::size_t cases = 0;
+  for (const TestResult& test : run.tests) cases += test.cases.size();
+  return fmt::format("{} ({}, seed {}) in {}{}\n", fmt::join(parts, ", "), counted(cases, "case"),
+                     run.seed, duration(run.seconds),
+                     run.target.kind == "cpu" ? " on the CPU emulation" : "");
+}
+
+// After a long run, the tests that need attention have scrolled away.
+std::string recap(const RunResult& run, const Style& style) {
+  std::string text;
+  std::size_t count = 0;
+  for (const TestResult& test : run.tests) {
+    if (test.verdict < Verdict::error || ++count > kMostListed) continue;
+    text += fmt::format("{} {}:{} {}", style.of(test.verdict, label_of(test.verdict)),
+                        printable(test.suite), test.line, printable(test.name));
+    if (!test.findings.empty())
+      text += style.dim(fmt::format(" ({})", name_of(test.findings[0].kind)));
+    text += '\n';
+  }
+  if (count > kMostListed) text += fmt::format("... and {} more\n", count - kMostListed);
+  return text.empty() ? text : text + '\n';
+}
+
+}  // namespace
+
+Terminal::Terminal(std::ostream& out, bool is_terminal, unsigned width, std::function<Time()> now)
+    : out_(out),
+      live_(is_terminal && environment("TERM") != "dumb"),
+      colour_(live_ && environment("NO_COLOR").empty()),
+      width_(width == 0 ? 80 : width),
+      now_(std::move(now)),
+      last_output_(now_()) {}
+
+void Terminal::write(std::string_view text) {
+  if (live_line_shown_) out_ << kEraseLine;
+  live_line_shown_ = false;
+  out_ << text << std::flush;
+  last_output_ = now_();
+}
+
+void Terminal::start(const TargetInfo& target, std::size_t test_count, std::size_t name_width) {
+  const std::lock_guard lock(mutex_);
+  const Style style(colour_);
+  test_count_ = test_count;
+  name_width_ = std::min(name_width, kWidestName);
+  std::string text = target_line(target, style);
+  if (target.for_lack_of_gpu)
+    text += "This machine has no GPU, so the same sources run on the CPU.\n";
+  if (target.kind == "cpu")
+    text += style.dim("Times on the CPU emulation are not GPU times.") + '\n';
+  write(text + fmt::format("Running {}.\n", counted(test_count, "test")));
+}
+
+void Terminal::progress(std::string_view test_name, std::size_t cases_done,
+                        std::size_t cases_total) {
+  constexpr std::size_t kBar = 20;
+  const std::lock_guard lock(mutex_);
+  const auto silent = now_() - last_output_;
+  if (live_ ? live_line_shown_ && silent < kLiveInterval : silent < kPlainInterval) return;
+
+  const std::string place =
+      fmt::format("test {} of {}", std::min(tests_finished_ + 1, test_count_), test_count_);
+  const std::string state = cases_total == 0
+                                ? "building"
+                                : fmt::format("{} of {}", cases_done, counted(cases_total, "case"));
+  if (!live_) {
+    write(fmt::format("  ...   {}: {} ({})\n", printable(test_name), state, place));
+    return;
+  }
+  const std::size_t filled =
+      cases_total == 0 ? 0 : kBar * std::min(cases_done, cases_total) / cases_total;
+  const std::string line =
+      fmt::format("  ...   {}  [{:<{}}]  {}, {}", padded(printable(test_name), name_width_),
+                  std::string(filled, '='), kBar, state, place);
+  // A line that wrapped could not be erased. A character beyond ASCII may take two columns, and has
+  // two bytes or more.
+  const std::size_t spare = std::min<std::size_t>(line.size() - width_of(line), width_ - 1);
+  write(Style(colour_).dim(shortened(line, width_ - 1 - spare)));
+  live_line_shown_ = true;
+}
+
+void Terminal::test_finished(const TestResult& test) {
+  const std::lock_guard lock(mutex_);
+  const Style style(colour_);
+  ++tests_finished_;
+  std::string text;
+  if (suite_ != test.suite)
+    text += fmt::format("{}{}\n", spaced_ ? "" : "\n", style.bold(printable(test.suite)));
+  suite_ = test.suite;
+
+  const std::string accuracy = accuracy_column(test);
+  text += fmt::format("  {} {}  {:>14}  {}{}{}\n", style.of(test.verdict, label_of(test.verdict)),
+                      padded(printable(test.name), name_width_), cases_column(test),
+                      style.dim(fmt::format("{:>7}", duration(test.seconds))),
+                      accuracy.empty() ? "" : "  ", accuracy);
+  for (const std::string& line : details_of(test, style, kDetail)) {
+    text += line.empty() ? "\n" : fmt::format("        {}\n", line);
+  }
+  spaced_ = !test.findings.empty();
+  write(spaced_ ? text + '\n' : text);
+}
+
+void Terminal::finish(const RunResult& run) {
+  const std::lock_guard lock(mutex_);
+  const Style style(colour_);
+  std::string text = spaced_ ? "" : "\n";
+  if (run.tests.size() > 1) text += recap(run, style);
+  text += totals_line(run, style);
+  if (!run.complete) {
+    text += style.of(Verdict::error, "The run is incomplete");
+    text += run.problem.empty()
+                ? ".\n"
+                : fmt::format(": {}\n", fmt::join(printable_lines(run.problem), "\n  "));
+  }
+  write(text);
+}
+
+}  // namespace sil::report

@@ -1,0 +1,1 @@
+silpil_library(sil_suite sil_vectors sil_toml)

@@ -1,0 +1,94 @@
+#include "host/suite/keys.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "host/suite/words.h"
+
+namespace sil::suite {
+
+void check_keys(const Node& table) {
+  static const std::vector<std::string> kKnown = {
+      "source",   "kernel",    "grid",      "block",        "shared", "entry",     "memory",
+      "returns",  "init",      "terminate", "include",      "flags",  "libraries", "defines",
+      "timeout",  "args",      "params",    "cases",        "where",  "inputs",    "reference",
+      "expected", "tolerance", "precision", "deterministic"};
+  static constexpr std::array<std::string_view, 8> kNotYet = {
+      "symbols", "layout", "prepare", "check", "compare", "steps", "plant", "deadline"};
+  for (const Node& node : table.table()) {
+    if (std::find(kNotYet.begin(), kNotYet.end(), node.key) != kNotYet.end()) {
+      node.fail(in_quotes(node.key) + " is not supported yet");
+    }
+    node.require_key_among(kKnown);
+  }
+}
+
+Keys::Keys(const Node& test, const Node* defaults, std::set<const Node*>& used_defaults)
+    : test_(test), used_defaults_(used_defaults) {
+  check_keys(test);
+  for (const Node& node : test.table()) keys_.push_back(&node);
+  if (defaults != nullptr) {
+    for (const Node& node : defaults->table()) {
+      if (!is_own(node.key)) keys_.push_back(&node);
+    }
+  }
+  if (choose("kernel", "entry")) {
+    for (const char* key : {"memory", "returns", "init", "terminate"}) rule_out(key, "entry");
+  } else {
+    for (const char* key : {"grid", "block", "shared"}) rule_out(key, "kernel");
+  }
+  choose("reference", "expected");
+}
+
+bool Keys::choose(std::string_view first, std::string_view second) {
+  if (find(first) == nullptr && find(second) == nullptr) {
+    test_.fail(fmt::format(R"(test {} needs "{}" or "{}")", in_quotes(test_.key), first, second));
+  }
+  if (find(first) != nullptr && find(second) != nullptr) {
+    if (is_own(first) == is_own(second)) {
+      find(second)->fail(fmt::format(R"(a test has "{}" or "{}", not both)", first, second));
+    }
+    std::erase(keys_, find(is_own(first) ? second : first));
+  }
+  return find(first) != nullptr;
+}
+
+void Keys::rule_out(std::string_view key, std::string_view needed) {
+  if (is_own(key)) find(key)->fail(fmt::format(R"("{}" applies only with "{}")", key, needed));
+  std::erase(keys_, find(key));
+}
+
+const Node* Keys::find(std::string_view key) const {
+  for (const Node* node : keys_) {
+    if (node->key == key) return node;
+  }
+  return nullptr;
+}
+
+const Node& Keys::require(std::string_view key) const {
+  const Node* node = find(key);
+  if (node == nullptr) test_.fail(fmt::format(R"(test {} needs "{}")", in_quotes(test_.key), key));
+  return *node;
+}
+
+std::vector<const Node*> Keys::by_name(std::string_view key, std::span<const std::string> names,
+                                       std::string_view what) const {
+  std::vector<const Node*> entries;
+  const Node* table = find(key);
+  if (table == nullptr) return entries;
+  if (!is_own(key)) used_defaults_.insert(table);
+  for (const Node& entry : table->table()) {
+    if (std::find(names.begin(), names.end(), entry.key) != names.end()) {
+      entries.push_back(&entry);
+      used_defaults_.insert(&entry);
+    } else if (is_own(key)) {
+      entry.fail(fmt::format(R"("{}" names {}, which is not {}{})", key, in_quotes(entry.key), what,
+                             suggestion(entry.key, names)));
+    }
+  }
+  return entries;
+}
+
+}  // namespace sil::suite

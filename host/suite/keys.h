@@ -1,0 +1,45 @@
+#pragma once
+
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "host/suite/document.h"
+
+namespace sil::suite {
+
+// Fails for a key of a test or of [defaults] that is unknown, or not supported yet.
+void check_keys(const Node& table);
+
+// The keys that apply to one test: its own, and the defaults that it neither replaces nor rules
+// out.
+class Keys {
+ public:
+  // `used_defaults` collects the entries that by_name gave to some test. `defaults` may be null.
+  Keys(const Node& test, const Node* defaults, std::set<const Node*>& used_defaults);
+
+  [[nodiscard]] const Node& test() const { return test_; }
+  [[nodiscard]] const std::vector<const Node*>& all() const { return keys_; }
+  [[nodiscard]] const Node* find(std::string_view key) const;
+  [[nodiscard]] const Node& require(std::string_view key) const;
+
+  // The entries of the table `key`, which must be among `names`. A default may also name what only
+  // other tests have. `what` is such as "an output".
+  [[nodiscard]] std::vector<const Node*> by_name(std::string_view key,
+                                                 std::span<const std::string> names,
+                                                 std::string_view what) const;
+
+ private:
+  // Keeps one of two keys that exclude each other, and returns whether that is `first`.
+  bool choose(std::string_view first, std::string_view second);
+  void rule_out(std::string_view key, std::string_view needed);
+  [[nodiscard]] bool is_own(std::string_view key) const { return test_.find(key) != nullptr; }
+
+  const Node& test_;
+  std::vector<const Node*> keys_;
+  std::set<const Node*>& used_defaults_;
+};
+
+}  // namespace sil::suite

@@ -1,0 +1,221 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "host/suite/sections.h"
+#include "host/suite/words.h"
+#include "host/vectors/number.h"
+
+namespace sil::suite {
+namespace {
+
+constexpr std::size_t kMostParameters = 256;
+
+Number constant(std::string_view text, const Node& node) {
+  return at_line(node.line,
+                 [&] { return Expression(text, Expression::Arithmetic::real, {}).number({}); });
+}
+
+bool is_range(const Node& node) {
+  return node.kind == Node::Kind::string && node.text.find("..") != std::string::npos;
+}
+
+Range range_in(const Node& node) {
+  const std::string_view text = node.text;
+  const auto end = [&](std::string_view part) {
+    const bool present = !trimmed(part).empty() && !part.starts_with('.');
+    const Number number = present ? constant(part, node) : Number(0.5);
+    if (!vectors::holds(Scalar::i64, number)) {
+      node.fail(in_quotes(text) + R"( is not a range of integers such as "1..4096")");
+    }
+    return static_cast<std::int64_t>(*vectors::as_whole(number));
+  };
+  const std::size_t dots = text.find("..");
+  const Range range = {end(text.substr(0, dots)), end(text.substr(dots + 2))};
+  if (range.first > range.last) node.fail(fmt::format("the range {} is empty", in_quotes(text)));
+  return range;
+}
+
+Value number_value(const Node& node) {
+  if (is_range(node)) node.fail(R"(a range stands alone in "params", not in a list or in "cases")");
+  if (node.kind == Node::Kind::table) node.fail("struct parameters are not supported yet");
+  const Number number = number_in(node);
+  Value value = {std::visit([](auto each) { return Setting(each); }, number),
+                 {number},
+                 vectors::text_of(number),
+                 node.line};
+  if (node.kind == Node::Kind::boolean) value.setting = node.boolean();
+  return value;
+}
+
+// [1, 2] or { x = 1, y = 2 }.
+Value vector_value(const Node& node, const Argument& argument) {
+  const unsigned lanes = argument.type.lanes;
+  if (node.children.size() != lanes) {
+    node.fail(fmt::format("{} needs a list of {} numbers", in_quotes(argument.declaration), lanes));
+  }
+  Value value{.line = node.line};
+  std::vector<std::string> texts;
+  for (unsigned lane = 0; lane < lanes; ++lane) {
+    const std::string field(1, "xyzw"[lane]);
+    const Node* part = node.kind == Node::Kind::table ? node.find(field) : &node.children[lane];
+    if (part == nullptr) node.fail(fmt::format("{} has no field {}", in_quotes(node.key), field));
+    value.numbers.push_back(number_in(*part));
+    texts.push_back(vectors::text_of(value.numbers.back()));
+  }
+  value.text = fmt::format("{{{}}}", fmt::join(texts, ", "));
+  value.setting = value.text;
+  return value;
+}
+
+Value define_value(const Node& node) {
+  if (node.kind != Node::Kind::string) {
+    if (!node.is_number() && node.kind != Node::Kind::boolean)
+      node.fail_kind("a number or a string");
+    if (!std::isfinite(vectors::as_double(node.value))) node.fail("a define must be finite");
+    return number_value(node);
+  }
+  const std::string& text = node.string();
+  const auto is_control = [](unsigned char c) { return c < ' ' || c == 0x7F; };
+  if (std::any_of(text.begin(), text.end(), is_control) || trimmed(text).ends_with('\\')) {
+    node.fail(fmt::format("the define {} must be one line of C++", node.key));
+  }
+  Value value = {text, {}, text, node.line};
+  try {
+    value.numbers = {Expression(text, Expression::Arithmetic::integer, {}).number({})};
+  } catch (const Mistake&) {
+    // It is only text, such as a type, and no expression may use it.
+  }
+  return value;
+}
+
+class Reader {
+ public:
+  explicit Reader(Test& test) : test_(test) {}
+
+  void read_params(const Node& table) {
+    for (const Node& node : table.table()) {
+      const Argument* vector = vector_named(node.key);
+      if (is_range(node) && vector == nullptr) {
+        add(node, Parameter::Kind::range).range = range_in(node);
+        continue;
+      }
+      Parameter& parameter = add(node, Parameter::Kind::list);
+      const bool one_vector = vector != nullptr && !items_of(node).front().is_compound();
+      for (const Node& item : one_vector ? std::span(&node, 1) : items_of(node)) {
+        parameter.values.push_back(value_in(item));
+      }
+    }
+  }
+
+  void read_cases(const Node& list) {
+    if (list.kind != Node::Kind::list) list.fail_kind("a list of tables");
+    const std::size_t first = test_.parameters.size();
+    const Node& first_row = items_of(list).front();
+    for (const Node& node : first_row.table()) add(node, Parameter::Kind::row);
+    for (const Node& row : list.children) {
+      for (const Node& node : row.table()) {
+        if (first_row.find(node.key) == nullptr) fail_uneven(first_row, node.key);
+      }
+      for (Parameter& parameter : std::span(test_.parameters).subspan(first)) {
+        const Node* node = row.find(parameter.name);
+        if (node == nullptr) fail_uneven(row, parameter.name);
+        parameter.values.push_back(value_in(*node));
+      }
+    }
+  }
+
+  void read_defines(const Node& table) {
+    for (const Node& node : table.table()) {
+      Parameter& parameter = add(node, Parameter::Kind::define);
+      for (const Node& item : items_of(node)) parameter.values.push_back(define_value(item));
+    }
+  }
+
+ private:
+  [[noreturn]] static void fail_uneven(const Node& row, const std::string& name) {
+    row.fail(fmt::format(R"(this table of "cases" lacks {}, which another has)", in_quotes(name)));
+  }
+
+  static std::span<const Node> items_of(const Node& node) {
+    if (node.items().empty())
+      node.fail(in_quotes(node.key) + " is an empty list, so no case is left");
+    return node.items();
+  }
+
+  [[nodiscard]] const Argument* vector_named(std::string_view name) const {
+    const Argument* argument = argument_named(test_, name);
+    return argument != nullptr && argument->type.lanes > 1 ? argument : nullptr;
+  }
+
+  [[nodiscard]] Value value_in(const Node& node) const {
+    const Argument* vector = vector_named(node.key);
+    return vector != nullptr ? vector_value(node, *vector) : number_value(node);
+  }
+
+  Parameter& add(const Node& node, Parameter::Kind kind) {
+    if (!is_identifier(node.key)) node.fail(in_quotes(node.key) + " is not a C++ name");
+    if (test_.parameters.size() == kMostParameters) {
+      node.fail(fmt::format("more than {} parameters and defines", kMostParameters));
+    }
+    for (const Parameter& other : test_.parameters) {
+      if (other.name != node.key) continue;
+      node.fail(fmt::format("{} already has a value, on line {}", in_quotes(node.key), other.line));
+    }
+    const Argument* argument = argument_named(test_, node.key);
+    if (argument != nullptr && argument->role != Role::value && kind != Parameter::Kind::define) {
+      node.fail(fmt::format(R"({} is not a scalar; arrays get their contents from "inputs")",
+                            in_quotes(argument->declaration)));
+    }
+    return test_.parameters.emplace_back(
+        Parameter{.name = node.key, .kind = kind, .line = node.line});
+  }
+
+  Test& test_;
+};
+
+}  // namespace
+
+void read_parameters(const Keys& keys, Test& test) {
+  Reader reader(test);
+  if (const Node* node = keys.find("params")) reader.read_params(*node);
+  if (const Node* node = keys.find("cases")) reader.read_cases(*node);
+  if (const Node* node = keys.find("defines")) reader.read_defines(*node);
+
+  for (const Argument& argument : test.arguments) {
+    const auto gives_value = [&](const Parameter& parameter) {
+      return parameter.name == argument.name && parameter.kind != Parameter::Kind::define;
+    };
+    if (argument.role == Role::value &&
+        std::none_of(test.parameters.begin(), test.parameters.end(), gives_value)) {
+      throw MistakeAt(
+          argument.line,
+          fmt::format(R"(the scalar {} has no value in test {}; add {} to "params")",
+                      in_quotes(argument.declaration), in_quotes(test.name), argument.name));
+    }
+  }
+}
+
+Number number_in(const Node& node) {
+  if (node.kind == Node::Kind::string) return constant(node.text, node);
+  if (!node.is_number() && node.kind != Node::Kind::boolean) node.fail_kind("a number");
+  return node.value;
+}
+
+Expression expression_of(std::string_view text, Expression::Arithmetic arithmetic,
+                         const Test& test) {
+  std::vector<std::string> names;
+  for (const Parameter& parameter : test.parameters) names.push_back(parameter.name);
+  Expression expression(text, arithmetic, names);
+  for (const std::size_t used : expression.names_used()) {
+    for (const Value& value : test.parameters[used].values) {
+      if (value.numbers.size() == 1) continue;
+      throw Mistake(fmt::format("{} is {}, which is not a number, in {}", names[used],
+                                in_quotes(value.text), in_quotes(text)));
+    }
+  }
+  return expression;
+}
+
+}  // namespace sil::suite

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "host/suite/test.h"
+
+namespace sil::suite {
+
+// The tests in the text of one suite, which messages call `name` and whose paths start at the
+// absolute `folder`. Throws InputError.
+std::vector<Test> read_suite(std::string_view text, const std::string& name,
+                             const std::filesystem::path& folder);
+
+}  // namespace sil::suite
