@@ -29,7 +29,8 @@ std::vector<Whole> guesses(Whole value, suite::Range range, std::vector<std::int
     const Whole multiple = value / a * a;
     all.insert(all.end(), {multiple - a, multiple, multiple + a, multiple + 2 * a});
     for (const Whole b : landmarks) {
-      all.insert(all.end(), {multiple + b, b / a, b / a + 1, b / a * a, b / a * a + a, b - a});
+      all.insert(all.end(), {multiple + b, multiple - a + b, b / a, b / a + 1, b / a * a,
+                             b / a * a + a, b - a});
     }
   }
   std::erase_if(all, [&](Whole guess) { return guess < range.first || guess > range.last; });

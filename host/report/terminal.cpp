@@ -67,11 +67,12 @@ std::string accuracy_column(const TestResult& test) {
   // Beside another kind of finding, a good figure would only mislead.
   if (!worst || (test.verdict != Verdict::pass && *worst <= 1)) return "";
   if (std::isinf(*worst)) return exact ? "not equal" : "error beyond any allowance";
-  if (*worst > 1) return fmt::format("error {:.3g} x allowance", *worst);
+  if (*worst >= 1000 && *worst < 1e6) return fmt::format("worst {:.0f} x allowance", *worst);
+  if (*worst > 1) return fmt::format("worst {:.3g} x allowance", *worst);
   if (exact) return "exact";
   const double percent = 100 * *worst;
   std::string text =
-      fmt::format("error {:>3}% of allowance",
+      fmt::format("worst {:>3}% of allowance",
                   percent > 0 && percent < 1 ? "<1" : fmt::format("{:.0f}", percent));
   if (resolutions.empty()) return text;
   const auto middle = resolutions.begin() + resolutions.size() / 2;

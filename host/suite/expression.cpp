@@ -114,7 +114,7 @@ Number Expression::evaluate(std::size_t index, std::span<const Number> values) c
                        operation == Operation::ceil_div;
   if (divides && !is_true(b)) throw mistake("division by zero");
   const bool shifts = operation == Operation::shift_left || operation == Operation::shift_right;
-  if (shifts && (as_double(b) < 0 || as_double(b) > (real ? 64 : 63))) {
+  if (shifts && (as_double(b) < 0 || as_double(b) > 63)) {
     throw mistake("a shift by " + vectors::text_of(b));
   }
 

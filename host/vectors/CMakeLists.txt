@@ -1,4 +1,4 @@
-find_path(SILPIL_RANDOM123_INCLUDE Random123/philox.h REQUIRED)
+find_path(SILPIL_RANDOM123_INCLUDE Random123/threefry.h REQUIRED)
 
 silpil_library(sil_vectors sil_data sil_host_support fmt::fmt-header-only)
 target_include_directories(sil_vectors SYSTEM PRIVATE ${SILPIL_RANDOM123_INCLUDE})

@@ -1,6 +1,6 @@
 #include "host/vectors/random.h"
 
-#include <Random123/philox.h>
+#include <Random123/threefry.h>
 
 #include <bit>
 #include <cmath>
@@ -11,8 +11,9 @@
 namespace sil::vectors {
 namespace {
 
-// The fewest with which Philox4x32 passes BigCrush, by its authors' tests.
-constexpr unsigned kRounds = 7;
+// Threefry4x32 passes BigCrush with this many, by its authors' tests. It only adds, rotates and
+// xors, so it vectorises better than Philox, which multiplies.
+constexpr unsigned kRounds = 12;
 constexpr std::uint64_t kOne = std::bit_cast<std::uint64_t>(1.0);
 
 constexpr std::uint32_t low(std::uint64_t value) { return static_cast<std::uint32_t>(value); }
@@ -20,10 +21,10 @@ constexpr std::uint32_t high(std::uint64_t value) { return low(value >> 32); }
 
 SIL_VECTORISED void random_words(BlockId id, std::uint32_t part, Block<std::uint32_t>& out) {
   constexpr std::size_t kQuarter = kBlockSize / 4;
-  const philox4x32_key_t key = {{low(id.key), high(id.key)}};
+  const threefry4x32_key_t key = {{low(id.key), high(id.key), 0, 0}};
   for (std::uint32_t i = 0; i < kQuarter; ++i) {
-    const philox4x32_ctr_t words =
-        philox4x32_R(kRounds, {{i, part, low(id.number), high(id.number)}}, key);
+    const threefry4x32_ctr_t words =
+        threefry4x32_R(kRounds, {{i, part, low(id.number), high(id.number)}}, key);
     for (std::size_t j = 0; j < 4; ++j) out[j * kQuarter + i] = words.v[j];
   }
 }
@@ -106,7 +107,6 @@ SIL_VECTORISED void random_units(BlockId id, Bits bits, Block<double>& out) {
 SIL_VECTORISED void random_normals(BlockId id, Bits bits, Block<double>& out) {
   constexpr std::size_t kHalf = kBlockSize / 2;
   random_units(id, bits, out);
-  for (std::size_t i = 0; i < kHalf; ++i) out[i] = std::sqrt(-2 * logarithm(out[i]));
   for (std::size_t i = 0; i < kHalf; ++i) {
     const double half_angle = (out[kHalf + i] - 0.5) * std::numbers::pi;
     const double square = half_angle * half_angle;
@@ -115,7 +115,7 @@ SIL_VECTORISED void random_normals(BlockId id, Bits bits, Block<double>& out) {
                                 -1.0 / 5040, 1.0 / 120, -1.0 / 6, 1.0);
     const double cosine = polynomial(square, -1.0 / 87178291200, 1.0 / 479001600, -1.0 / 3628800,
                                      1.0 / 40320, -1.0 / 720, 1.0 / 24, -0.5, 1.0);
-    const double radius = out[i];
+    const double radius = std::sqrt(-2 * logarithm(out[i]));
     out[i] = radius * ((cosine - sine) * (cosine + sine));
     out[kHalf + i] = radius * (2 * sine * cosine);
   }
@@ -131,8 +131,8 @@ SIL_VECTORISED void random_magnitudes(BlockId id, Bits bits, double lo, double h
 }
 
 std::uint64_t mix(std::uint64_t first, std::uint64_t second) {
-  const philox4x32_ctr_t words =
-      philox4x32_R(kRounds, {{low(first), high(first), low(second), high(second)}}, {{0, 0}});
+  const threefry4x32_ctr_t words =
+      threefry4x32_R(kRounds, {{low(first), high(first), low(second), high(second)}}, {});
   return std::uint64_t{words.v[0]} << 32 | words.v[1];
 }
 

@@ -1,0 +1,1 @@
+silpil_test(plan_test sil_plan)

@@ -1,0 +1,1 @@
+silpil_test(report_test sil_report)

@@ -1,0 +1,1 @@
+silpil_test(suite_test sil_suite)

@@ -1,0 +1,1 @@
+silpil_test(vectors_test sil_vectors)
