@@ -1,0 +1,1 @@
+silpil_test(conformance_test sil_data)
