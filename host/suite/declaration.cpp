@@ -82,6 +82,7 @@ Declaration parse_declaration(std::string_view text) {
   static const std::map<std::string_view, Role> kRoles = {
       {"in", Role::in}, {"out", Role::out}, {"inout", Role::inout}, {"scratch", Role::scratch}};
   text = trimmed(text);
+  require_ascii(text);
   const auto mistake = [&](std::string_view cause) {
     return Mistake(fmt::format("in {}: {}", in_quotes(text), cause));
   };

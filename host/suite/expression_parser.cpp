@@ -64,6 +64,7 @@ class Parser {
 
   std::vector<Expression::Node> parse() {
     if (text_.size() > kLongestText) fail(fmt::format("more than {} characters", kLongestText));
+    require_ascii(text_);
     infix(1, 0);
     if (!trimmed(rest_).empty()) fail("unexpected " + in_quotes(trimmed(rest_)));
     return std::move(nodes_);

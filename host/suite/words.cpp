@@ -5,6 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "host/suite/expression.h"
+
 namespace sil::suite {
 namespace {
 
@@ -41,6 +43,13 @@ bool is_word_character(char c) {
 bool is_identifier(std::string_view text) {
   return !text.empty() && !is_digit(text[0]) &&
          std::all_of(text.begin(), text.end(), is_word_character);
+}
+
+void require_ascii(std::string_view text) {
+  if (std::any_of(text.begin(), text.end(), [](unsigned char c) { return c >= 0x80; })) {
+    throw Mistake(in_quotes(text) +
+                  " has a character that is not ASCII, such as a no-break space or a dash");
+  }
 }
 
 std::string_view trimmed(std::string_view text) {

@@ -11,6 +11,9 @@ bool is_digit(char c);
 bool is_word_character(char c);
 bool is_identifier(std::string_view text);
 
+// Throws Mistake otherwise. A pasted no-break space or dash looks right in any other message.
+void require_ascii(std::string_view text);
+
 std::string_view trimmed(std::string_view text);
 
 // In double quotes, and cut short if it is long.

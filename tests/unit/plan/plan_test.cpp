@@ -83,6 +83,7 @@ inputs = { x = ["const(1)", "const(2)"] }
 where = "n + a != 11"
 )toml");
   std::vector<std::int64_t> seen;
+  seen.reserve(cases.size());
   for (const Case& each : cases)
     seen.push_back(param(each, 3) * 1000 + param(each, 0) * 100 + param(each, 1) + param(each, 2));
   EXPECT_THAT(seen,

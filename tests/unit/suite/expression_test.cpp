@@ -122,7 +122,7 @@ TEST(Expression, RandomTextIsEvaluatedOrRefused) {
       }
       ++evaluated;
     } catch (const Mistake& mistake) {
-      EXPECT_THAT(mistake.what(), HasSubstr(" in \""));
+      EXPECT_THAT(mistake.what(), ::testing::AnyOf(HasSubstr(" in \""), HasSubstr("not ASCII")));
     }
   }
   EXPECT_GT(evaluated, 1000);

@@ -128,6 +128,8 @@ TEST(Read, MistakesNameTheLineAndTheCause) {
       {"grid = 'T'\ndefines = { T = 'float' }", "not a number"},
       {"grid = ", "not valid TOML"},
       {"kernel = \xE2\x80\x9Ck\xE2\x80\x9D", "curly quote"},
+      {"grid = 'min(n,\xC2\xA0n)'", "no-break space"},
+      {"args = ['out\xC2\xA0int y[n]']", "no-break space"},
       {"source = 'none.cu'", R"(no file "none.cu")"},
       {"source = 'x*.cu'", "no file matches"},
       {"source = []", "names no file"},
