@@ -69,6 +69,9 @@ void* shared_address(SharedVariable* variable);
 void use_shared(SharedVariable* variable);
 void* dynamic_shared_address();
 
+// Tells the size of a __device__, __constant__ or __managed__ variable. Returns `address`.
+const void* declare_symbol(const volatile void* address, size_t bytes);
+
 // A __global__ function with its arguments bound.
 struct KernelCall {
   const char* name;

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace sil::emulator {
+
+// What nvcc's flags mean to the host compiler.
+struct HostFlags {
+  std::vector<std::string> compile;
+  std::vector<std::string> link;
+  std::vector<std::string> libraries;
+  std::string standard = "17";
+  // The value of __CUDA_ARCH__.
+  int architecture = 800;
+};
+
+// Throws BuildFailure for a flag that is unknown or lacks its value.
+HostFlags translate_flags(const std::vector<std::string>& nvcc_flags);
+
+}  // namespace sil::emulator
