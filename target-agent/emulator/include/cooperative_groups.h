@@ -22,7 +22,9 @@ class thread_group {
  protected:
   thread_group(unsigned size, unsigned rank) : size_(size), rank_(rank) {}
   explicit thread_group(unsigned lanes)
-      : lanes_(lanes), size_(__builtin_popcount(lanes)), rank_(__builtin_popcount(lanes & ((1U << silpil_cpu::lane_index()) - 1))) {}
+      : lanes_(lanes),
+        size_(__builtin_popcount(lanes)),
+        rank_(__builtin_popcount(lanes & ((1U << silpil_cpu::lane_index()) - 1))) {}
 
  private:
   unsigned lanes_ = 0;
@@ -36,7 +38,9 @@ class thread_block : public thread_group {
   static void sync(SILPIL_SITE) { __syncthreads(site); }
   static unsigned size() { return blockDim.x * blockDim.y * blockDim.z; }
   static unsigned num_threads() { return size(); }
-  static unsigned thread_rank() { return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z); }
+  static unsigned thread_rank() {
+    return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
+  }
   static dim3 group_index() { return blockIdx; }
   static dim3 thread_index() { return threadIdx; }
   static dim3 group_dim() { return blockDim; }
@@ -48,10 +52,14 @@ class grid_group {
   static bool is_valid() { return silpil_cpu::launch_is_cooperative(); }
   static void sync(SILPIL_SITE) { silpil_cpu::grid_barrier(site); }
   static unsigned long long num_blocks() { return 1ULL * gridDim.x * gridDim.y * gridDim.z; }
-  static unsigned long long block_rank() { return blockIdx.x + gridDim.x * (blockIdx.y + 1ULL * gridDim.y * blockIdx.z); }
+  static unsigned long long block_rank() {
+    return blockIdx.x + gridDim.x * (blockIdx.y + 1ULL * gridDim.y * blockIdx.z);
+  }
   static unsigned long long size() { return num_blocks() * thread_block::size(); }
   static unsigned long long num_threads() { return size(); }
-  static unsigned long long thread_rank() { return block_rank() * thread_block::size() + thread_block::thread_rank(); }
+  static unsigned long long thread_rank() {
+    return block_rank() * thread_block::size() + thread_block::thread_rank();
+  }
   static dim3 block_index() { return blockIdx; }
   static dim3 group_dim() { return gridDim; }
   static dim3 dim_blocks() { return gridDim; }
@@ -90,11 +98,17 @@ class coalesced_group : public thread_group {
 
   int any(int vote, SILPIL_SITE) const { return __any_sync(silpil_lanes(), vote, site); }
   int all(int vote, SILPIL_SITE) const { return __all_sync(silpil_lanes(), vote, site); }
-  unsigned ballot(int vote, SILPIL_SITE) const { return ranks_of(__ballot_sync(silpil_lanes(), vote, site)); }
+  unsigned ballot(int vote, SILPIL_SITE) const {
+    return ranks_of(__ballot_sync(silpil_lanes(), vote, site));
+  }
   template <class T>
-  unsigned match_any(T value, SILPIL_SITE) const { return ranks_of(__match_any_sync(silpil_lanes(), value, site)); }
+  unsigned match_any(T value, SILPIL_SITE) const {
+    return ranks_of(__match_any_sync(silpil_lanes(), value, site));
+  }
   template <class T>
-  unsigned match_all(T value, int& all_equal, SILPIL_SITE) const { return ranks_of(__match_all_sync(silpil_lanes(), value, &all_equal, site)); }
+  unsigned match_all(T value, int& all_equal, SILPIL_SITE) const {
+    return ranks_of(__match_all_sync(silpil_lanes(), value, &all_equal, site));
+  }
 
  private:
   unsigned lane_of(unsigned rank) const {
@@ -127,7 +141,9 @@ class thread_block_tile<Size, void> : public coalesced_group {
   static constexpr unsigned num_threads() { return Size; }
 
   template <class T>
-  T shfl_xor(T value, unsigned flipped, SILPIL_SITE) const { return shfl(value, thread_rank() ^ flipped, site); }
+  T shfl_xor(T value, unsigned flipped, SILPIL_SITE) const {
+    return shfl(value, thread_rank() ^ flipped, site);
+  }
 };
 
 template <unsigned Size, class Parent>
@@ -138,8 +154,12 @@ class thread_block_tile : public thread_block_tile<Size> {
 
 inline thread_block this_thread_block() { return {}; }
 inline grid_group this_grid() { return {}; }
-inline coalesced_group coalesced_threads(SILPIL_SITE) { return coalesced_group(__activemask(site)); }
-inline thread_block_tile<1> this_thread() { return thread_block_tile<1>(coalesced_group(1U << silpil_cpu::lane_index())); }
+inline coalesced_group coalesced_threads(SILPIL_SITE) {
+  return coalesced_group(__activemask(site));
+}
+inline thread_block_tile<1> this_thread() {
+  return thread_block_tile<1>(coalesced_group(1U << silpil_cpu::lane_index()));
+}
 
 inline coalesced_group tiled_partition(const thread_group& parent, unsigned size, SILPIL_SITE) {
   if (size > 32) silpil_cpu::unsupported("tiles of more than 32 threads", site);
@@ -168,15 +188,21 @@ inline coalesced_group binary_partition(const coalesced_group& parent, bool side
 }
 
 template <class Group>
-void sync(const Group& group, SILPIL_SITE) { group.sync(site); }
+void sync(const Group& group, SILPIL_SITE) {
+  group.sync(site);
+}
 template <class Group>
-auto thread_rank(const Group& group) { return group.thread_rank(); }
+auto thread_rank(const Group& group) {
+  return group.thread_rank();
+}
 template <class Group>
-auto group_size(const Group& group) { return group.size(); }
+auto group_size(const Group& group) {
+  return group.size();
+}
 
-#define SILPIL_GROUP_OPERATOR(name, result) \
-  template <class T> \
-  struct name { \
+#define SILPIL_GROUP_OPERATOR(name, result)         \
+  template <class T>                                \
+  struct name {                                     \
     T operator()(T a, T b) const { return result; } \
   };
 SILPIL_GROUP_OPERATOR(plus, a + b)

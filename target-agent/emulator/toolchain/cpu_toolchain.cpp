@@ -23,28 +23,47 @@ Arguments operator+(Arguments left, const Arguments& right) {
 
 // CUDA code puns types and lets integers wrap, and nvcc lets it.
 Arguments code_generation() {
-  return {"-O2", "-g1", "-w", "-fPIC", "-fno-plt", "-fno-semantic-interposition", "-ffunction-sections", "-fdata-sections", "-fno-strict-aliasing", "-fwrapv", "-fno-math-errno", "-ffp-contract=off", "-U_FORTIFY_SOURCE", "-fmax-errors=10"};
+  return {"-O2",
+          "-g1",
+          "-w",
+          "-fPIC",
+          "-fno-plt",
+          "-fno-semantic-interposition",
+          "-ffunction-sections",
+          "-fdata-sections",
+          "-fno-strict-aliasing",
+          "-fwrapv",
+          "-fno-math-errno",
+          "-ffp-contract=off",
+          "-U_FORTIFY_SOURCE",
+          "-fmax-errors=10"};
 }
 
 // Memory accesses call the worker's hooks; the sanitizer's own library is never linked. A kernel
 // stays in one piece, so that any address in it leads to its start.
 Arguments device_instrumentation() {
-  return {"-fsanitize=thread", "--param=tsan-distinguish-volatile=1", "--param=tsan-instrument-func-entry-exit=0", "-fno-reorder-blocks-and-partition", "-fstack-clash-protection"};
+  return {"-fsanitize=thread", "--param=tsan-distinguish-volatile=1",
+          "--param=tsan-instrument-func-entry-exit=0", "-fno-reorder-blocks-and-partition",
+          "-fstack-clash-protection"};
 }
 
 Arguments cuda_macros(const HostFlags& flags) {
-  return {"-D__CUDACC__", "-D__CUDACC_VER_MAJOR__=12", "-D__CUDACC_VER_MINOR__=0", "-D__CUDACC_EXTENDED_LAMBDA__", fmt::format("-D__CUDA_ARCH__={}", flags.architecture),
+  return {"-D__CUDACC__", "-D__CUDACC_VER_MAJOR__=12", "-D__CUDACC_VER_MINOR__=0",
+          "-D__CUDACC_EXTENDED_LAMBDA__", fmt::format("-D__CUDA_ARCH__={}", flags.architecture),
           // These stay as they are, for the rewrite, and count as defined.
-          "-D__global__=__global__", "-D__shared__=__shared__", "-D__launch_bounds__=__launch_bounds__", "-include", "cuda_runtime.h"};
+          "-D__global__=__global__", "-D__shared__=__shared__",
+          "-D__launch_bounds__=__launch_bounds__", "-include", "cuda_runtime.h"};
 }
 
 Arguments library_arguments(const Arguments& libraries) {
   Arguments arguments;
   for (const std::string& library : libraries) {
     if (is_gpu_library(library)) {
-      throw build::BuildFailure(fmt::format("the CPU target does not emulate the library `{}`", library), true);
+      throw build::BuildFailure(
+          fmt::format("the CPU target does not emulate the library `{}`", library), true);
     }
-    const bool is_the_worker = library == "cuda" || library == "cudadevrt" || library.starts_with("cudart");
+    const bool is_the_worker =
+        library == "cuda" || library == "cudadevrt" || library.starts_with("cudart");
     if (!is_the_worker) arguments.push_back("-l" + library);
   }
   return arguments;
@@ -69,26 +88,37 @@ class CpuToolchain final : public build::Toolchain {
         objects.push_back(stem + ".o");
       }
     } catch (const build::BuildFailure& failure) {
-      if (auto construct = unsupported_construct(failure.message)) throw build::BuildFailure(*construct, true);
+      if (auto construct = unsupported_construct(failure.message))
+        throw build::BuildFailure(*construct, true);
       throw;
     }
-    job.run(Arguments{tools_.find_compiler(), "-shared", "-pthread", "-Wl,--wrap=__assert_fail", "-o", job.output} + objects + job.export_arguments + flags.link + libraries);
+    job.run(Arguments{tools_.find_compiler(), "-shared", "-pthread", "-Wl,--wrap=__assert_fail",
+                      "-o", job.output} +
+            objects + job.export_arguments + flags.link + libraries);
   }
 
  private:
-  void compile(const build::Job& job, const HostFlags& flags, const fs::path& source, const std::string& stem) const {
+  void compile(const build::Job& job, const HostFlags& flags, const fs::path& source,
+               const std::string& stem) const {
     const bool is_c = source.extension() == ".c";
-    const Arguments compiler = Arguments{tools_.find_compiler(), is_c ? "-std=gnu11" : "-std=gnu++" + flags.standard} + code_generation();
-    const Arguments reading = job.preprocessor_arguments +
-                              Arguments{"-I", tools_.headers, "-DSILPIL_CPU_TARGET", "-D__declspec(x)=", "-MD", "-MF", stem + ".d", "-x", is_c ? "c" : "c++"};
+    const Arguments compiler =
+        Arguments{tools_.find_compiler(), is_c ? "-std=gnu11" : "-std=gnu++" + flags.standard} +
+        code_generation();
+    const Arguments reading =
+        job.preprocessor_arguments +
+        Arguments{
+            "-I",        tools_.headers, "-DSILPIL_CPU_TARGET", "-D__declspec(x)=", "-MD", "-MF",
+            stem + ".d", "-x",           is_c ? "c" : "c++"};
     if (source.extension() != ".cu") {
       job.run(compiler + reading + flags.compile + Arguments{"-c", source, "-o", stem + ".o"});
       return;
     }
     const std::string preprocessed = stem + ".ii";
-    job.run(compiler + reading + cuda_macros(flags) + flags.compile + Arguments{"-E", source, "-o", preprocessed});
+    job.run(compiler + reading + cuda_macros(flags) + flags.compile +
+            Arguments{"-E", source, "-o", preprocessed});
     os::write_file(preprocessed, rewrite_cuda(os::read_file(preprocessed)));
-    job.run(compiler + device_instrumentation() + flags.compile + Arguments{"-c", preprocessed, "-o", stem + ".o"});
+    job.run(compiler + device_instrumentation() + flags.compile +
+            Arguments{"-c", preprocessed, "-o", stem + ".o"});
   }
 
   CpuTools tools_;
@@ -96,6 +126,8 @@ class CpuToolchain final : public build::Toolchain {
 
 }  // namespace
 
-std::unique_ptr<build::Toolchain> make_toolchain(CpuTools tools) { return std::make_unique<CpuToolchain>(std::move(tools)); }
+std::unique_ptr<build::Toolchain> make_toolchain(CpuTools tools) {
+  return std::make_unique<CpuToolchain>(std::move(tools));
+}
 
 }  // namespace sil::emulator

@@ -19,7 +19,8 @@ EditedText::EditedText(std::string_view text)
 }
 
 bool EditedText::has(std::size_t at, std::initializer_list<std::string_view> sequence) const {
-  return std::all_of(sequence.begin(), sequence.end(), [&](std::string_view text) { return (*this)[at++] == text; });
+  return std::all_of(sequence.begin(), sequence.end(),
+                     [&](std::string_view text) { return (*this)[at++] == text; });
 }
 
 bool EditedText::is_any(std::size_t at, std::initializer_list<std::string_view> choices) const {
@@ -30,7 +31,8 @@ std::size_t EditedText::skip(std::size_t at) const {
   return (is_any(at, {"(", "[", "{"}) ? partner(at) : at) + 1;
 }
 
-std::size_t EditedText::find(std::size_t at, std::initializer_list<std::string_view> choices) const {
+std::size_t EditedText::find(std::size_t at,
+                             std::initializer_list<std::string_view> choices) const {
   for (; at < size(); at = skip(at)) {
     if (is_any(at, choices)) return at;
     if (is_any(at, {";", ")", "]", "}"})) break;

@@ -22,16 +22,21 @@ class EditedText {
   explicit EditedText(std::string_view text);
 
   [[nodiscard]] std::size_t size() const { return tokens_.size(); }
-  [[nodiscard]] Token operator[](std::size_t at) const { return at < size() ? tokens_[at] : Token{}; }
+  [[nodiscard]] Token operator[](std::size_t at) const {
+    return at < size() ? tokens_[at] : Token{};
+  }
   [[nodiscard]] bool has(std::size_t at, std::initializer_list<std::string_view> sequence) const;
   [[nodiscard]] bool is_any(std::size_t at, std::initializer_list<std::string_view> choices) const;
 
   // The bracket that pairs with a round, square or curly one, else kNowhere.
-  [[nodiscard]] std::size_t partner(std::size_t at) const { return at < size() ? partners_[at] : kNowhere; }
+  [[nodiscard]] std::size_t partner(std::size_t at) const {
+    return at < size() ? partners_[at] : kNowhere;
+  }
   // The next token, past the brackets that open at `at` if any do.
   [[nodiscard]] std::size_t skip(std::size_t at) const;
   // The first of `choices` from `at` on, outside brackets and in the same statement, else kNowhere.
-  [[nodiscard]] std::size_t find(std::size_t at, std::initializer_list<std::string_view> choices) const;
+  [[nodiscard]] std::size_t find(std::size_t at,
+                                 std::initializer_list<std::string_view> choices) const;
 
   // The original tokens, on one line.
   [[nodiscard]] std::string spelling(std::size_t first, std::size_t end) const;

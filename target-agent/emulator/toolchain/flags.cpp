@@ -104,7 +104,8 @@ Match match(const std::string& argument) {
     const bool joins_value = flag.short_name.size() == 2 && flag.use != Use::kSwitch;
     if (joins_value && argument.starts_with(flag.short_name)) return {&flag, argument.substr(2)};
   }
-  throw build::BuildFailure(fmt::format("the CPU target does not know the nvcc flag `{}`", argument));
+  throw build::BuildFailure(
+      fmt::format("the CPU target does not know the nvcc flag `{}`", argument));
 }
 
 std::vector<std::string> split(const std::string& list, const char* separators) {
@@ -134,13 +135,16 @@ HostFlags translate_flags(const std::vector<std::string>& nvcc_flags) {
       throw build::BuildFailure(fmt::format("the flag `{}` needs a value", nvcc_flags[at]));
     }
     if (!value) value = nvcc_flags[++at];
-    if (flag->use == Use::kArchitecture) architecture = std::max(architecture, architecture_in(*value));
+    if (flag->use == Use::kArchitecture)
+      architecture = std::max(architecture, architecture_in(*value));
     if (flag->use == Use::kDefaultStream && *value == "per-thread") {
-      throw build::BuildFailure("the CPU target cannot run code built with `--default-stream per-thread`", true);
+      throw build::BuildFailure(
+          "the CPU target cannot run code built with `--default-stream per-thread`", true);
     }
     if (flag->use == Use::kStandard) {
       if (*value != "c++11" && *value != "c++14" && *value != "c++17" && *value != "c++20") {
-        throw build::BuildFailure(fmt::format("`-std={}` is none of c++11, c++14, c++17, c++20", *value));
+        throw build::BuildFailure(
+            fmt::format("`-std={}` is none of c++11, c++14, c++17, c++20", *value));
       }
       // Our headers need C++14.
       host.standard = std::max<std::string>(value->substr(3), "14");

@@ -54,11 +54,14 @@ class Rewriter {
   }
 
   [[nodiscard]] bool opens_namespace(std::size_t brace) const {
-    return text_[brace - 2] == "extern" || text_.find(statement_start(brace), {"namespace", "{"}) < brace;
+    return text_[brace - 2] == "extern" ||
+           text_.find(statement_start(brace), {"namespace", "{"}) < brace;
   }
 
   [[nodiscard]] bool is_attribute(std::size_t at) const {
-    return text_.is_any(at, {"__attribute__", "alignas", "__launch_bounds__", "decltype", "__typeof__", "noexcept"}) && text_[at + 1] == "(";
+    return text_.is_any(at, {"__attribute__", "alignas", "__launch_bounds__", "decltype",
+                             "__typeof__", "noexcept"}) &&
+           text_[at + 1] == "(";
   }
 
   // The `<` that pairs with the `>` at `close`.
@@ -80,7 +83,8 @@ class Rewriter {
   }
 
   [[nodiscard]] bool is_name(std::size_t at) const {
-    return text_[at].is_word() && !text_.is_any(at, {"return", "else", "do", "if", "while", "for", "switch", "constexpr"});
+    return text_[at].is_word() &&
+           !text_.is_any(at, {"return", "else", "do", "if", "while", "for", "switch", "constexpr"});
   }
 
   // Where the expression before `end` starts: `ns::k<T>`, `table[i].kernel`, `(*pointer)`.
@@ -107,10 +111,12 @@ class Rewriter {
 
   void rewrite_launch(std::size_t open) {
     std::size_t close = text_.find(open + 3, {">"});
-    while (close != kNowhere && !text_.has(close, {">", ">", ">", "("})) close = text_.find(close + 1, {">"});
+    while (close != kNowhere && !text_.has(close, {">", ">", ">", "("}))
+      close = text_.find(close + 1, {">"});
     const std::size_t callee = callee_start(open);
     if (close == kNowhere || callee == kNowhere) return;
-    text_.insert_before(callee, fmt::format(" (::silpil_cpu::Launch({}), ", text_.spelling(open + 3, close)));
+    text_.insert_before(
+        callee, fmt::format(" (::silpil_cpu::Launch({}), ", text_.spelling(open + 3, close)));
     text_.replace(open, close + 3);
     text_.insert_after(text_.partner(close + 3), ")");
   }
@@ -125,21 +131,26 @@ class Rewriter {
     std::string bound;
     std::string name;
     for (std::size_t at = statement_start(marker); at < body; at = text_.skip(at)) {
-      if (text_.has(at, {"__launch_bounds__", "("})) bound = text_.spelling(at + 2, text_.partner(at + 1));
+      if (text_.has(at, {"__launch_bounds__", "("}))
+        bound = text_.spelling(at + 2, text_.partner(at + 1));
       if (text_[at] == "(" && at > marker && !is_attribute(at - 1)) {
         const Token word = text_[text_[at - 1] == ">" ? template_start(at - 1) - 1 : at - 1];
         if (word.is_word()) name = word.text;
       }
     }
-    text_.insert_after(body, fmt::format(" ::silpil_cpu::kernel_body(\"{}\", ::silpil_cpu::launch_bound({}), [=]() mutable -> void {{", name, bound));
+    text_.insert_after(body, fmt::format(" ::silpil_cpu::kernel_body(\"{}\", "
+                                         "::silpil_cpu::launch_bound({}), [=]() mutable -> void {{",
+                                         name, bound));
     text_.insert_before(end, "}); ");
     for (std::size_t at = body; at < end; ++at) {
-      if (text_.is_any(at, {"__func__", "__FUNCTION__"})) text_.replace(at, at + 1, '"' + name + '"');
+      if (text_.is_any(at, {"__func__", "__FUNCTION__"}))
+        text_.replace(at, at + 1, '"' + name + '"');
     }
   }
 
   // The names that the declarations in [first, end) declare.
-  [[nodiscard]] std::vector<std::string_view> declared_names(std::size_t first, std::size_t end) const {
+  [[nodiscard]] std::vector<std::string_view> declared_names(std::size_t first,
+                                                             std::size_t end) const {
     std::vector<std::string_view> names;
     std::string_view name;
     int template_depth = 0;
@@ -190,7 +201,9 @@ class Rewriter {
       }
       // An extern declaration may be repeated.
       if (!scopes_.back().dynamic_shared.insert(name).second) continue;
-      text_.insert_after(end, fmt::format(" static {0}& {1} = *({0}*)::silpil_cpu::dynamic_shared_address();", type, name));
+      text_.insert_after(
+          end, fmt::format(" static {0}& {1} = *({0}*)::silpil_cpu::dynamic_shared_address();",
+                           type, name));
     }
     for (std::size_t at = first; at < end; at = text_.skip(at)) {
       if (text_[at] == "alignas") text_.replace(at, text_.skip(at + 1));
@@ -200,17 +213,24 @@ class Rewriter {
   void rewrite_static_shared(std::size_t first, std::size_t end) {
     const bool in_function = !scopes_.back().is_namespace;
     const std::string holder = fmt::format("silpil_shared_{}", first);
-    const auto declare = [&](const std::string& handle, std::string_view name, const std::string& type) {
-      text_.insert_after(end, fmt::format(" static auto* const {0} = ::silpil_cpu::declare_shared(\"{1}\", sizeof({2}), ::silpil_cpu::ElementBytes<{2}>::value, {3});", handle, name, type, in_function));
-      if (in_function) text_.insert_after(end, fmt::format(" ::silpil_cpu::use_shared({});", handle));
+    const auto declare = [&](const std::string& handle, std::string_view name,
+                             const std::string& type) {
+      text_.insert_after(
+          end, fmt::format(" static auto* const {0} = ::silpil_cpu::declare_shared(\"{1}\", "
+                           "sizeof({2}), ::silpil_cpu::ElementBytes<{2}>::value, {3});",
+                           handle, name, type, in_function));
+      if (in_function)
+        text_.insert_after(end, fmt::format(" ::silpil_cpu::use_shared({});", handle));
     };
 
     const std::vector<std::string_view> names = declared_names(first, end + 1);
     const bool is_anonymous_union = names.empty() && text_[end - 1] == "}";
     // A class that the declaration defines keeps its scope if it stands before the holder.
     const std::size_t brace = text_.find(first, {"{"});
-    if (brace < end && text_.is_any(brace - 2, {"struct", "union", "class"}) && text_[brace - 1].is_word()) {
-      text_.insert_after(text_.partner(brace), fmt::format("; struct {} {{ {} ", holder, text_[brace - 1].text));
+    if (brace < end && text_.is_any(brace - 2, {"struct", "union", "class"}) &&
+        text_[brace - 1].is_word()) {
+      text_.insert_after(text_.partner(brace),
+                         fmt::format("; struct {} {{ {} ", holder, text_[brace - 1].text));
     } else {
       text_.insert_before(first, fmt::format("struct {} {{ ", holder));
     }
@@ -219,33 +239,40 @@ class Rewriter {
     if (is_anonymous_union) {
       declare(holder + "_all", "an anonymous union", holder);
       for (const std::string_view name : declared_names(text_.partner(end - 1) + 1, end - 1)) {
-        text_.insert_after(end, fmt::format(" static auto& {1} = ::silpil_cpu::shared_as<{0}>({0}_all).{1};", holder, name));
+        text_.insert_after(
+            end, fmt::format(" static auto& {1} = ::silpil_cpu::shared_as<{0}>({0}_all).{1};",
+                             holder, name));
       }
     }
     for (const std::string_view name : names) {
       const std::string handle = fmt::format("{}_{}", holder, name);
       const std::string type = fmt::format("decltype({}::{})", holder, name);
       declare(handle, name, type);
-      text_.insert_after(end, fmt::format(" static {0}& {1} = ::silpil_cpu::shared_as<{0}>({2});", type, name, handle));
+      text_.insert_after(end, fmt::format(" static {0}& {1} = ::silpil_cpu::shared_as<{0}>({2});",
+                                          type, name, handle));
     }
   }
 
   void drop_void_cast(std::size_t at) {
     const std::size_t type = at + (text_[at] == "reinterpret_cast" ? 2 : 1);
     const std::size_t word = text_[type] == "const" ? type + 1 : type;
-    if (text_.is_any(type - 1, {"(", "<"}) && text_.has(word, {"void", "*"}) && text_.is_any(word + 2, {")", ">"})) {
+    if (text_.is_any(type - 1, {"(", "<"}) && text_.has(word, {"void", "*"}) &&
+        text_.is_any(word + 2, {")", ">"})) {
       text_.replace(at, word + 3);
     }
   }
 
   void rewrite_assembly(std::size_t keyword) {
-    const bool is_statement = text_.is_any(keyword - 1, {";", "{", "}", ":", "else", "do"}) ||
-                              (text_[keyword - 1] == ")" && text_.is_any(text_.partner(keyword - 1) - 1, {"if", "for", "while", "constexpr"}));
+    const bool is_statement =
+        text_.is_any(keyword - 1, {";", "{", "}", ":", "else", "do"}) ||
+        (text_[keyword - 1] == ")" &&
+         text_.is_any(text_.partner(keyword - 1) - 1, {"if", "for", "while", "constexpr"}));
     if (!is_statement || text_[keyword].in_system_header || scopes_.back().is_namespace) return;
     const std::size_t open = text_.find(keyword, {"("});
     if (text_.partner(open) == kNowhere) return;
     // A barrier for the compiler means the same on every processor.
-    if (text_.has(open + 1, {"\"\"", ":", ":", ":"}) || text_.has(open + 1, {"\"\"", "::", ":"})) return;
+    if (text_.has(open + 1, {"\"\"", ":", ":", ":"}) || text_.has(open + 1, {"\"\"", "::", ":"}))
+      return;
     text_.replace(keyword, text_.skip(open), "::silpil_cpu::unsupported(\"inline PTX (asm)\")");
   }
 

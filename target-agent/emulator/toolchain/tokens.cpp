@@ -16,7 +16,8 @@ bool is_word_character(char c) {
 // Each of these measures the token at the start of `text`.
 std::size_t quoted_length(std::string_view text) {
   std::size_t at = 1;
-  while (at < text.size() && text[at] != text[0] && text[at] != '\n') at += text[at] == '\\' ? 2 : 1;
+  while (at < text.size() && text[at] != text[0] && text[at] != '\n')
+    at += text[at] == '\\' ? 2 : 1;
   return std::min(at + 1, text.size());
 }
 
@@ -34,7 +35,9 @@ std::size_t token_length(std::string_view text) {
   if (!is_word_character(text[0])) return 1;
   const bool is_number = is_digit(text[0]);
   std::size_t at = 1;
-  while (at < text.size() && (is_word_character(text[at]) || (is_number && (text[at] == '.' || text[at] == '\'')))) ++at;
+  while (at < text.size() &&
+         (is_word_character(text[at]) || (is_number && (text[at] == '.' || text[at] == '\''))))
+    ++at;
   const std::string_view word = text.substr(0, at);
   const bool is_raw = word == "R" || word == "LR" || word == "uR" || word == "UR" || word == "u8R";
   return is_raw && text.substr(at).starts_with('"') ? at + raw_string_length(text.substr(at)) : at;

@@ -11,21 +11,77 @@ namespace {
 
 // Each list holds the starts of names.
 constexpr std::string_view kLibraries[] = {
-    "cublas", "cufft", "curand", "cusolver", "cusparse", "cudnn", "cutensor", "cupti", "cufile", "npp", "nccl", "nvinfer", "nvjpeg", "nvrtc", "nvToolsExt", "nvidia-ml"};
+    "cublas", "cufft", "curand", "cusolver", "cusparse", "cudnn", "cutensor",   "cupti",
+    "cufile", "npp",   "nccl",   "nvinfer",  "nvjpeg",   "nvrtc", "nvToolsExt", "nvidia-ml"};
 
-constexpr std::string_view kHeaders[] = {
-    "thrust/", "cub/", "cuda/", "cutlass/", "cute/", "nv/", "nvtx3/", "cooperative_groups/", "mma.h", "NvInfer", "nvml.h", "nvfunctional", "cuda_fp8.h", "cuda_fp6.h", "cuda_fp4.h", "cuda_pipeline", "cuda_awbarrier", "cuda_occupancy.h", "cuda_gl_interop.h", "cuda_egl_interop.h", "cuda_texture_types.h", "cuda_surface_types.h", "cudaTypedefs.h", "cudaProfiler.h", "texture_types.h", "texture_fetch_functions.h", "texture_indirect_functions.h", "surface_types.h", "surface_functions.h", "channel_descriptor.h", "library_types.h", "host_defines.h", "sm_20_", "sm_30_", "sm_32_", "sm_35_", "sm_60_", "sm_61_"};
+constexpr std::string_view kHeaders[] = {"thrust/",
+                                         "cub/",
+                                         "cuda/",
+                                         "cutlass/",
+                                         "cute/",
+                                         "nv/",
+                                         "nvtx3/",
+                                         "cooperative_groups/",
+                                         "mma.h",
+                                         "NvInfer",
+                                         "nvml.h",
+                                         "nvfunctional",
+                                         "cuda_fp8.h",
+                                         "cuda_fp6.h",
+                                         "cuda_fp4.h",
+                                         "cuda_pipeline",
+                                         "cuda_awbarrier",
+                                         "cuda_occupancy.h",
+                                         "cuda_gl_interop.h",
+                                         "cuda_egl_interop.h",
+                                         "cuda_texture_types.h",
+                                         "cuda_surface_types.h",
+                                         "cudaTypedefs.h",
+                                         "cudaProfiler.h",
+                                         "texture_types.h",
+                                         "texture_fetch_functions.h",
+                                         "texture_indirect_functions.h",
+                                         "surface_types.h",
+                                         "surface_functions.h",
+                                         "channel_descriptor.h",
+                                         "library_types.h",
+                                         "host_defines.h",
+                                         "sm_20_",
+                                         "sm_30_",
+                                         "sm_32_",
+                                         "sm_35_",
+                                         "sm_60_",
+                                         "sm_61_"};
 
 constexpr std::string_view kNames[] = {
     // The runtime API.
-    "cudaGraph", "cudaIpc", "cudaMemPool", "cudaMemRange", "cudaMemLocation", "cudaMemAlloc", "cudaMallocFromPool", "cudaMemcpyPeer", "cudaMemcpy3DPeer", "cudaMemcpyBatch", "cudaMemcpyFromArray", "cudaMemcpy2DFromArray", "cudaMemcpy2DToArray", "cudaArray", "cudaMipmapped", "cudaMallocMipmapped", "cudaTexture", "cudaSurface", "cudaBind", "cudaUnbind", "cudaCreateSurface", "cudaDestroySurface", "cudaBoundaryMode", "cudaChannel", "cudaResource", "cudaExternal", "cudaImport", "cudaLaunchKernelEx", "cudaLaunchConfig", "cudaLaunchAttribute", "cudaStreamCapture", "cudaStreamIsCapturing", "cudaStreamGet", "cudaStreamSet", "cudaStreamAttr", "cudaAccessP", "cudaDeviceCanAccessPeer", "cudaDeviceEnablePeer", "cudaDeviceDisablePeer", "cudaDeviceGet", "cudaDeviceSetMemPool", "cudaDevAttr", "cudaChooseDevice", "cudaInitDevice", "cudaFuncAttribute", "cudaFuncSetSharedMemConfig", "cudaLimit", "cudaOccupancy", "cudaEventRecordWithFlags", "cudaHostGetFlags", "cudaDataType", "cudaGridDependency", "cudaTriggerProgrammatic", "cudaLibrary", "cudaGetDriverEntryPoint", "cudaCtx",
+    "cudaGraph", "cudaIpc", "cudaMemPool", "cudaMemRange", "cudaMemLocation", "cudaMemAlloc",
+    "cudaMallocFromPool", "cudaMemcpyPeer", "cudaMemcpy3DPeer", "cudaMemcpyBatch",
+    "cudaMemcpyFromArray", "cudaMemcpy2DFromArray", "cudaMemcpy2DToArray", "cudaArray",
+    "cudaMipmapped", "cudaMallocMipmapped", "cudaTexture", "cudaSurface", "cudaBind", "cudaUnbind",
+    "cudaCreateSurface", "cudaDestroySurface", "cudaBoundaryMode", "cudaChannel", "cudaResource",
+    "cudaExternal", "cudaImport", "cudaLaunchKernelEx", "cudaLaunchConfig", "cudaLaunchAttribute",
+    "cudaStreamCapture", "cudaStreamIsCapturing", "cudaStreamGet", "cudaStreamSet",
+    "cudaStreamAttr", "cudaAccessP", "cudaDeviceCanAccessPeer", "cudaDeviceEnablePeer",
+    "cudaDeviceDisablePeer", "cudaDeviceGet", "cudaDeviceSetMemPool", "cudaDevAttr",
+    "cudaChooseDevice", "cudaInitDevice", "cudaFuncAttribute", "cudaFuncSetSharedMemConfig",
+    "cudaLimit", "cudaOccupancy", "cudaEventRecordWithFlags", "cudaHostGetFlags", "cudaDataType",
+    "cudaGridDependency", "cudaTriggerProgrammatic", "cudaLibrary", "cudaGetDriverEntryPoint",
+    "cudaCtx",
     // The driver API.
-    "CUresult", "CUdevice", "CUcontext", "CUmodule", "CUfunction", "CUstream", "CUevent", "CUtensorMap", "CUmem", "CUDA_SUCCESS", "CUDA_ERROR_", "cuInit", "cuCtx", "cuDevice", "cuModule", "cuMem", "cuLaunch", "cuStream", "cuEvent", "cuGetError", "cuDriver",
+    "CUresult", "CUdevice", "CUcontext", "CUmodule", "CUfunction", "CUstream", "CUevent",
+    "CUtensorMap", "CUmem", "CUDA_SUCCESS", "CUDA_ERROR_", "cuInit", "cuCtx", "cuDevice",
+    "cuModule", "cuMem", "cuLaunch", "cuStream", "cuEvent", "cuGetError", "cuDriver",
     // Device code.
-    "tex1D", "tex2D", "tex3D", "texCubemap", "surf1D", "surf2D", "surf3D", "nvcuda", "wmma", "__pipeline_", "__mbarrier_", "__cluster", "__cvta_", "__isGlobal", "__isShared", "__isConstant", "__isLocal", "__nv_", "__barrier_sync", "__prof_trigger", "this_cluster", "cluster_group", "this_multi_grid", "memcpy_async", "invoke_one", "block_tile_memory", "reduce_update_async", "reduce_store_async"};
+    "tex1D", "tex2D", "tex3D", "texCubemap", "surf1D", "surf2D", "surf3D", "nvcuda", "wmma",
+    "__pipeline_", "__mbarrier_", "__cluster", "__cvta_", "__isGlobal", "__isShared",
+    "__isConstant", "__isLocal", "__nv_", "__barrier_sync", "__prof_trigger", "this_cluster",
+    "cluster_group", "this_multi_grid", "memcpy_async", "invoke_one", "block_tile_memory",
+    "reduce_update_async", "reduce_store_async"};
 
 bool starts_with_any(std::string_view name, std::span<const std::string_view> starts) {
-  return std::any_of(starts.begin(), starts.end(), [&](std::string_view start) { return name.starts_with(start); });
+  return std::any_of(starts.begin(), starts.end(),
+                     [&](std::string_view start) { return name.starts_with(start); });
 }
 
 // The first quoted name. Compilers quote with ' or with U+2018, by the locale.
@@ -33,7 +89,8 @@ std::string_view quoted_name(std::string_view message) {
   const std::size_t quote = message.find_first_of("'\x98");
   if (quote == std::string_view::npos) return {};
   const std::string_view rest = message.substr(quote + 1);
-  const auto* end = std::find_if(rest.begin(), rest.end(), [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; });
+  const auto* end = std::find_if(rest.begin(), rest.end(),
+                                 [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; });
   return {rest.begin(), end};
 }
 
@@ -56,11 +113,15 @@ std::optional<std::string> unsupported_construct(std::string_view compiler_outpu
     if (!is_gpu_library(header) && !starts_with_any(header, kHeaders)) return std::nullopt;
     return fmt::format("{}: the CPU target has no <{}>", place, header);
   }
-  const auto says = [&](std::string_view words) { return message.find(words) != std::string_view::npos; };
-  const bool is_missing = says("not declared") || says("not been declared") || says("does not name a") ||
-                          says("is not a member of") || says("is not a namespace") || says("there are no arguments to");
+  const auto says = [&](std::string_view words) {
+    return message.find(words) != std::string_view::npos;
+  };
+  const bool is_missing = says("not declared") || says("not been declared") ||
+                          says("does not name a") || says("is not a member of") ||
+                          says("is not a namespace") || says("there are no arguments to");
   const std::string_view name = quoted_name(message);
-  if (!is_missing || !(starts_with_any(name, kNames) || name == "texture" || name == "surface")) return std::nullopt;
+  if (!is_missing || !(starts_with_any(name, kNames) || name == "texture" || name == "surface"))
+    return std::nullopt;
   return fmt::format("{}: the CPU target does not emulate `{}`", place, name);
 }
 

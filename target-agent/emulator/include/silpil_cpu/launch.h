@@ -36,12 +36,14 @@ void run_thread(const void* closure) {
 }
 
 template <class Body>
-__attribute__((always_inline)) inline void kernel_body(const char* name, unsigned max_threads, const Body& body) {
+__attribute__((always_inline)) inline void kernel_body(const char* name, unsigned max_threads,
+                                                       const Body& body) {
   const KernelCall call{name, max_threads, &run_thread<Body>, &body, sizeof(Body)};
   submit_kernel(call);
 }
 
-constexpr unsigned launch_bound(unsigned threads = 0, unsigned /*blocks*/ = 0, unsigned /*clusters*/ = 0) {
+constexpr unsigned launch_bound(unsigned threads = 0, unsigned /*blocks*/ = 0,
+                                unsigned /*clusters*/ = 0) {
   return threads;
 }
 
@@ -63,7 +65,8 @@ void call_with(void (*kernel)(Parameters...), void** arguments, std::index_seque
 }
 
 template <class... Parameters>
-cudaError_t launch(void (*kernel)(Parameters...), void** arguments, Launch&& configuration, bool cooperative) {
+cudaError_t launch(void (*kernel)(Parameters...), void** arguments, Launch&& configuration,
+                   bool cooperative) {
   configuration.cooperative = cooperative;
   call_with(kernel, arguments, std::index_sequence_for<Parameters...>());
   return configuration.status;
@@ -77,10 +80,12 @@ cudaError_t launch(void (*kernel)(Parameters...), void** arguments, Launch&& con
 
 // The toolchain drops a cast to void* from the first argument, since the types are needed.
 template <class Kernel>
-cudaError_t cudaLaunchKernel(Kernel* kernel, dim3 grid, dim3 block, void** arguments, size_t shared_bytes = 0, cudaStream_t stream = nullptr) {
+cudaError_t cudaLaunchKernel(Kernel* kernel, dim3 grid, dim3 block, void** arguments,
+                             size_t shared_bytes = 0, cudaStream_t stream = nullptr) {
   return silpil_cpu::launch(kernel, arguments, {grid, block, shared_bytes, stream}, false);
 }
 template <class Kernel>
-cudaError_t cudaLaunchCooperativeKernel(Kernel* kernel, dim3 grid, dim3 block, void** arguments, size_t shared_bytes = 0, cudaStream_t stream = nullptr) {
+cudaError_t cudaLaunchCooperativeKernel(Kernel* kernel, dim3 grid, dim3 block, void** arguments,
+                                        size_t shared_bytes = 0, cudaStream_t stream = nullptr) {
   return silpil_cpu::launch(kernel, arguments, {grid, block, shared_bytes, stream}, true);
 }

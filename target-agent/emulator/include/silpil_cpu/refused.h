@@ -5,18 +5,32 @@
 #include "../driver_types.h"
 #include "hooks.h"
 
-#define SILPIL_REFUSED(Result, name, feature) \
-  template <class Texel = void, class... Arguments> \
-  Result name(Arguments&&...) { \
+#define SILPIL_REFUSED(Result, name, feature)                                      \
+  template <class Texel = void, class... Arguments>                                \
+  Result name(Arguments&&...) {                                                    \
     silpil_cpu::unsupported(feature " (" #name ")", silpil_cpu::Site{nullptr, 0}); \
   }
 
 typedef unsigned long long cudaTextureObject_t;
 typedef unsigned long long cudaSurfaceObject_t;
 typedef const struct cudaArray* cudaArray_const_t;
-enum cudaChannelFormatKind { cudaChannelFormatKindSigned, cudaChannelFormatKindUnsigned, cudaChannelFormatKindFloat };
-enum cudaResourceType { cudaResourceTypeArray, cudaResourceTypeMipmappedArray, cudaResourceTypeLinear, cudaResourceTypePitch2D };
-enum cudaTextureAddressMode { cudaAddressModeWrap, cudaAddressModeClamp, cudaAddressModeMirror, cudaAddressModeBorder };
+enum cudaChannelFormatKind {
+  cudaChannelFormatKindSigned,
+  cudaChannelFormatKindUnsigned,
+  cudaChannelFormatKindFloat
+};
+enum cudaResourceType {
+  cudaResourceTypeArray,
+  cudaResourceTypeMipmappedArray,
+  cudaResourceTypeLinear,
+  cudaResourceTypePitch2D
+};
+enum cudaTextureAddressMode {
+  cudaAddressModeWrap,
+  cudaAddressModeClamp,
+  cudaAddressModeMirror,
+  cudaAddressModeBorder
+};
 enum cudaTextureFilterMode { cudaFilterModePoint, cudaFilterModeLinear };
 enum cudaTextureReadMode { cudaReadModeElementType, cudaReadModeNormalizedFloat };
 struct cudaChannelFormatDesc {
@@ -59,7 +73,11 @@ SILPIL_REFUSED(cudaError_t, cudaMemcpy2DToArray, "CUDA arrays")
 
 typedef struct CUgraph_st* cudaGraph_t;
 typedef struct CUgraphExec_st* cudaGraphExec_t;
-enum cudaStreamCaptureMode { cudaStreamCaptureModeGlobal, cudaStreamCaptureModeThreadLocal, cudaStreamCaptureModeRelaxed };
+enum cudaStreamCaptureMode {
+  cudaStreamCaptureModeGlobal,
+  cudaStreamCaptureModeThreadLocal,
+  cudaStreamCaptureModeRelaxed
+};
 
 SILPIL_REFUSED(cudaError_t, cudaStreamBeginCapture, "CUDA graphs")
 SILPIL_REFUSED(cudaError_t, cudaStreamEndCapture, "CUDA graphs")

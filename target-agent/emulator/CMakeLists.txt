@@ -1,0 +1,14 @@
+silpil_data_folder(include cuda)
+add_subdirectory(toolchain)
+
+silpil_library(sil_emulator sil_worker sil_boost_context)
+
+# Linking this makes a program export what the user's builds call, though it calls none of it.
+add_library(sil_emulator_exports INTERFACE)
+target_link_libraries(sil_emulator_exports INTERFACE
+  -Wl,--whole-archive,$<TARGET_FILE:sil_emulator>,--no-whole-archive sil_emulator)
+target_link_options(sil_emulator_exports INTERFACE
+  -Wl,--dynamic-list=${CMAKE_CURRENT_SOURCE_DIR}/exports.list)
+
+silpil_program(sil-worker-cpu cpu_main.cpp libexec/silpil sil_emulator_exports)
+target_link_options(sil-worker-cpu PRIVATE -static-libstdc++ -static-libgcc)

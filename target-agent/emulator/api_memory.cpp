@@ -1,0 +1,183 @@
+// Allocation, and what the API says about pointers.
+#include <fmt/core.h>
+
+#include "target-agent/emulator/device.h"
+
+using namespace sil::emulator;
+
+namespace {
+
+constexpr std::size_t kPitchAlignment = 512;
+
+std::size_t product(std::size_t a, std::size_t b) {
+  std::size_t result = 0;
+  return __builtin_mul_overflow(a, b, &result) ? SIZE_MAX : result;
+}
+
+cudaError_t allocate(void** pointer, std::size_t bytes, Space space,
+                     const char* name = __builtin_FUNCTION()) {
+  return api_call(
+      [&](Device& state) {
+        require(pointer != nullptr);
+        *pointer = nullptr;
+        if (bytes == 0) return;
+        *pointer =
+            state.memory.allocate(fmt::format("{}({})", name, bytes), bytes, space, state.run);
+      },
+      name);
+}
+
+void require_allocated(const Device& state, const void* pointer, bool pinned) {
+  const Allocation* allocation = state.memory.find(pointer);
+  require(allocation != nullptr && allocation->bytes.data() == pointer && allocation->storage &&
+              (allocation->space == Space::kPinned) == pinned,
+          cudaErrorInvalidValue,
+          "the pointer is not one that the matching call allocated, or is already freed");
+}
+
+cudaError_t free_now(void* pointer, bool pinned, const char* name = __builtin_FUNCTION()) {
+  return api_call(
+      [&](Device& state) {
+        if (pointer == nullptr) return;
+        state.synchronize();
+        require_allocated(state, pointer, pinned);
+        state.report(state.memory.release(pointer));
+      },
+      name);
+}
+
+void require_managed(const Device& state, const void* pointer) {
+  const Allocation* allocation = state.memory.find(pointer);
+  // A __managed__ variable is not known as one, so unknown memory gets the benefit of the doubt.
+  require(allocation == nullptr || allocation->space != Space::kDevice, cudaErrorInvalidValue,
+          "the memory is not managed");
+}
+
+}  // namespace
+
+const void* silpil_cpu::declare_symbol(const volatile void* address, size_t bytes) {
+  auto* start = static_cast<std::byte*>(const_cast<void*>(address));
+  const std::lock_guard lock(device().mutex);
+  if (is_static_variable(start)) device().memory.adopt({start, bytes}, Space::kSymbol);
+  return start;
+}
+
+cudaError_t cudaMalloc(void** pointer, size_t bytes) {
+  return allocate(pointer, bytes, Space::kDevice);
+}
+
+cudaError_t cudaMallocAsync(void** pointer, size_t bytes, cudaStream_t /*stream*/) {
+  return allocate(pointer, bytes, Space::kDevice);
+}
+
+cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t height) {
+  if (pitch == nullptr) return allocate(nullptr, 0, Space::kDevice);
+  *pitch = std::max(width, sil::os::round_up(width, kPitchAlignment));
+  return allocate(pointer, product(*pitch, height), Space::kDevice);
+}
+
+cudaError_t cudaMalloc3D(cudaPitchedPtr* pointer, cudaExtent extent) {
+  if (pointer == nullptr) return allocate(nullptr, 0, Space::kDevice);
+  *pointer = {nullptr, 0, extent.width, extent.height};
+  return cudaMallocPitch(&pointer->ptr, &pointer->pitch, extent.width,
+                         product(extent.height, extent.depth));
+}
+
+cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned /*flags*/) {
+  return allocate(pointer, bytes, Space::kManaged);
+}
+
+cudaError_t cudaMallocHost(void** pointer, size_t bytes) {
+  return allocate(pointer, bytes, Space::kPinned);
+}
+
+cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned /*flags*/) {
+  return allocate(pointer, bytes, Space::kPinned);
+}
+
+cudaError_t cudaFree(void* pointer) { return free_now(pointer, false); }
+
+cudaError_t cudaFreeHost(void* pointer) { return free_now(pointer, true); }
+
+cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
+  return api_call([&](Device& state) {
+    if (pointer == nullptr) return;
+    require_allocated(state, pointer, false);
+    state.enqueue(stream, [&state, pointer] { state.report(state.memory.release(pointer)); });
+  });
+}
+
+cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned /*flags*/) {
+  return api_call([&](Device& state) {
+    require(pointer != nullptr && bytes != 0);
+    require(state.memory.find(pointer) == nullptr, cudaErrorHostMemoryAlreadyRegistered);
+    state.memory.adopt({static_cast<std::byte*>(pointer), bytes}, Space::kRegistered);
+  });
+}
+
+cudaError_t cudaHostUnregister(void* pointer) {
+  return api_call([&](Device& state) {
+    state.synchronize();
+    const Allocation* range = state.memory.find(pointer);
+    require(
+        range != nullptr && range->space == Space::kRegistered && range->bytes.data() == pointer,
+        cudaErrorHostMemoryNotRegistered);
+    state.memory.release(pointer);
+  });
+}
+
+cudaError_t cudaHostGetDevicePointer(void** on_device, void* on_host, unsigned flags) {
+  return api_call([&](Device& state) {
+    require(on_device != nullptr && flags == 0);
+    require(state.memory.find(on_host) != nullptr, cudaErrorInvalidValue,
+            "the memory is not pinned");
+    *on_device = on_host;
+  });
+}
+
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
+  return api_call([&](Device& state) {
+    require(attributes != nullptr);
+    void* same = const_cast<void*>(pointer);
+    const Allocation* allocation = state.memory.find(pointer);
+    if (allocation == nullptr) {
+      *attributes = {cudaMemoryTypeUnregistered, cudaInvalidDeviceId, nullptr, same};
+    } else if (allocation->space == Space::kDevice || allocation->space == Space::kSymbol) {
+      *attributes = {cudaMemoryTypeDevice, 0, same, nullptr};
+    } else {
+      *attributes = {
+          allocation->space == Space::kManaged ? cudaMemoryTypeManaged : cudaMemoryTypeHost, 0,
+          same, same};
+    }
+  });
+}
+
+cudaError_t cudaMemGetInfo(size_t* available, size_t* total) {
+  return api_call([&](Device& state) {
+    if (available != nullptr) *available = state.memory.available();
+    if (total != nullptr) *total = device_memory_bytes();
+  });
+}
+
+cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t /*bytes*/, int /*ordinal*/,
+                                 cudaStream_t /*stream*/) {
+  return api_call([&](Device& state) { require_managed(state, pointer); });
+}
+
+cudaError_t cudaMemAdvise(const void* pointer, size_t /*bytes*/, cudaMemoryAdvise /*advice*/,
+                          int /*ordinal*/) {
+  return api_call([&](Device& state) { require_managed(state, pointer); });
+}
+
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t /*stream*/, void* pointer, size_t /*bytes*/,
+                                     unsigned /*flags*/) {
+  return api_call([&](Device& state) { require_managed(state, pointer); });
+}
+
+cudaError_t cudaGetSymbolAddress(void** pointer, const void* symbol) {
+  return api_call([&](Device&) {
+    require(pointer != nullptr);
+    require(is_static_variable(symbol), cudaErrorInvalidSymbol);
+    *pointer = const_cast<void*>(symbol);
+  });
+}

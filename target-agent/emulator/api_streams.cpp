@@ -1,0 +1,132 @@
+// Streams, events and host callbacks.
+#include "target-agent/emulator/device.h"
+
+using namespace sil::emulator;
+
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+Event& event_of(Device& state, cudaEvent_t handle) {
+  const auto found = state.events.find(handle);
+  require(found != state.events.end(), cudaErrorInvalidResourceHandle, "the event does not exist");
+  return found->second;
+}
+
+// Says "not ready" once, so that code must cope with it, and then lets a polling loop end.
+void query(Device& state, const std::shared_ptr<Work>& work) {
+  if (!work || work->done) return;
+  require(std::exchange(work->queried, true), cudaErrorNotReady);
+  state.streams.finish(work);
+  state.require_health();
+}
+
+}  // namespace
+
+cudaError_t cudaStreamCreate(cudaStream_t* stream) { return cudaStreamCreateWithFlags(stream, 0); }
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
+  return api_call([&](Device& state) {
+    require(stream != nullptr && flags <= cudaStreamNonBlocking);
+    *stream = state.streams.create(flags);
+  });
+}
+
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int /*priority*/) {
+  return cudaStreamCreateWithFlags(stream, flags);
+}
+
+cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags) {
+  return api_call([&](Device& state) {
+    require(flags != nullptr);
+    *flags = state.stream(stream).flags;
+  });
+}
+
+cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+  return api_call([&](Device& state) {
+    require(stream != nullptr && stream != cudaStreamLegacy && stream != cudaStreamPerThread,
+            cudaErrorInvalidResourceHandle, "it is a default stream");
+    state.stream(stream).destroyed = true;
+  });
+}
+
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+  return api_call([&](Device& state) { state.synchronize(stream); });
+}
+
+cudaError_t cudaStreamQuery(cudaStream_t stream) {
+  return api_call([&](Device& state) { query(state, state.stream(stream).last); });
+}
+
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
+  return api_call([&](Device& state) {
+    state.streams.enqueue(state.stream(stream), nullptr, event_of(state, event).work);
+  });
+}
+
+cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* data,
+                                  unsigned flags) {
+  return api_call([&](Device& state) {
+    require(callback != nullptr && flags == 0);
+    state.streams.enqueue(state.stream(stream),
+                          [=] { callback(stream, device().sticky_error, data); });
+  });
+}
+
+cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
+  return api_call([&](Device& state) {
+    require(function != nullptr);
+    state.enqueue(stream, [=] { function(data); });
+  });
+}
+
+cudaError_t cudaEventCreate(cudaEvent_t* event) { return cudaEventCreateWithFlags(event, 0); }
+
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
+  return api_call([&](Device& state) {
+    require(event != nullptr);
+    *event = reinterpret_cast<cudaEvent_t>(state.next_event++);
+    state.events[*event].flags = flags;
+  });
+}
+
+cudaError_t cudaEventDestroy(cudaEvent_t event) {
+  return api_call([&](Device& state) {
+    event_of(state, event);
+    state.events.erase(event);
+  });
+}
+
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  return api_call([&](Device& state) {
+    Event& recorded = event_of(state, event);
+    const auto time = std::make_shared<Clock::time_point>();
+    recorded.work = state.streams.enqueue(state.stream(stream), [time] { *time = Clock::now(); });
+    recorded.time = time;
+  });
+}
+
+cudaError_t cudaEventSynchronize(cudaEvent_t event) {
+  return api_call([&](Device& state) {
+    state.streams.finish(event_of(state, event).work);
+    state.require_health();
+  });
+}
+
+cudaError_t cudaEventQuery(cudaEvent_t event) {
+  return api_call([&](Device& state) { query(state, event_of(state, event).work); });
+}
+
+cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
+  return api_call([&](Device& state) {
+    require(milliseconds != nullptr);
+    const Event& first = event_of(state, start);
+    const Event& last = event_of(state, end);
+    require(first.work && last.work && ((first.flags | last.flags) & cudaEventDisableTiming) == 0,
+            cudaErrorInvalidResourceHandle, "an event was not recorded with timing");
+    query(state, last.work);
+    state.streams.finish(first.work);
+    *milliseconds = std::chrono::duration<float, std::milli>(*last.time - *first.time).count();
+  });
+}

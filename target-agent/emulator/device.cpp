@@ -1,0 +1,82 @@
+#include "target-agent/emulator/device.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "target-agent/emulator/grid.h"
+
+namespace sil::emulator {
+
+Device& device() {
+  // Never destroyed: the user's static destructors may call the API.
+  static Device& only = *new Device;
+  return only;
+}
+
+cudaError_t& last_error() {
+  static thread_local cudaError_t error = cudaSuccess;
+  return error;
+}
+
+Stream& Device::stream(cudaStream_t handle) {
+  Stream* found = streams.find(handle);
+  require(found != nullptr, cudaErrorInvalidResourceHandle, "the stream does not exist");
+  return *found;
+}
+
+void Device::enqueue(cudaStream_t handle, std::function<void()> action) {
+  streams.enqueue(stream(handle), [this, work = std::move(action)] {
+    if (sticky_error == cudaSuccess) work();
+  });
+}
+
+void Device::synchronize(cudaStream_t handle) {
+  streams.finish(stream(handle));
+  require_health();
+}
+
+void Device::synchronize() {
+  streams.finish_all();
+  require_health();
+}
+
+void Device::report(std::optional<v1::Fault> fault) {
+  const auto same_kind = [&](const v1::Fault& other) { return other.kind() == fault->kind(); };
+  if (fault && std::none_of(faults.begin(), faults.end(), same_kind))
+    faults.push_back(*std::move(fault));
+}
+
+void refuse(const std::string& construct, silpil_cpu::Site site) {
+  const std::string place = site.file == nullptr ? "" : text_of(site) + ": ";
+  v1::Fault fault =
+      worker::make_fault(v1::Fault::UNSUPPORTED,
+                         fmt::format("{}the CPU target does not emulate {}", place, construct));
+  add_line(fault, site);
+  // A failure that came first stands, and must not turn into a skip.
+  worker::abandon(device().faults.empty() ? std::vector{fault} : device().faults);
+}
+
+cudaError_t api_call(const std::function<void(Device&)>& body, const char* name) {
+  if (Grid::running() != nullptr)
+    refuse(fmt::format("dynamic parallelism ({} in device code)", name));
+  Device& state = device();
+  const std::lock_guard lock(state.mutex);
+  try {
+    state.require_health();
+    body(state);
+    return cudaSuccess;
+  } catch (const ApiError& failure) {
+    if (failure.error == cudaErrorNotReady) return failure.error;
+    if (state.sticky_error == cudaSuccess) {
+      state.report(cuda_fault(
+          failure.error, fmt::format("{} failed{}{}", name, failure.reason.empty() ? "" : ", as ",
+                                     failure.reason)));
+    }
+    return last_error() = failure.error;
+  } catch (const std::bad_alloc&) {
+    return last_error() = cudaErrorMemoryAllocation;
+  }
+}
+
+}  // namespace sil::emulator

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "target-agent/emulator/faults.h"
+#include "target-agent/emulator/include/cuda_runtime_api.h"
+#include "target-agent/emulator/memory.h"
+#include "target-agent/emulator/shared_memory.h"
+#include "target-agent/emulator/stacks.h"
+#include "target-agent/emulator/streams.h"
+
+namespace sil::emulator {
+
+// Thrown inside an API call, which then returns `error`.
+struct ApiError {
+  cudaError_t error;
+  std::string reason;
+};
+
+inline void require(bool condition, cudaError_t error = cudaErrorInvalidValue,
+                    const char* reason = "") {
+  if (!condition) throw ApiError{error, reason};
+}
+
+struct Event {
+  unsigned flags = 0;
+  // Both are null until it is recorded.
+  std::shared_ptr<Work> work;
+  std::shared_ptr<std::chrono::steady_clock::time_point> time;
+};
+
+// The state behind the CUDA runtime API. The API has no handle for it, so there is one a process.
+struct Device {
+  // Throws ApiError for a bad handle.
+  Stream& stream(cudaStream_t handle);
+
+  // Queues work, which is skipped once a kernel has failed.
+  void enqueue(cudaStream_t handle, std::function<void()> action);
+  // These throw ApiError if a kernel has failed.
+  void synchronize(cudaStream_t handle);
+  void synchronize();
+  void require_health() const { require(sticky_error == cudaSuccess, sticky_error); }
+
+  // Keeps the first fault of each kind.
+  void report(std::optional<v1::Fault> fault);
+
+  // Held by every API call, and so while any kernel runs.
+  std::recursive_mutex mutex;
+  v1::Run run;
+  std::vector<v1::Fault> faults;
+  // After a kernel has failed, every call returns this.
+  cudaError_t sticky_error = cudaSuccess;
+
+  Memory memory;
+  SharedMemory shared;
+  StackPool stacks;
+  Streams streams;
+  std::map<cudaEvent_t, Event> events;
+  std::uintptr_t next_event = 0x100;
+  // By kernel, as set by cudaFuncSetAttribute.
+  std::map<const void*, std::size_t> dynamic_shared_limits;
+  // In a `kernel` test the harness is the launcher, and asks for whatever the test needs.
+  bool grants_all_shared_memory = false;
+  unsigned flags = 0;
+  std::map<cudaLimit, std::size_t> limits;
+};
+
+Device& device();
+
+// What cudaGetLastError gives this system thread.
+cudaError_t& last_error();
+
+// Ends the run and the worker, since the user's code can't go on without `construct`.
+[[noreturn]] void refuse(const std::string& construct, silpil_cpu::Site site = {});
+
+// Runs the body of an API call, and keeps the error that it throws as CUDA does. All errors but
+// "not ready" and "out of memory" fail the run too, whatever the caller does about them.
+cudaError_t api_call(const std::function<void(Device&)>& body,
+                     const char* name = __builtin_FUNCTION());
+
+}  // namespace sil::emulator

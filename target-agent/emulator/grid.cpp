@@ -1,0 +1,225 @@
+#include "target-agent/emulator/grid.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "target-agent/emulator/faults.h"
+
+// The user's code sees these as constants.
+extern "C" {
+uint3 threadIdx;
+uint3 blockIdx;
+dim3 blockDim;
+dim3 gridDim;
+}
+
+namespace sil::emulator {
+namespace {
+
+namespace context = boost::context::detail;
+
+// Polling one address in vain is nearly always a wait; anything else is one only if it goes on.
+constexpr unsigned kPatience = 4096;
+constexpr unsigned kRepeatedPoll = kPatience / 16;
+
+void remember(context::transfer_t from) { *static_cast<void**>(from.data) = from.fctx; }
+
+}  // namespace
+
+Grid::Grid(const KernelLaunch& launch, const v1::Run& run, SharedMemory& shared, StackPool& stacks)
+    : launch_(launch),
+      run_(run),
+      shared_(shared),
+      stacks_(stacks),
+      reversed_(run.schedule() == v1::Run::REVERSED),
+      back_(std::uint64_t{launch.grid.x} * launch.grid.y * launch.grid.z) {}
+
+std::optional<v1::Fault> Grid::run() {
+  gridDim = launch_.grid;
+  blockDim = launch_.block;
+  shared_.begin_launch(launch_.dynamic_shared_bytes, run_);
+  while (!fault_ && (front_ < back_ || !resident_.empty())) {
+    admit_blocks();
+    release_grid_barrier();
+    for (std::unique_ptr<Block>& block : resident_) {
+      if (!fault_ && !block->at_grid_barrier() && take_turn(*block)) block.reset();
+    }
+    std::erase(resident_, nullptr);
+  }
+  if (!fault_) return shared_.check_canaries();
+  stacks_.reclaim_all();
+  return fault_;
+}
+
+// Starts blocks until twice as many as before are unfinished.
+void Grid::admit_blocks() {
+  const dim3 grid = launch_.grid;
+  const std::size_t room =
+      kMaxResidentThreads / (std::size_t{blockDim.x} * blockDim.y * blockDim.z);
+  const std::size_t wanted = std::clamp<std::size_t>(2 * resident_.size(), 1, room);
+  std::unique_ptr<Block> block;
+  while (!fault_ && front_ < back_ && resident_.size() < wanted) {
+    // GPUs start blocks in order, and blocks that wait for earlier ones rely on it.
+    const std::uint64_t rank = reversed_ && resident_.empty() ? --back_ : front_++;
+    if (!block) block = std::make_unique<Block>(launch_.block, reversed_, run_.poison());
+    block->begin({static_cast<unsigned>(rank % grid.x),
+                  static_cast<unsigned>(rank / grid.x % grid.y),
+                  static_cast<unsigned>(rank / grid.x / grid.y)});
+    if (!take_turn(*block)) resident_.push_back(std::exchange(block, nullptr));
+  }
+}
+
+void Grid::release_grid_barrier() {
+  const auto waits = [](const auto& block) { return block->at_grid_barrier(); };
+  if (fault_ || front_ < back_ || resident_.empty() ||
+      !std::all_of(resident_.begin(), resident_.end(), waits))
+    return;
+  if (resident_.size() < std::uint64_t{gridDim.x} * gridDim.y * gridDim.z) {
+    fault_ = resident_.front()->describe_deadlock(launch_.call.name);
+    fault_->mutable_message()->append(", but other blocks have exited");
+  }
+  for (const auto& block : resident_) block->release_grid_barrier();
+}
+
+bool Grid::take_turn(Block& block) {
+  block_ = &block;
+  blockIdx = block.index();
+  shared_.restore(block.saved_shared);
+  if (Thread* first = block.next()) {
+    switch_to(first, scheduler_);
+    running_ = nullptr;
+  }
+  if (fault_ || block.finished()) return true;
+  if (block.deadlocked()) fault_ = block.describe_deadlock(launch_.call.name);
+  block.saved_shared = shared_.save();
+  return false;
+}
+
+void Grid::enter(Thread& thread) {
+  thread_ = &thread;
+  threadIdx = thread.index;
+}
+
+void Grid::switch_to(Thread* next, void*& context) {
+  if (next != nullptr && next->stack == nullptr) {
+    try {
+      next->stack = stacks_.take();
+      next->context = context::make_fcontext(next->stack, StackPool::kBytes, run_threads);
+    } catch (const std::bad_alloc&) {
+      if (running_ == nullptr) throw;
+      fault_ =
+          worker::make_fault(v1::Fault::OUT_OF_MEMORY, "no memory is left for threads' stacks");
+      next = nullptr;
+    }
+  }
+  if (next != nullptr) enter(*next);
+  running_ = this;
+  remember(context::jump_fcontext(next != nullptr ? next->context : scheduler_, &context));
+}
+
+void Grid::run_threads(context::transfer_t from) {
+  remember(from);
+  Grid& grid = *running_;
+  std::byte* stack = grid.thread_->stack;
+  for (;;) {
+    grid.launch_.call.run_thread(grid.launch_.call.closure);
+    grid.block_->exit(*grid.thread_);
+    Thread* next = grid.block_->next();
+    if (next == nullptr || next->stack != nullptr) {
+      grid.stacks_.give_back(stack);
+      grid.switch_to(next, grid.discarded_);
+      std::abort();
+    }
+    next->stack = stack;
+    grid.enter(*next);
+  }
+}
+
+void Grid::yield() {
+  if (Thread* next = block_->next(); next != thread_) switch_to(next, thread_->context);
+}
+
+void Grid::fail(v1::Fault fault) {
+  fault_ = std::move(fault);
+  switch_to(nullptr, discarded_);
+  std::abort();
+}
+
+silpil_cpu::BarrierVotes Grid::block_barrier(bool vote, silpil_cpu::Site site) {
+  thread_->site = site;
+  block_->arrive_at_barrier(*thread_, vote);
+  yield();
+  return block_->votes();
+}
+
+void Grid::grid_barrier(silpil_cpu::Site site) {
+  if (!launch_.cooperative) {
+    v1::Fault fault =
+        cuda_fault(cudaErrorLaunchFailure,
+                   fmt::format("{} synchronised the grid at {}, but the launch was not cooperative",
+                               launch_.call.name, text_of(site)));
+    add_line(fault, site);
+    fail(std::move(fault));
+  }
+  thread_->site = site;
+  block_->arrive_at_grid_barrier(*thread_);
+  yield();
+}
+
+std::uint64_t Grid::warp_collective(silpil_cpu::WarpOperation operation, Lanes mask,
+                                    std::uint64_t value, unsigned source, silpil_cpu::Site site) {
+  Thread& thread = *thread_;
+  if ((mask & thread.bit()) == 0) {
+    v1::Fault fault = worker::make_fault(
+        v1::Fault::SYNC, fmt::format("{} is lane {}, which its mask {:#010x} at {} leaves out",
+                                     describe_thread(), thread.lane(), mask, text_of(site)));
+    add_line(fault, site);
+    fail(std::move(fault));
+  }
+  thread.site = site;
+  thread.operation = operation;
+  thread.mask = mask;
+  thread.source = source;
+  thread.value = value;
+  block_->arrive_at_collective(thread);
+  yield();
+  return thread.value;
+}
+
+Lanes Grid::converged_lanes(silpil_cpu::Site site) {
+  thread_->site = site;
+  block_->arrive_to_converge(*thread_);
+  yield();
+  return thread_->value;
+}
+
+void Grid::use_shared(SharedMemory::Variable& variable) {
+  shared_.use(variable);
+  const std::size_t fixed = shared_.static_bytes();
+  if (fixed <= kDefaultSharedBytes && fixed + launch_.dynamic_shared_bytes <= launch_.shared_limit)
+    return;
+  fail(cuda_fault(cudaErrorInvalidValue,
+                  fmt::format("{} needs too much shared memory, {} static and {} dynamic bytes",
+                              launch_.call.name, fixed, launch_.dynamic_shared_bytes)));
+}
+
+void Grid::poll(const void* address, bool changed) {
+  Thread& thread = *thread_;
+  thread.restlessness += !changed && address == thread.last_polled ? kRepeatedPoll : 1;
+  if (!changed) thread.last_polled = address;
+  if (thread.restlessness < kPatience) return;
+  thread.restlessness = 0;
+  block_->spin(thread);
+  yield();
+}
+
+void Grid::keep_in_step() { yield(); }
+
+std::string Grid::describe_thread() const {
+  return fmt::format("thread {} of block {} of {}", text_of(thread_->index),
+                     text_of(block_->index()), launch_.call.name);
+}
+
+}  // namespace sil::emulator

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <boost/context/detail/fcontext.hpp>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "target-agent/emulator/block.h"
+#include "target-agent/emulator/shared_memory.h"
+#include "target-agent/emulator/stacks.h"
+
+namespace sil::emulator {
+
+// A launch that is within CUDA's limits.
+struct KernelLaunch {
+  silpil_cpu::KernelCall call;
+  dim3 grid;
+  dim3 block;
+  std::size_t dynamic_shared_bytes;
+  // For static and dynamic shared memory together.
+  std::size_t shared_limit;
+  bool cooperative;
+};
+
+// Runs one launch on the calling system thread. Blocks run one after another, unless they wait for
+// each other. A thread that exits hands its stack to the next, so only waiting costs a switch.
+//
+// It uses Boost.Context's bare contexts, because a failed kernel's threads must be dropped without
+// unwinding through the user's code.
+class Grid {
+ public:
+  Grid(const KernelLaunch& launch, const v1::Run& run, SharedMemory& shared, StackPool& stacks);
+
+  // Returns the fault that ended the kernel, if one did.
+  std::optional<v1::Fault> run();
+
+  // The grid whose thread is calling; null in host code.
+  static Grid* running() { return running_; }
+
+  // The rest is for the running thread.
+  silpil_cpu::BarrierVotes block_barrier(bool vote, silpil_cpu::Site site);
+  void grid_barrier(silpil_cpu::Site site);
+  std::uint64_t warp_collective(silpil_cpu::WarpOperation operation, Lanes mask,
+                                std::uint64_t value, unsigned source, silpil_cpu::Site site);
+  Lanes converged_lanes(silpil_cpu::Site site);
+  void use_shared(SharedMemory::Variable& variable);
+  // It does what a waiting loop does, at `address` if any. After enough of that, others run.
+  void poll(const void* address, bool changed);
+  // Lets the other ready lanes of its warp catch up, as they would on a GPU.
+  void keep_in_step();
+  [[noreturn]] void fail(v1::Fault fault);
+
+  [[nodiscard]] const KernelLaunch& launch() const { return launch_; }
+  [[nodiscard]] unsigned lane() const { return thread_->lane(); }
+  // "thread (1, 0, 0) of block (2, 0, 0) of saxpy".
+  [[nodiscard]] std::string describe_thread() const;
+
+ private:
+  void admit_blocks();
+  // Returns whether the block has finished.
+  bool take_turn(Block& block);
+  void release_grid_barrier();
+
+  [[noreturn]] static void run_threads(boost::context::detail::transfer_t from);
+  // Saves the caller in `context`, and goes to `next`, or if that is null to take_turn().
+  void switch_to(Thread* next, void*& context);
+  void enter(Thread& thread);
+  void yield();
+
+  static inline thread_local Grid* running_ = nullptr;
+
+  const KernelLaunch& launch_;
+  const v1::Run& run_;
+  SharedMemory& shared_;
+  StackPool& stacks_;
+  bool reversed_;
+  // The blocks that have not started, by rank.
+  std::uint64_t front_ = 0;
+  std::uint64_t back_;
+  std::vector<std::unique_ptr<Block>> resident_;
+  Block* block_ = nullptr;
+  Thread* thread_ = nullptr;
+  void* scheduler_ = nullptr;
+  void* discarded_ = nullptr;
+  std::optional<v1::Fault> fault_;
+};
+
+}  // namespace sil::emulator

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "target-agent/os/mapping.h"
+
+namespace sil::emulator {
+
+// Stacks for device threads, each known by its top. Only the pages that are touched cost memory.
+class StackPool {
+ public:
+  // CUDA allows a thread 512 KiB of local memory.
+  static constexpr std::size_t kBytes = std::size_t{640} << 10;
+
+  // Throws std::bad_alloc.
+  std::byte* take() {
+    if (free_.empty()) grow();
+    std::byte* top = free_.back();
+    free_.pop_back();
+    return top;
+  }
+  void give_back(std::byte* top) { free_.push_back(top); }
+
+  // Takes back the stacks of threads that will never go on.
+  void reclaim_all() { free_ = tops_; }
+
+ private:
+  void grow();
+
+  std::vector<os::Mapping> mappings_;
+  std::vector<std::byte*> tops_;
+  std::vector<std::byte*> free_;
+};
+
+}  // namespace sil::emulator
