@@ -229,8 +229,11 @@ class Rewriter {
     const std::size_t brace = text_.find(first, {"{"});
     if (brace < end && text_.is_any(brace - 2, {"struct", "union", "class"}) &&
         text_[brace - 1].is_word()) {
+      const std::size_t qualifier = text_.find(first, {"volatile", "{"});
+      if (qualifier < brace) text_.replace(qualifier, qualifier + 1);
       text_.insert_after(text_.partner(brace),
-                         fmt::format("; struct {} {{ {} ", holder, text_[brace - 1].text));
+                         fmt::format("; struct {} {{ {} {} ", holder,
+                                     qualifier < brace ? "volatile" : "", text_[brace - 1].text));
     } else {
       text_.insert_before(first, fmt::format("struct {} {{ ", holder));
     }
