@@ -9,6 +9,24 @@ namespace sil::build {
 namespace {
 namespace fs = std::filesystem;
 
+// rint() and its kin obey the rounding mode. Under the directed modes they would turn into ceil()
+// and floor(), and every quantiser would earn an allowance of a whole step. This makes them calls,
+// and sends those to the worker's own. Returns the compiler's arguments and adds the linker's.
+std::vector<std::string> keep_rint_at_nearest(std::vector<std::string>& link) {
+  std::vector<std::string> compile;
+  for (const char* stem : {"rint", "nearbyint", "lrint", "llrint"}) {
+    for (const char* suffix : {"", "f", "l"}) {
+      compile.push_back(fmt::format("-fno-builtin-{}{}", stem, suffix));
+      link.push_back(fmt::format("-Wl,--wrap={}{}", stem, suffix));
+      // The C++ library's overloads name the built-ins outright.
+      if (*stem != 'l') {
+        compile.push_back(fmt::format("-D__builtin_{0}{1}=__builtin_roundeven{1}", stem, suffix));
+      }
+    }
+  }
+  return compile;
+}
+
 class ReferenceToolchain : public Toolchain {
  public:
   [[nodiscard]] std::vector<fs::path> programs() const override { return {host_compiler()}; }
@@ -36,6 +54,7 @@ class ReferenceToolchain : public Toolchain {
   static void build_variants(const Job& job, unsigned variants) {
     const std::string compiler = host_compiler().string();
     std::vector<std::string> link = {compiler, "-shared", "-o", job.output.string(), "-pthread"};
+    const std::vector<std::string> nearest = keep_rint_at_nearest(link);
     for (const Unit& unit : job.units) {
       const std::string object = unit.file.string() + ".o";
       const bool is_c = unit.file.extension() == ".c";
@@ -49,6 +68,7 @@ class ReferenceToolchain : public Toolchain {
            object, fmt::format("-DSIL_VARIANTS={}", variants), "-idirafter",
            (os::installation_root() / "share/silpil/cuda").string(), "-x", is_c ? "c" : "c++",
            is_c ? "-std=gnu11" : "-std=gnu++20", unit.file.string()});
+      compile.insert(compile.end(), nearest.begin(), nearest.end());
       compile.insert(compile.end(), job.preprocessor_arguments.begin(),
                      job.preprocessor_arguments.end());
       job.run(compile);

@@ -23,6 +23,13 @@ std::string environment(const char* name) {
   return value != nullptr ? value : "";
 }
 
+fs::path xdg_folder(const char* variable, const char* in_home) {
+  if (const fs::path xdg = environment(variable); xdg.is_absolute()) return xdg / "silpil";
+  if (const fs::path home = environment("HOME"); home.is_absolute())
+    return home / in_home / "silpil";
+  return fs::absolute(".sil") / in_home;
+}
+
 }  // namespace
 
 std::string read_file(const fs::path& path) {
@@ -76,10 +83,10 @@ fs::path installation_root() {
 
 fs::path cache_folder() {
   if (const std::string own = environment("SIL_CACHE_DIR"); !own.empty()) return fs::absolute(own);
-  if (const fs::path xdg = environment("XDG_CACHE_HOME"); xdg.is_absolute()) return xdg / "silpil";
-  if (const fs::path home = environment("HOME"); home.is_absolute()) return home / ".cache/silpil";
-  return fs::absolute(".sil/cache");
+  return xdg_folder("XDG_CACHE_HOME", ".cache");
 }
+
+fs::path config_folder() { return xdg_folder("XDG_CONFIG_HOME", ".config"); }
 
 std::optional<fs::path> find_program(const std::string& name) {
   const auto runnable = [](const fs::path& path) {

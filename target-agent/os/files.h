@@ -35,6 +35,9 @@ std::filesystem::path installation_root();
 // SIL_CACHE_DIR, else silpil/ in the XDG cache.
 std::filesystem::path cache_folder();
 
+// silpil/ in the XDG config folder.
+std::filesystem::path config_folder();
+
 // Searches PATH, unless `name` has a slash.
 std::optional<std::filesystem::path> find_program(const std::string& name);
 

@@ -1,0 +1,74 @@
+#include "host/cli/command_line.h"
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <iostream>
+
+#include "host/cli/run_command.h"
+
+namespace sil::cli {
+namespace {
+
+// CLI11 would take -1 for the largest seed, and 010 for 8.
+void add_seed(CLI::App& command, std::uint64_t& seed) {
+  const auto read = [&seed](const std::string& text) {
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), seed);
+    if (error == std::errc() && end == text.data() + text.size()) return;
+    throw CLI::ValidationError("--seed", "must be a whole number from 0 to 2^64 - 1, not " + text);
+  };
+  command.add_option_function<std::string>("--seed", read, "Draws other inputs (default 0)")
+      ->type_name("N");
+}
+
+void add_run_options(CLI::App& command, Program program, RunOptions& options) {
+  command.add_option("paths", options.paths, "Suite files, or folders to search (default .)")
+      ->type_name("PATH");
+  if (program == Program::sil) {
+    command
+        .add_option("--target", options.target,
+                    "The GPU, the CPU, or (default) the CPU only where there is no GPU")
+        ->check(CLI::IsMember({"auto", "gpu", "cpu"}));
+  } else {
+    command.add_option("--board", options.board, "A board of boards.toml")
+        ->required()
+        ->type_name("NAME");
+  }
+  command
+      .add_option("--filter", options.filters, "Runs the tests whose names match; may be repeated")
+      ->allow_extra_args(false)
+      ->type_name("GLOB");
+  command.add_option("--case", options.case_id, "Runs one case")->type_name("ID");
+  add_seed(command, options.seed);
+  command.add_flag("--strict", options.strict, "Makes a skipped test an error");
+  command.add_option("--json", options.json, "Writes the results as JSON")->type_name("FILE");
+  command.add_option("--junit", options.junit, "Writes them as JUnit XML")->type_name("FILE");
+}
+
+}  // namespace
+
+int run_program(Program program, int count, char** arguments) {
+  const std::string name = program == Program::sil ? "sil" : "pil";
+  try {
+    CLI::App app(program == Program::sil ? "Tests CUDA code on this machine."
+                                         : "Tests CUDA code on a board.",
+                 name);
+    app.set_version_flag("--version", name + " " SIL_RELEASE);
+    app.require_subcommand(1);
+    app.footer(
+        "Exit code: 0 all passed, 1 a test failed, 2 a mistake or no test ran, 3 no target.");
+    RunOptions options{.program = count > 0 ? arguments[0] : name};
+    add_run_options(*app.add_subcommand("run", "Runs suites and judges the results"), program,
+                    options);
+    try {
+      app.parse(count, arguments);
+    } catch (const CLI::ParseError& error) {
+      return app.exit(error) == 0 ? 0 : kExitMistake;
+    }
+    return run_command(options);
+  } catch (const std::exception& error) {
+    std::cerr << name << ": " << error.what() << '\n';
+    return kExitMistake;
+  }
+}
+
+}  // namespace sil::cli

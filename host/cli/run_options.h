@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "host/result/result.h"
+
+namespace sil::cli {
+
+struct RunOptions {
+  // As the user typed it.
+  std::string program;
+  std::vector<std::string> paths;
+  std::string target = "auto";
+  // Only for `pil`.
+  std::optional<std::string> board;
+  std::vector<std::string> filters;
+  std::string case_id;
+  std::uint64_t seed = 0;
+  bool strict = false;
+  std::string json;
+  std::string junit;
+};
+
+// The command that repeats a test's first finding on a target of this kind, quoted for a shell.
+std::string repeat_command(const RunOptions& options, const std::string& target_kind,
+                           const TestResult& test);
+
+}  // namespace sil::cli

@@ -1,0 +1,1 @@
+silpil_library(sil_reference sil_target sil_verdict)

@@ -1,0 +1,77 @@
+#include "host/runner/memory_budget.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "host/target/errors.h"
+#include "target-agent/os/mapping.h"
+
+namespace sil::runner {
+namespace {
+
+constexpr double kGiB = 1 << 30;
+
+// Room for probing the allowance, and for the batch that is in flight meanwhile.
+constexpr double kHeadroom = 2.5;
+
+double bytes_on_host(const suite::Test& test, const plan::Case& planned, bool on_gpu) {
+  double total = 0;
+  for (std::size_t i = 0; i < test.arguments.size(); ++i) {
+    const suite::Argument& argument = test.arguments[i];
+    const auto bytes = static_cast<double>(planned.arguments[i].bytes);
+    // A reference may see floating-point numbers as doubles.
+    const double widened = is_floating(argument.type.scalar)
+                               ? bytes * 8 / static_cast<double>(size_of(argument.type.scalar))
+                               : bytes;
+    total += widened;
+    if (suite::is_input(argument.role)) total += bytes;
+    if (suite::is_output(argument.role)) total += 2 * bytes + widened;
+    if (!on_gpu || argument.memory == suite::Memory::host) total += bytes;
+  }
+  return total;
+}
+
+}  // namespace
+
+double memory_share(const suite::Test& test, const std::vector<plan::Case>& cases,
+                    const v1::Device& device) {
+  const bool on_gpu = device.kind() == v1::Device::GPU;
+  double largest = 0;
+  const auto weigh = [&](const plan::Case& planned, double needed, double available,
+                         const char* owner) {
+    largest = std::max(largest, needed / available);
+    if (needed <= available) return;
+    throw target::TestStopped(
+        {.kind = FindingKind::out_of_memory,
+         .message = fmt::format("{}:{}: a case with {:.3g} GiB of arrays needs about {:.3g} GiB of "
+                                "memory, but {} has {:.3g} GiB",
+                                test.suite, test.line_of("args"),
+                                static_cast<double>(planned.total_bytes) / kGiB, needed / kGiB,
+                                owner, available / kGiB),
+         .case_id = planned.id});
+  };
+  for (const plan::Case& planned : cases) {
+    weigh(planned, bytes_on_host(test, planned, on_gpu), static_cast<double>(os::memory_size()),
+          "this machine");
+    if (device.memory_bytes() == 0) continue;
+    weigh(planned, static_cast<double>(planned.total_bytes),
+          static_cast<double>(device.memory_bytes()), "the target");
+  }
+  return largest;
+}
+
+MemoryBudget::Lease::Lease(MemoryBudget& budget, double share)
+    : budget_(budget), percent_(static_cast<int>(std::min(100.0, share * kHeadroom * 100))) {
+  std::unique_lock lock(budget_.mutex_);
+  budget_.released_.wait(lock, [&] { return budget_.free_percent_ >= percent_; });
+  budget_.free_percent_ -= percent_;
+}
+
+MemoryBudget::Lease::~Lease() {
+  const std::scoped_lock lock(budget_.mutex_);
+  budget_.free_percent_ += percent_;
+  budget_.released_.notify_all();
+}
+
+}  // namespace sil::runner

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+
+#include "host/plan/case.h"
+#include "host/suite/test.h"
+#include "proto/sil/run.pb.h"
+
+namespace sil::runner {
+
+// The share of memory that the largest of `cases` needs, on this machine or on `device`, whichever
+// is tighter. Throws target::TestStopped (out-of-memory) if it does not fit at all.
+double memory_share(const suite::Test& test, const std::vector<plan::Case>& cases,
+                    const v1::Device& device);
+
+// Keeps large tests from running at the same time. Thread-safe.
+class MemoryBudget {
+ public:
+  class Lease {
+   public:
+    // Waits until there is room.
+    Lease(MemoryBudget& budget, double share);
+    Lease(const Lease&) = delete;
+    Lease& operator=(const Lease&) = delete;
+    ~Lease();
+
+   private:
+    MemoryBudget& budget_;
+    int percent_;
+  };
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable released_;
+  int free_percent_ = 100;
+};
+
+}  // namespace sil::runner

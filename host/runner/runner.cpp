@@ -1,0 +1,197 @@
+#include "host/runner/runner.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "host/support/input_error.h"
+#include "host/support/parallel.h"
+#include "host/target/build_requests.h"
+#include "host/target/errors.h"
+
+namespace sil::runner {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+double seconds_since(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+TargetInfo info_of(const v1::Device& device) {
+  return {.kind = device.kind() == v1::Device::GPU ? "gpu" : "cpu",
+          .name = device.name(),
+          .architecture = device.architecture(),
+          .driver = device.driver(),
+          .checks = {device.checks().begin(), device.checks().end()}};
+}
+
+v1::Open open_of(const target::Builds::Built& built) {
+  v1::Open open;
+  open.set_build(built.response.build());
+  open.mutable_selection()->set_function(built.indices.at(0));
+  return open;
+}
+
+}  // namespace
+
+Runner::Runner(const std::vector<PlannedTest>& tests, Agents agents, Observer observer, bool strict)
+    : tests_(tests),
+      agents_(agents),
+      observer_(std::move(observer)),
+      strict_(strict),
+      arena_(os::memory_size()),
+      finished_(tests.size()) {}
+
+Outcome Runner::run() {
+  const auto start = Clock::now();
+  ask_for_builds();
+  builds_.start(core_count() + 1);
+  try {
+    const v1::Description description = agents_.target.describe(tests_.size());
+    device_ = description.device();
+    outcome_.result.target = info_of(device_);
+    observer_.target_reached(outcome_.result.target);
+    std::vector<std::jthread> helpers;
+    for (std::size_t i = 1; i < std::min<std::size_t>(description.parallel_runs(), tests_.size());
+         ++i) {
+      helpers.emplace_back([this] { take_tests(); });
+    }
+    take_tests();
+  } catch (const target::TargetLost& lost) {
+    stop_for(lost.what(), true);
+  }
+  // Builds that no test waited for would only delay the end.
+  agents_.target.cancel_all();
+  agents_.references.cancel_all();
+
+  const std::scoped_lock lock(mutex_);
+  for (std::size_t i = 0; i < finished_.size(); ++i) {
+    if (!finished_[i]) continue;
+    if (i >= published_) observer_.test_finished(*finished_[i]);
+    outcome_.result.tests.push_back(*std::move(finished_[i]));
+  }
+  outcome_.result.seconds = seconds_since(start);
+  stopping_ = true;
+  return std::move(outcome_);
+}
+
+void Runner::stop(const std::string& reason) { stop_for(reason, false); }
+
+bool Runner::stop_for(const std::string& reason, bool target_lost) {
+  {
+    const std::scoped_lock lock(mutex_);
+    if (stopping_.exchange(true)) return false;
+    outcome_.result.complete = false;
+    outcome_.result.problem = reason;
+    outcome_.target_lost = target_lost;
+  }
+  agents_.target.cancel_all();
+  agents_.references.cancel_all();
+  return true;
+}
+
+void Runner::ask_for_builds() {
+  target::SourceFiles files;
+  for (const auto& [test, cases] : tests_) {
+    std::vector<Group>& groups = groups_.emplace_back();
+    for (auto first = cases.begin(); first != cases.end();) {
+      const auto last = std::find_if(first, cases.end(), [&](const plan::Case& planned) {
+        return planned.defines != first->defines;
+      });
+      try {
+        Group group{{first, last},
+                    builds_.ask(agents_.target, request_for_code(test, first->defines, files))};
+        if (test.reference) {
+          group.reference =
+              builds_.ask(agents_.references, request_for_reference(test, first->defines, files));
+        }
+        groups.push_back(std::move(group));
+      } catch (const std::system_error& error) {
+        throw InputError(fmt::format("{}:{}: {}", test.suite, test.line, error.what()));
+      }
+      first = last;
+    }
+  }
+}
+
+void Runner::take_tests() {
+  for (std::size_t index = 0; !stopping_ && (index = next_test_++) < tests_.size();) {
+    const auto start = Clock::now();
+    Tally tally(tests_[index].test, tests_[index].cases.size());
+    std::string compiler;
+    try {
+      run_groups(index, tally, compiler);
+      if (stopping_) return;
+    } catch (const target::TestStopped& stopped) {
+      tally.add(stopped.finding);
+    } catch (const std::bad_alloc&) {
+      tally.add(
+          {.kind = FindingKind::out_of_memory,
+           .message = fmt::format("{}:{}: its arrays don't fit in memory", tests_[index].test.suite,
+                                  tests_[index].test.line_of("args"))});
+    } catch (const std::exception& lost) {
+      if (!stop_for(lost.what(), true)) return;
+      tally.add({.kind = FindingKind::target_lost, .message = lost.what()});
+    }
+    TestResult result = std::move(tally).finish(strict_);
+    result.compiler = compiler;
+    result.seconds = seconds_since(start);
+    publish(index, std::move(result));
+  }
+}
+
+void Runner::run_groups(std::size_t index, Tally& tally, std::string& compiler) {
+  const suite::Test& test = tests_[index].test;
+  const std::size_t total = tests_[index].cases.size();
+  const MemoryBudget::Lease lease(budget_, memory_share(test, tests_[index].cases, device_));
+  bool go_on = true;
+  for (auto group = groups_[index].begin(); go_on && group != groups_[index].end(); ++group) {
+    observer_.progress(test.name, 0, 0);
+    Rig rig(test, agents_, await_builds(test, *group, compiler), device_, arena_);
+    observer_.progress(test.name, tally.cases_done(), total);
+    rig.run(group->cases, [&](Examination& examination, CaseResult result) {
+      go_on = tally.add(examination, std::move(result)) && !stopping_;
+      observer_.progress(test.name, tally.cases_done(), total);
+      return go_on;
+    });
+  }
+}
+
+Opens Runner::await_builds(const suite::Test& test, const Group& group, std::string& compiler) {
+  const target::Builds::Built code = builds_.await(group.code);
+  compiler = code.response.compiler();
+  if (code.response.build().empty()) {
+    Finding finding = target::finding_from(code.response.fault());
+    if (finding.kind == FindingKind::build_error) {
+      const char* key = test.kind == suite::Test::Kind::kernel ? "kernel" : "entry";
+      finding.message = fmt::format("{}:{}: {} does not build\n{}", test.suite, test.line_of(key),
+                                    test.function, finding.message);
+    }
+    if (!group.cases[0].defines.empty()) finding.case_id = group.cases[0].id;
+    throw target::TestStopped(finding);
+  }
+  Opens opens{open_of(code)};
+  if (!test.init.empty()) opens.code.mutable_selection()->add_init(code.indices.at(1));
+  if (!test.terminate.empty()) opens.code.mutable_selection()->add_terminate(code.indices.back());
+  if (!group.reference) return opens;
+
+  const target::Builds::Built built = builds_.await(*group.reference);
+  if (built.response.build().empty()) {
+    Finding finding = target::finding_from(built.response.fault());
+    finding.message = "it does not build\n" + finding.message;
+    throw target::TestStopped(reference::blame_reference(test, finding));
+  }
+  opens.reference = open_of(built);
+  return opens;
+}
+
+void Runner::publish(std::size_t index, TestResult result) {
+  const std::scoped_lock lock(mutex_);
+  finished_[index] = std::move(result);
+  for (; published_ < finished_.size() && finished_[published_]; ++published_) {
+    observer_.test_finished(*finished_[published_]);
+  }
+}
+
+}  // namespace sil::runner

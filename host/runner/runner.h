@@ -1,0 +1,75 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <mutex>
+
+#include "host/runner/memory_budget.h"
+#include "host/runner/rig.h"
+#include "host/runner/selection.h"
+#include "host/runner/tally.h"
+#include "host/target/builds.h"
+
+namespace sil::runner {
+
+// Any thread may call these.
+struct Observer {
+  std::function<void(TargetInfo&)> target_reached;
+  // `total` is 0 while the test is being built.
+  std::function<void(const std::string& test, std::size_t done, std::size_t total)> progress;
+  // One at a time, in the order of the tests.
+  std::function<void(TestResult&)> test_finished;
+};
+
+struct Outcome {
+  RunResult result;
+  bool target_lost = false;
+};
+
+// Runs tests, several at once, until all are done, the target is lost, or stop() is called.
+class Runner {
+ public:
+  // With `strict`, a skipped test is an error.
+  Runner(const std::vector<PlannedTest>& tests, Agents agents, Observer observer, bool strict);
+
+  // Once only.
+  Outcome run();
+
+  // From any thread. Tests that are not finished are left out of the result.
+  void stop(const std::string& reason);
+
+ private:
+  // Cases with the same defines, which share their builds.
+  struct Group {
+    std::span<const plan::Case> cases;
+    target::Builds::Ticket code;
+    std::optional<target::Builds::Ticket> reference;
+  };
+
+  void ask_for_builds();
+  void take_tests();
+  void run_groups(std::size_t index, Tally& tally, std::string& compiler);
+  Opens await_builds(const suite::Test& test, const Group& group, std::string& compiler);
+  void publish(std::size_t index, TestResult result);
+  // Returns whether this is the first reason to stop.
+  bool stop_for(const std::string& reason, bool target_lost);
+
+  const std::vector<PlannedTest>& tests_;
+  Agents agents_;
+  Observer observer_;
+  bool strict_;
+  os::SharedArena arena_;
+  MemoryBudget budget_;
+  target::Builds builds_;
+  std::vector<std::vector<Group>> groups_;
+  v1::Device device_;
+  std::atomic<std::size_t> next_test_ = 0;
+  std::atomic<bool> stopping_ = false;
+
+  std::mutex mutex_;  // Guards what follows.
+  std::vector<std::optional<TestResult>> finished_;
+  std::size_t published_ = 0;
+  Outcome outcome_;
+};
+
+}  // namespace sil::runner

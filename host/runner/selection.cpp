@@ -1,0 +1,39 @@
+#include "host/runner/selection.h"
+
+#include <fmt/format.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+
+#include "host/plan/plan.h"
+#include "host/support/input_error.h"
+
+namespace sil::runner {
+
+std::vector<PlannedTest> select(std::vector<suite::Test> tests,
+                                const std::vector<std::string>& globs, const std::string& case_id,
+                                std::uint64_t seed) {
+  if (tests.empty()) throw InputError("the suites hold no tests");
+  std::erase_if(tests, [&](const suite::Test& test) {
+    return !globs.empty() && std::none_of(globs.begin(), globs.end(), [&](const std::string& glob) {
+      return ::fnmatch(glob.c_str(), test.name.c_str(), 0) == 0;
+    });
+  });
+  if (tests.empty()) {
+    throw InputError(fmt::format("no test matches --filter {}", fmt::join(globs, " or ")));
+  }
+  std::vector<PlannedTest> planned;
+  for (suite::Test& test : tests) {
+    std::vector<plan::Case> cases;
+    if (case_id.empty()) {
+      cases = plan::cases_of(test, seed);
+    } else if (auto found = plan::find_case(test, seed, case_id)) {
+      cases.push_back(*std::move(found));
+    }
+    if (!cases.empty()) planned.push_back({std::move(test), std::move(cases)});
+  }
+  if (planned.empty()) throw InputError(fmt::format("no test has the case {}", case_id));
+  return planned;
+}
+
+}  // namespace sil::runner

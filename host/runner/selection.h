@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "host/plan/case.h"
+#include "host/suite/test.h"
+
+namespace sil::runner {
+
+struct PlannedTest {
+  suite::Test test;
+  std::vector<plan::Case> cases;
+};
+
+// The tests whose names match any of `globs`, if there are any, with their cases or only the one
+// with `case_id`. Throws InputError, also if nothing is left.
+std::vector<PlannedTest> select(std::vector<suite::Test> tests,
+                                const std::vector<std::string>& globs, const std::string& case_id,
+                                std::uint64_t seed);
+
+}  // namespace sil::runner

@@ -1,0 +1,95 @@
+#include "host/runner/subject.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "host/target/errors.h"
+#include "host/target/signature.h"
+
+namespace sil::runner {
+namespace {
+
+constexpr unsigned kFullAlignment = 512;
+constexpr unsigned kVectorAlignment = 16;
+
+// As floats: NaN; huge, since fmaxf drops a NaN; and zero or hugely negative, since fminf drops
+// both.
+constexpr unsigned kNan = 0xFF;
+constexpr unsigned kHuge = 0x7B;
+constexpr std::array<unsigned, 2> kLow = {0xFB, 0x00};
+
+// Beyond this, a third run is made only if it places an array differently.
+constexpr std::uint64_t kLargeCase = std::uint64_t{64} << 20;
+
+v1::Run conditions(unsigned poison, v1::Run::Placement placement, v1::Run::Schedule schedule) {
+  v1::Run run;
+  run.set_poison(poison);
+  run.set_placement(placement);
+  run.set_schedule(schedule);
+  return run;
+}
+
+}  // namespace
+
+Subject::Subject(const suite::Test& test, target::AgentClient& agent, const v1::Open& open,
+                 const v1::Device& device, os::SharedArena& arena)
+    : test_(test),
+      arena_(arena),
+      executor_(agent, open, arena),
+      on_gpu_(device.kind() == v1::Device::GPU) {
+  if (executor_.loaded().signatures().empty())
+    throw target::TargetLost("the agent sent no signature");
+  if (const auto misfit = target::misfit(test, test.function, executor_.loaded().signatures(0),
+                                         target::Fit::exact)) {
+    throw target::TestStopped({.kind = FindingKind::build_error, .message = *misfit});
+  }
+}
+
+std::vector<v1::Run> Subject::runs_for(const plan::Case& planned) const {
+  std::vector<v1::Run> runs = {conditions(kNan, v1::Run::FRONT, v1::Run::NATURAL),
+                               conditions(kHuge, v1::Run::BACK, v1::Run::REVERSED)};
+  const bool is_flush_already =
+      test_.kind == suite::Test::Kind::kernel &&
+      std::all_of(planned.arguments.begin(), planned.arguments.end(), [](const auto& argument) {
+        return argument.shape.empty() || argument.bytes % kFullAlignment == 0;
+      });
+  if (on_gpu_ && !(is_flush_already && planned.total_bytes > kLargeCase)) {
+    const unsigned parity = std::accumulate(planned.id.begin(), planned.id.end(), 0U) % 2;
+    runs.push_back(conditions(kLow.at(parity), v1::Run::BACK, v1::Run::DELAYED));
+    runs.back().set_alignment(is_flush_already ? kFullAlignment : flush_alignment_);
+  }
+  return runs;
+}
+
+target::Job Subject::job_for(const plan::Case& planned, const Tensors& inputs) const {
+  return target::make_job(test_, planned, inputs, runs_for(planned), arena_);
+}
+
+std::future<std::vector<target::Job>> Subject::submit(std::vector<target::Job> jobs) {
+  return executor_.submit(std::move(jobs));
+}
+
+target::Job Subject::run(const plan::Case& planned, const Tensors& inputs) {
+  return executor_.run(job_for(planned, inputs));
+}
+
+target::Job Subject::run(const plan::Case& planned, const Tensors& inputs,
+                         const std::vector<v1::Run>& runs) {
+  return executor_.run(target::make_job(test_, planned, inputs, runs, arena_));
+}
+
+bool Subject::concede_alignment(const v1::Run& failed) {
+  if (failed.alignment() >= kFullAlignment) return false;
+  flush_alignment_ = std::max(
+      flush_alignment_, failed.alignment() < kVectorAlignment ? kVectorAlignment : kFullAlignment);
+  return true;
+}
+
+std::optional<Tensors> Subject::evaluate(const plan::Case& planned, const Tensors& inputs,
+                                         verdict::Arithmetic /*arithmetic*/) {
+  target::Job job = run(planned, inputs, {runs_for(planned).front()});
+  if (!job.results[0].faults().empty()) return std::nullopt;
+  return std::move(job.outputs[0]);
+}
+
+}  // namespace sil::runner

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "host/target/executor.h"
+#include "host/verdict/model.h"
+
+namespace sil::runner {
+
+// A test's code on the target, and the conditions that it is run under.
+//
+// Run 0 is undisturbed. Run 1 has another poison, its arrays at the far end of their pages, and its
+// work reordered. On a GPU, run 2 has a third poison and arrays that end exactly at an unmapped
+// page, which costs them the alignment that correct code may rely on.
+class Subject : public verdict::Model {
+ public:
+  static constexpr std::size_t kFlushRun = 2;
+
+  // Throws target::TestStopped if the build can't be loaded or `args` does not fit it.
+  Subject(const suite::Test& test, target::AgentClient& agent, const v1::Open& open,
+          const v1::Device& device, os::SharedArena& arena);
+
+  [[nodiscard]] target::Job job_for(const plan::Case& planned, const Tensors& inputs) const;
+  std::future<std::vector<target::Job>> submit(std::vector<target::Job> jobs);
+
+  // These wait.
+  target::Job run(const plan::Case& planned, const Tensors& inputs);
+  target::Job run(const plan::Case& planned, const Tensors& inputs,
+                  const std::vector<v1::Run>& runs);
+
+  // Gives later flush runs more alignment than `failed` had. False if that had all there is.
+  bool concede_alignment(const v1::Run& failed);
+
+  [[nodiscard]] bool is_on_gpu() const { return on_gpu_; }
+
+  [[nodiscard]] bool is_code_under_test() const override { return true; }
+  [[nodiscard]] bool supports(verdict::Arithmetic arithmetic) const override {
+    return arithmetic == verdict::Arithmetic::best;
+  }
+  std::optional<Tensors> evaluate(const plan::Case& planned, const Tensors& inputs,
+                                  verdict::Arithmetic arithmetic) override;
+
+ private:
+  [[nodiscard]] std::vector<v1::Run> runs_for(const plan::Case& planned) const;
+
+  const suite::Test& test_;
+  os::SharedArena& arena_;
+  target::Executor executor_;
+  bool on_gpu_;
+  unsigned flush_alignment_ = 1;
+};
+
+}  // namespace sil::runner

@@ -1,0 +1,74 @@
+#include "host/runner/tally.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace sil::runner {
+namespace {
+
+// More would mostly repeat these, and each costs the whole allowance.
+constexpr std::size_t kMostFailedCases = 8;
+
+constexpr std::size_t kCasesAskedAboutReference = 6;
+
+}  // namespace
+
+Tally::Tally(const suite::Test& test, std::size_t planned_cases)
+    : result_{.suite = test.suite, .line = test.line, .name = test.name},
+      planned_cases_(planned_cases) {}
+
+bool Tally::add(Examination& examination, CaseResult result) {
+  const bool is_last = result_.cases.size() + 1 == planned_cases_;
+  result_.cases.push_back(std::move(result));
+  if (!examination.findings().empty()) {
+    const auto& found = examination.findings();
+    result_.findings.insert(result_.findings.end(), found.begin(), found.end());
+    return ++failed_cases_ < kMostFailedCases && !examination.lost_worker() &&
+           result_.cases.back().verdict == Verdict::fail;
+  }
+  for (const auto& [output, reason] : examination.vacuity()) {
+    const auto [known, is_new] = vacuity_.try_emplace(output, reason);
+    if (known->second) known->second = reason;
+  }
+  // Cases grow, and so do the reference's errors, so the last ones are worth asking about.
+  if (planned_cases_ - result_.cases.size() < kCasesAskedAboutReference && failed_cases_ == 0) {
+    if (auto doubt = examination.doubt_reference(is_last)) doubt_ = std::move(doubt);
+  }
+  return true;
+}
+
+void Tally::add(Finding finding) { result_.findings.push_back(std::move(finding)); }
+
+void Tally::note_vacuity() {
+  const std::size_t inconclusive =
+      std::count_if(result_.cases.begin(), result_.cases.end(),
+                    [](const CaseResult& result) { return result.inconclusive; });
+  if (inconclusive == result_.cases.size()) {
+    Finding finding{.kind = FindingKind::inconclusive,
+                    .message = "the check could not have failed"};
+    for (const auto& [output, reason] : vacuity_) finding.message += ": " + reason.value_or("");
+    if (!result_.cases.empty()) finding.case_id = result_.cases.back().id;
+    for (CaseResult& result : result_.cases) result.verdict = Verdict::error;
+    add(finding);
+    return;
+  }
+  for (const auto& [output, reason] : vacuity_) {
+    if (reason)
+      result_.notes.push_back(fmt::format("{} was not really checked: {}.", output, *reason));
+  }
+}
+
+TestResult Tally::finish(bool strict) && {
+  if (result_.findings.empty()) note_vacuity();
+  if (doubt_) result_.notes.push_back(*doubt_);
+  result_.cases_not_run = planned_cases_ - std::min(planned_cases_, result_.cases.size());
+  result_.verdict = result_.findings.empty() ? Verdict::pass : Verdict::skip;
+  for (const Finding& finding : result_.findings) {
+    result_.verdict = std::max(result_.verdict, verdict_of(finding.kind));
+  }
+  if (strict && result_.verdict == Verdict::skip) result_.verdict = Verdict::error;
+  return std::move(result_);
+}
+
+}  // namespace sil::runner

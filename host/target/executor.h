@@ -1,0 +1,30 @@
+#pragma once
+
+#include "host/target/stream.h"
+
+namespace sil::target {
+
+// Runs one function of one build, in a new worker whenever the last was lost. Everything here
+// throws TargetLost, and TestStopped if the build can't be loaded.
+class Executor {
+ public:
+  Executor(AgentClient& agent, v1::Open open, const os::SharedArena& arena);
+
+  [[nodiscard]] const v1::Loaded& loaded() const { return stream_->loaded(); }
+
+  // A job comes back without results if an earlier one lost the worker; give it to run().
+  std::future<std::vector<Job>> submit(std::vector<Job> jobs);
+
+  // Waits, and has at least one result.
+  Job run(Job job);
+
+ private:
+  void open();
+
+  AgentClient& agent_;
+  v1::Open open_;
+  const os::SharedArena& arena_;
+  std::unique_ptr<Stream> stream_;
+};
+
+}  // namespace sil::target

@@ -1,0 +1,116 @@
+#include "host/target/source_files.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "proto/data/digest.h"
+#include "target-agent/os/files.h"
+
+namespace sil::target {
+namespace {
+namespace fs = std::filesystem;
+
+bool is_name_character(char c) {
+  return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
+}
+
+// Takes `word`, after any blanks, from the start of `text`.
+bool take(std::string_view& text, std::string_view word) {
+  text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t")));
+  if (!text.starts_with(word)) return false;
+  text.remove_prefix(word.size());
+  return true;
+}
+
+// Whether `(...) {` follows, perhaps with words between the two.
+bool starts_definition(std::string_view rest) {
+  if (!take(rest, "(")) return false;
+  std::size_t at = 0;
+  for (int depth = 1; depth > 0 && at < rest.size(); ++at) {
+    depth += rest[at] == '(' ? 1 : rest[at] == ')' ? -1 : 0;
+  }
+  at = rest.find_first_of("{;),", at);
+  return at != std::string_view::npos && rest[at] == '{';
+}
+
+}  // namespace
+
+std::vector<Include> includes_of(std::string_view text) {
+  std::vector<Include> found;
+  take(text, "\xEF\xBB\xBF");
+  while (!text.empty()) {
+    std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(text.size(), line.size() + 1));
+    if (!take(line, "#") || !take(line, "include")) continue;
+    const bool quoted = take(line, "\"");
+    if (!quoted && !take(line, "<")) continue;
+    if (const std::size_t end = line.find(quoted ? '"' : '>'); end != std::string_view::npos) {
+      found.push_back({std::string(line.substr(0, end)), quoted});
+    }
+  }
+  return found;
+}
+
+int mention_of(std::string_view text, std::string_view function) {
+  std::string_view name = function.substr(0, function.find_first_of("< "));
+  name.remove_prefix(name.rfind(':') + 1);
+  int best = 0;
+  for (std::size_t at = text.find(name); at != std::string_view::npos;
+       at = text.find(name, at + 1)) {
+    const std::string_view rest = text.substr(at + name.size());
+    if ((at > 0 && is_name_character(text[at - 1])) ||
+        (!rest.empty() && is_name_character(rest[0]))) {
+      continue;
+    }
+    if (starts_definition(rest)) return 2;
+    best = 1;
+  }
+  return best;
+}
+
+const SourceFiles::File& SourceFiles::file(const fs::path& path) {
+  const std::scoped_lock lock(mutex_);
+  if (const auto known = files_.find(path); known != files_.end()) return known->second;
+  File read{.text = os::read_file(path)};
+  read.digest = digest_of(read.text);
+  read.includes = includes_of(read.text);
+  return files_[path] = std::move(read);
+}
+
+std::map<fs::path, std::string> SourceFiles::closure(const Paths& roots, const Paths& folders) {
+  std::map<fs::path, std::string> found;
+  Paths unread = roots;
+  while (!unread.empty()) {
+    const fs::path path = unread.back();
+    unread.pop_back();
+    if (!found.emplace(path, file(path).digest).second) continue;
+    for (const Include& include : file(path).includes) {
+      Paths searched = folders;
+      if (include.quoted) searched.insert(searched.begin(), path.parent_path());
+      for (const fs::path& folder : searched) {
+        const fs::path candidate = (folder / include.name).lexically_normal();
+        std::error_code unreadable;
+        if (!fs::is_regular_file(candidate, unreadable)) continue;
+        unread.push_back(candidate);
+        break;
+      }
+    }
+  }
+  return found;
+}
+
+std::size_t SourceFiles::home_of(const std::string& function, const Paths& sources,
+                                 const Paths& folders) {
+  if (sources.size() == 1) return 0;
+  std::vector<int> scores;
+  for (const fs::path& source : sources) {
+    int score = 2 * mention_of(file(source).text, function);
+    for (const auto& entry : closure({source}, folders)) {
+      score = std::max(score, 2 * mention_of(file(entry.first).text, function) - 1);
+    }
+    scores.push_back(score);
+  }
+  return std::max_element(scores.begin(), scores.end()) - scores.begin();
+}
+
+}  // namespace sil::target

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <future>
+#include <mutex>
+#include <thread>
+
+#include "host/target/agent_client.h"
+#include "host/target/job.h"
+
+namespace sil::target {
+
+// Batches of jobs on their way through one worker, in order. The destructor waits for them, since a
+// local worker writes into their tensors.
+class Stream {
+ public:
+  // Waits until the build is loaded. Throws TargetLost.
+  Stream(AgentClient& agent, v1::Open open, const os::SharedArena& arena);
+  ~Stream();
+
+  [[nodiscard]] const v1::Loaded& loaded() const { return loaded_; }
+
+  // The future gives the jobs back with their results, or throws TargetLost or std::bad_alloc.
+  std::future<std::vector<Job>> submit(std::vector<Job> jobs);
+
+  // False once a result has said that the worker is gone.
+  [[nodiscard]] bool is_alive() const { return alive_; }
+
+ private:
+  struct Pending {
+    std::vector<Job> jobs;
+    std::promise<std::vector<Job>> done;
+  };
+
+  void read_results();
+  void accept(v1::Results& results, std::vector<Job>& jobs);
+  [[noreturn]] void ended_early();
+
+  std::unique_ptr<RunCall> call_;
+  bool shares_memory_;
+  v1::Loaded loaded_;
+  std::atomic<bool> alive_ = true;
+  std::mutex mutex_;
+  std::deque<Pending> pending_;
+  std::exception_ptr failure_;
+  std::thread reader_;
+};
+
+}  // namespace sil::target

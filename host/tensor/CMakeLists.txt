@@ -1,0 +1,1 @@
+silpil_library(sil_tensor sil_data sil_os sil_host_support)

@@ -1,0 +1,56 @@
+#include "host/tensor/tensor.h"
+
+#include <atomic>
+#include <cstring>
+
+#include "host/support/parallel.h"
+
+namespace sil {
+
+Tensor::Tensor(os::SharedArena& arena, Scalar scalar, std::size_t count)
+    : arena_(&arena),
+      block_(std::make_shared<os::SharedArena::Block>(arena.allocate(count * size_of(scalar)))),
+      scalar_(scalar),
+      count_(count) {}
+
+Number Tensor::number(std::size_t index) const {
+  return visit_scalar(scalar_, [&]<class T>(std::type_identity<T>) -> Number {
+    T stored;
+    std::memcpy(&stored, at(index), sizeof stored);
+    if constexpr (std::is_same_v<T, std::uint64_t>) {
+      return stored;
+    } else if constexpr (std::is_integral_v<T>) {
+      return static_cast<std::int64_t>(stored);
+    } else {
+      return static_cast<double>(stored);
+    }
+  });
+}
+
+double Tensor::value(std::size_t index) const {
+  return std::visit([](auto number) { return static_cast<double>(number); }, number(index));
+}
+
+const double* Tensor::read(std::size_t first, std::span<double> buffer) const {
+  if (scalar_ == Scalar::f64) return reinterpret_cast<const double*>(at(first));
+  convert(scalar_, at(first), Scalar::f64, buffer.data(), buffer.size());
+  return buffer.data();
+}
+
+Tensor Tensor::copy_as(Scalar scalar) const {
+  Tensor copy(*arena_, scalar, count_);
+  parallel_for(count_, kPieceNumbers, [&](std::size_t begin, std::size_t end) {
+    convert(scalar_, at(begin), scalar, copy.at(begin), end - begin);
+  });
+  return copy;
+}
+
+bool same_bits(const Tensor& a, const Tensor& b) {
+  std::atomic<bool> same = a.bytes().size() == b.bytes().size();
+  parallel_for(a.bytes().size(), 8 * kPieceNumbers, [&](std::size_t begin, std::size_t end) {
+    if (same && std::memcmp(&a.bytes()[begin], &b.bytes()[begin], end - begin) != 0) same = false;
+  });
+  return same;
+}
+
+}  // namespace sil

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "host/result/result.h"
+#include "proto/data/scalar.h"
+#include "target-agent/os/shared_arena.h"
+
+namespace sil {
+
+// A flat array of numbers in shared memory, where a local worker reads and writes it in place. The
+// lanes of a vector type count singly. Copies share the memory.
+class Tensor {
+ public:
+  Tensor() = default;
+  // Its contents are arbitrary. Throws std::bad_alloc.
+  Tensor(os::SharedArena& arena, Scalar scalar, std::size_t count);
+
+  explicit operator bool() const { return block_ != nullptr; }
+
+  [[nodiscard]] Scalar scalar() const { return scalar_; }
+  [[nodiscard]] std::size_t count() const { return count_; }
+  [[nodiscard]] std::span<std::byte> bytes() const { return block_->bytes(); }
+  [[nodiscard]] std::byte* at(std::size_t index) const {
+    return block_->data() + index * size_of(scalar_);
+  }
+  [[nodiscard]] std::size_t offset() const { return block_->offset(); }
+  [[nodiscard]] os::SharedArena& arena() const { return *arena_; }
+
+  [[nodiscard]] Number number(std::size_t index) const;
+  [[nodiscard]] double value(std::size_t index) const;
+
+  // Numbers from `first` on, as doubles: in `buffer`, or in place if they are doubles already.
+  [[nodiscard]] const double* read(std::size_t first, std::span<double> buffer) const;
+
+  // Rounded to `scalar`, in new memory.
+  [[nodiscard]] Tensor copy_as(Scalar scalar) const;
+
+ private:
+  os::SharedArena* arena_ = nullptr;
+  std::shared_ptr<os::SharedArena::Block> block_;
+  Scalar scalar_ = Scalar::u8;
+  std::size_t count_ = 0;
+};
+
+// One for each argument of a test; those that don't apply are empty.
+using Tensors = std::vector<Tensor>;
+
+bool same_bits(const Tensor& a, const Tensor& b);
+
+// Loops take this many numbers at a time, so that their buffers stay in the first-level cache, and
+// hand a thread this many.
+constexpr std::size_t kBlockNumbers = 512;
+constexpr std::size_t kPieceNumbers = 64 * kBlockNumbers;
+
+}  // namespace sil

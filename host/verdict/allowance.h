@@ -1,0 +1,62 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "host/verdict/compare.h"
+#include "host/verdict/model.h"
+
+namespace sil::verdict {
+
+// The derived allowance of one floating-point output; docs/tolerance.md gives the rule. Every term
+// only widens it, so each is measured only when those before it were not enough.
+class Allowance {
+ public:
+  Allowance(const Question& question, std::size_t output, const Scale& scale);
+
+  [[nodiscard]] const Bound& bound() const { return bound_; }
+
+  // Adds the next term. False if none is left.
+  bool widen();
+
+  // Whether it has needed runs of the model.
+  [[nodiscard]] bool was_probed() const { return stage_ >= Stage::sensitivity; }
+
+  // The relative error that one operation of the code under test may have.
+  [[nodiscard]] double unit_roundoff() const { return unit_roundoff_; }
+
+  // How far the reference's own rounding moves each element, in the precision under test. Empty if
+  // that can't be measured.
+  const Tensor& reference_noise();
+
+  // Whether that is the noise of the wanted values themselves, not of a template in float.
+  [[nodiscard]] bool want_is_noisy() const;
+
+ private:
+  enum class Stage { plain, declared, sensitivity, rounding };
+
+  void add_sensitivity();
+  void add_rounding();
+  void update_bound();
+  double fan_in();
+  // Raises `change` to what inputs that are off by `delta` do. They are moved by `step`.
+  void probe(const std::vector<std::size_t>& inputs, double delta, double step,
+             const Tensor& change);
+  [[nodiscard]] Tensor evaluate(const Tensors& inputs, Arithmetic arithmetic) const;
+  [[nodiscard]] Scalar probe_type(std::size_t input) const;
+  [[nodiscard]] Arithmetic native() const;
+  [[nodiscard]] double delta() const;
+
+  const Question& question_;
+  std::size_t output_;
+  Scale scale_;
+  double unit_roundoff_;
+  Stage stage_ = Stage::plain;
+  double fan_in_ = 1;
+  // What the model gives for the inputs as they are.
+  Tensor unperturbed_;
+  std::optional<Tensor> noise_;
+  Bound bound_;
+};
+
+}  // namespace sil::verdict

@@ -1,0 +1,255 @@
+#include "host/verdict/output_judge.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "host/verdict/perturb.h"
+
+namespace sil::verdict {
+namespace {
+
+bool limits_elements(const suite::Tolerance& tolerance) {
+  return tolerance.exact || tolerance.abs || tolerance.rel || tolerance.ulp;
+}
+
+// Stands for "any finite error" where only the whole array is bounded.
+constexpr double kUnbounded = 1e300;
+
+// A mistake that a comparison of the whole array found.
+void fail_whole(Ruling& ruling, const std::string& name, double ratio, const std::string& message) {
+  ruling.result.ratio = std::max(ruling.result.ratio, ratio);
+  if (ratio <= 1 || ruling.mismatch) return;
+  ruling.mismatch = Finding{.kind = FindingKind::mismatch, .message = message, .argument = name};
+  if (ruling.result.worst) ruling.mismatch->elements = {*ruling.result.worst};
+}
+
+double over(double value, double limit) { return value == 0 ? 0 : value / limit; }
+
+}  // namespace
+
+OutputJudge::OutputJudge(const Question& question, std::size_t output)
+    : question_(question),
+      output_(output),
+      argument_(question.test.arguments[output]),
+      indexing_(question.test, question.planned, output),
+      want_(question.want[output]) {
+  const bool is_derived = !argument_.tolerance && is_floating(argument_.type.scalar);
+  if (!is_derived && want_.scalar() != argument_.type.scalar) {
+    want_ = want_.copy_as(argument_.type.scalar);
+  }
+  scale_ = scale_of(want_);
+  if (is_derived) allowance_.emplace(question, output, scale_);
+  if (const auto& tolerance = argument_.tolerance) {
+    stated_ = {limits_elements(*tolerance) ? tolerance->abs.value_or(0) : kUnbounded,
+               tolerance->rel.value_or(0), tolerance->ulp.value_or(0)};
+  }
+}
+
+bool OutputJudge::is_exact() const {
+  if (allowance_) return false;
+  return stated_.absolute == 0 && stated_.relative == 0 && stated_.ulps == 0;
+}
+
+Ruling OutputJudge::judge(const Tensor& got) {
+  Ruling ruling = allowance_ ? judge_derived(got) : judge_stated(got);
+  if (got.count() == 0) ruling.vacuous_because = fmt::format("{} is empty", argument_.name);
+  if (!is_exact() && is_all_nan_by_accident()) {
+    ruling.vacuous_because =
+        fmt::format("the reference gives only NaN for {}; name `inputs` that lie in its domain",
+                    argument_.name);
+  }
+  return ruling;
+}
+
+bool OutputJudge::is_all_nan_by_accident() const {
+  if (want_.count() == 0 || scale_.nans < want_.count() || argument_.expected) return false;
+  return std::none_of(question_.inputs.begin(), question_.inputs.end(),
+                      [](const Tensor& input) { return input && scale_of(input).nans > 0; });
+}
+
+Ruling OutputJudge::ruling_from(const Comparison& comparison, const Tensor& got,
+                                const Tensor& want) const {
+  Ruling ruling;
+  ruling.result.name = argument_.name;
+  ruling.result.method = allowance_ ? "derived" : is_exact() ? "exact" : "stated";
+  ruling.result.resolution = comparison.resolution;
+  std::vector<Element> elements;
+  for (const Miss& miss : comparison.worst) {
+    elements.push_back({indexing_.index_of(miss.index), got.number(miss.index),
+                        want.number(miss.index), miss.allowance});
+  }
+  if (elements.empty()) return ruling;
+  const Miss& worst = comparison.worst.front();
+  ruling.result.worst = elements.front();
+  ruling.result.ratio = worst.ratio;
+  if (comparison.failures == 0) return ruling;
+
+  std::string message =
+      fmt::format("{} is {}, not {}", indexing_.text_of(worst.index),
+                  text_of(elements[0].got, got.scalar()), text_of(elements[0].want, got.scalar()));
+  if (std::isfinite(worst.ratio))
+    message += fmt::format(", {:.3g} times its allowance off", worst.ratio);
+  if (got.count() > 1) {
+    message += fmt::format("; {} of {} elements {} wrong", comparison.failures, got.count(),
+                           comparison.failures == 1 ? "is" : "are");
+  }
+  ruling.mismatch = Finding{.kind = FindingKind::mismatch,
+                            .message = message,
+                            .argument = argument_.name,
+                            .elements = elements};
+  return ruling;
+}
+
+Ruling OutputJudge::judge_derived(const Tensor& got) {
+  Comparison comparison = compare(got, want_, scale_, allowance_->bound());
+  while (comparison.failures > 0 && allowance_->widen()) {
+    comparison = compare(got, want_, scale_, allowance_->bound());
+  }
+  Ruling ruling = ruling_from(comparison, got, want_);
+  if (comparison.nonzero == 0) {
+    ruling.vacuous_because = fmt::format(
+        "{} should be all zeros, which code that does nothing gives too; use other `inputs`",
+        argument_.name);
+  } else if (comparison.telling == 0) {
+    ruling.vacuous_because =
+        fmt::format("the allowance of {} is {:.2g} times its values, so zeros would pass too",
+                    argument_.name, comparison.resolution);
+  }
+  if (!ruling.mismatch) return ruling;
+  const std::size_t worst = comparison.worst[0].index;
+  if (!std::isfinite(got.value(worst)) && std::isfinite(want_.value(worst))) {
+    if (const Tensor native = native_want(); native && !std::isfinite(native.value(worst))) {
+      ruling.mismatch->hints.emplace_back(
+          "The reference overflows too when it is computed in this precision. If such inputs can't "
+          "occur, name the real ones under `inputs`.");
+    }
+  }
+  return ruling;
+}
+
+Ruling OutputJudge::apply_stated(const Tensor& got, const Tensor& want) const {
+  const Comparison comparison = compare(got, want, scale_, stated_);
+  Ruling ruling = ruling_from(comparison, got, want);
+  if (is_exact()) return ruling;
+  const suite::Tolerance& tolerance = *argument_.tolerance;
+  const auto count = static_cast<double>(std::max<std::size_t>(got.count(), 1));
+  bool zeros_pass = comparison.telling == 0;
+  if (!limits_elements(tolerance)) {
+    ruling.result.resolution = tolerance.l2.value_or(0);
+    if (ruling.result.worst) ruling.result.worst->allowance = INFINITY;
+  }
+  if (tolerance.l2) {
+    zeros_pass = zeros_pass && *tolerance.l2 >= 1;
+    fail_whole(ruling, argument_.name, over(comparison.relative_norm, *tolerance.l2),
+               fmt::format("{} is off by {:.3g} in the relative 2-norm; {:g} is allowed",
+                           argument_.name, comparison.relative_norm, *tolerance.l2));
+  }
+  if (tolerance.differing) {
+    zeros_pass =
+        zeros_pass && static_cast<double>(comparison.nonzero) / count <= *tolerance.differing;
+    fail_whole(ruling, argument_.name,
+               over(static_cast<double>(comparison.unequal) / count, *tolerance.differing),
+               fmt::format("{} of the {} elements of {} differ; a share of {:g} may",
+                           comparison.unequal, got.count(), argument_.name, *tolerance.differing));
+  }
+  // Where zero is wanted, as of a residual, the tolerance is the point of the test.
+  if (zeros_pass && comparison.nonzero > 0) {
+    ruling.vacuous_because =
+        fmt::format("the `tolerance` of {} is so wide that zeros would pass too", argument_.name);
+  }
+  return ruling;
+}
+
+Tensor OutputJudge::native_want() const {
+  const bool has_doubles =
+      std::any_of(question_.test.arguments.begin(), question_.test.arguments.end(),
+                  [](const auto& argument) { return argument.type.scalar == Scalar::f64; });
+  const Arithmetic native = has_doubles ? Arithmetic::in_double : Arithmetic::in_float;
+  if (!question_.model.supports(native)) return {};
+  const auto outputs = question_.model.evaluate(question_.planned, question_.inputs, native);
+  return outputs ? (*outputs)[output_].copy_as(argument_.type.scalar) : Tensor();
+}
+
+Ruling OutputJudge::judge_stated(const Tensor& got) {
+  Ruling ruling = apply_stated(got, want_);
+  if (!ruling.mismatch) return ruling;
+  // We chose T, not the user. What their reference gives in their own types is right too.
+  if (const Tensor native = native_want()) {
+    if (is_exact()) {
+      for (const std::size_t i : failing_indices(got, native, {}, got.count())) {
+        std::memcpy(native.at(i), want_.at(i), size_of(native.scalar()));
+      }
+    }
+    if (Ruling second = apply_stated(got, native); !second.mismatch || is_exact()) {
+      want_ = native;
+      ruling = std::move(second);
+    }
+  }
+  if (!ruling.mismatch || is_floating(got.scalar())) return ruling;
+  if (const auto wrong = failing_indices(got, want_, stated_, 1);
+      !wrong.empty() && is_near_tie(got, wrong[0])) {
+    ruling.mismatch->hints.push_back(fmt::format(
+        "{} is a near-tie: the reference gives the same once its inputs move by a rounding error. "
+        "If either answer will do, state a `tolerance`, such as {{ {} = {{ abs = 1, differing = "
+        "0.001 }} }}.",
+        indexing_.text_of(wrong[0]), argument_.name));
+  }
+  return ruling;
+}
+
+bool OutputJudge::is_near_tie(const Tensor& got, std::size_t index) const {
+  if (question_.model.is_code_under_test()) return false;
+  for (const std::uint64_t draw : {0, 1}) {
+    for (const double sign : {1, -1}) {
+      Tensors moved = question_.inputs;
+      bool any = false;
+      for (std::size_t i = 0; i < moved.size(); ++i) {
+        if (!moved[i] || !is_floating(moved[i].scalar())) continue;
+        const double step = moved[i].scalar() == Scalar::f64 ? 0x1p-48 : 0x1p-19;
+        moved[i] = perturbed(moved[i], sign * step, draw * scramble(i), Scalar::f64);
+        any = true;
+      }
+      if (!any) return false;
+      const auto outputs = question_.model.evaluate(question_.planned, moved, Arithmetic::best);
+      if (outputs && (*outputs)[output_].number(index) == got.number(index)) return true;
+    }
+  }
+  return false;
+}
+
+bool OutputJudge::disagree(const Tensor& a, const Tensor& b, double share) const {
+  if (same_bits(a, b)) return false;
+  if (bound().absolute == kUnbounded) {
+    const double allowed = argument_.tolerance->l2.value_or(0);
+    return compare(a, b, scale_, {}).relative_norm > share * allowed;
+  }
+  const Comparison between = compare(a, b, scale_, bound());
+  return between.worst[0].ratio > share;
+}
+
+std::optional<std::string> OutputJudge::doubt_reference(const Tensor& got) {
+  if (!allowance_ || got.count() == 0 || scale_.rms == 0) return std::nullopt;
+  const Tensor& noise = allowance_->reference_noise();
+  if (!noise) return std::nullopt;
+  const double relative_noise = scale_of(noise).rms / scale_.rms;
+  const double distance = compare(got, want_, scale_, {}).relative_norm;
+  if (relative_noise < 64 * allowance_->unit_roundoff()) return std::nullopt;
+  if (allowance_->want_is_noisy()) {
+    if (relative_noise < distance) return std::nullopt;
+    return fmt::format(
+        "The reference is inaccurate: its own rounding can move {} by {:.2g} of its size, which "
+        "explains the {:.2g} between it and the code under test. Accumulate in double, or make it "
+        "a "
+        "template, for a sharper check.",
+        argument_.name, relative_noise, distance);
+  }
+  if (relative_noise < 10 * distance) return std::nullopt;
+  return fmt::format(
+      "The reference is the inaccurate side in this precision: it is {:.2g} off in {}, the code "
+      "under test {:.2g}. It was computed with more digits for the verdict.",
+      relative_noise, argument_.name, distance);
+}
+
+}  // namespace sil::verdict
