@@ -8,6 +8,7 @@
 #include "silpil_cpu/qualifiers.h"
 #include "vector_types.h"
 
+// NOLINTBEGIN(modernize-use-using, bugprone-macro-parentheses)
 #define SILPIL_ERROR_VALUE(name, value, text) name = value,
 enum cudaError { SILPIL_CUDA_ERRORS(SILPIL_ERROR_VALUE) };
 #undef SILPIL_ERROR_VALUE
@@ -199,3 +200,4 @@ struct cudaMemcpy3DParms {
   struct cudaExtent extent;
   enum cudaMemcpyKind kind;
 };
+// NOLINTEND(modernize-use-using, bugprone-macro-parentheses)

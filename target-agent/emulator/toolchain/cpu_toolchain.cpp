@@ -69,6 +69,13 @@ Arguments library_arguments(const Arguments& libraries) {
   return arguments;
 }
 
+void refuse_toolkit_headers(const fs::path& dependencies, const std::string& diagnostics) {
+  const std::string read = fs::exists(dependencies) ? os::read_file(dependencies) : "";
+  if (const auto header = toolkit_header(read + "\n" + diagnostics)) {
+    throw build::BuildFailure(fmt::format("the CPU target has no <{}>", *header), true);
+  }
+}
+
 class CpuToolchain final : public build::Toolchain {
  public:
   explicit CpuToolchain(CpuTools tools) : tools_(std::move(tools)) {}
@@ -81,16 +88,18 @@ class CpuToolchain final : public build::Toolchain {
     const HostFlags flags = translate_flags(job.flags);
     const Arguments libraries = library_arguments(job.libraries + flags.libraries);
     Arguments objects;
-    try {
-      for (const build::Unit& unit : job.units) {
-        const std::string stem = job.folder / fmt::format("cpu-{}", objects.size());
+    for (const build::Unit& unit : job.units) {
+      const std::string stem = job.folder / fmt::format("cpu-{}", objects.size());
+      try {
         compile(job, flags, unit.file, stem);
-        objects.push_back(stem + ".o");
+      } catch (const build::BuildFailure& failure) {
+        refuse_toolkit_headers(stem + ".d", failure.message);
+        const auto construct = unsupported_construct(failure.message);
+        if (construct) throw build::BuildFailure(*construct, true);
+        throw;
       }
-    } catch (const build::BuildFailure& failure) {
-      if (auto construct = unsupported_construct(failure.message))
-        throw build::BuildFailure(*construct, true);
-      throw;
+      refuse_toolkit_headers(stem + ".d", "");
+      objects.push_back(stem + ".o");
     }
     job.run(Arguments{tools_.find_compiler(), "-shared", "-pthread", "-Wl,--wrap=__assert_fail",
                       "-o", job.output} +

@@ -155,10 +155,8 @@ class Rewriter {
     std::string_view name;
     int template_depth = 0;
     for (std::size_t at = first; at < end; at = text_.skip(at)) {
-      if (is_attribute(at)) {
-        ++at;
-      } else if (text_.has(at, {"<", "<"})) {
-        ++at;  // A shift.
+      if (is_attribute(at) || text_.has(at, {"<", "<"})) {
+        ++at;  // Its arguments, or the rest of a shift.
       } else if (text_.is_any(at, {"<", ">"})) {
         template_depth += text_[at] == "<" ? 1 : -1;
       } else if (template_depth > 0) {

@@ -98,6 +98,19 @@ std::string_view quoted_name(std::string_view message) {
 
 bool is_gpu_library(std::string_view name) { return starts_with_any(name, kLibraries); }
 
+std::optional<std::string> toolkit_header(std::string_view paths) {
+  constexpr std::string_view kFolder = "/include/";
+  while (!paths.empty()) {
+    const std::string_view path = paths.substr(0, paths.find_first_of(" :\n"));
+    paths.remove_prefix(std::min(path.size() + 1, paths.size()));
+    const std::size_t folder = path.find(kFolder);
+    if (!path.starts_with("/usr/") || folder == std::string_view::npos) continue;
+    const std::string_view header = path.substr(folder + kFolder.size());
+    if (is_gpu_library(header) || starts_with_any(header, kHeaders)) return std::string(header);
+  }
+  return std::nullopt;
+}
+
 std::optional<std::string> unsupported_construct(std::string_view compiler_output) {
   constexpr std::string_view kError = " error: ";
   const std::size_t at = compiler_output.find(kError);

@@ -6,6 +6,7 @@
 #include "target-agent/build/toolchain.h"
 #include "target-agent/emulator/toolchain/flags.h"
 #include "target-agent/emulator/toolchain/rewrite.h"
+#include "target-agent/emulator/toolchain/unsupported.h"
 #include "tests/unit/emulator/harness.h"
 
 namespace sil::emulator {
@@ -34,6 +35,14 @@ TEST(CpuToolchain, WhatOnlyAGpuHasIsUnsupportedByName) {
     EXPECT_TRUE(failure.unsupported) << failure.message;
     EXPECT_THAT(failure.message, HasSubstr(name));
   }
+}
+
+TEST(CpuToolchain, AnInstalledToolkitsHeadersAreUnsupportedToo) {
+  const build::BuildFailure failure = failure_of("#include <cublas_v2.h>\n");
+  EXPECT_TRUE(failure.unsupported) << failure.message;
+  EXPECT_THAT(failure.message, HasSubstr("<cublas_v2.h>"));
+  EXPECT_EQ(toolkit_header("a.o: /usr/include/math.h /usr/local/include/cufft.h"), "cufft.h");
+  EXPECT_EQ(toolkit_header("a.o: /project/include/cuda/own.h"), std::nullopt);
 }
 
 TEST(CpuToolchain, AMistakeIsABuildErrorOnItsOwnLine) {

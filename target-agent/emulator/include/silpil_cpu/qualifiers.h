@@ -2,6 +2,7 @@
 // __launch_bounds__ as markers, and rewrites them after preprocessing.
 #pragma once
 
+// NOLINTBEGIN(bugprone-reserved-identifier)
 #define __host__
 #define __device__
 #define __constant__
@@ -22,3 +23,4 @@
 #define __shared__
 #define __launch_bounds__(...)
 #endif
+// NOLINTEND(bugprone-reserved-identifier)
