@@ -45,12 +45,13 @@ function(silpil_data_folder folder destination)
   install(DIRECTORY ${folder}/ DESTINATION share/silpil/${destination})
 endfunction()
 
-# One GoogleTest program from the .cpp files of the current folder.
+# One GoogleTest program from the .cpp files of the current folder. It lands beside bin/, and so
+# finds share/ as the programs do.
 function(silpil_test name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE sil_test_support GTest::gmock_main ${ARGN})
   target_compile_options(${name} PRIVATE -O0)
-  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-bin)
   gtest_discover_tests(${name} DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
 endfunction()

@@ -1,0 +1,1 @@
+silpil_test(build_test sil_build sil_cuda)
