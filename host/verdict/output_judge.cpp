@@ -235,9 +235,10 @@ std::optional<std::string> OutputJudge::doubt_reference(const Tensor& got) {
   if (!noise) return std::nullopt;
   const double relative_noise = scale_of(noise).rms / scale_.rms;
   const double distance = compare(got, want_, scale_, {}).relative_norm;
-  if (relative_noise < 64 * allowance_->unit_roundoff()) return std::nullopt;
+  const double noticeable = 64 * allowance_->unit_roundoff();
+  if (relative_noise < noticeable) return std::nullopt;
   if (allowance_->want_is_noisy()) {
-    if (relative_noise < distance) return std::nullopt;
+    if (relative_noise < distance || distance < noticeable) return std::nullopt;
     return fmt::format(
         "The reference is inaccurate: its own rounding can move {} by {:.2g} of its size, which "
         "explains the {:.2g} between it and the code under test. Accumulate in double, or make it "

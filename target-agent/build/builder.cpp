@@ -158,6 +158,7 @@ std::string Builder::compile(const v1::BuildRequest& request, const Toolchain& t
   IncludeLinks links(folder.path());
 
   Job job{.kernels = request.kind() == v1::BuildRequest::KERNELS,
+          .functions = request.functions_size(),
           .folder = folder.path(),
           .output = folder.path() / "output"};
   std::vector<fs::path> sources;

@@ -38,6 +38,8 @@ class ReferenceToolchain : public Toolchain {
     try {
       build_variants(job, 0b1111);
     } catch (const BuildFailure& failure) {
+      // Its neighbours must keep all of theirs, so the client is left to ask for each alone.
+      if (job.functions > 1) throw;
       if (failure.message.find("In instantiation of") == std::string::npos) throw;
       for (const unsigned variants : {0b0111, 0b0101, 0b0011}) {
         try {

@@ -20,6 +20,8 @@ struct Unit {
 struct Job {
   // Kernels rather than host functions are exported.
   bool kernels = false;
+  // How many are exported.
+  int functions = 1;
   // Private and empty but for generated units. Every compilation leaves the list of the files that
   // it read here, as a make rule in a file named *.d; the cache depends on them.
   std::filesystem::path folder;

@@ -1,0 +1,49 @@
+// Whole suites with known verdicts. Each line of an expected.tsv is a test, its verdict, and the
+// kinds of finding of which it must have one.
+#include <boost/algorithm/string.hpp>
+#include <sstream>
+
+#include "tests/e2e/project.h"
+#include "tests/support/locations.h"
+
+namespace sil::testing {
+namespace {
+namespace fs = std::filesystem;
+
+class Corpus : public OnEachTarget {
+ protected:
+  void expect_known_verdicts(const std::string& folder) const {
+    std::size_t checked = 0;
+    for (const auto& family : fs::directory_iterator(source_root() / "tests/corpus" / folder)) {
+      const Ran ran = sil({family.path().string()});
+      std::istringstream lines(os::read_file(family.path() / "expected.tsv"));
+      for (std::string line; std::getline(lines, line); ++checked) {
+        Words fields;
+        boost::split(fields, line, boost::is_any_of("\t"));
+        Words got;
+        const std::string verdict = ran.verdict(fields.at(0));
+        boost::split(got, verdict, boost::is_any_of(" "));
+        EXPECT_EQ(got[0], fields.at(1)) << line << "\n" << ran.output;
+        if (fields[1] == "pass") continue;
+        Words kinds;
+        boost::split(kinds, fields.at(2), boost::is_any_of(","));
+        EXPECT_THAT(got, ::testing::Contains(::testing::AnyOfArray(kinds))) << line;
+      }
+    }
+    EXPECT_GT(checked, 0);
+  }
+};
+
+TEST_P(Corpus, Numerical) { expect_known_verdicts("numerical"); }
+
+TEST_P(Corpus, TheExamplesPass) {
+  const Ran ran = sil({(source_root() / "kernels").string(), "--strict"});
+  EXPECT_EQ(ran.code, 0) << ran.output;
+  EXPECT_EQ(ran.results["target"]["kind"], GetParam());
+  EXPECT_GE(ran.results["tests"].size(), 8);
+}
+
+SIL_ON_EACH_TARGET(Corpus);
+
+}  // namespace
+}  // namespace sil::testing

@@ -1,0 +1,184 @@
+// References and allowances. The code under test is plain C++ here, since the target plays no part.
+#include "tests/e2e/project.h"
+
+namespace sil::testing {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+
+class Judging : public Project {
+ protected:
+  // `code` serves as source and as reference. MAP(name, expression) defines y[i] from x[i].
+  Ran judge(const std::string& code, const std::string& tests) {
+    write("f.cpp", R"(#include <algorithm>
+#include <cfloat>
+#include <cmath>
+#include <cstdlib>
+#define MAP(name, value) void name(int n, const float* xs, float* y) { \
+  for (int i = 0; i < n; ++i) { const float x = xs[i]; y[i] = (value); } }
+)" + code);
+    write("sil.toml", R"toml([defaults]
+source = "f.cpp"
+args = ["int n", "in float x[n]", "out float y[n]"]
+params = { n = 1000 }
+inputs = { x = "uniform(0, 10)" }
+[tests]
+)toml" + tests);
+    return run("sil", {"--target", "cpu"});
+  }
+};
+
+TEST_F(Judging, ABrokenReferenceIsNeverTheCodesFault) {
+  const Ran ran = judge(R"(
+MAP(same, x)
+void crashes(int, const float*, float*) { *(volatile int*)nullptr = 1; }
+void overruns(int n, const float* x, float* y) { std::copy_n(x, n + 1, y); }
+void lazy(int n, const float* x, float* y) { std::copy_n(x, n - 1, y); }
+void hangs(int, const float*, float*) { for (volatile bool on = true; on;) {} }
+void misfit(int, const int*, float*) {})",
+                        R"(crashes = { entry = "same", reference = "f.cpp:crashes" }
+overruns = { entry = "same", reference = "f.cpp:overruns" }
+lazy = { entry = "same", reference = "f.cpp:lazy" }
+hangs = { entry = "same", reference = "f.cpp:hangs", timeout = "1s" }
+misfit = { entry = "same", reference = "f.cpp:misfit" })");
+  EXPECT_EQ(ran.code, 2) << ran.output;
+  EXPECT_THAT(ran.message("crashes", "reference-error"),
+              AllOf(HasSubstr("sil.toml:7"), HasSubstr("Segmentation fault")));
+  EXPECT_THAT(ran.message("overruns", "reference-error"), HasSubstr("[1000]"));
+  EXPECT_THAT(ran.message("lazy", "reference-error"), HasSubstr("y[999]"));
+  EXPECT_THAT(ran.message("hangs", "reference-error"), HasSubstr("did not finish"));
+  EXPECT_THAT(ran.message("misfit", "build-error"), HasSubstr("const int*"));
+}
+
+TEST_F(Judging, ACheckThatCouldNotFailIsInconclusive) {
+  const Ran ran = judge(R"(
+MAP(zero, 0 * x)
+MAP(same, x)
+MAP(not_a_number, std::log(-1 - x))
+template <class T> T iterate(T v, bool other) {
+  for (int i = 0; i < 200; ++i) v = other ? T(3.9) * (v - v * v) : T(3.9) * v * (1 - v);
+  return v;
+}
+MAP(chaos, iterate(x / 11, true))
+template <class T> void chaos_reference(int n, const T* x, T* y) {
+  for (int i = 0; i < n; ++i) y[i] = iterate(x[i] / 11, false);
+})",
+                        R"(zeros = { entry = "zero", reference = "f.cpp:zero" }
+exact_zeros = { entry = "zero", reference = "f.cpp:zero", tolerance = { y = "exact" } }
+wide = { entry = "zero", reference = "f.cpp:same", tolerance = { y = { abs = 11 } } }
+nans = { entry = "not_a_number", reference = "f.cpp:not_a_number" }
+chaos = { entry = "chaos", reference = "f.cpp:chaos_reference" })");
+  EXPECT_EQ(ran.code, 2);
+  for (const char* name : {"zeros", "wide", "nans", "chaos"}) {
+    EXPECT_EQ(ran.verdict(name), "error inconclusive") << name;
+  }
+  EXPECT_EQ(ran.verdict("exact_zeros"), "pass");
+}
+
+TEST_F(Judging, TheAllowanceHidesNoFaultBehindAJumpOrASentinel) {
+  const Ran ran = judge(
+      R"(
+MAP(above, x > 2 ? x : 1)
+MAP(at_or_above, x >= 2 ? x : 1)
+MAP(nearest, 1 + std::rint(x))
+MAP(truncated, 1 + (int)x)
+MAP(depth, x > 3 ? FLT_MAX : x)
+MAP(wrong_depth, x > 3 ? FLT_MAX : 1.01f * x))",
+      R"(tie = { entry = "at_or_above", reference = "f.cpp:above", params = { n = 3 }, inputs = { x = [1, 2, 3] } }
+tie_literal = { entry = "at_or_above", expected = { y = [1, 1, 3] }, params = { n = 3 }, inputs = { x = [1, 2, 3] } }
+quantiser = { entry = "truncated", reference = "f.cpp:nearest" }
+good_quantiser = { entry = "nearest", reference = "f.cpp:nearest" }
+sentinel = { entry = "wrong_depth", reference = "f.cpp:depth" }
+good_sentinel = { entry = "depth", reference = "f.cpp:depth" })");
+  for (const char* name : {"tie", "tie_literal", "quantiser", "sentinel"}) {
+    EXPECT_EQ(ran.verdict(name), "fail mismatch") << name;
+  }
+  EXPECT_EQ(ran.verdict("good_quantiser"), "pass");
+  EXPECT_EQ(ran.verdict("good_sentinel"), "pass");
+}
+
+TEST_F(Judging, RoundingThatNoArrayExplainsIsStillAllowed) {
+  const Ran ran = judge(
+      R"(
+void tone(int n, float w, float* y) { for (int i = 0; i < n; ++i) y[i] = std::sin(w * i); }
+void detuned(int n, float w, float* y) { tone(n, w * 1.0001f, y); }
+void exact_tone(int n, float w, float* y) { for (int i = 0; i < n; ++i) y[i] = std::sin(double(w) * i); }
+void mean(int n, const unsigned char* p, float* y) { *y = 0; for (int i = 0; i < n; ++i) *y += p[i] / 255.f; }
+void exact_mean(int n, const unsigned char* p, float* y) { long s = 0; for (int i = 0; i < n; ++i) s += p[i]; *y = s / 255.; }
+template <class T> void clamp(int n, const T* x, T* y) { for (int i = 0; i < n; ++i) y[i] = std::max(x[i], 5.0); }
+MAP(clamped, std::max(x, 5.f))
+template <class T> void bin(int n, const T* x, int* y) { for (int i = 0; i < n; ++i) y[i] = x[i] * T(100000.1); })",
+      R"(tone = { entry = "tone", reference = "f.cpp:exact_tone", args = ["int n", "float w", "out float y[n]"], params = { n = 5000, w = 0.7 }, inputs = {} }
+detuned = { entry = "detuned", reference = "f.cpp:exact_tone", args = ["int n", "float w", "out float y[n]"], params = { n = 5000, w = 0.7 }, inputs = {} }
+mean = { entry = "mean", reference = "f.cpp:exact_mean", args = ["int n", "in uint8_t p[n]", "out float y[1]"], params = { n = 100000 }, inputs = {} }
+only_double = { entry = "clamped", reference = "f.cpp:clamp" }
+binned = { entry = "bin<float>", reference = "f.cpp:bin", args = ["int n", "in float x[n]", "out int y[n]"] })");
+  for (const char* name : {"tone", "mean", "only_double", "binned"}) {
+    EXPECT_EQ(ran.verdict(name), "pass") << ran.output;
+  }
+  EXPECT_EQ(ran.verdict("detuned"), "fail mismatch");
+}
+
+TEST_F(Judging, AnInaccurateReferenceIsNamed) {
+  const Ran ran = judge(R"(
+void careful(int n, const float* x, float* y) { double s = 0; for (int i = 0; i < n; ++i) s += x[i]; *y = s; }
+template <class T> void naive(int n, const T* x, T* y) { *y = 0; for (int i = 0; i < n; ++i) *y += x[i]; }
+void plain(int n, const float* x, float* y) { naive(n, x, y); })",
+                        R"toml([tests.plain]
+entry = "careful"
+reference = "f.cpp:plain"
+args = ["int n", "in float x[n]", "out float y[1]"]
+params = { n = 500000 }
+inputs = { x = "normal(100, 1)" }
+[tests.template]
+entry = "careful"
+reference = "f.cpp:naive"
+args = ["int n", "in float x[n]", "out float y[1]"]
+params = { n = 500000 }
+inputs = { x = "const(0.1)" }
+[tests.hopeless]
+entry = "careful"
+reference = "f.cpp:plain"
+args = ["int n", "in float x[n]", "out float y[1]"]
+params = { n = 40000000 }
+inputs = { x = "uniform(0, 1)" })toml");
+  EXPECT_EQ(ran.verdict("plain"), "pass");
+  EXPECT_THAT(ran.test("plain")["notes"].dump(), HasSubstr("reference is inaccurate"));
+  EXPECT_THAT(ran.test("template")["notes"].dump(), HasSubstr("reference is the inaccurate side"));
+  EXPECT_EQ(ran.verdict("hopeless"), "error inconclusive");
+  EXPECT_THAT(ran.test("hopeless")["notes"].dump(), HasSubstr("Accumulate in double"));
+}
+
+TEST_F(Judging, StatedTolerancesHoldOnBothSidesOfTheirLimit) {
+  std::string tests;
+  const auto add = [&](const std::string& name, const std::string& entry, const std::string& rule) {
+    tests += name + " = { entry = '" + entry +
+             "', reference = 'f.cpp:same', tolerance = { y = " + rule + " } }\n";
+  };
+  const std::vector<std::array<std::string, 3>> limits = {
+      {"offset", "{ abs = 0.011 }", "{ abs = 0.009 }"},
+      {"gain", "{ rel = 0.011 }", "{ rel = 0.009 }"},
+      {"gain", "{ l2 = 0.011 }", "{ l2 = 0.009 }"},
+      {"next", "{ ulp = 1 }", "{ ulp = 0.9 }"},
+      {"few", "{ abs = 2, differing = 0.01 }", "{ abs = 2, differing = 0.009 }"},
+      {"few", "{ differing = 0.01 }", "{ abs = 0.5, differing = 0.01 }"},
+      {"same", "'exact'", ""}};
+  for (std::size_t i = 0; i < limits.size(); ++i) {
+    add("within" + std::to_string(i), limits[i][0], limits[i][1]);
+    if (!limits[i][2].empty()) add("beyond" + std::to_string(i), limits[i][0], limits[i][2]);
+  }
+  add("beyond_exact", "next", "'exact'");
+  add("beyond_nan", "one_nan", "{ l2 = 0.5 }");
+  const Ran ran = judge(R"(MAP(same, x) MAP(offset, x + 0.01f) MAP(gain, x * 1.01f)
+MAP(next, std::nextafter(x, 99.f)) MAP(few, x + (i % 100 == 0)) MAP(one_nan, i == 7 ? NAN : x))",
+                        tests);
+  ASSERT_EQ(ran.results["tests"].size(), 15) << ran.output;
+  for (const Json& test : ran.results["tests"]) {
+    const std::string name = test["name"];
+    EXPECT_EQ(ran.verdict(name), name.starts_with("within") ? "pass" : "fail mismatch") << name;
+  }
+}
+
+}  // namespace
+}  // namespace sil::testing

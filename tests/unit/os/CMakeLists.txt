@@ -1,0 +1,1 @@
+silpil_test(os_test sil_os)

@@ -1,0 +1,1 @@
+silpil_test(target_test sil_target)

@@ -1,0 +1,1 @@
+silpil_test(verdict_test sil_verdict)
