@@ -72,7 +72,8 @@ runner::Observer observer_for(report::Terminal& terminal, const RunOptions& opti
               [&](TestResult& test) {
                 if (!test.findings.empty()) test.repeat = repeat_command(options, kind, test);
                 terminal.test_finished(test);
-              }};
+              },
+          .failure_captured = runner::save};
 }
 
 int run_tests(const RunOptions& options) {

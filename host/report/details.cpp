@@ -50,6 +50,7 @@ class Writer {
     if (shown > 1) lines_.emplace_back();
     write_left_out(shown);
     for (const std::string& note : test_.notes) write_field("note", note);
+    if (!test_.saved.empty()) write_line("arrays", printable(test_.saved));
     if (!test_.repeat.empty()) write_line("repeat", style_.bold(printable(test_.repeat)));
     return std::move(lines_);
   }

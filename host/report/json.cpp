@@ -78,6 +78,7 @@ Json json_of(const CaseResult& result) {
   for (const auto& [name, source] : result.inputs) inputs[name] = source;
   json["verdict"] = name_of(result.verdict);
   json["inconclusive"] = result.inconclusive;
+  json["from_shrinking"] = result.from_shrinking;
   json["target_seconds"] = json_of(result.target_seconds);
   json["reference_seconds"] = json_of(result.reference_seconds);
   json["outputs"] = list_of(result.outputs);
@@ -94,6 +95,7 @@ Json json_of(const TestResult& test) {
   json["seconds"] = json_of(test.seconds);
   json["compiler"] = test.compiler;
   json["repeat"] = test.repeat;
+  json["saved"] = test.saved;
   json["notes"] = test.notes;
   json["findings"] = list_of(test.findings);
   json["cases_not_run"] = test.cases_not_run;

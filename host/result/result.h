@@ -95,6 +95,8 @@ struct CaseResult {
   Verdict verdict = Verdict::pass;
   // The check could not have failed.
   bool inconclusive = false;
+  // It was not planned, but tried in the search for the smallest failing case.
+  bool from_shrinking = false;
   std::vector<OutputResult> outputs;
   // On the target, for the undisturbed run; absent if that did not finish.
   std::optional<double> target_seconds;
@@ -118,6 +120,8 @@ struct TestResult {
   std::vector<std::string> notes;
   // The command that repeats the first finding, quoted for a shell. Empty without findings.
   std::string repeat;
+  // The folder with the arrays of the first finding's case, if they were saved.
+  std::string saved;
   std::string compiler;
   // Wall clock, with builds.
   double seconds = 0;

@@ -211,6 +211,23 @@ CaseResult Examination::result() const {
   return result;
 }
 
+Snapshot Examination::snapshot() const {
+  Snapshot taken{.case_id = question_.planned.id};
+  const auto add_array = [&](std::size_t argument, const char* suffix, const Tensor& tensor) {
+    const verdict::Indexing indexing(question_.test, question_.planned, argument);
+    taken.arrays.push_back({indexing.name() + suffix, indexing.shape(), tensor});
+  };
+  for (std::size_t i = 0; i < question_.inputs.size(); ++i) {
+    if (suite::is_input(question_.test.arguments[i].role)) add_array(i, "", question_.inputs[i]);
+  }
+  for (const Output& output : outputs_) {
+    add_array(output.argument, ".want", output.judge.want());
+    if (!completed(output.run)) continue;
+    add_array(output.argument, ".got", job_.outputs[output.run][output.argument]);
+  }
+  return taken;
+}
+
 bool Examination::doubts_want() const {
   return std::any_of(outputs_.begin(), outputs_.end(), [](const Output& output) {
     return output.ruling && (output.ruling->mismatch || output.judge.want_has_nan());

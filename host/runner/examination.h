@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 
+#include "host/runner/snapshot.h"
 #include "host/runner/subject.h"
 #include "host/verdict/output_judge.h"
 
@@ -16,6 +17,8 @@ class Examination {
 
   [[nodiscard]] const std::vector<Finding>& findings() const { return findings_; }
   [[nodiscard]] CaseResult result() const;
+  [[nodiscard]] const plan::Case& planned() const { return question_.planned; }
+  [[nodiscard]] Snapshot snapshot() const;
   [[nodiscard]] bool lost_worker() const { return job_.results.back().worker_lost(); }
 
   // Whether a finding or a NaN rests on the wanted values, so that they deserve a second look.

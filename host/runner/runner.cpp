@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "host/runner/shrink.h"
 #include "host/support/input_error.h"
 #include "host/support/parallel.h"
 #include "host/target/build_requests.h"
@@ -134,7 +135,9 @@ void Runner::take_tests() {
       if (!stop_for(lost.what(), true)) return;
       tally.add({.kind = FindingKind::target_lost, .message = lost.what()});
     }
+    const std::optional<Snapshot> snapshot = tally.snapshot();
     TestResult result = std::move(tally).finish(strict_);
+    if (snapshot && observer_.failure_captured) observer_.failure_captured(result, *snapshot);
     result.compiler = compiler;
     result.seconds = seconds_since(start);
     publish(index, std::move(result));
@@ -155,6 +158,7 @@ void Runner::run_groups(std::size_t index, Tally& tally, std::string& compiler) 
       observer_.progress(test.name, tally.cases_done(), total);
       return go_on;
     });
+    if (const auto seed = tests_[index].shrink_seed) shrink(test, *seed, rig, tally, stopping_);
   }
 }
 

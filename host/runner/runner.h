@@ -19,6 +19,8 @@ struct Observer {
   std::function<void(const std::string& test, std::size_t done, std::size_t total)> progress;
   // One at a time, in the order of the tests.
   std::function<void(TestResult&)> test_finished;
+  // Optional. Gets the arrays of a failed test's first case, before the test is finished.
+  std::function<void(TestResult&, const Snapshot&)> failure_captured;
 };
 
 struct Outcome {

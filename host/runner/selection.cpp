@@ -30,7 +30,9 @@ std::vector<PlannedTest> select(std::vector<suite::Test> tests,
     } else if (auto found = plan::find_case(test, seed, case_id)) {
       cases.push_back(*std::move(found));
     }
-    if (!cases.empty()) planned.push_back({std::move(test), std::move(cases)});
+    if (cases.empty()) continue;
+    planned.push_back({std::move(test), std::move(cases)});
+    if (case_id.empty()) planned.back().shrink_seed = seed;
   }
   if (planned.empty()) throw InputError(fmt::format("no test has the case {}", case_id));
   return planned;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,8 @@ namespace sil::runner {
 struct PlannedTest {
   suite::Test test;
   std::vector<plan::Case> cases;
+  // The seed of the cases, if a failure among them is to be shrunk.
+  std::optional<std::uint64_t> shrink_seed;
 };
 
 // The tests whose names match any of `globs`, if there are any, with their cases or only the one

@@ -19,9 +19,13 @@ Tally::Tally(const suite::Test& test, std::size_t planned_cases)
       planned_cases_(planned_cases) {}
 
 bool Tally::add(Examination& examination, CaseResult result) {
-  const bool is_last = result_.cases.size() + 1 == planned_cases_;
+  const bool is_last = ++cases_done_ == planned_cases_;
   result_.cases.push_back(std::move(result));
   if (!examination.findings().empty()) {
+    if (!snapshot_ && result_.cases.back().verdict == Verdict::fail) {
+      snapshot_ = examination.snapshot();
+      to_shrink_ = examination.planned();
+    }
     const auto& found = examination.findings();
     result_.findings.insert(result_.findings.end(), found.begin(), found.end());
     return ++failed_cases_ < kMostFailedCases && !examination.lost_worker() &&
@@ -32,10 +36,25 @@ bool Tally::add(Examination& examination, CaseResult result) {
     if (known->second) known->second = reason;
   }
   // Cases grow, and so do the reference's errors, so the last ones are worth asking about.
-  if (planned_cases_ - result_.cases.size() < kCasesAskedAboutReference && failed_cases_ == 0) {
+  if (planned_cases_ - cases_done_ < kCasesAskedAboutReference && failed_cases_ == 0) {
     if (auto doubt = examination.doubt_reference(is_last)) doubt_ = std::move(doubt);
   }
   return true;
+}
+
+bool Tally::add_shrunk(Examination& examination, CaseResult result) {
+  result.from_shrinking = true;
+  result_.cases.push_back(std::move(result));
+  if (result_.cases.back().verdict != Verdict::fail) return false;
+  snapshot_ = examination.snapshot();
+  const auto& found = examination.findings();
+  result_.findings.insert(result_.findings.begin(), found.begin(), found.end());
+  return true;
+}
+
+bool Tally::has_timed_out() const {
+  return std::any_of(result_.findings.begin(), result_.findings.end(),
+                     [](const Finding& finding) { return finding.kind == FindingKind::timeout; });
 }
 
 void Tally::add(Finding finding) { result_.findings.push_back(std::move(finding)); }
@@ -62,7 +81,7 @@ void Tally::note_vacuity() {
 TestResult Tally::finish(bool strict) && {
   if (result_.findings.empty()) note_vacuity();
   if (doubt_) result_.notes.push_back(*doubt_);
-  result_.cases_not_run = planned_cases_ - std::min(planned_cases_, result_.cases.size());
+  result_.cases_not_run = planned_cases_ - cases_done_;
   result_.verdict = result_.findings.empty() ? Verdict::pass : Verdict::skip;
   for (const Finding& finding : result_.findings) {
     result_.verdict = std::max(result_.verdict, verdict_of(finding.kind));

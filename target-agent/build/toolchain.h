@@ -35,6 +35,9 @@ struct Job {
   std::vector<std::string> libraries;
   // Linker arguments that export the names "sil_*" and drop whatever those don't reach.
   std::vector<std::string> export_arguments;
+  // For the host compiler of the CPU target, after all of its own.
+  std::vector<std::string> extra_compile_arguments;
+  std::vector<std::string> extra_link_arguments;
   // Runs a tool. Throws BuildFailure with its output if it fails.
   std::function<void(const std::vector<std::string>& arguments)> run;
 };

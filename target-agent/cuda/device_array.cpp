@@ -91,7 +91,7 @@ void DeviceArray::stage(const worker::Operand& operand, const v1::Run& run, bool
                         Transfers& transfers) {
   place(operand.argument.name(), operand.type, operand.bytes, run, guarded, transfers);
   if (operand.input.empty()) {
-    transfers.fill(address_, bytes_, static_cast<std::byte>(run.poison()));
+    transfers.fill(address_, bytes_, std::byte{worker::poison_for(operand.role(), run)});
   } else {
     transfers.upload(address_, operand.input);
   }

@@ -10,6 +10,7 @@
 #include "target-agent/cuda/stream_disturber.h"
 #include "target-agent/include/silpil/hooks.h"
 #include "target-agent/worker/host_array.h"
+#include "target-agent/worker/placement.h"
 #include "target-agent/worker/shared_object.h"
 
 namespace sil::cuda {
@@ -206,7 +207,7 @@ class EntrySubject : public Subject {
               });
             },
         .release_all = [] { locked([](Self& self) { self.buffers_.release_all(self.seen_); }); },
-        .poison = [] { return static_cast<int>(current->conditions_.poison()); },
+        .poison = [] { return int{worker::leftover_poison(current->conditions_)}; },
         .check_range =
             [](const void* start, std::size_t bytes, const char* call) {
               locked([&](Self& self) { self.check_range(start, bytes, call); });

@@ -5,6 +5,7 @@
 #include "target-agent/cuda/cubin.h"
 #include "target-agent/cuda/gpu.h"
 #include "target-agent/os/files.h"
+#include "target-agent/worker/placement.h"
 #include "target-agent/worker/shared_object.h"
 
 namespace sil::cuda {
@@ -72,7 +73,7 @@ class KernelSubject : public Subject {
     }
     transfers.submit();
     if (uses_shared_memory(call.launch)) {
-      gpu_.kernels.poison_shared_memory(call.run.poison(), transfers.stream());
+      gpu_.kernels.poison_shared_memory(worker::leftover_poison(call.run), transfers.stream());
     }
 
     const bool timed = call.run.schedule() == v1::Run::NATURAL;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "target-agent/worker/placement.h"
+
 namespace sil::cuda {
 namespace {
 
@@ -19,7 +21,7 @@ constexpr std::size_t kRanks = 4;
 
 void StreamDisturber::start_run(const v1::Run& run) {
   schedule_ = run.schedule();
-  poison_ = run.poison();
+  poison_ = worker::leftover_poison(run);
   streams_.clear();
   delays_ = poisonings_ = 0;
 }

@@ -1,6 +1,7 @@
 #include "target-agent/os/descriptor.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 
 #include <array>
@@ -25,6 +26,15 @@ DescriptorPair make_socket_pair() {
     throw_errno("cannot make a socket pair");
   }
   return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+Descriptor make_memory_file(const char* name, std::size_t bytes) {
+  Descriptor file(::memfd_create(name, MFD_CLOEXEC | MFD_ALLOW_SEALING));
+  if (file.get() < 0 || ::ftruncate(file.get(), static_cast<off_t>(bytes)) != 0 ||
+      ::fcntl(file.get(), F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW) != 0) {
+    throw_errno("cannot make shared memory");
+  }
+  return file;
 }
 
 bool read_exactly(int fd, void* data, std::size_t bytes) {

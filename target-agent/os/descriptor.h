@@ -37,6 +37,9 @@ using DescriptorPair = std::pair<Descriptor, Descriptor>;
 DescriptorPair make_pipe();
 DescriptorPair make_socket_pair();
 
+// A file in memory, whose size no process can change. Pages cost nothing until they are touched.
+Descriptor make_memory_file(const char* name, std::size_t bytes);
+
 // These return false if the other side has gone, or on any other error.
 bool read_exactly(int fd, void* data, std::size_t bytes);
 bool write_all(int fd, std::string_view bytes);

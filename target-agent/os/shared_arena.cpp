@@ -1,7 +1,6 @@
 #include "target-agent/os/shared_arena.h"
 
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -19,14 +18,9 @@ std::size_t footprint(std::size_t bytes) {
 
 }  // namespace
 
-SharedArena::SharedArena(std::size_t capacity)
-    : file_(::memfd_create("silpil-tensors", MFD_CLOEXEC | MFD_ALLOW_SEALING)) {
+SharedArena::SharedArena(std::size_t capacity) {
   capacity = round_up(capacity, kCapacityStep);
-  // Sealed, so that no process can cut the memory from under the others.
-  if (file_.get() < 0 || ::ftruncate(file_.get(), static_cast<off_t>(capacity)) != 0 ||
-      ::fcntl(file_.get(), F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW) != 0) {
-    throw_errno("cannot make shared memory");
-  }
+  file_ = make_memory_file("silpil-tensors", capacity);
   mapping_ = Mapping::of_file(file_.get(), capacity);
   free_[0] = capacity;
 }

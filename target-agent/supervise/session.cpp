@@ -42,11 +42,11 @@ Session::Session(WorkerPool& pool, Cancelled cancelled)
 std::variant<v1::WorkerReply, v1::Fault> Session::await(milliseconds limit, milliseconds grace,
                                                         std::string& printed) {
   Worker::Outcome outcome = member_.worker->receive(limit + grace, cancelled_);
-  printed = member_.worker->take_printed();
   if (auto* reply = std::get_if<v1::WorkerReply>(&outcome)) {
     if (reply->reply_case() == v1::WorkerReply::kFailure) throw DeviceError(reply->failure());
     return std::move(*reply);
   }
+  printed = member_.worker->take_printed();
   member_.worker.reset();
   if (std::holds_alternative<Worker::Abandoned>(outcome)) throw DeviceError("cancelled");
   if (const auto* status = std::get_if<os::ExitStatus>(&outcome)) {
@@ -72,7 +72,7 @@ v1::Loaded Session::load(const v1::Load& request) {
   } else {
     *loaded.add_faults() = std::get<v1::Fault>(answer);
   }
-  loaded.set_printed(printed);
+  loaded.mutable_printed()->append(printed);
   if (!loaded.faults().empty()) member_.worker.reset();
   return loaded;
 }
@@ -100,7 +100,7 @@ void Session::run(const v1::Case& request,
       *result.add_faults() = fault(v1::Fault::CRASH, "damaged the process that it ran in");
       result.set_worker_lost(true);
     }
-    result.set_printed(printed);
+    result.mutable_printed()->append(printed);
     met_fault_ = met_fault_ || !result.faults().empty();
     if (result.worker_lost()) member_.worker.reset();
   }

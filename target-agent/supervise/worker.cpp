@@ -3,13 +3,10 @@
 // Boost 1.74's Asio uses std::exchange without including it.
 #include <utility>
 //
-#include <array>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/local/stream_protocol.hpp>
-#include <boost/asio/posix/stream_descriptor.hpp>
 #include <boost/asio/read.hpp>
 #include <boost/asio/write.hpp>
-#include <csignal>
 
 #include "target-agent/os/descriptor.h"
 #include "target-agent/worker/channel.h"
@@ -22,16 +19,11 @@ using namespace std::chrono_literals;
 class Worker::Supervisor {
  public:
   explicit Supervisor(const os::Command& command,
-                      os::DescriptorPair channel = os::make_socket_pair(),
-                      os::DescriptorPair output = os::make_pipe())
-      : process_(command, {{STDOUT_FILENO, output.second.get()},
-                           {STDERR_FILENO, output.second.get()},
+                      os::DescriptorPair channel = os::make_socket_pair())
+      : process_(command, {{STDOUT_FILENO, printed_.get()},
+                           {STDERR_FILENO, printed_.get()},
                            {worker::kChannelDescriptor, channel.second.get()}}),
-        channel_(io_, asio::local::stream_protocol(), channel.first.release()),
-        output_(io_, output.first.release()) {
-    output_.non_blocking(true);
-    watch_output();
-  }
+        channel_(io_, asio::local::stream_protocol(), channel.first.release()) {}
 
   void send(const v1::WorkerRequest& request) {
     error_code noticed_later;
@@ -59,16 +51,12 @@ class Worker::Supervisor {
     return process_.kill();
   }
 
-  std::string take_printed() {
-    drain_output();
-    return std::exchange(printed_, {});
-  }
+  std::string take_printed() { return worker::take_printed(printed_.get()); }
 
   void signal_end() { ::shutdown(channel_.native_handle(), SHUT_RDWR); }
 
  private:
   static constexpr auto kCheckInterval = 50ms;
-  static constexpr std::size_t kPrintedLimit = 16384;
 
   void start_reading() {
     arrived_.reset();
@@ -84,29 +72,13 @@ class Worker::Supervisor {
                      });
   }
 
-  void watch_output() {
-    output_.async_wait(asio::posix::stream_descriptor::wait_read, [this](error_code error) {
-      if (!error && drain_output()) watch_output();
-    });
-  }
-
-  // Takes at most what the pipe can hold, however fast it refills. False once it is closed.
-  bool drain_output() {
-    std::array<char, 65536> piece;
-    error_code error;
-    const std::size_t got = output_.read_some(asio::buffer(piece), error);
-    printed_.append(piece.data(), std::min(got, kPrintedLimit - printed_.size()));
-    return !error || error == asio::error::would_block;
-  }
-
+  os::Descriptor printed_ = os::make_memory_file("silpil-printed", worker::kPrintedCapacity);
   os::Process process_;
   asio::io_context io_{1};
   asio::local::stream_protocol::socket channel_;
-  asio::posix::stream_descriptor output_;
   worker::FrameLength length_ = 0;
   std::string body_;
   std::optional<bool> arrived_;  // False if the channel broke.
-  std::string printed_;
 };
 
 Worker::Worker(const os::Command& command) : supervisor_(std::make_unique<Supervisor>(command)) {}

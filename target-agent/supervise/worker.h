@@ -30,7 +30,7 @@ class Worker {
   // `cancelled` is asked 20 times a second.
   Outcome receive(std::chrono::milliseconds limit, const Cancelled& cancelled);
 
-  // The start of what it wrote to stdout and stderr since the last call.
+  // Once it is gone: the start of what it wrote to stdout and stderr since its last reply.
   std::string take_printed();
 
   // Starts its end without waiting, so that several can wind down at once.

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <unistd.h>
+
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <string>
@@ -14,6 +17,21 @@ constexpr int kChannelDescriptor = 3;
 
 using FrameLength = std::uint32_t;
 constexpr FrameLength kLongestFrame = 16 << 20;
+
+// A worker's stdout and stderr are a file of fixed size, which no flood can grow. It takes what was
+// written after each run, so that nothing is put down to the wrong one; the agent takes what a dead
+// worker left.
+constexpr off_t kPrintedCapacity = 1 << 20;
+
+inline std::string take_printed(int file) {
+  constexpr off_t kShown = 16384;
+  const off_t written = ::lseek(file, 0, SEEK_CUR);
+  if (written <= 0) return {};
+  std::string text(std::min(written, kShown), '\0');
+  text.resize(std::max<ssize_t>(0, ::pread(file, text.data(), text.size(), 0)));
+  ::lseek(file, 0, SEEK_SET);
+  return text;
+}
 
 inline std::string frame(const google::protobuf::MessageLite& message) {
   std::string bytes(sizeof(FrameLength), '\0');

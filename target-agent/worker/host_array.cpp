@@ -49,7 +49,7 @@ std::span<std::byte> HostArray::place(const std::string& name, ElementType type,
 std::span<std::byte> HostArray::stage(const Operand& operand, const v1::Run& run) {
   place(operand.argument.name(), operand.type, operand.bytes, run);
   if (operand.input.empty()) {
-    std::memset(bytes_.data(), static_cast<int>(run.poison()), bytes_.size());
+    std::memset(bytes_.data(), poison_for(operand.role(), run), bytes_.size());
   } else {
     std::memcpy(bytes_.data(), operand.input.data(), bytes_.size());
   }

@@ -13,6 +13,15 @@ std::size_t offset_in(std::size_t room, std::size_t bytes, ElementType type, con
   return (room - bytes) / alignment * alignment;
 }
 
+std::uint8_t leftover_poison(const v1::Run& run) {
+  const auto poison = static_cast<std::uint8_t>(run.poison());
+  return poison == 0x00 || poison == 0xFF ? poison : poison ^ 0x02U;
+}
+
+std::uint8_t poison_for(v1::Argument::Role role, const v1::Run& run) {
+  return role == v1::Argument::OUT ? run.poison() : leftover_poison(run);
+}
+
 std::byte canary_for(const v1::Run& run) { return static_cast<std::byte>(run.poison() ^ 0x01U); }
 
 v1::Fault out_of_bounds(const std::string& name, ElementType type, std::size_t bytes,

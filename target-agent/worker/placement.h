@@ -19,6 +19,14 @@ constexpr std::size_t kMallocAlignment = 512;
 // From the start of `room` mapped bytes.
 std::size_t offset_in(std::size_t room, std::size_t bytes, ElementType type, const v1::Run& run);
 
+// The byte for memory that is no output: shared memory, scratch arrays, new allocations. It is like
+// the run's poison as a number, but in some runs differs from it, so that an output which was
+// copied from such memory is not taken for one that was never written.
+std::uint8_t leftover_poison(const v1::Run& run);
+
+// The byte that fills an operand which has no input.
+std::uint8_t poison_for(v1::Argument::Role role, const v1::Run& run);
+
 // It differs between runs, and from the poison, so that no stray write can match it every time.
 std::byte canary_for(const v1::Run& run);
 

@@ -25,7 +25,9 @@ Backend* served = nullptr;
 std::atomic<bool> loading = false;
 pid_t worker_id = 0;
 
-void send(const v1::WorkerReply& reply) {
+void send(v1::WorkerReply& reply) {
+  if (reply.has_loaded()) reply.mutable_loaded()->set_printed(take_printed(STDOUT_FILENO));
+  if (reply.has_result()) reply.mutable_result()->set_printed(take_printed(STDOUT_FILENO));
   if (!os::write_all(kChannelDescriptor, frame(reply))) ::_exit(0);
 }
 

@@ -103,7 +103,7 @@ class CpuToolchain final : public build::Toolchain {
     }
     job.run(Arguments{tools_.find_compiler(), "-shared", "-pthread", "-Wl,--wrap=__assert_fail",
                       "-o", job.output} +
-            objects + job.export_arguments + flags.link + libraries);
+            objects + job.export_arguments + flags.link + libraries + job.extra_link_arguments);
   }
 
  private:
@@ -119,14 +119,15 @@ class CpuToolchain final : public build::Toolchain {
             "-I",        tools_.headers, "-DSILPIL_CPU_TARGET", "-D__declspec(x)=", "-MD", "-MF",
             stem + ".d", "-x",           is_c ? "c" : "c++"};
     if (source.extension() != ".cu") {
-      job.run(compiler + reading + flags.compile + Arguments{"-c", source, "-o", stem + ".o"});
+      job.run(compiler + reading + flags.compile + job.extra_compile_arguments +
+              Arguments{"-c", source, "-o", stem + ".o"});
       return;
     }
     const std::string preprocessed = stem + ".ii";
-    job.run(compiler + reading + cuda_macros(flags) + flags.compile +
+    job.run(compiler + reading + cuda_macros(flags) + flags.compile + job.extra_compile_arguments +
             Arguments{"-E", source, "-o", preprocessed});
     os::write_file(preprocessed, rewrite_cuda(os::read_file(preprocessed)));
-    job.run(compiler + device_instrumentation() + flags.compile +
+    job.run(compiler + device_instrumentation() + flags.compile + job.extra_compile_arguments +
             Arguments{"-c", preprocessed, "-o", stem + ".o"});
   }
 

@@ -271,9 +271,8 @@ class Rewriter {
     if (!is_statement || text_[keyword].in_system_header || scopes_.back().is_namespace) return;
     const std::size_t open = text_.find(keyword, {"("});
     if (text_.partner(open) == kNowhere) return;
-    // A barrier for the compiler means the same on every processor.
-    if (text_.has(open + 1, {"\"\"", ":", ":", ":"}) || text_.has(open + 1, {"\"\"", "::", ":"}))
-      return;
+    // Without instructions it only speaks to the compiler, and means the same on every processor.
+    if (text_[open + 1] == "\"\"" && text_.is_any(open + 2, {":", "::", ")"})) return;
     text_.replace(keyword, text_.skip(open), "::silpil_cpu::unsupported(\"inline PTX (asm)\")");
   }
 

@@ -1,0 +1,67 @@
+#include "host/runner/snapshot.h"
+
+#include <fmt/core.h>
+
+#include <cctype>
+
+#include "proto/data/digest.h"
+#include "target-agent/os/files.h"
+
+namespace sil::runner {
+namespace {
+namespace fs = std::filesystem;
+
+constexpr std::size_t kMostBytes = std::size_t{1} << 30;
+
+// Format 1.0 of NumPy's: a magic word, the header's length, a header padded to 64 bytes, the data.
+std::string npy_of(const Snapshot::Array& array) {
+  // NumPy has no bfloat16, and a float holds every one.
+  const bool is_bfloat16 = array.tensor.scalar() == Scalar::bf16;
+  const Tensor tensor = is_bfloat16 ? array.tensor.copy_as(Scalar::f32) : array.tensor;
+  const char kind = visit_scalar(tensor.scalar(), []<class T>(std::type_identity<T>) {
+    return !std::is_integral_v<T> ? 'f' : std::is_signed_v<T> ? 'i' : 'u';
+  });
+  std::string header = fmt::format("{{'descr': '<{}{}', 'fortran_order': False, 'shape': (", kind,
+                                   size_of(tensor.scalar()));
+  for (const std::uint64_t length : array.shape) header += fmt::format("{},", length);
+  header += ")}";
+  constexpr std::size_t kPrefix = 10;
+  header.resize(os::round_up(kPrefix + header.size() + 1, 64) - kPrefix - 1, ' ');
+  header += '\n';
+  std::string bytes("\x93NUMPY\x01\x00", 8);
+  bytes += {static_cast<char>(header.size() % 256), static_cast<char>(header.size() / 256)};
+  bytes += header;
+  return bytes.append(reinterpret_cast<const char*>(tensor.at(0)), tensor.bytes().size());
+}
+
+// Readable, safe as a file name, and not shared with a test of the same name in another suite.
+std::string folder_name_of(const TestResult& test) {
+  std::string name = test.name.substr(0, 64);
+  for (char& c : name) c = std::isalnum(static_cast<unsigned char>(c)) != 0 ? c : '_';
+  const std::string suite = fs::absolute(test.suite).lexically_normal().string();
+  return name + "-" + Hasher().add_field(suite).add_field(test.name).finish().substr(0, 6);
+}
+
+}  // namespace
+
+void save(TestResult& test, const Snapshot& snapshot) {
+  std::size_t bytes = 0;
+  for (const Snapshot::Array& array : snapshot.arrays) bytes += array.tensor.bytes().size();
+  if (bytes > kMostBytes) {
+    test.notes.emplace_back("The failing case's arrays were not saved: they exceed 1 GiB.");
+    return;
+  }
+  try {
+    const fs::path of_test = fs::path(".sil/failures") / folder_name_of(test);
+    fs::remove_all(of_test);
+    for (const Snapshot::Array& array : snapshot.arrays) {
+      os::write_file(of_test / snapshot.case_id / (array.name + ".npy"), npy_of(array));
+    }
+    test.saved = (of_test / snapshot.case_id).string();
+  } catch (const std::exception& error) {
+    test.notes.push_back(
+        fmt::format("The failing case's arrays were not saved: {}.", error.what()));
+  }
+}
+
+}  // namespace sil::runner

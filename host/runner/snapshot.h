@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "host/tensor/tensor.h"
+
+namespace sil::runner {
+
+// The inputs and outputs of a failed case.
+struct Snapshot {
+  struct Array {
+    // "x", "y.got" or "y.want".
+    std::string name;
+    std::vector<std::uint64_t> shape;
+    Tensor tensor;
+  };
+  std::string case_id;
+  std::vector<Array> arrays;
+};
+
+// Writes them as .npy files under .sil/, in place of the test's earlier ones. The result gets the
+// folder, or a note that says why not.
+void save(TestResult& test, const Snapshot& snapshot);
+
+}  // namespace sil::runner
