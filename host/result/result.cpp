@@ -31,6 +31,7 @@ std::string_view name_of(FindingKind kind) {
     case FindingKind::out_of_memory: return "out-of-memory";
     case FindingKind::target_lost: return "target-lost";
     case FindingKind::unsupported: return "unsupported";
+    case FindingKind::tool_error: return "tool-error";
   }
   return {};
 }
@@ -41,6 +42,7 @@ Verdict verdict_of(FindingKind kind) {
     case FindingKind::reference_error:
     case FindingKind::inconclusive:
     case FindingKind::out_of_memory:
+    case FindingKind::tool_error:
     case FindingKind::target_lost: return Verdict::error;
     case FindingKind::unsupported: return Verdict::skip;
     default: return Verdict::fail;

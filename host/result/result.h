@@ -33,6 +33,7 @@ enum class FindingKind {
   out_of_memory,
   target_lost,
   unsupported,
+  tool_error,
 };
 
 // As reports spell them: "pass", "out-of-bounds".

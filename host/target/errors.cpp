@@ -15,6 +15,7 @@ FindingKind kind_of(v1::Fault::Kind kind) {
     case v1::Fault::BUILD_ERROR: return FindingKind::build_error;
     case v1::Fault::OUT_OF_MEMORY: return FindingKind::out_of_memory;
     case v1::Fault::UNSUPPORTED: return FindingKind::unsupported;
+    case v1::Fault::TOOL_ERROR: return FindingKind::tool_error;
     // So too a kind that only a newer agent knows: it must not pass.
     default: return FindingKind::crash;
   }
