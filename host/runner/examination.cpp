@@ -7,12 +7,16 @@
 
 #include "host/runner/diagnosis.h"
 #include "host/target/errors.h"
-#include "host/verdict/unwritten.h"
+#include "host/verdict/pattern.h"
+#include "proto/wire/poison.h"
 
 namespace sil::runner {
 namespace {
 
 constexpr std::size_t kFlushRun = Subject::kFlushRun;
+
+// With more wrong elements than this, their places are not looked into.
+constexpr std::size_t kMostForPatterns = std::size_t{1} << 20;
 
 // What an array that is less aligned than from cudaMalloc can cause.
 bool may_be_due_to_alignment(const v1::Fault& fault) {
@@ -75,6 +79,7 @@ void Examination::add(Finding finding) {
 void Examination::add_faults(std::size_t run) {
   if (run >= job_.results.size()) return;
   for (const v1::Fault& fault : job_.results[run].faults()) {
+    if (fault.tentative()) continue;
     std::optional<Finding> located;
     if (subject_.is_on_gpu() && is_illegal_address(fault)) {
       v1::Run conditions = job_.request.runs(static_cast<int>(run));
@@ -85,26 +90,71 @@ void Examination::add_faults(std::size_t run) {
   }
 }
 
+void Examination::add_tentative_faults() {
+  for (const v1::RunResult& result : job_.results) {
+    for (const v1::Fault& fault : result.faults()) {
+      if (fault.tentative()) add(target::finding_from(fault));
+    }
+  }
+}
+
 void Examination::find_unwritten() {
   for (Output& output : outputs_) {
     if (question_.test.arguments[output.argument].role != suite::Role::out) continue;
-    const auto poisoned = [&](int run) {
-      return verdict::PoisonedOutput{job_.outputs[run][output.argument],
-                                     static_cast<std::uint8_t>(job_.request.runs(run).poison())};
+    const auto holding = [&](unsigned (*poison_of)(const v1::Run&)) {
+      const auto poisoned = [&](int run) {
+        return verdict::PoisonedOutput{
+            job_.outputs[run][output.argument],
+            static_cast<std::uint8_t>(poison_of(job_.request.runs(run)))};
+      };
+      return verdict::find_unwritten(poisoned(0), poisoned(1), kMostForPatterns);
     };
-    const verdict::Unwritten unwritten = verdict::find_unwritten(poisoned(0), poisoned(1), 1);
-    if (unwritten.count == 0) continue;
-    output.is_unwritten = true;
-    const verdict::Indexing& indexing = output.judge.indexing();
-    const std::string first = indexing.text_of(unwritten.indices[0]);
-    add({.kind = FindingKind::unwritten,
-         .message =
-             unwritten.count == 1
-                 ? fmt::format("{} was never written", first)
-                 : fmt::format("{} of the {} elements of {} were never written, first {}",
-                               unwritten.count, poisoned(0).tensor.count(), indexing.name(), first),
-         .argument = indexing.name()});
+    const verdict::Unwritten untouched = holding([](const v1::Run& run) { return run.poison(); });
+    output.is_unwritten = untouched.count > 0;
+    if (output.is_unwritten) {
+      add(unwritten_finding(output, untouched, "never written"));
+    } else if (question_.test.kind == suite::Test::Kind::entry) {
+      // An entry's real output is mostly a buffer of its own, which it copies back.
+      const verdict::Unwritten copied = holding(wire::leftover_poison);
+      if (copied.count == 0) continue;
+      add(unwritten_finding(output, copied, "copied from memory that was never written"));
+      findings_are_causes_ = false;
+    }
   }
+}
+
+Finding Examination::unwritten_finding(const Output& output, const verdict::Unwritten& unwritten,
+                                       const std::string& what) const {
+  const verdict::Indexing& indexing = output.judge.indexing();
+  const std::string first = indexing.text_of(unwritten.indices[0]);
+  return {
+      .kind = FindingKind::unwritten,
+      .message = unwritten.count == 1
+                     ? fmt::format("{} was {}", first, what)
+                     : fmt::format("{} of the {} elements of {} were {}, first {}", unwritten.count,
+                                   output.judge.want().count(), indexing.name(), what, first),
+      .argument = indexing.name(),
+      .hints = places_of(unwritten.indices, indexing)};
+}
+
+std::vector<std::string> Examination::places_of(const std::vector<std::size_t>& wrong,
+                                                const verdict::Indexing& indexing) const {
+  if (wrong.size() >= kMostForPatterns) return {};
+  const auto& block = question_.planned.block;
+  return verdict::patterns_of_place(wrong, indexing.shape(), {block.begin(), block.end()});
+}
+
+Finding Examination::explained_mismatch(const Output& output) const {
+  Finding finding = *output.ruling->mismatch;
+  const Tensor& got = job_.outputs[output.run][output.argument];
+  const verdict::OutputJudge& judge = output.judge;
+  const auto wrong = verdict::failing_indices(got, judge.want(), judge.bound(), kMostForPatterns);
+  for (const auto& hints :
+       {places_of(wrong, judge.indexing()),
+        verdict::patterns_of_value(wrong, judge.indexing().shape(), got, judge.want())}) {
+    finding.hints.insert(finding.hints.end(), hints.begin(), hints.end());
+  }
+  return finding;
 }
 
 void Examination::judge(std::size_t run) {
@@ -148,38 +198,46 @@ bool Examination::flush_run_needs_alignment() {
 }
 
 void Examination::compare_runs(std::size_t runs) {
-  const bool has_a_cause = !findings_.empty();
+  const bool has_a_cause = !findings_.empty() && findings_are_causes_;
   for (Output& output : outputs_) {
     if (!output.ruling) continue;
     const Tensor& first = job_.outputs[0][output.argument];
-    const std::string& name = output.judge.indexing().name();
     for (std::size_t run = 1; run < runs && completed(0) && completed(run); ++run) {
       const Tensor& other = job_.outputs[run][output.argument];
       if (same_bits(first, other)) continue;
-      if (output.ruling->mismatch && output.judge.disagree(first, other, 2)) {
-        if (!has_a_cause)
-          add(explain_disagreement(subject_, question_, output.judge, output.argument, job_, run));
-        break;
+      if (!output.ruling->mismatch || !output.judge.disagree(first, other, 2)) {
+        note_slight_difference(output, first, other);
+        continue;
       }
-      if (question_.test.deterministic) {
-        const std::size_t at = first_differing(first, other);
-        add({.kind = FindingKind::nondeterministic,
-             .message = fmt::format("{} was {} in one run and {} in another, but the test is "
-                                    "`deterministic`",
-                                    output.judge.indexing().text_of(at),
-                                    verdict::text_of(first.number(at), first.scalar()),
-                                    verdict::text_of(other.number(at), other.scalar())),
-             .argument = name});
+      add_tentative_faults();
+      if (!has_a_cause) {
+        add(explain_disagreement(subject_, question_, output.judge, output.argument, job_, run));
       }
-      if (question_.model.is_code_under_test() && output.judge.was_probed() &&
-          output.judge.disagree(first, other, 0.25)) {
-        output.ruling->vacuous_because = fmt::format(
-            "{} varies from run to run, and so widens its own allowance; give the test a "
-            "`reference` or a `tolerance`",
-            name);
-      }
+      break;
     }
-    if (output.ruling->mismatch) add(*output.ruling->mismatch);
+    if (output.ruling->mismatch) add(explained_mismatch(output));
+  }
+  if (!findings_.empty()) add_tentative_faults();
+}
+
+void Examination::note_slight_difference(Output& output, const Tensor& first, const Tensor& other) {
+  const verdict::Indexing& indexing = output.judge.indexing();
+  if (question_.test.deterministic) {
+    const std::size_t at = first_differing(first, other);
+    add({.kind = FindingKind::nondeterministic,
+         .message =
+             fmt::format("{} was {} in one run and {} in another, but the test is `deterministic`",
+                         indexing.text_of(at), verdict::text_of(first.number(at), first.scalar()),
+                         verdict::text_of(other.number(at), other.scalar())),
+         .argument = indexing.name()});
+  }
+  if (question_.model.is_code_under_test() && output.judge.was_probed() &&
+      output.judge.disagree(first, other, 0.25)) {
+    output.ruling->vacuous_because = fmt::format(
+        "{} varies from run to run, and so widens its own allowance; give the test a `reference` "
+        "or "
+        "a `tolerance`",
+        indexing.name());
   }
 }
 

@@ -6,6 +6,7 @@
 #include "host/runner/snapshot.h"
 #include "host/runner/subject.h"
 #include "host/verdict/output_judge.h"
+#include "host/verdict/unwritten.h"
 
 namespace sil::runner {
 
@@ -43,7 +44,14 @@ class Examination {
 
   void examine();
   void add_faults(std::size_t run);
+  void add_tentative_faults();
   void find_unwritten();
+  [[nodiscard]] Finding unwritten_finding(const Output& output, const verdict::Unwritten& unwritten,
+                                          const std::string& what) const;
+  [[nodiscard]] Finding explained_mismatch(const Output& output) const;
+  [[nodiscard]] std::vector<std::string> places_of(const std::vector<std::size_t>& wrong,
+                                                   const verdict::Indexing& indexing) const;
+  void note_slight_difference(Output& output, const Tensor& first, const Tensor& other);
   void judge(std::size_t run);
   void compare_runs(std::size_t runs);
   // Whether the flush run failed only for lack of alignment.
@@ -57,6 +65,8 @@ class Examination {
   target::Job job_;
   std::deque<Output> outputs_;
   std::vector<Finding> findings_;
+  // They explain why runs disagree, so that need not be looked into.
+  bool findings_are_causes_ = true;
 };
 
 }  // namespace sil::runner

@@ -53,7 +53,8 @@ SIL_VECTORISED void measure(const double* __restrict got, const double* __restri
     const auto binade = std::bit_cast<double>(std::bit_cast<std::uint64_t>(normal) & kExponentMask);
     const double allowance =
         own[i] + terms.absolute + terms.relative * size + terms.per_binade * binade;
-    const double rounded_away = size + allowance >= terms.overflow ? w * INFINITY : w;
+    const double reach = size + (allowance < size / 8 ? allowance : size / 8);
+    const double rounded_away = reach >= terms.overflow ? w * INFINITY : w;
     double error = std::fabs(g - w);
     error = error <= INFINITY ? error : INFINITY;
     error = g == w ? 0 : error;

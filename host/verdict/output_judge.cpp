@@ -102,6 +102,13 @@ Ruling OutputJudge::ruling_from(const Comparison& comparison, const Tensor& got,
   return ruling;
 }
 
+// An array that is meant to come back unchanged is another matter.
+bool OutputJudge::update_is_below_allowance() const {
+  const Tensor& before = question_.inputs[output_];
+  return before && failing_indices(before, want_, bound(), 1).empty() &&
+         !failing_indices(before, want_, {}, 1).empty() && !argument_.expected;
+}
+
 Ruling OutputJudge::judge_derived(const Tensor& got) {
   Comparison comparison = compare(got, want_, scale_, allowance_->bound());
   while (comparison.failures > 0 && allowance_->widen()) {
@@ -116,6 +123,11 @@ Ruling OutputJudge::judge_derived(const Tensor& got) {
     ruling.vacuous_because =
         fmt::format("the allowance of {} is {:.2g} times its values, so zeros would pass too",
                     argument_.name, comparison.resolution);
+  }
+  if (!ruling.mismatch && !ruling.vacuous_because && update_is_below_allowance()) {
+    ruling.vacuous_because = fmt::format(
+        "{} changes by less than its allowance, so code that does nothing would pass too",
+        argument_.name);
   }
   if (!ruling.mismatch) return ruling;
   const std::size_t worst = comparison.worst[0].index;

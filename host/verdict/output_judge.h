@@ -44,6 +44,7 @@ class OutputJudge {
                                    const Tensor& want) const;
   [[nodiscard]] bool is_exact() const;
   [[nodiscard]] bool is_all_nan_by_accident() const;
+  [[nodiscard]] bool update_is_below_allowance() const;
   // The reference's result in the precision under test, if it has a form for that.
   [[nodiscard]] Tensor native_want() const;
   [[nodiscard]] bool is_near_tie(const Tensor& got, std::size_t index) const;

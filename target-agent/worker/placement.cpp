@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "proto/wire/poison.h"
 #include "target-agent/worker/backend.h"
 
 namespace sil::worker {
@@ -13,10 +14,7 @@ std::size_t offset_in(std::size_t room, std::size_t bytes, ElementType type, con
   return (room - bytes) / alignment * alignment;
 }
 
-std::uint8_t leftover_poison(const v1::Run& run) {
-  const auto poison = static_cast<std::uint8_t>(run.poison());
-  return poison == 0x00 || poison == 0xFF ? poison : poison ^ 0x02U;
-}
+std::uint8_t leftover_poison(const v1::Run& run) { return wire::leftover_poison(run); }
 
 std::uint8_t poison_for(v1::Argument::Role role, const v1::Run& run) {
   return role == v1::Argument::OUT ? run.poison() : leftover_poison(run);

@@ -1,5 +1,5 @@
-// Whole suites with known verdicts. Each line of an expected.tsv is a test, its verdict, and the
-// kinds of finding of which it must have one.
+// Whole suites with known verdicts. Each line of an expected.tsv is a test, its verdict, the
+// kinds of finding of which it must have one, and `any` or the one target on which that holds.
 #include <boost/algorithm/string.hpp>
 #include <sstream>
 
@@ -20,6 +20,7 @@ class Corpus : public OnEachTarget {
       for (std::string line; std::getline(lines, line); ++checked) {
         Words fields;
         boost::split(fields, line, boost::is_any_of("\t"));
+        if (fields.at(3) != "any" && fields[3] != GetParam()) continue;
         Words got;
         const std::string verdict = ran.verdict(fields.at(0));
         boost::split(got, verdict, boost::is_any_of(" "));

@@ -55,6 +55,7 @@ TEST_F(Judging, ACheckThatCouldNotFailIsInconclusive) {
   const Ran ran = judge(R"(
 MAP(zero, 0 * x)
 MAP(same, x)
+template <class T> void nudge(int n, T* x) { for (int i = 0; i < n; ++i) x[i] += T(1e-9); }
 MAP(not_a_number, std::log(-1 - x))
 template <class T> T iterate(T v, bool other) {
   for (int i = 0; i < 200; ++i) v = other ? T(3.9) * (v - v * v) : T(3.9) * v * (1 - v);
@@ -67,10 +68,11 @@ template <class T> void chaos_reference(int n, const T* x, T* y) {
                         R"(zeros = { entry = "zero", reference = "f.cpp:zero" }
 exact_zeros = { entry = "zero", reference = "f.cpp:zero", tolerance = { y = "exact" } }
 wide = { entry = "zero", reference = "f.cpp:same", tolerance = { y = { abs = 11 } } }
+nudged = { entry = "nudge<float>", reference = "f.cpp:nudge", args = ["int n", "inout float x[n]"] }
 nans = { entry = "not_a_number", reference = "f.cpp:not_a_number" }
 chaos = { entry = "chaos", reference = "f.cpp:chaos_reference" })");
   EXPECT_EQ(ran.code, 2);
-  for (const char* name : {"zeros", "wide", "nans", "chaos"}) {
+  for (const char* name : {"zeros", "wide", "nudged", "nans", "chaos"}) {
     EXPECT_EQ(ran.verdict(name), "error inconclusive") << name;
   }
   EXPECT_EQ(ran.verdict("exact_zeros"), "pass");
@@ -170,10 +172,12 @@ TEST_F(Judging, StatedTolerancesHoldOnBothSidesOfTheirLimit) {
   }
   add("beyond_exact", "next", "'exact'");
   add("beyond_nan", "one_nan", "{ l2 = 0.5 }");
+  add("beyond_inf", "one_inf", "{ differing = 0.5 }");
   const Ran ran = judge(R"(MAP(same, x) MAP(offset, x + 0.01f) MAP(gain, x * 1.01f)
-MAP(next, std::nextafter(x, 99.f)) MAP(few, x + (i % 100 == 0)) MAP(one_nan, i == 7 ? NAN : x))",
+MAP(next, std::nextafter(x, 99.f)) MAP(few, x + (i % 100 == 0)) MAP(one_nan, i == 7 ? NAN : x)
+MAP(one_inf, i == 7 ? INFINITY : x))",
                         tests);
-  ASSERT_EQ(ran.results["tests"].size(), 15) << ran.output;
+  ASSERT_EQ(ran.results["tests"].size(), 16) << ran.output;
   for (const Json& test : ran.results["tests"]) {
     const std::string name = test["name"];
     EXPECT_EQ(ran.verdict(name), name.starts_with("within") ? "pass" : "fail mismatch") << name;

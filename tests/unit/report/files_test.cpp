@@ -39,7 +39,8 @@ TEST(Json, HasTheFixedFields) {
                  {"index": [3, 0], "got": "nan", "want": "-inf", "allowance": 0}]})"));
   EXPECT_EQ(test.at("cases").at(0),
             json::parse(R"json({"id": "3f9a1c-7", "params": {"n": 7, "a": 2.5},
-    "inputs": {"x": "normal(0, 1)"}, "verdict": "pass", "inconclusive": false, "printed": "",
+    "inputs": {"x": "normal(0, 1)"}, "verdict": "pass", "inconclusive": false,
+    "from_shrinking": false, "printed": "",
     "target_seconds": 1e-5, "reference_seconds": null,
     "outputs": [{"name": "y", "method": "derived", "ratio": 0.03, "resolution": 2e-6,
                  "worst": {"index": [3], "got": 1, "want": 1, "allowance": 1e-5}}]})json"));

@@ -42,6 +42,7 @@ TEST_F(Comparing, InfinityMatchesWhatTheOutputsTypeRoundsToIt) {
   EXPECT_TRUE(passes(INFINITY, 65520, {}, Scalar::f16));
   EXPECT_FALSE(passes(INFINITY, 65504, {}, Scalar::f16));
   EXPECT_FALSE(passes(-INFINITY, 1e39, {}));
+  EXPECT_FALSE(passes(INFINITY, 1, {1e300}));
   EXPECT_FALSE(passes(INFINITY, DBL_MAX, {}, Scalar::f64));
 }
 
