@@ -1,5 +1,6 @@
 // Error state, and what the API says about the device.
 #include <climits>
+#include <utility>
 
 #include "target-agent/emulator/device.h"
 #include "target-agent/emulator/limits.h"
@@ -38,6 +39,7 @@ cudaDeviceProp properties_of(int ordinal) {
       .deviceOverlap = 1,
       .asyncEngineCount = 2,
       .concurrentKernels = 1,
+      .streamPrioritiesSupported = 1,
       .canMapHostMemory = 1,
       .unifiedAddressing = 1,
       .managedMemory = 1,
@@ -53,44 +55,57 @@ void store(T* destination, const T& value) {
   *destination = value;
 }
 
+// For the calls that still work after a kernel has failed.
+cudaError_t despite_failure(const std::function<void(Device&)>& body,
+                            const char* name = __builtin_FUNCTION()) {
+  const std::lock_guard lock(device().mutex);
+  const cudaError_t failure = std::exchange(device().sticky_error, cudaSuccess);
+  const cudaError_t status = api_call(body, name);
+  device().sticky_error = failure;
+  return status;
+}
+
+void require_known(cudaLimit limit) {
+  require(static_cast<unsigned>(limit) <= cudaLimitMallocHeapSize, cudaErrorInvalidValue,
+          "there is no such limit");
+}
+
 }  // namespace
 
-cudaError_t cudaPeekAtLastError() {
-  return device().sticky_error != cudaSuccess ? device().sticky_error : last_error();
-}
-
-cudaError_t cudaGetLastError() {
-  const cudaError_t error = cudaPeekAtLastError();
-  last_error() = cudaSuccess;
-  return error;
-}
+// Even a failed kernel's error is cleared here. The next call that needs the device sets it again.
+cudaError_t cudaGetLastError() { return std::exchange(last_error(), cudaSuccess); }
+cudaError_t cudaPeekAtLastError() { return last_error(); }
 
 cudaError_t cudaGetDeviceCount(int* count) {
-  return api_call([&](Device&) { store(count, 1); });
+  return despite_failure([&](Device&) { store(count, 1); });
 }
 
 cudaError_t cudaGetDevice(int* ordinal) {
-  return api_call([&](Device&) { store(ordinal, 0); });
+  return despite_failure([&](Device&) { store(ordinal, 0); });
 }
 
 cudaError_t cudaSetDevice(int ordinal) {
-  return api_call([&](Device&) { require(ordinal == 0, cudaErrorInvalidDevice); });
+  return despite_failure([&](Device&) { require(ordinal == 0, cudaErrorInvalidDevice); });
 }
 
 cudaError_t cudaGetDeviceFlags(unsigned* flags) {
-  return api_call([&](Device& state) { store(flags, state.flags); });
+  return api_call([&](Device& state) { store(flags, state.flags | cudaDeviceMapHost); });
 }
 
 cudaError_t cudaSetDeviceFlags(unsigned flags) {
-  return api_call([&](Device& state) { state.flags = flags; });
+  return api_call([&](Device& state) {
+    const unsigned schedule = flags & 7;
+    require(flags <= 0xFF && (schedule & (schedule - 1)) == 0);
+    state.flags = flags;
+  });
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int ordinal) {
-  return api_call([&](Device&) { store(properties, properties_of(ordinal)); });
+  return despite_failure([&](Device&) { store(properties, properties_of(ordinal)); });
 }
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int ordinal) {
-  return api_call([&](Device&) {
+  return despite_failure([&](Device&) {
     const cudaDeviceProp properties = properties_of(ordinal);
 #define SILPIL_FIELD(name, number, field) \
   if (attribute == (number)) return store(value, static_cast<int>(properties.field));
@@ -102,19 +117,25 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int ord
 
 cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
   return api_call([&](Device& state) {
+    require_known(limit);
     const std::size_t initial = limit == cudaLimitStackSize ? 1024 : 8 << 20;
     store(value, state.limits.try_emplace(limit, initial).first->second);
   });
 }
 
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
-  return api_call([&](Device& state) { state.limits[limit] = value; });
+  return api_call([&](Device& state) {
+    require_known(limit);
+    require(limit != cudaLimitStackSize || value <= std::size_t{512} << 10, cudaErrorInvalidValue,
+            "a thread has at most 512 KiB of stack");
+    state.limits[limit] = value;
+  });
 }
 
 cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
   return api_call([&](Device&) {
     if (least != nullptr) *least = 0;
-    if (greatest != nullptr) *greatest = 0;
+    if (greatest != nullptr) *greatest = -1;
   });
 }
 
@@ -140,13 +161,19 @@ cudaError_t cudaThreadExit() { return cudaDeviceReset(); }
 cudaError_t cudaDriverGetVersion(int* version) { return cudaRuntimeGetVersion(version); }
 
 cudaError_t cudaRuntimeGetVersion(int* version) {
-  return api_call([&](Device&) { store(version, CUDART_VERSION); });
+  return despite_failure([&](Device&) { store(version, CUDART_VERSION); });
 }
 
 // These tune or observe a GPU, and change no result.
-cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache /*preference*/) { return device().sticky_error; }
-cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig /*banks*/) {
-  return device().sticky_error;
+cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache /*preference*/) {
+  return api_call([](Device&) {});
 }
-cudaError_t cudaProfilerStart() { return device().sticky_error; }
-cudaError_t cudaProfilerStop() { return device().sticky_error; }
+cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig /*banks*/) {
+  return api_call([](Device&) {});
+}
+cudaError_t cudaProfilerStart() {
+  return api_call([](Device&) {});
+}
+cudaError_t cudaProfilerStop() {
+  return api_call([](Device&) {});
+}

@@ -12,6 +12,9 @@ using namespace sil::emulator;
 
 namespace {
 
+// No GPU holds this many threads at once.
+constexpr double kBeyondAnyGpu = 1 << 22;
+
 thread_local silpil_cpu::Launch* innermost = nullptr;
 
 void check_shape(const silpil_cpu::Launch& launch, unsigned bound) {
@@ -34,6 +37,8 @@ void check_shape(const silpil_cpu::Launch& launch, unsigned bound) {
                    fmt::format("its block is {}, and its __launch_bounds__ allow {} threads",
                                text_of(block), bound)};
   }
+  require(!launch.cooperative || blocks * threads < kBeyondAnyGpu,
+          cudaErrorCooperativeLaunchTooLarge, "no GPU can run all its blocks at once");
   if (launch.cooperative && blocks * threads > kMaxResidentThreads) {
     refuse(fmt::format("cooperative launches of more than {} threads", kMaxResidentThreads));
   }
@@ -56,6 +61,12 @@ std::size_t check_shared(const Device& state, std::size_t dynamic_bytes, void* i
                                dynamic_bytes, allowed)};
   }
   return total;
+}
+
+std::size_t dynamic_shared_limit(const Device& state, const void* kernel) {
+  require(kernel != nullptr, cudaErrorInvalidDeviceFunction);
+  const auto set = state.dynamic_shared_limits.find(kernel);
+  return set == state.dynamic_shared_limits.end() ? kDefaultSharedBytes : set->second;
 }
 
 void enqueue_kernel(Device& state, KernelLaunch launch, cudaStream_t stream) {
@@ -120,6 +131,8 @@ void submit_kernel(const KernelCall& call) {
 cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int value) {
   return api_call([&](Device& state) {
     require(kernel != nullptr, cudaErrorInvalidDeviceFunction);
+    if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout)
+      require(value >= cudaSharedmemCarveoutDefault && value <= cudaSharedmemCarveoutMaxShared);
     if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize) return;
     require(value >= 0 && static_cast<std::size_t>(value) <= kMaxSharedBytes);
     state.dynamic_shared_limits[kernel] = value;
@@ -129,9 +142,7 @@ cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* kernel) {
   return api_call([&](Device& state) {
     require(attributes != nullptr);
-    const auto set = state.dynamic_shared_limits.find(kernel);
-    const std::size_t allowed =
-        set == state.dynamic_shared_limits.end() ? kDefaultSharedBytes : set->second;
+    const std::size_t allowed = dynamic_shared_limit(state, kernel);
     *attributes = {.maxThreadsPerBlock = kMaxBlockThreads,
                    .numRegs = 32,
                    .ptxVersion = 80,
@@ -144,13 +155,14 @@ cudaError_t cudaFuncSetCacheConfig(const void* kernel, cudaFuncCache /*preferenc
   return api_call([&](Device&) { require(kernel != nullptr, cudaErrorInvalidDeviceFunction); });
 }
 
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* /*kernel*/,
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* kernel,
                                                           int threads, size_t shared_bytes) {
-  return api_call([&](Device&) {
+  return api_call([&](Device& state) {
     require(blocks != nullptr && threads > 0);
+    const std::size_t allowed = dynamic_shared_limit(state, kernel);
     const std::size_t padded = sil::os::round_up(threads, kWarpSize);
     *blocks =
-        padded > kMaxBlockThreads
+        padded > kMaxBlockThreads || shared_bytes > allowed
             ? 0
             : std::min<std::size_t>({kBlocksPerProcessor, kThreadsPerProcessor / padded,
                                      kMaxSharedBytes / std::max<std::size_t>(shared_bytes, 1)});

@@ -21,6 +21,15 @@ void query(Device& state, const std::shared_ptr<Work>& work) {
   state.require_health();
 }
 
+// The legacy stream is ready only once the blocking streams are too.
+void query_legacy(Device& state) {
+  Stream& legacy = state.stream(cudaStreamLegacy);
+  const bool polled = legacy.last && !legacy.last->done && legacy.last->queried;
+  const std::shared_ptr<Work> marker = state.streams.enqueue(legacy, nullptr);
+  marker->queried = polled || marker->after.empty();
+  query(state, marker);
+}
+
 }  // namespace
 
 cudaError_t cudaStreamCreate(cudaStream_t* stream) { return cudaStreamCreateWithFlags(stream, 0); }
@@ -56,11 +65,15 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
-  return api_call([&](Device& state) { query(state, state.stream(stream).last); });
+  return api_call([&](Device& state) {
+    if (stream == nullptr || stream == cudaStreamLegacy) return query_legacy(state);
+    query(state, state.stream(stream).last);
+  });
 }
 
-cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
   return api_call([&](Device& state) {
+    require(flags <= 1);
     state.streams.enqueue(state.stream(stream), nullptr, event_of(state, event).work);
   });
 }
@@ -85,7 +98,7 @@ cudaError_t cudaEventCreate(cudaEvent_t* event) { return cudaEventCreateWithFlag
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
   return api_call([&](Device& state) {
-    require(event != nullptr);
+    require(event != nullptr && flags <= 7);
     *event = reinterpret_cast<cudaEvent_t>(state.next_event++);
     state.events[*event].flags = flags;
   });

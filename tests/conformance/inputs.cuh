@@ -11,6 +11,8 @@ namespace conformance {
 // Samples for approximate probes, whose every result is recorded, and for exact ones.
 constexpr int kFew = 64;
 constexpr int kMany = 8192;
+// Threads in a block, unless a group has a shape of its own.
+constexpr int kBlock = 64;
 
 // One step of SplitMix64, a bijection.
 __host__ __device__ inline Bits mixed(Bits x) {

@@ -8,7 +8,7 @@
 
 namespace sil::conformance {
 
-// One line that probes.cu wrote.
+// One line that a program of probes wrote.
 struct ProbeResult {
   std::string kind;
   double ulps = 0;
