@@ -1,5 +1,6 @@
-// .cu units are compiled with -fsanitize=thread, so they call these before each memory access, in
-// host code too. Only volatile accesses matter yet: they are where a waiting thread yields.
+// .cu units are compiled with -fsanitize=thread,alignment, so they call these before each memory
+// access, in host code too.
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -8,22 +9,47 @@
 namespace {
 
 using sil::emulator::Grid;
+using sil::emulator::Mode;
 
-void before_volatile(const void* address, bool writes) {
+[[gnu::always_inline]] inline void before_plain(const void* address, std::size_t bytes, Mode mode,
+                                                const void* code) {
+  if (Grid* grid = Grid::running()) grid->monitor().check(address, bytes, mode, code);
+}
+
+// This is where a waiting thread yields.
+void before_volatile(const void* address, std::size_t bytes, Mode mode, const void* code) {
   Grid* grid = Grid::running();
   if (grid == nullptr) return;
-  grid->poll(address, writes);
+  grid->poll(address, writes(mode));
   grid->keep_in_step();
+  grid->monitor().check(address, bytes, mode, code);
 }
+
+// What the compiler tells about a misaligned pointer.
+struct TypeMismatch {
+  const char* file;
+  std::uint32_t line;
+  std::uint32_t column;
+  const void* type;
+  std::uint8_t log_alignment;
+  std::uint8_t use;
+};
+constexpr std::uint8_t kReferenceBinding = 2;
+// No load or store of a GPU needs more.
+constexpr std::size_t kWidestAccess = 16;
 
 }  // namespace
 
 // NOLINTBEGIN(bugprone-reserved-identifier, bugprone-macro-parentheses): the compiler's names.
-#define SILPIL_ACCESS_HOOKS(bytes)                                                     \
-  void __tsan_read##bytes(void*) {}                                                    \
-  void __tsan_write##bytes(void*) {}                                                   \
-  void __tsan_volatile_read##bytes(void* address) { before_volatile(address, false); } \
-  void __tsan_volatile_write##bytes(void* address) { before_volatile(address, true); }
+#define SILPIL_ACCESS_HOOK(name, bytes, before, mode)                \
+  void __tsan_##name##bytes(void* address) {                         \
+    before(address, bytes, Mode::mode, __builtin_return_address(0)); \
+  }
+#define SILPIL_ACCESS_HOOKS(bytes)                                         \
+  SILPIL_ACCESS_HOOK(read, bytes, before_plain, kRead)                     \
+  SILPIL_ACCESS_HOOK(write, bytes, before_plain, kWrite)                   \
+  SILPIL_ACCESS_HOOK(volatile_read, bytes, before_volatile, kVolatileRead) \
+  SILPIL_ACCESS_HOOK(volatile_write, bytes, before_volatile, kVolatileWrite)
 
 // These replace the atomics of host code, and so must do their work.
 #define SILPIL_UPDATE_HOOK(bits, T, name, builtin)           \
@@ -56,8 +82,19 @@ void before_volatile(const void* address, bool writes) {
 extern "C" {
 void __tsan_init() {}
 void __tsan_vptr_update(void*, void*) {}
-void __tsan_read_range(void*, std::size_t) {}
-void __tsan_write_range(void*, std::size_t) {}
+void __tsan_read_range(void* address, std::size_t bytes) {
+  before_plain(address, bytes, Mode::kRead, __builtin_return_address(0));
+}
+void __tsan_write_range(void* address, std::size_t bytes) {
+  before_plain(address, bytes, Mode::kWrite, __builtin_return_address(0));
+}
+void __ubsan_handle_type_mismatch_v1(const TypeMismatch* mismatch, const void* address) {
+  Grid* grid = Grid::running();
+  const std::size_t alignment = std::min(std::size_t{1} << mismatch->log_alignment, kWidestAccess);
+  if (grid != nullptr && mismatch->use != kReferenceBinding &&
+      reinterpret_cast<std::uintptr_t>(address) % alignment != 0)
+    grid->monitor().reject_misaligned(address, alignment, __builtin_return_address(0));
+}
 void __tsan_atomic_thread_fence(int) { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 void __tsan_atomic_signal_fence(int) {}
 SILPIL_ACCESS_HOOKS(1)

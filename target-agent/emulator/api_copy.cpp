@@ -41,8 +41,10 @@ void each_row(Box to, Box from, cudaExtent extent, const Visit& visit) {
 }
 
 void copy_rows(Box to, Box from, cudaExtent extent) {
-  each_row(to, from, extent,
-           [&](std::byte* a, const std::byte* b) { std::memmove(a, b, extent.width); });
+  each_row(to, from, extent, [&](std::byte* a, const std::byte* b) {
+    std::memmove(a, b, extent.width);
+    device().memory.note_write(a, b, extent.width);
+  });
 }
 
 enum class Side { kPageable, kPinned, kDevice };
@@ -149,8 +151,10 @@ cudaError_t fill(Box to, int value, cudaExtent extent, Queue stream,
         if (is_empty(extent)) return;
         const Side target = examine(state, to, extent, true, "destination");
         state.enqueue(stream.value_or(nullptr), [=] {
-          each_row(to, to, extent,
-                   [&](std::byte* row, std::byte*) { std::memset(row, value, extent.width); });
+          each_row(to, to, extent, [&](std::byte* row, std::byte*) {
+            std::memset(row, value, extent.width);
+            device().memory.note_write(row, nullptr, extent.width);
+          });
         });
         const Allocation* allocation = state.memory.find(to.start);
         const bool managed = allocation != nullptr && allocation->space == Space::kManaged;

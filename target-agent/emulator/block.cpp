@@ -20,6 +20,7 @@ constexpr unsigned kSpinsPerTurn = 4;
 Block::Block(dim3 size, bool reversed, std::uint8_t poison)
     : threads_(std::size_t{size.x} * size.y * size.z),
       warps_((threads_.size() + kWarpSize - 1) / kWarpSize),
+      order_(threads_.size()),
       reversed_(reversed),
       poison_(poison * 0x0101010101010101U) {
   for (unsigned rank = 0; rank < threads_.size(); ++rank) {
@@ -28,7 +29,8 @@ Block::Block(dim3 size, bool reversed, std::uint8_t poison)
   }
 }
 
-void Block::begin(uint3 index) {
+void Block::begin(uint3 index, std::uint64_t rank) {
+  order_.begin(rank * threads_.size());
   index_ = index;
   live_ = threads_.size();
   spins_ = 0;
@@ -96,11 +98,14 @@ void Block::spin(Thread& thread) { suspend(thread, &Warp::spinning); }
 
 void Block::arrive_at_barrier(Thread& thread, bool vote) {
   suspend(thread, &Warp::at_barrier);
+  if (first_at_barrier_ == nullptr) first_at_barrier_ = &thread;
   arrivals_.in_favour += vote ? 1 : 0;
   if (++arrivals_.arrived == live_) complete_barrier();
 }
 
 void Block::complete_barrier() {
+  order_.pass_barrier();
+  first_at_barrier_ = nullptr;
   votes_ = std::exchange(arrivals_, {});
   release(&Warp::at_barrier);
 }
@@ -129,6 +134,7 @@ void Block::complete_collective(const Thread& member) {
     const Thread& other = lanes[std::countr_zero(rest)];
     if (other.operation != member.operation || (other.mask & warp.live) != group) return;
   }
+  order_.synchronize_lanes(member.rank / kWarpSize, member.mask);
   combine_lanes(lanes, group, poison_);
   warp.in_collective &= ~group;
   warp.ready |= group;

@@ -8,11 +8,9 @@
 #include "target-agent/emulator/include/silpil_cpu/hooks.h"
 #include "target-agent/emulator/include/vector_types.h"
 #include "target-agent/emulator/limits.h"
+#include "target-agent/emulator/ordering.h"
 
 namespace sil::emulator {
-
-// A set of a warp's lanes, one bit each.
-using Lanes = std::uint32_t;
 
 struct Thread {
   // Null until it starts.
@@ -31,6 +29,8 @@ struct Thread {
   Lanes mask = 0;
   unsigned source = 0;
   std::uint64_t value = 0;
+  // Whether the source of its last shuffle took part.
+  bool read_a_lane = true;
 
   [[nodiscard]] unsigned lane() const { return rank % kWarpSize; }
   [[nodiscard]] Lanes bit() const { return Lanes{1} << lane(); }
@@ -43,8 +43,8 @@ class Block {
   // A shuffle from a lane that takes no part gives bytes of `poison`.
   Block(dim3 size, bool reversed, std::uint8_t poison);
 
-  // Makes every thread ready to start. None may be live.
-  void begin(uint3 index);
+  // Makes every thread ready to start. None may be live. `rank` is the block's within the grid.
+  void begin(uint3 index, std::uint64_t rank);
 
   // Null if all have exited or are stuck, or if some have been spinning for long enough that
   // other blocks should run; asking again then gives them another turn.
@@ -66,6 +66,10 @@ class Block {
   [[nodiscard]] bool deadlocked() const;
   [[nodiscard]] v1::Fault describe_deadlock(const char* kernel) const;
 
+  // The first of the threads that wait at the barrier, or null.
+  [[nodiscard]] const Thread* first_at_barrier() const { return first_at_barrier_; }
+
+  BlockOrder& order() { return order_; }
   [[nodiscard]] uint3 index() const { return index_; }
   // Of the barrier that was completed last.
   [[nodiscard]] silpil_cpu::BarrierVotes votes() const { return votes_; }
@@ -88,6 +92,8 @@ class Block {
 
   std::vector<Thread> threads_;
   std::vector<Warp> warps_;
+  BlockOrder order_;
+  const Thread* first_at_barrier_ = nullptr;
   bool reversed_;
   std::uint64_t poison_;
   uint3 index_{};

@@ -42,7 +42,8 @@ void combine_lanes(Thread* lanes, Lanes group, std::uint64_t undefined) {
     case WarpOperation::kShuffle:
       return each([&](int lane) {
         const unsigned source = lanes[lane].source % kWarpSize;
-        lanes[lane].value = (group >> source & 1) != 0 ? values[source] : undefined;
+        lanes[lane].read_a_lane = (group >> source & 1) != 0;
+        lanes[lane].value = lanes[lane].read_a_lane ? values[source] : undefined;
       });
     case WarpOperation::kMatchAny:
       return each([&](int lane) { lanes[lane].value = holding(values[lane]); });

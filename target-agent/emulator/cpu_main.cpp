@@ -26,6 +26,16 @@ bool is_on_device(const Operand& operand) {
   return operand.is_array() && operand.argument.memory() == v1::Argument::DEVICE;
 }
 
+// `bytes` are the operand's, freshly staged.
+Region region_of(const Operand& operand, std::span<std::byte> bytes) {
+  const bool is_input = operand.role() == v1::Argument::IN;
+  Region region{bytes, operand.argument.name(), operand.type,
+                is_input ? Region::Kind::kInput : Region::Kind::kGlobal, true};
+  if (operand.input.empty() && !bytes.empty())
+    region.mark_unset(std::to_integer<std::uint8_t>(bytes[0]));
+  return region;
+}
+
 // Sizes that don't fit become ones that no launch accepts.
 dim3 dimensions(const google::protobuf::RepeatedField<std::uint64_t>& sizes) {
   const auto along = [&](int axis) {
@@ -47,7 +57,9 @@ class CpuBackend final : public worker::Backend {
     description.set_name("CPU emulation");
     description.set_architecture(machine.machine);
     description.set_memory_bytes(device_memory_bytes());
-    for (const char* check : {"canaries", "guard-pages", "poison", "late-streams", "deadlocks"})
+    for (const char* check :
+         {"canaries", "guard-pages", "poison", "late-streams", "deadlocks", "exact-bounds",
+          "alignment", "uninitialized-reads", "races", "barriers", "lane-masks", "host-pointers"})
       description.add_checks(check);
     return hello;
   }
@@ -55,6 +67,7 @@ class CpuBackend final : public worker::Backend {
   v1::Loaded load(const v1::Load& request, std::span<std::byte> /*memory*/) override {
     cudaDeviceReset();
     state_.faults.clear();
+    state_.suspicions.clear();
     state_.shared.forget_variables();
     state_.grants_all_shared_memory = is_kernel_ = request.is_kernel();
     last_error() = cudaSuccess;
@@ -88,6 +101,8 @@ class CpuBackend final : public worker::Backend {
     result.set_completed(!earlier_fault() && state_.sticky_error == cudaSuccess);
     result.set_worker_lost(state_.sticky_error != cudaSuccess);
     for (const v1::Fault& fault : std::exchange(state_.faults, {})) *result.add_faults() = fault;
+    for (const v1::Fault& fault : std::exchange(state_.suspicions, {}))
+      *result.add_faults() = fault;
     return result;
   }
 
@@ -123,6 +138,7 @@ class CpuBackend final : public worker::Backend {
   // Returns the address of each parameter's value.
   std::vector<void*> stage(const worker::Call& call) {
     for (const worker::HostArray& array : arrays_) state_.memory.release(array.bytes().data());
+    state_.host_arguments.clear();
     arrays_.resize(call.operands.size());
     slots_.resize(call.operands.size());
     v1::Run aligned = call.run;
@@ -135,7 +151,11 @@ class CpuBackend final : public worker::Backend {
       if (operand.is_array()) {
         const std::span<std::byte> bytes =
             arrays_[i].stage(operand, is_on_device(operand) ? aligned : call.run);
-        if (is_on_device(operand)) state_.memory.adopt(bytes, Space::kDevice);
+        if (is_on_device(operand)) {
+          state_.memory.adopt_argument(region_of(operand, bytes), arrays_[i]);
+        } else {
+          state_.host_arguments.push_back({bytes, operand.argument.name(), operand.type});
+        }
         void* pointer = bytes.data();
         std::memcpy(arguments.back(), &pointer, sizeof pointer);
       } else {

@@ -47,6 +47,13 @@ void Device::report(std::optional<v1::Fault> fault) {
     faults.push_back(*std::move(fault));
 }
 
+void Device::suspect(v1::Fault fault) {
+  const auto same_kind = [&](const v1::Fault& other) { return other.kind() == fault.kind(); };
+  if (std::any_of(suspicions.begin(), suspicions.end(), same_kind)) return;
+  fault.mutable_message()->insert(0, "possibly ");
+  suspicions.push_back(std::move(fault));
+}
+
 void refuse(const std::string& construct, silpil_cpu::Site site) {
   const std::string place = site.file == nullptr ? "" : text_of(site) + ": ";
   v1::Fault fault =

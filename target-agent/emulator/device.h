@@ -13,6 +13,7 @@
 #include "target-agent/emulator/memory.h"
 #include "target-agent/emulator/shared_memory.h"
 #include "target-agent/emulator/stacks.h"
+#include "target-agent/emulator/static_memory.h"
 #include "target-agent/emulator/streams.h"
 
 namespace sil::emulator {
@@ -49,16 +50,23 @@ struct Device {
 
   // Keeps the first fault of each kind.
   void report(std::optional<v1::Fault> fault);
+  // Likewise, for what correct code may do too. It explains a failure, but is none by itself.
+  void suspect(v1::Fault fault);
 
   // Held by every API call, and so while any kernel runs.
   std::recursive_mutex mutex;
   v1::Run run;
   std::vector<v1::Fault> faults;
+  // Their messages start with "possibly ", which tells the host to hold them back.
+  std::vector<v1::Fault> suspicions;
   // After a kernel has failed, every call returns this.
   cudaError_t sticky_error = cudaSuccess;
 
   Memory memory;
   SharedMemory shared;
+  StaticMemory statics;
+  // The arrays that an entry gets in host memory, out of a kernel's reach.
+  std::vector<Region> host_arguments;
   StackPool stacks;
   Streams streams;
   std::map<cudaEvent_t, Event> events;

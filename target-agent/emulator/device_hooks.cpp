@@ -8,6 +8,7 @@
 
 using sil::emulator::device;
 using sil::emulator::Grid;
+using sil::emulator::Mode;
 
 namespace {
 
@@ -46,11 +47,22 @@ unsigned long long warp_collective(WarpOperation operation, unsigned mask, unsig
 unsigned converged_lanes(Site site) { return running_grid().converged_lanes(site); }
 unsigned lane_index() { return running_grid().lane(); }
 
+void before_atomic(const void* address, unsigned bytes, bool is_exchange) {
+  Grid* grid = Grid::running();
+  if (grid == nullptr) return;
+  const void* code = __builtin_return_address(0);
+  if (reinterpret_cast<std::uintptr_t>(address) % bytes != 0)
+    grid->monitor().reject_misaligned(address, bytes, code);
+  grid->monitor().check(address, bytes, is_exchange ? Mode::kExchange : Mode::kAtomic, code);
+}
 void after_atomic(const void* address, unsigned /*bytes*/, bool changed, Scope /*scope*/) {
   if (Grid* grid = Grid::running()) grid->poll(address, changed);
 }
-void fence(Scope /*scope*/) {
-  if (Grid* grid = Grid::running()) grid->poll(nullptr, true);
+void fence(Scope scope) {
+  Grid* grid = Grid::running();
+  if (grid == nullptr) return;
+  grid->monitor().races().fence(scope);
+  grid->poll(nullptr, true);
 }
 void pause() {
   if (Grid* grid = Grid::running()) grid->poll(nullptr, false);

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "target-agent/emulator/device.h"
 #include "target-agent/emulator/faults.h"
+#include "target-agent/worker/placement.h"
 
 // The user's code sees these as constants.
 extern "C" {
@@ -23,6 +25,15 @@ namespace context = boost::context::detail;
 // Polling one address in vain is nearly always a wait; anything else is one only if it goes on.
 constexpr unsigned kPatience = 4096;
 constexpr unsigned kRepeatedPoll = kPatience / 16;
+
+bool is_same(silpil_cpu::Site a, silpil_cpu::Site b) {
+  return a.line == b.line && (a.file == b.file || std::string_view(a.file) == b.file);
+}
+
+uint3 index_in(dim3 size, std::uint64_t rank) {
+  return {static_cast<unsigned>(rank % size.x), static_cast<unsigned>(rank / size.x % size.y),
+          static_cast<unsigned>(rank / size.x / size.y)};
+}
 
 void remember(context::transfer_t from) { *static_cast<void**>(from.data) = from.fctx; }
 
@@ -63,10 +74,9 @@ void Grid::admit_blocks() {
   while (!fault_ && front_ < back_ && resident_.size() < wanted) {
     // GPUs start blocks in order, and blocks that wait for earlier ones rely on it.
     const std::uint64_t rank = reversed_ && resident_.empty() ? --back_ : front_++;
-    if (!block) block = std::make_unique<Block>(launch_.block, reversed_, run_.poison());
-    block->begin({static_cast<unsigned>(rank % grid.x),
-                  static_cast<unsigned>(rank / grid.x % grid.y),
-                  static_cast<unsigned>(rank / grid.x / grid.y)});
+    if (!block)
+      block = std::make_unique<Block>(launch_.block, reversed_, worker::leftover_poison(run_));
+    block->begin(index_in(grid, rank), rank);
     if (!take_turn(*block)) resident_.push_back(std::exchange(block, nullptr));
   }
 }
@@ -80,6 +90,7 @@ void Grid::release_grid_barrier() {
     fault_ = resident_.front()->describe_deadlock(launch_.call.name);
     fault_->mutable_message()->append(", but other blocks have exited");
   }
+  monitor_.races().pass_grid_barrier();
   for (const auto& block : resident_) block->release_grid_barrier();
 }
 
@@ -100,6 +111,7 @@ bool Grid::take_turn(Block& block) {
 void Grid::enter(Thread& thread) {
   thread_ = &thread;
   threadIdx = thread.index;
+  monitor_.enter(block_->order(), thread.rank, thread.stack);
 }
 
 void Grid::switch_to(Thread* next, void*& context) {
@@ -125,6 +137,7 @@ void Grid::run_threads(context::transfer_t from) {
   std::byte* stack = grid.thread_->stack;
   for (;;) {
     grid.launch_.call.run_thread(grid.launch_.call.closure);
+    grid.monitor_.races().settle();
     grid.block_->exit(*grid.thread_);
     Thread* next = grid.block_->next();
     if (next == nullptr || next->stack != nullptr) {
@@ -138,6 +151,7 @@ void Grid::run_threads(context::transfer_t from) {
 }
 
 void Grid::yield() {
+  monitor_.races().settle();
   if (Thread* next = block_->next(); next != thread_) switch_to(next, thread_->context);
 }
 
@@ -147,7 +161,37 @@ void Grid::fail(v1::Fault fault) {
   std::abort();
 }
 
+// A GPU may pair barriers of different lines, as we do, but CUDA leaves that undefined.
+void Grid::check_barrier(silpil_cpu::Site site) {
+  const Thread* first = block_->first_at_barrier();
+  if (first == nullptr || is_same(first->site, site) || std::exchange(found_split_barrier_, true))
+    return;
+  v1::Fault fault = worker::make_fault(
+      v1::Fault::SYNC,
+      fmt::format("{} came to the barrier at {}, while thread {} waited at the one at {}",
+                  describe_thread(), text_of(site), text_of(first->index), text_of(first->site)));
+  add_line(fault, site);
+  add_line(fault, first->site);
+  device().report(fault);
+}
+
+// Correct code may discard what such a shuffle gives.
+void Grid::report_absent_source() {
+  if (std::exchange(suspects_shuffle_, true)) return;
+  const unsigned source = thread_->source % kWarpSize;
+  const bool is_named = (thread_->mask >> source & 1) != 0;
+  v1::Fault fault = worker::make_fault(
+      v1::Fault::SYNC,
+      fmt::format("{} shuffled at {} from lane {}, which {}", describe_thread(),
+                  text_of(thread_->site), source,
+                  is_named ? "is not running"
+                           : fmt::format("its mask {:#010x} leaves out", thread_->mask)));
+  add_line(fault, thread_->site);
+  device().suspect(fault);
+}
+
 silpil_cpu::BarrierVotes Grid::block_barrier(bool vote, silpil_cpu::Site site) {
+  check_barrier(site);
   thread_->site = site;
   block_->arrive_at_barrier(*thread_, vote);
   yield();
@@ -185,6 +229,8 @@ std::uint64_t Grid::warp_collective(silpil_cpu::WarpOperation operation, Lanes m
   thread.value = value;
   block_->arrive_at_collective(thread);
   yield();
+  if (operation == silpil_cpu::WarpOperation::kShuffle && !thread.read_a_lane)
+    report_absent_source();
   return thread.value;
 }
 
@@ -220,6 +266,12 @@ void Grid::keep_in_step() { yield(); }
 std::string Grid::describe_thread() const {
   return fmt::format("thread {} of block {} of {}", text_of(thread_->index),
                      text_of(block_->index()), launch_.call.name);
+}
+
+std::string Grid::describe_thread(std::uint32_t number) const {
+  const unsigned threads = block_->order().threads();
+  return fmt::format("thread {} of block {}", text_of(index_in(launch_.block, number % threads)),
+                     text_of(index_in(launch_.grid, number / threads)));
 }
 
 }  // namespace sil::emulator

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "target-agent/emulator/block.h"
+#include "target-agent/emulator/monitor.h"
 #include "target-agent/emulator/shared_memory.h"
 #include "target-agent/emulator/stacks.h"
 
@@ -52,10 +53,13 @@ class Grid {
   void keep_in_step();
   [[noreturn]] void fail(v1::Fault fault);
 
+  Monitor& monitor() { return monitor_; }
   [[nodiscard]] const KernelLaunch& launch() const { return launch_; }
   [[nodiscard]] unsigned lane() const { return thread_->lane(); }
   // "thread (1, 0, 0) of block (2, 0, 0) of saxpy".
   [[nodiscard]] std::string describe_thread() const;
+  // "thread (1, 0, 0) of block (2, 0, 0)", for a thread's number within the grid.
+  [[nodiscard]] std::string describe_thread(std::uint32_t number) const;
 
  private:
   void admit_blocks();
@@ -68,6 +72,8 @@ class Grid {
   void switch_to(Thread* next, void*& context);
   void enter(Thread& thread);
   void yield();
+  void check_barrier(silpil_cpu::Site site);
+  void report_absent_source();
 
   static inline thread_local Grid* running_ = nullptr;
 
@@ -85,6 +91,9 @@ class Grid {
   void* scheduler_ = nullptr;
   void* discarded_ = nullptr;
   std::optional<v1::Fault> fault_;
+  bool found_split_barrier_ = false;
+  bool suspects_shuffle_ = false;
+  Monitor monitor_{*this};
 };
 
 }  // namespace sil::emulator

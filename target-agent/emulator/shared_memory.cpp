@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "target-agent/emulator/limits.h"
+#include "target-agent/worker/placement.h"
 
 namespace sil::emulator {
 
@@ -26,6 +27,12 @@ void SharedMemory::place(Variable& variable) {
   variable.storage.place(variable.name, variable.type, variable.bytes, conditions_);
 }
 
+void SharedMemory::poison(Variable& variable) const {
+  std::memset(variable.storage.bytes().data(), worker::leftover_poison(conditions_),
+              variable.bytes);
+  variable.region.mark_unset(worker::leftover_poison(conditions_));
+}
+
 void SharedMemory::begin_launch(std::size_t dynamic_bytes, const v1::Run& run) {
   conditions_.set_poison(run.poison());
   for (Variable* variable : in_use_) variable->in_use = false;
@@ -41,8 +48,8 @@ void SharedMemory::begin_launch(std::size_t dynamic_bytes, const v1::Run& run) {
 
 void SharedMemory::use(Variable& variable) {
   place(variable);
-  std::memset(variable.storage.bytes().data(), static_cast<int>(conditions_.poison()),
-              variable.bytes);
+  variable.region = {variable.storage.bytes(), variable.name, variable.type, Region::Kind::kShared};
+  poison(variable);
   variable.in_use = true;
   in_use_.push_back(&variable);
   static_bytes_ += variable.bytes;
@@ -59,15 +66,31 @@ std::vector<std::byte> SharedMemory::save() const {
 
 void SharedMemory::restore(const std::vector<std::byte>& saved) {
   std::size_t offset = 0;
-  for (const Variable* variable : in_use_) {
+  for (Variable* variable : in_use_) {
     std::byte* data = variable->storage.bytes().data();
     if (offset < saved.size()) {
       std::memcpy(data, &saved[offset], variable->bytes);
+      // What this block had written is no longer known.
+      variable->region.unset.clear();
     } else {
-      std::memset(data, static_cast<int>(conditions_.poison()), variable->bytes);
+      poison(*variable);
     }
     offset += variable->bytes;
   }
+}
+
+Region* SharedMemory::region_at(const void* address) {
+  for (Variable* variable : in_use_) {
+    if (variable->region.holds(address)) return &variable->region;
+  }
+  return nullptr;
+}
+
+const Region* SharedMemory::guarding(const void* address) const {
+  for (const Variable* variable : in_use_) {
+    if (variable->storage.explain_address(address)) return &variable->region;
+  }
+  return nullptr;
 }
 
 std::optional<v1::Fault> SharedMemory::check_canaries() const {

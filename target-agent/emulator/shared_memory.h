@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "target-agent/emulator/include/silpil_cpu/hooks.h"
+#include "target-agent/emulator/region.h"
 #include "target-agent/worker/host_array.h"
 
 struct silpil_cpu::SharedVariable {
@@ -17,6 +18,7 @@ struct silpil_cpu::SharedVariable {
   // By the running kernel.
   bool in_use = false;
   sil::worker::HostArray storage;
+  sil::emulator::Region region;
 };
 
 namespace sil::emulator {
@@ -44,11 +46,17 @@ class SharedMemory {
   // What `saved` lacks is poisoned, so an empty one starts a block.
   void restore(const std::vector<std::byte>& saved);
 
+  // Null if no variable of the running kernel holds `address`.
+  Region* region_at(const void* address);
+  // The variable whose canaries or unmapped pages hold `address`, or null.
+  [[nodiscard]] const Region* guarding(const void* address) const;
+
   [[nodiscard]] std::optional<v1::Fault> check_canaries() const;
   [[nodiscard]] std::optional<v1::Fault> explain_address(const void* address) const;
 
  private:
   void place(Variable& variable);
+  void poison(Variable& variable) const;
 
   // Always at the front of the pages, so that a variable's address never changes.
   v1::Run conditions_;

@@ -16,6 +16,11 @@ namespace {
 namespace fs = std::filesystem;
 using Arguments = std::vector<std::string>;
 
+// The worker has its own versions of these.
+constexpr const char* kWrappedFunctions =
+    "-Wl,--wrap=__assert_fail,--wrap=memcpy,--wrap=memmove,--wrap=memset,--wrap=malloc,"
+    "--wrap=_Znwm,--wrap=_Znam";
+
 Arguments operator+(Arguments left, const Arguments& right) {
   left.insert(left.end(), right.begin(), right.end());
   return left;
@@ -40,11 +45,13 @@ Arguments code_generation() {
 }
 
 // Memory accesses call the worker's hooks; the sanitizer's own library is never linked. A kernel
-// stays in one piece, so that any address in it leads to its start.
+// stays in one piece, so that any address in it leads to its start. The compiler may add no
+// load that the source lacks, and a hook must return to its caller, whose line it reports.
 Arguments device_instrumentation() {
-  return {"-fsanitize=thread", "--param=tsan-distinguish-volatile=1",
-          "--param=tsan-instrument-func-entry-exit=0", "-fno-reorder-blocks-and-partition",
-          "-fstack-clash-protection"};
+  return {"-fsanitize=thread,alignment",         "-fno-builtin-memset",
+          "-fno-hoist-adjacent-loads",           "-fno-optimize-sibling-calls",
+          "--param=tsan-distinguish-volatile=1", "--param=tsan-instrument-func-entry-exit=0",
+          "-fno-reorder-blocks-and-partition",   "-fstack-clash-protection"};
 }
 
 Arguments cuda_macros(const HostFlags& flags) {
@@ -101,8 +108,8 @@ class CpuToolchain final : public build::Toolchain {
       refuse_toolkit_headers(stem + ".d", "");
       objects.push_back(stem + ".o");
     }
-    job.run(Arguments{tools_.find_compiler(), "-shared", "-pthread", "-Wl,--wrap=__assert_fail",
-                      "-o", job.output} +
+    job.run(Arguments{tools_.find_compiler(), "-shared", "-pthread", kWrappedFunctions, "-o",
+                      job.output} +
             objects + job.export_arguments + flags.link + libraries + job.extra_link_arguments);
   }
 

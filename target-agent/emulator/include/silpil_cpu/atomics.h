@@ -8,7 +8,7 @@
 namespace silpil_cpu {
 
 template <class T, class Update>
-__attribute__((no_sanitize("thread"))) T atomic_update(T* address, Scope scope, Update update) {
+__attribute__((no_sanitize("thread"))) T apply_update(T* address, Scope scope, Update update) {
   const T old = *address;
   const T next = update(old);
   *address = next;
@@ -16,13 +16,23 @@ __attribute__((no_sanitize("thread"))) T atomic_update(T* address, Scope scope, 
   return old;
 }
 
+// Inlined even without optimisation, so that a fault leads to the user's line.
+template <class T, class Update>
+__attribute__((always_inline)) inline T atomic_update(T* address, Scope scope, Update update,
+                                                      bool is_exchange = false) {
+  before_atomic(address, sizeof(T), is_exchange);
+  return apply_update(address, scope, update);
+}
+
 }  // namespace silpil_cpu
 
 // `next` is the new value, in terms of `old` and the parameters.
-#define SILPIL_ATOMIC_IN(scope, name, T, next, ...)                                             \
-  inline T name(T* address, __VA_ARGS__) {                                                      \
-    return silpil_cpu::atomic_update(address, silpil_cpu::Scope::scope,                         \
-                                     [=](T old) -> T { return static_cast<void>(old), next; }); \
+#define SILPIL_ATOMIC_IN(scope, name, T, next, ...)                       \
+  __attribute__((always_inline)) inline T name(T* address, __VA_ARGS__) { \
+    return silpil_cpu::atomic_update(                                     \
+        address, silpil_cpu::Scope::scope,                                \
+        [=](T old) -> T { return static_cast<void>(old), next; },         \
+        __builtin_strcmp(#next, "value") == 0);                           \
   }
 #define SILPIL_ATOMIC(name, T, next, ...)                      \
   SILPIL_ATOMIC_IN(kDevice, name, T, next, __VA_ARGS__)        \

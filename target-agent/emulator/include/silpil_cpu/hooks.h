@@ -53,6 +53,8 @@ unsigned converged_lanes(Site site);
 unsigned lane_index();
 
 enum class Scope : unsigned char { kBlock, kDevice, kSystem };
+// Checks the access. An exchange is the one atomic whose result does not depend on the old value.
+void before_atomic(const void* address, unsigned bytes, bool is_exchange);
 // These may let other threads run, so that a loop which waits for one of them ends.
 void after_atomic(const void* address, unsigned bytes, bool changed, Scope scope);
 void fence(Scope scope);

@@ -149,7 +149,7 @@ SILPIL_OPERATORS(SILPIL_TWO, 2, __hb, __h2div, SILPIL_NAME(__float2, 2_rn)(1))
   SILPIL_SHUFFLE(__shfl_up_sync, unsigned, T, Bits)                                    \
   SILPIL_SHUFFLE(__shfl_down_sync, unsigned, T, Bits)                                  \
   SILPIL_SHUFFLE(__shfl_xor_sync, int, T, Bits)                                        \
-  inline T atomicAdd(T* address, T value) {                                            \
+  __attribute__((always_inline)) inline T atomicAdd(T* address, T value) {             \
     using silpil_math::bit_cast;                                                       \
     const auto update = [value](Bits old) {                                            \
       return bit_cast<Bits>(add(bit_cast<T>(old), value));                             \

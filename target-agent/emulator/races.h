@@ -1,0 +1,119 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "target-agent/emulator/ordering.h"
+#include "target-agent/emulator/region.h"
+
+namespace sil::emulator {
+
+enum class Mode : std::uint8_t {
+  kRead,
+  kVolatileRead,
+  kWrite,
+  // A plain write by a thread that has passed a fence. It may set a flag or open a lock.
+  kFencedWrite,
+  // A plain write of the value that an unordered write had left there.
+  kAgreedWrite,
+  kVolatileWrite,
+  // An atomic that ignores the old value.
+  kExchange,
+  kAtomic,
+};
+constexpr bool writes(Mode mode) { return mode >= Mode::kWrite; }
+// Such accesses are meant to meet each other.
+constexpr bool is_strong(Mode mode) {
+  return mode == Mode::kVolatileRead || mode >= Mode::kVolatileWrite;
+}
+
+struct Access {
+  static constexpr std::uint32_t kCodeMask = (1U << 29) - 1;
+
+  // The instruction's address, given any other in the same build.
+  [[nodiscard]] const void* code_near(const void* other) const {
+    constexpr std::uint32_t kHalf = kCodeMask / 2;
+    const auto low = static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(other));
+    return static_cast<const char*>(other) + ((code - low + kHalf) & kCodeMask) - kHalf;
+  }
+
+  Time time;
+  // Its number within the grid.
+  std::uint32_t thread;
+  // The low bits of the instruction's address.
+  std::uint32_t code : 29;
+  Mode mode : 3;
+};
+
+// The last write to some bytes, and two of the reads: one unordered read is enough for a race.
+struct Cell {
+  Access write;
+  std::array<Access, 2> reads;
+};
+
+struct Race {
+  const Region* region;
+  const std::byte* address;
+  Access earlier;
+  Access later;
+  // False for the kinds that correct code has too, such as the read before an atomicCAS loop.
+  bool certain;
+};
+
+// Finds the races of one launch, whatever order its threads happen to run in.
+class RaceDetector {
+ public:
+  explicit RaceDetector(std::function<void(const Race&)> report);
+
+  // Thread `rank` of `block` runs from now on.
+  void enter(BlockOrder& block, unsigned rank) {
+    block_ = &block;
+    rank_ = rank;
+    thread_ = block.first_thread() + rank;
+  }
+  // Called before the access, which lies within `region`.
+  void check(Region& region, const std::byte* address, std::size_t bytes, Mode mode,
+             const void* code);
+  void fence(silpil_cpu::Scope scope);
+  void pass_grid_barrier() { horizon_ = Clock::tick(); }
+
+  // Judges the last write, now that its value is in memory. Call it before other threads run.
+  void settle() {
+    if (!unsettled_.empty()) judge_unsettled();
+  }
+
+ private:
+  // A write that races unless it leaves the bytes as they were.
+  struct Unsettled {
+    Race race;
+    Cell* cell;
+    std::size_t bytes;
+    std::array<std::byte, 16> before;
+  };
+
+  [[nodiscard]] bool is_ordered(const Access& earlier, const Region& region) const;
+  [[nodiscard]] bool is_handed_over(const Access& earlier) const;
+  void read(Cell& cell, const Region& region, const std::byte* address, Access access);
+  void write(Cell& cell, const Region& region, const std::byte* address, std::size_t bytes,
+             Access access);
+  // Gives `page` cells of 2^shift bytes. False if there is no room left for them.
+  bool refine(Region::Page& page, unsigned shift);
+  void judge_unsettled();
+
+  std::function<void(const Race&)> report_;
+  Time start_;
+  // All that came before is ordered: the launch, or the last grid barrier.
+  Time horizon_;
+  std::size_t cells_used_ = 0;
+  Fences fences_;
+  bool has_fences_ = false;
+  std::vector<Unsettled> unsettled_;
+  BlockOrder* block_ = nullptr;
+  unsigned rank_ = 0;
+  std::uint32_t thread_ = 0;
+};
+
+}  // namespace sil::emulator
