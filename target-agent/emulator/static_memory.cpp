@@ -112,7 +112,7 @@ void StaticMemory::learn_segment_at(const void* address) {
       const std::string name =
           is_mangled ? boost::core::demangle(symbol.name.c_str()) : symbol.name;
       last =
-          &(stretches_[start] = {{.bytes = {start, known}, .name = "the bytes of " + name}, known});
+          &(stretches_[start] = {{.bytes = {start, known}, .name = "((char*)" + name + ")"}, known});
     }
   }
   add_unchecked(known, end);
