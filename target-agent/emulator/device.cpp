@@ -50,7 +50,7 @@ void Device::report(std::optional<v1::Fault> fault) {
 void Device::suspect(v1::Fault fault) {
   const auto same_kind = [&](const v1::Fault& other) { return other.kind() == fault.kind(); };
   if (std::any_of(suspicions.begin(), suspicions.end(), same_kind)) return;
-  fault.mutable_message()->insert(0, "possibly ");
+  fault.set_tentative(true);
   suspicions.push_back(std::move(fault));
 }
 
