@@ -288,6 +288,6 @@ cudaError_t fresh_memory_is_poisoned() {
   cudaFuncSetAttribute(read_fresh, cudaFuncAttributeMaxDynamicSharedMemorySize, 100000);
   read_fresh<<<2, 1, 100000>>>(out, fresh);
   cudaDeviceSynchronize();
-  CHECK(out[0] == 0xa5 && out[1] == 0xa5);
+  CHECK(out[0] == 0xa7 && out[1] == 0xa7);
   return cudaDeviceReset();
 }

@@ -49,3 +49,9 @@ void texture_fetch() { sample<<<1, 1>>>(zeros<float>(1), 0); }
 
 __global__ void parent() { nothing<<<1, 1>>>(); }
 void dynamic_parallelism() { parent<<<1, 1>>>(); }
+
+__global__ void increment(int* count) { ++*count; }
+void lost_update() { increment<<<1, 2>>>(zeros(1)); }
+// Its correct twin.
+__global__ void increment_atomically(int* count) { atomicAdd(count, 1); }
+void counted_update() { increment_atomically<<<2, 64>>>(zeros(1)); }

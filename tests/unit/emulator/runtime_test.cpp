@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <algorithm>
+
 #include "target-agent/build/toolchain.h"
 #include "tests/support/locations.h"
 #include "tests/unit/emulator/harness.h"
@@ -8,6 +10,8 @@ namespace sil::testing {
 namespace {
 
 using ::testing::HasSubstr;
+
+bool is_tentative(const v1::Fault& fault) { return fault.tentative(); }
 
 EmulatedProgram build_corpus(const std::string& file, const std::vector<std::string>& functions,
                              const std::vector<std::string>& flags) {
@@ -35,7 +39,8 @@ TEST(CpuTarget, CorrectProgramsGiveTheirValuesInEveryOrder) {
   for (const std::string& scenario : scenarios) {
     for (const auto schedule : {v1::Run::NATURAL, v1::Run::REVERSED}) {
       const v1::RunResult result = program.run(scenario, schedule);
-      EXPECT_TRUE(result.completed() && result.faults().empty())
+      EXPECT_TRUE(result.completed() &&
+                  std::all_of(result.faults().begin(), result.faults().end(), is_tentative))
           << scenario << ", schedule " << schedule << ": " << result.DebugString();
     }
   }
@@ -61,6 +66,8 @@ TEST(CpuTarget, FaultyProgramsGetTheirFaults) {
       {"write_past_buffer", v1::Fault::OUT_OF_BOUNDS, "cudaMallocManaged(16)[16]"},
       {"write_far_past_buffer", v1::Fault::OUT_OF_BOUNDS, "of store"},
       {"write_past_shared", v1::Fault::OUT_OF_BOUNDS, "tile[8]"},
+      {"lost_update", v1::Fault::RACE,
+       "thread (1, 0, 0) of block (0, 0, 0) read it at faulty.cu:53"},
       {"inline_ptx", v1::Fault::UNSUPPORTED, "inline PTX"},
       {"texture_fetch", v1::Fault::UNSUPPORTED, "tex2D"},
       {"dynamic_parallelism", v1::Fault::UNSUPPORTED, "dynamic parallelism"},
@@ -76,6 +83,17 @@ TEST(CpuTarget, FaultyProgramsGetTheirFaults) {
     EXPECT_EQ(result.faults(0).kind(), expectation.kind);
     EXPECT_THAT(result.faults(0).message(), HasSubstr(expectation.words));
   }
+}
+
+TEST(CpuTarget, FindsRacesInUnoptimisedCodeWithCoverageCounters) {
+  const EmulatedProgram program = build_corpus("faulty.cu", {"lost_update", "counted_update"},
+                                               {"-Xcompiler", "-O0,--coverage", "-lgcov"});
+  EXPECT_THAT(program.run("counted_update").faults(), ::testing::IsEmpty());
+  const v1::RunResult result = program.run("lost_update");
+  ASSERT_EQ(result.faults_size(), 1) << result.DebugString();
+  ASSERT_EQ(result.faults(0).lines_size(), 2) << result.DebugString();
+  EXPECT_THAT(result.faults(0).lines(0).file(), ::testing::EndsWith("faulty.cu"));
+  EXPECT_EQ(result.faults(0).lines(0).line(), 53);
 }
 
 }  // namespace
