@@ -40,6 +40,15 @@ void add_run_options(CLI::App& command, Program program, RunOptions& options) {
   command.add_option("--case", options.case_id, "Runs one case")->type_name("ID");
   add_seed(command, options.seed);
   command.add_flag("--strict", options.strict, "Makes a skipped test an error");
+  auto* sanitize = command.add_flag("--sanitize", options.sanitize,
+                                    "Also runs cases under compute-sanitizer's four tools (GPU)");
+  auto* coverage = command
+                       .add_option("--coverage", options.coverage,
+                                   "Writes the coverage of device code as lcov (CPU target)")
+                       ->type_name("FILE")
+                       ->excludes(sanitize);
+  command.add_flag("--debug", options.debug, "Runs one case under gdb or cuda-gdb")
+      ->excludes(sanitize, coverage);
   command.add_option("--json", options.json, "Writes the results as JSON")->type_name("FILE");
   command.add_option("--junit", options.junit, "Writes them as JUnit XML")->type_name("FILE");
 }

@@ -30,8 +30,8 @@ void hold_interrupts() {
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
 }
 
-Interrupts::Interrupts(std::function<void()> on_first)
-    : watcher_([this, on_first = std::move(on_first)] {
+Interrupts::Interrupts(std::function<void()> on_first, std::function<bool()> is_debugging)
+    : watcher_([this, on_first = std::move(on_first), is_debugging = std::move(is_debugging)] {
         const sigset_t signals = interrupts();
         const os::Descriptor source(::signalfd(-1, &signals, SFD_CLOEXEC));
         std::array<pollfd, 2> watched = {
@@ -40,6 +40,7 @@ Interrupts::Interrupts(std::function<void()> on_first)
         while (TEMP_FAILURE_RETRY(::poll(watched.data(), 2, -1)) > 0 && watched[1].revents == 0) {
           signalfd_siginfo info{};
           if (!os::read_exactly(source.get(), &info, sizeof info)) return;
+          if (info.ssi_signo == SIGINT && is_debugging && is_debugging()) continue;
           const auto now = std::chrono::steady_clock::now();
           if (signal_.exchange(static_cast<int>(info.ssi_signo)) == 0) {
             first = now;

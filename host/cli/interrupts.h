@@ -16,7 +16,8 @@ void hold_interrupts();
 // once; its agent then leaves by itself.
 class Interrupts {
  public:
-  explicit Interrupts(std::function<void()> on_first);
+  // While `is_debugging` says so, Ctrl-C is left to a debugger that shares our terminal.
+  explicit Interrupts(std::function<void()> on_first, std::function<bool()> is_debugging = {});
   Interrupts(const Interrupts&) = delete;
   Interrupts& operator=(const Interrupts&) = delete;
   ~Interrupts();

@@ -7,14 +7,17 @@
 
 #include "host/cli/boards.h"
 #include "host/cli/interrupts.h"
+#include "host/cli/tool_options.h"
 #include "host/report/json.h"
 #include "host/report/junit.h"
+#include "host/report/lcov.h"
 #include "host/report/terminal.h"
 #include "host/report/text.h"
 #include "host/runner/runner.h"
 #include "host/suite/load.h"
 #include "host/support/input_error.h"
 #include "host/target/errors.h"
+#include "proto/wire/tools.h"
 #include "target-agent/os/files.h"
 
 namespace sil::cli {
@@ -25,13 +28,16 @@ enum class Moment { start, end };
 
 // They are written at the start too, as incomplete. So a path that can't be written is found at
 // once, and an earlier run's report is never taken for that of a run that was killed.
-void write_reports(const RunOptions& options, const RunResult& run, Moment moment) {
+void write_reports(const RunOptions& options, const RunResult& run, Moment moment,
+                   const Coverage& coverage = {}) {
   const auto is_due = [&](const std::string& path) {
     return !path.empty() && (moment == Moment::end || fs::is_directory(path) || !fs::exists(path) ||
                              fs::is_regular_file(fs::symlink_status(path)));
   };
   if (is_due(options.json)) os::write_file(options.json, report::to_json(run));
   if (is_due(options.junit)) os::write_file(options.junit, report::to_junit(run));
+  if (options.coverage && is_due(*options.coverage))
+    os::write_file(*options.coverage, report::to_lcov(coverage));
 }
 
 void complain(const std::string& message) {
@@ -58,10 +64,14 @@ runner::Observer observer_for(report::Terminal& terminal, const RunOptions& opti
                               const std::vector<runner::PlannedTest>& tests, std::string& kind) {
   return {.target_reached =
               [&](TargetInfo& target) {
+                check_target(options, target);
                 kind = target.kind;
                 target.board = options.board.value_or("");
-                target.for_lack_of_gpu =
-                    !options.board && options.target == "auto" && kind == "cpu";
+                target.for_lack_of_gpu = !options.board && options.target == "auto" &&
+                                         kind == "cpu" && !options.coverage;
+                for (const v1::Tool tool : wire::kSanitizers) {
+                  if (options.sanitize) target.checks.emplace_back(wire::name_of(tool));
+                }
                 std::size_t width = 0;
                 for (const auto& planned : tests) width = std::max(width, planned.test.name.size());
                 terminal.start(target, tests.size(), width);
@@ -79,26 +89,32 @@ runner::Observer observer_for(report::Terminal& terminal, const RunOptions& opti
 int run_tests(const RunOptions& options) {
   std::vector<fs::path> paths(options.paths.begin(), options.paths.end());
   if (paths.empty()) paths.emplace_back(".");
+  const std::string target = local_target(options);
   const std::string address = options.board ? address_of_board(*options.board) : "";
-  const auto tests =
-      runner::select(suite::load(paths), options.filters, options.case_id, options.seed);
+  auto tests = runner::select(suite::load(paths), options.filters, options.case_id, options.seed);
+  if (options.debug) narrow_for_debugger(tests);
 
   hold_interrupts();
-  const auto local = target::AgentClient::start_private(options.board ? "cpu" : options.target);
+  const auto local = target::AgentClient::start_private(target, options.debug);
   const auto board = options.board ? target::AgentClient::connect(address) : nullptr;
-  report::Terminal terminal(std::cout, ::isatty(STDOUT_FILENO) != 0, terminal_width());
+  report::Terminal terminal(std::cout, ::isatty(STDOUT_FILENO) != 0 && !options.debug,
+                            terminal_width());
   std::string target_kind;
+  std::atomic<bool> is_debugging = false;
   runner::Runner runner(tests, {board ? *board : *local, *local},
-                        observer_for(terminal, options, tests, target_kind), options.strict);
-  const Interrupts interrupts([&] { runner.stop("interrupted"); });
+                        observer_for(terminal, options, tests, target_kind), options.strict,
+                        {tool_of(options), [&] { is_debugging = true; }});
+  const Interrupts interrupts([&] { runner.stop("interrupted"); },
+                              [&] { return is_debugging.load(); });
   runner::Outcome outcome = runner.run();
   outcome.result.seed = options.seed;
   if (target_kind.empty()) {
     complain(outcome.result.problem);
   } else {
     terminal.finish(outcome.result);
+    if (options.coverage) std::cout << report::summary_of(outcome.coverage) << std::endl;
   }
-  write_reports(options, outcome.result, Moment::end);
+  write_reports(options, outcome.result, Moment::end, outcome.coverage);
   const bool was_interrupted = interrupts.signal() != 0 && !outcome.result.complete;
   return was_interrupted ? 128 + interrupts.signal() : exit_code_of(outcome);
 }

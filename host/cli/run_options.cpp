@@ -33,6 +33,7 @@ std::string repeat_command(const RunOptions& options, const std::string& target_
   if (const std::string& id = test.findings.at(0).case_id; !id.empty())
     command += " --case " + quoted(id);
   if (options.seed != 0) command += " --seed " + std::to_string(options.seed);
+  if (options.sanitize) command += " --sanitize";
   return command;
 }
 

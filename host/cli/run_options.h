@@ -20,6 +20,9 @@ struct RunOptions {
   std::string case_id;
   std::uint64_t seed = 0;
   bool strict = false;
+  bool sanitize = false;
+  std::optional<std::string> coverage;
+  bool debug = false;
   std::string json;
   std::string junit;
 };

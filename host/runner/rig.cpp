@@ -26,6 +26,22 @@ std::size_t batch_length(std::span<const plan::Case> cases) {
 
 }  // namespace
 
+Tensors draw_inputs(const suite::Test& test, const plan::Case& planned, os::SharedArena& arena) {
+  Tensors inputs(test.arguments.size());
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const ElementType type = test.arguments[i].type;
+    const plan::Argument& argument = planned.arguments[i];
+    if (!argument.source && argument.value.empty()) continue;
+    inputs[i] = Tensor(arena, type.scalar, argument.elements * type.lanes);
+    if (argument.source) {
+      vectors::draw(*argument.source, type, inputs[i].bytes());
+    } else {
+      std::copy(argument.value.begin(), argument.value.end(), inputs[i].bytes().begin());
+    }
+  }
+  return inputs;
+}
+
 Rig::Rig(const suite::Test& test, const Agents& agents, const Opens& opens,
          const v1::Device& device, os::SharedArena& arena)
     : test_(test), arena_(arena) {
@@ -55,7 +71,7 @@ Rig::Batch Rig::submit(std::span<const plan::Case> cases) {
   std::vector<target::Job> for_target;
   std::vector<target::Job> for_reference;
   for (const plan::Case& planned : cases) {
-    const Tensors inputs = draw_inputs(planned);
+    const Tensors inputs = draw_inputs(test_, planned, arena_);
     for_target.push_back(subject_->job_for(planned, inputs));
     if (reference_) for_reference.push_back(reference_->job_for(planned, inputs));
   }
@@ -85,22 +101,6 @@ bool Rig::examine(Batch batch, const OnCase& on_case) {
     if (!on_case(examination, std::move(result))) return false;
   }
   return true;
-}
-
-Tensors Rig::draw_inputs(const plan::Case& planned) const {
-  Tensors inputs(test_.arguments.size());
-  for (std::size_t i = 0; i < inputs.size(); ++i) {
-    const ElementType type = test_.arguments[i].type;
-    const plan::Argument& argument = planned.arguments[i];
-    if (!argument.source && argument.value.empty()) continue;
-    inputs[i] = Tensor(arena_, type.scalar, argument.elements * type.lanes);
-    if (argument.source) {
-      vectors::draw(*argument.source, type, inputs[i].bytes());
-    } else {
-      std::copy(argument.value.begin(), argument.value.end(), inputs[i].bytes().begin());
-    }
-  }
-  return inputs;
 }
 
 Tensors Rig::expected_values(const plan::Case& planned) const {

@@ -21,6 +21,9 @@ struct Opens {
   std::optional<v1::Open> reference;
 };
 
+// A case's scalars and input arrays, by argument.
+Tensors draw_inputs(const suite::Test& test, const plan::Case& planned, os::SharedArena& arena);
+
 // A test's code and its reference, loaded side by side. Everything here throws target::TestStopped
 // and target::TargetLost.
 class Rig {
@@ -44,7 +47,6 @@ class Rig {
 
   Batch submit(std::span<const plan::Case> cases);
   bool examine(Batch batch, const OnCase& on_case);
-  [[nodiscard]] Tensors draw_inputs(const plan::Case& planned) const;
   [[nodiscard]] Tensors expected_values(const plan::Case& planned) const;
 
   const suite::Test& test_;

@@ -27,6 +27,11 @@ TargetInfo info_of(const v1::Device& device) {
           .checks = {device.checks().begin(), device.checks().end()}};
 }
 
+void add_error(TestResult& result, const Finding& finding) {
+  result.findings.push_back(finding);
+  result.verdict = std::max(result.verdict, Verdict::error);
+}
+
 v1::Open open_of(const target::Builds::Built& built) {
   v1::Open open;
   open.set_build(built.response.build());
@@ -34,13 +39,22 @@ v1::Open open_of(const target::Builds::Built& built) {
   return open;
 }
 
+v1::Open open_of_code(const suite::Test& test, const target::Builds::Built& built) {
+  v1::Open open = open_of(built);
+  if (!test.init.empty()) open.mutable_selection()->add_init(built.indices.at(1));
+  if (!test.terminate.empty()) open.mutable_selection()->add_terminate(built.indices.back());
+  return open;
+}
+
 }  // namespace
 
-Runner::Runner(const std::vector<PlannedTest>& tests, Agents agents, Observer observer, bool strict)
+Runner::Runner(const std::vector<PlannedTest>& tests, Agents agents, Observer observer, bool strict,
+               Tools tools)
     : tests_(tests),
       agents_(agents),
       observer_(std::move(observer)),
       strict_(strict),
+      tools_(std::move(tools)),
       arena_(os::memory_size()),
       finished_(tests.size()) {}
 
@@ -61,6 +75,8 @@ Outcome Runner::run() {
     take_tests();
   } catch (const target::TargetLost& lost) {
     stop_for(lost.what(), true);
+  } catch (const InputError& refused) {
+    stop_for(refused.what(), false);
   }
   // Builds that no test waited for would only delay the end.
   agents_.target.cancel_all();
@@ -107,6 +123,12 @@ void Runner::ask_for_builds() {
           group.reference =
               builds_.ask(agents_.references, request_for_reference(test, first->defines, files));
         }
+        if (tools_.kind == Tools::Kind::coverage || tools_.kind == Tools::Kind::debugger) {
+          v1::BuildRequest request = group.code.alone;
+          request.set_tool(tools_.kind == Tools::Kind::coverage ? v1::TOOL_COVERAGE
+                                                                : v1::TOOL_DEBUGGER);
+          group.for_tool = builds_.ask(agents_.target, request);
+        }
         groups.push_back(std::move(group));
       } catch (const std::system_error& error) {
         throw InputError(fmt::format("{}:{}: {}", test.suite, test.line, error.what()));
@@ -138,6 +160,12 @@ void Runner::take_tests() {
     const std::optional<Snapshot> snapshot = tally.snapshot();
     TestResult result = std::move(tally).finish(strict_);
     if (snapshot && observer_.failure_captured) observer_.failure_captured(result, *snapshot);
+    try {
+      if (!stopping_) use_tools(index, result);
+    } catch (const std::exception& lost) {
+      if (!stop_for(lost.what(), true)) return;
+      add_error(result, {.kind = FindingKind::target_lost, .message = lost.what()});
+    }
     result.compiler = compiler;
     result.seconds = seconds_since(start);
     publish(index, std::move(result));
@@ -175,9 +203,7 @@ Opens Runner::await_builds(const suite::Test& test, const Group& group, std::str
     if (!group.cases[0].defines.empty()) finding.case_id = group.cases[0].id;
     throw target::TestStopped(finding);
   }
-  Opens opens{open_of(code)};
-  if (!test.init.empty()) opens.code.mutable_selection()->add_init(code.indices.at(1));
-  if (!test.terminate.empty()) opens.code.mutable_selection()->add_terminate(code.indices.back());
+  Opens opens{open_of_code(test, code)};
   if (!group.reference) return opens;
 
   const target::Builds::Built built = builds_.await(*group.reference);
@@ -188,6 +214,48 @@ Opens Runner::await_builds(const suite::Test& test, const Group& group, std::str
   }
   opens.reference = open_of(built);
   return opens;
+}
+
+void Runner::use_tools(std::size_t index, TestResult& result) {
+  if (tools_.kind == Tools::Kind::none || result.cases.empty()) return;
+  const auto is_unsupported = [](const Finding& finding) {
+    return finding.kind == FindingKind::unsupported;
+  };
+  if (std::any_of(result.findings.begin(), result.findings.end(), is_unsupported)) return;
+  const suite::Test& test = tests_[index].test;
+  const MemoryBudget::Lease lease(budget_, memory_share(test, tests_[index].cases, device_));
+  try {
+    for (const Group& group : groups_[index]) use_tool_on(test, group, result);
+  } catch (target::TestStopped& stopped) {
+    // The code was loaded without the tool, so whatever stops it now is the tool's doing.
+    stopped.finding.kind = FindingKind::tool_error;
+    add_error(result, stopped.finding);
+  } catch (const std::bad_alloc&) {
+    add_error(result,
+              {.kind = FindingKind::tool_error, .message = "memory ran out under the tool"});
+  }
+}
+
+void Runner::use_tool_on(const suite::Test& test, const Group& group, TestResult& result) {
+  const auto was_run = [&](const CaseResult& judged) { return judged.id == group.cases[0].id; };
+  if (std::none_of(result.cases.begin(), result.cases.end(), was_run)) return;
+  const target::Builds::Built built = builds_.await(group.for_tool.value_or(group.code));
+  if (built.response.build().empty()) {
+    throw target::TestStopped(
+        {.message = "it does not build for the tool\n" + built.response.fault().message()});
+  }
+  const v1::Open open = open_of_code(test, built);
+  ToolPass pass(test, result, agents_.target, group.code.alone, arena_);
+  if (tools_.kind == Tools::Kind::sanitizers) {
+    pass.sanitize(open, group.cases);
+  } else if (tools_.kind == Tools::Kind::coverage) {
+    const Coverage coverage = pass.measure_coverage(open, group.cases);
+    const std::scoped_lock lock(mutex_);
+    outcome_.coverage.add(coverage);
+  } else {
+    if (tools_.before_debugger) tools_.before_debugger();
+    pass.debug(open, group.cases[0]);
+  }
 }
 
 void Runner::publish(std::size_t index, TestResult result) {

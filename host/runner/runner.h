@@ -8,12 +8,14 @@
 #include "host/runner/rig.h"
 #include "host/runner/selection.h"
 #include "host/runner/tally.h"
+#include "host/runner/tool_pass.h"
 #include "host/target/builds.h"
 
 namespace sil::runner {
 
 // Any thread may call these.
 struct Observer {
+  // It may refuse the target by throwing InputError, which ends the run.
   std::function<void(TargetInfo&)> target_reached;
   // `total` is 0 while the test is being built.
   std::function<void(const std::string& test, std::size_t done, std::size_t total)> progress;
@@ -26,13 +28,16 @@ struct Observer {
 struct Outcome {
   RunResult result;
   bool target_lost = false;
+  // Of the finished tests, if it was measured.
+  Coverage coverage;
 };
 
 // Runs tests, several at once, until all are done, the target is lost, or stop() is called.
 class Runner {
  public:
   // With `strict`, a skipped test is an error.
-  Runner(const std::vector<PlannedTest>& tests, Agents agents, Observer observer, bool strict);
+  Runner(const std::vector<PlannedTest>& tests, Agents agents, Observer observer, bool strict,
+         Tools tools = {});
 
   // Once only.
   Outcome run();
@@ -46,12 +51,16 @@ class Runner {
     std::span<const plan::Case> cases;
     target::Builds::Ticket code;
     std::optional<target::Builds::Ticket> reference;
+    // If the tool needs a build of its own.
+    std::optional<target::Builds::Ticket> for_tool;
   };
 
   void ask_for_builds();
   void take_tests();
   void run_groups(std::size_t index, Tally& tally, std::string& compiler);
   Opens await_builds(const suite::Test& test, const Group& group, std::string& compiler);
+  void use_tools(std::size_t index, TestResult& result);
+  void use_tool_on(const suite::Test& test, const Group& group, TestResult& result);
   void publish(std::size_t index, TestResult result);
   // Returns whether this is the first reason to stop.
   bool stop_for(const std::string& reason, bool target_lost);
@@ -60,6 +69,7 @@ class Runner {
   Agents agents_;
   Observer observer_;
   bool strict_;
+  Tools tools_;
   os::SharedArena arena_;
   MemoryBudget budget_;
   target::Builds builds_;

@@ -24,20 +24,26 @@ using namespace std::chrono_literals;
 // An agent that leaves when its input closes.
 class PrivateAgent {
  public:
-  PrivateAgent(const std::string& target, const os::Descriptor& connection)
-      : process_({{(os::installation_root() / "bin/sil-agent").string(), "--target", target,
-                   "--connection", "3"}},
-                 {{STDIN_FILENO, lifeline_.first.get()}, {3, connection.get()}}) {}
+  PrivateAgent(const std::string& target, const os::Descriptor& connection, bool lend_input) {
+    os::Command command{{(os::installation_root() / "bin/sil-agent").string(), "--target", target,
+                         "--connection", "3"}};
+    std::map<int, int> descriptors = {{STDIN_FILENO, lifeline_.first.get()}, {3, connection.get()}};
+    if (lend_input) {
+      command.arguments.insert(command.arguments.end(), {"--debugger-input", "4"});
+      descriptors[4] = STDIN_FILENO;
+    }
+    process_.emplace(command, descriptors);
+  }
   PrivateAgent(const PrivateAgent&) = delete;
   PrivateAgent& operator=(const PrivateAgent&) = delete;
   ~PrivateAgent() {
     lifeline_ = {};
-    process_.wait_for(10s);
+    process_->wait_for(10s);
   }
 
  private:
   os::DescriptorPair lifeline_ = os::make_pipe();
-  os::Process process_;
+  std::optional<os::Process> process_;
 };
 
 grpc::ChannelArguments channel_arguments() {
@@ -163,12 +169,13 @@ AgentClient::AgentClient(std::unique_ptr<Connection> connection)
 
 AgentClient::~AgentClient() = default;
 
-std::unique_ptr<AgentClient> AgentClient::start_private(const std::string& target) {
+std::unique_ptr<AgentClient> AgentClient::start_private(const std::string& target,
+                                                        bool lend_input) {
   // A socket pair has no name: nobody else can connect, and nothing is left behind.
   os::DescriptorPair sockets = os::make_socket_pair();
   std::unique_ptr<PrivateAgent> process;
   try {
-    process = std::make_unique<PrivateAgent>(target, sockets.second);
+    process = std::make_unique<PrivateAgent>(target, sockets.second, lend_input);
   } catch (const std::system_error& error) {
     throw TargetLost(error.what());
   }

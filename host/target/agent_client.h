@@ -24,8 +24,9 @@ class RunCall {
 class AgentClient {
  public:
   // Starts an agent of our own, which ends with this object or this process. `target` is "auto",
-  // "gpu" or "cpu".
-  static std::unique_ptr<AgentClient> start_private(const std::string& target);
+  // "gpu" or "cpu". With `lend_input`, a debugger may read our standard input.
+  static std::unique_ptr<AgentClient> start_private(const std::string& target,
+                                                    bool lend_input = false);
 
   // "HOST:PORT" or "unix:PATH".
   static std::unique_ptr<AgentClient> connect(const std::string& address);

@@ -12,6 +12,10 @@ Executor::Executor(AgentClient& agent, v1::Open open, const os::SharedArena& are
 void Executor::open() {
   stream_.reset();
   stream_ = std::make_unique<Stream>(agent_, open_, arena_);
+  if (loaded().tool() != open_.tool()) {
+    throw TestStopped({.kind = FindingKind::tool_error,
+                       .message = "the agent is too old to run tools; update it"});
+  }
   if (loaded().faults().empty()) return;
   Finding finding = finding_from(loaded().faults(0));
   if (verdict_of(finding.kind) == Verdict::fail) finding.message += ", while it was being loaded";

@@ -175,6 +175,10 @@ std::string Builder::compile(const v1::BuildRequest& request, const Toolchain& t
   os::write_file(exports, "{ global: sil_*; local: *; };\n");
   job.export_arguments = {"-Xlinker", "--version-script=" + exports.string(), "-Xlinker",
                           "--gc-sections"};
+  job.client_path_of = [&](const std::string& file) {
+    const fs::path real = fs::path(links.with_real_names(file)).lexically_normal();
+    return tree.holds(real) ? tree.for_client(real.string()) : std::string();
+  };
   job.run = [&](const auto& arguments) { run_tool(arguments, job.folder, cancelled); };
 
   const auto started = fs::last_write_time(exports);

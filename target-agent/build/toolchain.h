@@ -38,6 +38,8 @@ struct Job {
   // For the host compiler of the CPU target, after all of its own.
   std::vector<std::string> extra_compile_arguments;
   std::vector<std::string> extra_link_arguments;
+  // What the client calls a file that a compiler named. Empty unless it is one of the user's.
+  std::function<std::string(const std::string& file)> client_path_of;
   // Runs a tool. Throws BuildFailure with its output if it fails.
   std::function<void(const std::vector<std::string>& arguments)> run;
 };

@@ -92,6 +92,8 @@ Context open_context() {
   return context;
 }
 
+void close_context() { driver().cuDevicePrimaryCtxReset(device()); }
+
 bool has_guard_pages() {
   static const bool has = attribute(kVirtualMemory) != 0 && !is_turned_off("guard-pages");
   return has;

@@ -16,6 +16,9 @@ int attribute(int which);
 // Makes the context that the CUDA runtime also uses current on this thread.
 Context open_context();
 
+// Destroys it, whatever state it is in. A sanitizer has then said all that it has to say.
+void close_context();
+
 // Guard pages need virtual memory management, which a Jetson Nano lacks.
 bool has_guard_pages();
 

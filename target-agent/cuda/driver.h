@@ -70,6 +70,7 @@ struct Access {
   X(cuDeviceGetAttribute, "", int*, int, int)                                                 \
   X(cuDeviceTotalMem, "_v2", std::size_t*, int)                                               \
   X(cuDevicePrimaryCtxRetain, "", Context*, int)                                              \
+  X(cuDevicePrimaryCtxReset, "", int)                                                         \
   X(cuCtxSetCurrent, "", Context)                                                             \
   X(cuCtxGetCurrent, "", Context*)                                                            \
   X(cuCtxSynchronize, "", void)                                                               \

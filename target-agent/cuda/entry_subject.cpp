@@ -41,7 +41,7 @@ class EntrySubject : public Subject {
         buffers_(gpu.transfers),
         disturber_(gpu.kernels) {
     current = this;
-    shim_.hooks = hooks();
+    shim_.hooks = gpu.is_plain ? sil_module::Hooks{.error = hooks().error} : hooks();
   }
   EntrySubject(const EntrySubject&) = delete;
   EntrySubject& operator=(const EntrySubject&) = delete;
@@ -102,8 +102,7 @@ class EntrySubject : public Subject {
         const std::byte* start = host_arrays_[i].stage(operand, call.run).data();
         std::memcpy(slots[i].bytes.data(), &start, sizeof start);
       } else if (is_on_device(operand)) {
-        gpu_.arrays[i].stage(operand, call.run, is_guarded(call.run, i), gpu_.transfers);
-        const Address start = gpu_.arrays[i].address();
+        const Address start = gpu_.stage(call, i);
         std::memcpy(slots[i].bytes.data(), &start, sizeof start);
       } else {
         std::copy(operand.input.begin(), operand.input.end(), slots[i].bytes.begin());
@@ -129,8 +128,7 @@ class EntrySubject : public Subject {
   void collect_from_device(const worker::Call& call, v1::RunResult& result) {
     const std::scoped_lock lock(mutex_);
     for (std::size_t i = 0; i < call.operands.size(); ++i) {
-      const worker::Operand& operand = call.operands[i];
-      if (is_on_device(operand)) gpu_.arrays[i].collect(operand, gpu_.transfers, result);
+      if (is_on_device(call.operands[i])) gpu_.collect(call, i, result);
     }
     buffers_.check_canaries(result);
     gpu_.transfers.finish();

@@ -4,6 +4,7 @@
 
 #include "target-agent/cuda/device.h"
 #include "target-agent/cuda/device_array.h"
+#include "target-agent/cuda/plain_array.h"
 #include "target-agent/worker/backend.h"
 
 namespace sil::cuda {
@@ -16,6 +17,22 @@ struct Gpu {
   Transfers transfers{kernels, pinned};
   // By argument.
   std::deque<DeviceArray> arrays;
+  // Under a sanitizer, nothing of ours may hide a fault from it or give it one to report. Arrays
+  // are plain, nothing is poisoned, delayed or checked, and no output is fetched.
+  bool is_plain = false;
+  std::deque<PlainArray> plain_arrays;
+
+  // Gives the array operand with this index its place and contents for a run.
+  Address stage(const worker::Call& call, std::size_t index) {
+    const worker::Operand& operand = call.operands[index];
+    if (is_plain) return plain_arrays.emplace_back(operand, transfers.stream()).address();
+    arrays[index].stage(operand, call.run, is_guarded(call.run, index), transfers);
+    return arrays[index].address();
+  }
+
+  void collect(const worker::Call& call, std::size_t index, v1::RunResult& result) {
+    if (!is_plain) arrays[index].collect(call.operands[index], transfers, result);
+  }
 };
 
 // The code of one test. A DriverError from run() is the fault of that code.

@@ -1,16 +1,26 @@
 // The worker that runs code on a GPU.
+#include <unistd.h>
+
 #include <algorithm>
+#include <cstdio>
 
 #include "target-agent/cuda/gpu.h"
+#include "target-agent/cuda/provoke.h"
 
 namespace sil::cuda {
 namespace {
 
 class GpuBackend : public worker::Backend {
  public:
+  explicit GpuBackend(bool is_plain) : is_plain_(is_plain) {}
+
   v1::Hello hello() override { return probe_device(); }
 
-  void warm_up() override { gpu_.emplace(); }
+  void warm_up() override { gpu_.emplace().is_plain = is_plain_; }
+
+  void finish() override {
+    if (is_plain_) close_context();
+  }
 
   v1::Loaded load(const v1::Load& request, std::span<std::byte> memory) override {
     subject_.reset();
@@ -27,6 +37,7 @@ class GpuBackend : public worker::Backend {
   v1::RunResult run(const worker::Call& call) override {
     if (gpu_->arrays.size() < call.operands.size()) gpu_->arrays.resize(call.operands.size());
     gpu_->transfers.discard();
+    gpu_->plain_arrays.clear();
     v1::RunResult result;
     try {
       subject_->run(call, result);
@@ -55,6 +66,7 @@ class GpuBackend : public worker::Backend {
   // Larger arrays are freed between tests, since other workers share the GPU.
   static constexpr std::size_t kLargestKept = std::size_t{64} << 20;
 
+  bool is_plain_;
   std::optional<Gpu> gpu_;
   std::unique_ptr<Subject> subject_;
 };
@@ -62,7 +74,18 @@ class GpuBackend : public worker::Backend {
 }  // namespace
 }  // namespace sil::cuda
 
-int main() {
-  sil::cuda::GpuBackend backend;
+// Under a sanitizer it gets `--plain`, or `--provoke SANITIZER`.
+int main(int count, char** arguments) {
+  const std::string_view mode = count > 1 ? arguments[1] : "";
+  if (mode == "--provoke" && count == 3) {
+    try {
+      sil::cuda::provoke(arguments[2]);
+    } catch (const std::exception& error) {
+      std::fputs(error.what(), stderr);
+    }
+    // As a worker ends, so that a tool's report is known to survive that.
+    ::_exit(0);
+  }
+  sil::cuda::GpuBackend backend(mode == "--plain");
   sil::worker::serve(backend);
 }

@@ -64,15 +64,14 @@ class KernelSubject : public Subject {
     for (std::size_t i = 0; i < call.operands.size(); ++i) {
       const worker::Operand& operand = call.operands[i];
       if (operand.is_array()) {
-        gpu_.arrays[i].stage(operand, call.run, is_guarded(call.run, i), transfers);
-        addresses[i] = gpu_.arrays[i].address();
+        addresses[i] = gpu_.stage(call, i);
         arguments.push_back(&addresses[i]);
       } else {
         arguments.push_back(const_cast<std::byte*>(operand.input.data()));
       }
     }
     transfers.submit();
-    if (uses_shared_memory(call.launch)) {
+    if (!gpu_.is_plain && uses_shared_memory(call.launch)) {
       gpu_.kernels.poison_shared_memory(worker::leftover_poison(call.run), transfers.stream());
     }
 
@@ -86,7 +85,7 @@ class KernelSubject : public Subject {
     if (timed) check(driver().cuEventRecord(stopwatch.stop, transfers.stream()), "time a kernel");
 
     for (std::size_t i = 0; i < call.operands.size(); ++i) {
-      if (call.operands[i].is_array()) gpu_.arrays[i].collect(call.operands[i], transfers, result);
+      if (call.operands[i].is_array()) gpu_.collect(call, i, result);
     }
     transfers.finish();
     float milliseconds = 0;

@@ -19,6 +19,8 @@ struct Command {
   std::map<std::string, std::string> environment;
   // Empty for the current one.
   std::filesystem::path folder;
+  // A group of this session to join, or 0 for a new one. Then only the child itself is ever killed.
+  pid_t process_group = 0;
 };
 
 struct ExitStatus {

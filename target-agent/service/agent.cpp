@@ -2,7 +2,12 @@
 
 #include "proto/data/digest.h"
 #include "proto/wire/arguments.h"
+#include "proto/wire/tools.h"
 #include "target-agent/os/files.h"
+#include "target-agent/supervise/session.h"
+#include "target-agent/tools/coverage.h"
+#include "target-agent/tools/debugger.h"
+#include "target-agent/tools/tool_builds.h"
 
 namespace sil::service {
 namespace {
@@ -11,8 +16,9 @@ constexpr std::size_t kLargestBlob = std::size_t{256} << 20;
 
 }  // namespace
 
-Agent::Agent(TargetChoice choice, bool is_private)
+Agent::Agent(TargetChoice choice, bool is_private, std::optional<int> debugger_input)
     : is_private_(is_private),
+      debugger_input_(debugger_input),
       target_(choice),
       blobs_(os::cache_folder() / "blobs"),
       builder_(os::cache_folder(), blobs_, is_private) {}
@@ -61,7 +67,11 @@ v1::BuildResponse Agent::build(const v1::BuildRequest& request,
   }
   const Target::Chosen& target = target_.get(cancelled);
   const bool is_cubin = target.is_gpu() && request.kind() == v1::BuildRequest::KERNELS;
-  return builder_.build(request, *target.toolchain,
+  const auto for_tool =
+      request.tool() == v1::TOOL_NONE
+          ? nullptr
+          : tools::toolchain_for(request.tool(), *target.toolchain, target.is_gpu());
+  return builder_.build(request, for_tool ? *for_tool : *target.toolchain,
                         is_cubin ? build::GlueForm::cubin : build::GlueForm::host_functions,
                         cancelled);
 }
@@ -84,9 +94,28 @@ void Agent::run(const RunStream::Read& read, const RunStream::Write& write,
   Target::Chosen* target =
       name.kind == v1::BuildRequest::REFERENCES ? nullptr : &target_.get(cancelled);
   const bool on_gpu = target != nullptr && target->is_gpu();
+  if (open.tool() != v1::TOOL_NONE) {
+    if (target == nullptr) throw std::invalid_argument("a reference runs under no tool");
+    const auto runner = open_tool(open, on_gpu, cancelled);
+    RunStream(*runner, on_gpu ? &target->turn : nullptr, read, write).serve(load);
+    return;
+  }
   supervise::Session session(target != nullptr ? *target->workers : *reference_workers_, cancelled);
   RunStream(session, on_gpu ? &target->turn : nullptr, read, write).serve(load);
   if (!cancelled()) session.close();
+}
+
+std::unique_ptr<supervise::CaseRunner> Agent::open_tool(const v1::Open& open, bool on_gpu,
+                                                        const supervise::Cancelled& cancelled) {
+  const os::Command worker = worker_command(on_gpu ? "gpu" : "cpu");
+  if (on_gpu && std::count(wire::kSanitizers.begin(), wire::kSanitizers.end(), open.tool()) > 0) {
+    return sanitizers_.open(open.tool(), worker, cancelled);
+  }
+  if (!on_gpu && open.tool() == v1::TOOL_COVERAGE) return tools::open_coverage(worker, cancelled);
+  if (debugger_input_ && open.tool() == v1::TOOL_DEBUGGER) {
+    return tools::open_debugger({worker, on_gpu, open.stop_at(), *debugger_input_}, cancelled);
+  }
+  throw std::invalid_argument("this agent can't run that tool");
 }
 
 }  // namespace sil::service

@@ -7,6 +7,7 @@
 #include "target-agent/service/run_stream.h"
 #include "target-agent/service/target.h"
 #include "target-agent/store/blob_store.h"
+#include "target-agent/tools/sanitizer.h"
 
 namespace sil::service {
 
@@ -14,7 +15,8 @@ namespace sil::service {
 // std::invalid_argument, store::NotFound, std::bad_alloc and supervise::DeviceError. Thread-safe.
 class Agent {
  public:
-  Agent(TargetChoice choice, bool is_private);
+  // `debugger_input` is the standard input of a private agent's client, if that lends it.
+  Agent(TargetChoice choice, bool is_private, std::optional<int> debugger_input = std::nullopt);
 
   v1::Description describe(const v1::DescribeRequest& request,
                            const supervise::Cancelled& cancelled);
@@ -25,12 +27,17 @@ class Agent {
            const supervise::Cancelled& cancelled);
 
  private:
+  std::unique_ptr<supervise::CaseRunner> open_tool(const v1::Open& open, bool on_gpu,
+                                                   const supervise::Cancelled& cancelled);
+
   bool is_private_;
+  std::optional<int> debugger_input_;
   Target target_;
   std::unique_ptr<supervise::WorkerPool> reference_workers_ = make_pool("reference");
   std::unique_ptr<build::Toolchain> reference_toolchain_ = build::make_reference_toolchain();
   store::BlobStore blobs_;
   build::Builder builder_;
+  tools::Sanitizers sanitizers_;
 };
 
 }  // namespace sil::service

@@ -29,9 +29,12 @@ void wait_for_stop(const os::Descriptor& signals, bool watch_input) {
   TEMP_FAILURE_RETRY(::poll(watched.data(), watch_input ? 2 : 1, -1));
 }
 
-void serve_privately(TargetChoice target, int connection, const os::Descriptor& signals) {
+void serve_privately(TargetChoice target, int connection, std::optional<int> debugger_input,
+                     const os::Descriptor& signals) {
   if (::fcntl(connection, F_SETFD, FD_CLOEXEC) != 0) os::throw_errno("--connection");
-  Agent agent(target, true);
+  if (debugger_input && ::fcntl(*debugger_input, F_SETFD, FD_CLOEXEC) != 0)
+    os::throw_errno("--debugger-input");
+  Agent agent(target, true, debugger_input);
   const GrpcServer server(agent, os::Descriptor(connection));
   wait_for_stop(signals, true);
 }
@@ -64,6 +67,9 @@ int agent_main(int count, char** arguments) {
   int connection = -1;
   how->add_option("--connection", connection,
                   "An inherited socket to the one client; the agent ends when its input closes");
+  std::optional<int> debugger_input;
+  app.add_option("--debugger-input", debugger_input,
+                 "With --connection: an inherited descriptor that a debugger may read");
   try {
     app.parse(count, arguments);
   } catch (const CLI::ParseError& error) {
@@ -75,7 +81,7 @@ int agent_main(int count, char** arguments) {
                                                 : TargetChoice::automatic;
   const os::Descriptor signals = catch_stop_signals();
   if (connection >= 0) {
-    serve_privately(choice, connection, signals);
+    serve_privately(choice, connection, debugger_input, signals);
   } else {
     listen(choice, address, signals);
   }

@@ -112,6 +112,9 @@ v1::RunResponse RunStream::run(const v1::Batch& batch) {
       printed_budget -= result.printed().size();
     }
   }
+  if (!results.cases().empty() && !results.cases().rbegin()->runs().empty()) {
+    session_.end_batch(*results.mutable_cases()->rbegin()->mutable_runs()->rbegin());
+  }
   return response;
 }
 

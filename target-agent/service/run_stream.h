@@ -6,7 +6,7 @@
 
 #include "proto/sil/agent.pb.h"
 #include "target-agent/os/shared_arena.h"
-#include "target-agent/supervise/session.h"
+#include "target-agent/supervise/case_runner.h"
 
 namespace sil::service {
 
@@ -19,7 +19,7 @@ class RunStream {
   using Write = std::function<bool(const v1::RunResponse&)>;
 
   // `turn`, if given, is held while cases run.
-  RunStream(supervise::Session& session, std::mutex* turn, Read read, Write write)
+  RunStream(supervise::CaseRunner& session, std::mutex* turn, Read read, Write write)
       : session_(session), turn_(turn), read_(std::move(read)), write_(std::move(write)) {}
 
   // Without a memory path in `load`, arrays travel in the stream.
@@ -36,7 +36,7 @@ class RunStream {
   void send_outputs(const v1::Batch& batch, const v1::Results& results,
                     const std::vector<Blocks>& outputs);
 
-  supervise::Session& session_;
+  supervise::CaseRunner& session_;
   std::mutex* turn_;
   Read read_;
   Write write_;

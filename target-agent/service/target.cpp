@@ -19,13 +19,17 @@ unsigned gpu_workers_for(const v1::Device& device) {
 
 }  // namespace
 
-std::unique_ptr<supervise::WorkerPool> make_pool(const std::string& kind) {
+os::Command worker_command(const std::string& kind) {
   os::Command command{{(os::installation_root() / "libexec/silpil/sil-worker-").string() + kind}};
-  if (kind != "gpu") return std::make_unique<supervise::WorkerPool>(command, 1);
-  if (std::getenv("CUDA_CACHE_PATH") == nullptr) {
+  if (kind == "gpu" && std::getenv("CUDA_CACHE_PATH") == nullptr) {
     command.environment["CUDA_CACHE_PATH"] = (os::cache_folder() / "driver").string();
   }
-  return std::make_unique<supervise::WorkerPool>(command, kTestsPerGpuWorker);
+  return command;
+}
+
+std::unique_ptr<supervise::WorkerPool> make_pool(const std::string& kind) {
+  return std::make_unique<supervise::WorkerPool>(worker_command(kind),
+                                                 kind == "gpu" ? kTestsPerGpuWorker : 1);
 }
 
 Target::Target(TargetChoice choice)

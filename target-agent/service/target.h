@@ -38,6 +38,7 @@ class Target {
 };
 
 // `kind` is "gpu", "cpu" or "reference".
+os::Command worker_command(const std::string& kind);
 std::unique_ptr<supervise::WorkerPool> make_pool(const std::string& kind);
 
 }  // namespace sil::service

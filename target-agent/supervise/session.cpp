@@ -13,6 +13,7 @@ using namespace std::chrono_literals;
 using std::chrono::milliseconds;
 
 constexpr milliseconds kLoadLimit = 60s;
+constexpr milliseconds kFinishLimit = 60s;
 constexpr milliseconds kDefaultRunLimit = 60s;
 constexpr milliseconds kLongestRunLimit = 24h * 365;
 
@@ -77,8 +78,7 @@ v1::Loaded Session::load(const v1::Load& request) {
   return loaded;
 }
 
-void Session::run(const v1::Case& request,
-                  google::protobuf::RepeatedPtrField<v1::RunResult>& results) {
+void Session::run(const v1::Case& request, RunResults& results) {
   const milliseconds limit =
       request.timeout_ms() == 0
           ? kDefaultRunLimit
@@ -102,8 +102,19 @@ void Session::run(const v1::Case& request,
     }
     result.mutable_printed()->append(printed);
     met_fault_ = met_fault_ || !result.faults().empty();
-    if (result.worker_lost()) member_.worker.reset();
+    if (result.worker_lost()) leaving_ = std::move(member_.worker);
   }
+}
+
+void Session::finish() {
+  if (is_alive()) {
+    v1::WorkerRequest message;
+    message.set_finish(true);
+    member_.worker->send(message);
+    leaving_ = std::move(member_.worker);
+  }
+  if (leaving_) leaving_->receive(kFinishLimit, cancelled_);
+  leaving_.reset();
 }
 
 void Session::close() {

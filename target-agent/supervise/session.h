@@ -1,25 +1,25 @@
 #pragma once
 
-#include "proto/sil/worker.pb.h"
+#include "target-agent/supervise/case_runner.h"
 #include "target-agent/supervise/worker_pool.h"
 
 namespace sil::supervise {
 
 // One test's use of a worker. A crash or a hang becomes a fault here; a failure of the worker
 // itself is DeviceError.
-class Session {
+class Session : public CaseRunner {
  public:
   Session(WorkerPool& pool, Cancelled cancelled);
 
-  v1::Loaded load(const v1::Load& request);
-
-  // Adds a result for each run, until the worker is lost.
-  void run(const v1::Case& request, google::protobuf::RepeatedPtrField<v1::RunResult>& results);
-
-  [[nodiscard]] bool is_alive() const { return member_.worker != nullptr; }
+  v1::Loaded load(const v1::Load& request) override;
+  void run(const v1::Case& request, RunResults& results) override;
+  [[nodiscard]] bool is_alive() const override { return member_.worker != nullptr; }
 
   // Returns the worker to its pool, if nothing went wrong in it.
   void close();
+
+  // Ends the worker, and waits for it and for any tool around it.
+  void finish();
 
  private:
   // The reply, or else the fault that stands for it.
@@ -31,6 +31,8 @@ class Session {
   Cancelled cancelled_;
   WorkerPool::Member member_;
   bool met_fault_ = false;
+  // One that has said its last, and may still be ending.
+  std::unique_ptr<Worker> leaving_;
 };
 
 }  // namespace sil::supervise

@@ -18,11 +18,9 @@ using namespace std::chrono_literals;
 
 class Worker::Supervisor {
  public:
-  explicit Supervisor(const os::Command& command,
-                      os::DescriptorPair channel = os::make_socket_pair())
-      : process_(command, {{STDOUT_FILENO, printed_.get()},
-                           {STDERR_FILENO, printed_.get()},
-                           {worker::kChannelDescriptor, channel.second.get()}}),
+  Supervisor(const os::Command& command, std::optional<int> input,
+             os::DescriptorPair channel = os::make_socket_pair())
+      : process_(command, descriptors(input, channel.second.get())),
         channel_(io_, asio::local::stream_protocol(), channel.first.release()) {}
 
   void send(const v1::WorkerRequest& request) {
@@ -58,6 +56,13 @@ class Worker::Supervisor {
  private:
   static constexpr auto kCheckInterval = 50ms;
 
+  [[nodiscard]] std::map<int, int> descriptors(std::optional<int> input, int channel) const {
+    if (input) return {{STDIN_FILENO, *input}, {worker::kChannelDescriptor, channel}};
+    return {{STDOUT_FILENO, printed_.get()},
+            {STDERR_FILENO, printed_.get()},
+            {worker::kChannelDescriptor, channel}};
+  }
+
   void start_reading() {
     arrived_.reset();
     asio::async_read(channel_, asio::buffer(&length_, sizeof length_),
@@ -81,7 +86,8 @@ class Worker::Supervisor {
   std::optional<bool> arrived_;  // False if the channel broke.
 };
 
-Worker::Worker(const os::Command& command) : supervisor_(std::make_unique<Supervisor>(command)) {}
+Worker::Worker(const os::Command& command, std::optional<int> input)
+    : supervisor_(std::make_unique<Supervisor>(command, input)) {}
 
 Worker::~Worker() = default;
 

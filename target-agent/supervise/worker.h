@@ -3,6 +3,7 @@
 #include <chrono>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <variant>
 
@@ -21,7 +22,8 @@ class Worker {
   // After anything but a reply, the process is gone.
   using Outcome = std::variant<v1::WorkerReply, os::ExitStatus, TimedOut, Abandoned>;
 
-  explicit Worker(const os::Command& command);
+  // With `input`, it reads that and writes to our own stdout and stderr, as a debugger must.
+  explicit Worker(const os::Command& command, std::optional<int> input = std::nullopt);
   ~Worker();
 
   // A dead worker is noticed by the next receive().

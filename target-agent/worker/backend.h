@@ -63,6 +63,9 @@ class Backend {
   // Setting `worker_lost` in the result ends the worker once the result is sent.
   virtual v1::RunResult run(const Call& call) = 0;
 
+  // Called before an orderly end, for a tool's sake.
+  virtual void finish() {}
+
   // Asked, from a signal handler, about the address of a segmentation fault.
   virtual std::optional<v1::Fault> explain_address(const void* /*address*/) { return std::nullopt; }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -27,6 +28,9 @@ inline std::string take_printed(int file) {
   constexpr off_t kShown = 16384;
   const off_t written = ::lseek(file, 0, SEEK_CUR);
   if (written <= 0) return {};
+  // Under a debugger it is the user's own output, which has no such seal and must not be rewound.
+  if (const int seals = ::fcntl(file, F_GET_SEALS); seals < 0 || (seals & F_SEAL_GROW) == 0)
+    return {};
   std::string text(std::min(written, kShown), '\0');
   text.resize(std::max<ssize_t>(0, ::pread(file, text.data(), text.size(), 0)));
   ::lseek(file, 0, SEEK_SET);

@@ -16,6 +16,7 @@
 #include "target-agent/os/shared_arena.h"
 #include "target-agent/worker/backend.h"
 #include "target-agent/worker/channel.h"
+#include "target-agent/worker/shared_object.h"
 
 namespace sil::worker {
 namespace {
@@ -37,6 +38,12 @@ bool receive(v1::WorkerRequest& request) {
   std::string bytes(length, '\0');
   return os::read_exactly(kChannelDescriptor, bytes.data(), length) &&
          request.ParseFromString(bytes);
+}
+
+[[noreturn]] void finish() {
+  dump_coverage();
+  served->finish();
+  ::_exit(0);
 }
 
 // An agent that is killed can't kill its workers, and one that hangs would hold the GPU.
@@ -131,7 +138,7 @@ class Server {
       *reply.mutable_result() = attempt<v1::RunResult>([&] { return backend_.run(call); });
       std::fflush(nullptr);
       send(reply);
-      if (reply.result().worker_lost()) ::_exit(0);
+      if (reply.result().worker_lost()) finish();
     }
   }
 
@@ -188,6 +195,7 @@ void abandon(const std::vector<v1::Fault>& faults) {
   }
   ::fflush_unlocked(stdout);
   send(reply);
+  dump_coverage();
   ::_exit(0);
 }
 
@@ -212,6 +220,7 @@ void serve(Backend& backend) {
     for (v1::WorkerRequest request; receive(request);) {
       if (request.has_load()) server.load(request.load());
       if (request.has_run()) server.run(request.run());
+      if (request.finish()) finish();
     }
   } catch (const std::exception& error) {
     // Our own failure, which must not pass for the user's.

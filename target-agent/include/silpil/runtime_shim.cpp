@@ -111,8 +111,13 @@ SIL_WRAP(cudaFree, (void* pointer)) {
   return code;
 }
 
+// Not under a sanitizer, which would take poison for data.
+static bool is_poisoned(int code, Size bytes) {
+  return code == 0 && bytes > 0 && sil_shim.hooks.poison != nullptr;
+}
+
 static int poison_host(int code, void* const* pointer, Size bytes) {
-  if (code == 0 && bytes > 0) __builtin_memset(*pointer, SIL_HOOK(poison, ), bytes);
+  if (is_poisoned(code, bytes)) __builtin_memset(*pointer, SIL_HOOK(poison, ), bytes);
   return code;
 }
 
@@ -131,7 +136,7 @@ SIL_WRAP(cudaMallocManaged, (void** pointer, Size bytes, unsigned flags)) {
   const int code = __real_cudaMallocManaged(pointer, bytes, flags);
   // Managed memory may be asked for far beyond what is used, and touching it would commit it. On
   // older Jetsons the CPU may not touch it while a kernel runs.
-  if (code == 0 && bytes > 0 && bytes <= (Size{256} << 20)) {
+  if (is_poisoned(code, bytes) && bytes <= (Size{256} << 20)) {
     __real_cudaMemset(*pointer, SIL_HOOK(poison, ), bytes);
     cudaDeviceSynchronize();
   }
@@ -141,7 +146,7 @@ SIL_WRAP(cudaMallocManaged, (void** pointer, Size bytes, unsigned flags)) {
 SIL_WRAP(cudaMallocAsync, (void** pointer, Size bytes, void* stream)) {
   note_error();
   const int code = __real_cudaMallocAsync(pointer, bytes, stream);
-  if (code == 0 && bytes > 0) __real_cudaMemsetAsync(*pointer, SIL_HOOK(poison, ), bytes, stream);
+  if (is_poisoned(code, bytes)) __real_cudaMemsetAsync(*pointer, SIL_HOOK(poison, ), bytes, stream);
   return code;
 }
 

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "host/cli/run_options.h"
+#include "host/runner/runner.h"
+
+// What --sanitize, --coverage and --debug ask of a run. These throw InputError.
+namespace sil::cli {
+
+runner::Tools::Kind tool_of(const RunOptions& options);
+
+// For the private agent: "auto", "gpu" or "cpu".
+std::string local_target(const RunOptions& options);
+
+// Leaves the first case of the only test.
+void narrow_for_debugger(std::vector<runner::PlannedTest>& tests);
+
+// Refuses a target that the tool does not work on.
+void check_target(const RunOptions& options, const TargetInfo& target);
+
+}  // namespace sil::cli

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "host/result/coverage.h"
+#include "host/runner/rig.h"
+#include "host/target/builds.h"
+
+namespace sil::runner {
+
+// What else a test's cases are run under, once they have been judged.
+struct Tools {
+  enum class Kind { none, sanitizers, coverage, debugger };
+  Kind kind = Kind::none;
+  // Optional. Called before the debugger takes the terminal.
+  std::function<void()> before_debugger;
+};
+
+// Runs cases of one test, which have the same defines, once more under tools. It adds what they
+// find to the test's result. Everything here throws target::TargetLost.
+class ToolPass {
+ public:
+  // `result` is that of the ordinary runs, and `request` is what they were built from.
+  ToolPass(const suite::Test& test, TestResult& result, target::AgentClient& agent,
+           const v1::BuildRequest& request, os::SharedArena& arena)
+      : test_(test), result_(result), agent_(agent), request_(request), arena_(arena) {}
+
+  // Each `open` names the right build for the tool. These throw target::TestStopped if the tool
+  // can't be used.
+  void sanitize(v1::Open open, std::span<const plan::Case> cases);
+  Coverage measure_coverage(v1::Open open, std::span<const plan::Case> cases);
+  void debug(v1::Open open, const plan::Case& planned);
+
+ private:
+  using Cases = std::vector<const plan::Case*>;
+
+  // Those that were judged, and that did not hang.
+  [[nodiscard]] Cases worth_running(std::span<const plan::Case> cases) const;
+  [[nodiscard]] bool has_failed(const plan::Case& planned) const;
+  // One for each case, until the worker is lost. The last has the tool's account.
+  std::vector<v1::RunResult> run(const v1::Open& open, const Cases& cases);
+  void sanitize_batch(const v1::Open& open, Cases cases);
+  // Throws TestStopped if the tool failed, or if a case that had passed did not finish under it.
+  void check_finished(v1::Tool tool, const Cases& cases,
+                      const std::vector<v1::RunResult>& results) const;
+  void report(const v1::Fault& fault, const plan::Case& planned);
+
+  const suite::Test& test_;
+  TestResult& result_;
+  target::AgentClient& agent_;
+  const v1::BuildRequest& request_;
+  os::SharedArena& arena_;
+};
+
+}  // namespace sil::runner

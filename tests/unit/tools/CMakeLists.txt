@@ -1,0 +1,1 @@
+silpil_test(tools_test sil_tools)
