@@ -3,7 +3,9 @@
 #include <CLI/CLI.hpp>
 #include <charconv>
 #include <iostream>
+#include <set>
 
+#include "host/cli/mutate_command.h"
 #include "host/cli/run_command.h"
 
 namespace sil::cli {
@@ -53,6 +55,18 @@ void add_run_options(CLI::App& command, Program program, RunOptions& options) {
   command.add_option("--junit", options.junit, "Writes them as JUnit XML")->type_name("FILE");
 }
 
+void add_mutate_command(CLI::App& app, RunOptions& options) {
+  CLI::App& command =
+      *app.add_subcommand("mutate", "Plants faults in device code, and lists those that pass");
+  command.footer("Exit code: 0 none survived, 1 some did, 2 a mistake or no mutants, 3 no target.");
+  add_run_options(command, Program::sil, options);
+  const std::set<std::string> kept = {"--help",   "paths",  "--target",
+                                      "--filter", "--seed", "--json"};
+  for (CLI::Option* option : command.get_options()) {
+    if (!kept.contains(option->get_name())) command.remove_option(option);
+  }
+}
+
 }  // namespace
 
 int run_program(Program program, int count, char** arguments) {
@@ -68,11 +82,13 @@ int run_program(Program program, int count, char** arguments) {
     RunOptions options{.program = count > 0 ? arguments[0] : name};
     add_run_options(*app.add_subcommand("run", "Runs suites and judges the results"), program,
                     options);
+    if (program == Program::sil) add_mutate_command(app, options);
     try {
       app.parse(count, arguments);
     } catch (const CLI::ParseError& error) {
       return app.exit(error) == 0 ? 0 : kExitMistake;
     }
+    if (program == Program::sil && app.got_subcommand("mutate")) return mutate_command(options);
     return run_command(options);
   } catch (const std::exception& error) {
     std::cerr << name << ": " << error.what() << '\n';

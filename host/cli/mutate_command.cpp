@@ -1,0 +1,90 @@
+#include "host/cli/mutate_command.h"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <iostream>
+
+#include "host/cli/interrupts.h"
+#include "host/cli/run_command.h"
+#include "host/mutate/campaign.h"
+#include "host/report/text.h"
+#include "host/suite/load.h"
+#include "host/support/input_error.h"
+#include "host/target/errors.h"
+#include "target-agent/os/files.h"
+
+namespace sil::cli {
+namespace {
+namespace fs = std::filesystem;
+using mutate::Fate;
+
+void try_all(mutate::Campaign& campaign, const mutate::Trials& trials) {
+  campaign.check_original();
+  const std::size_t total = trials.count(Fate::not_run);
+  std::cout << fmt::format("The tests pass on the {} target. Trying {}.\n",
+                           trials.target == "gpu" ? "GPU" : "CPU", report::counted(total, "mutant"))
+            << std::flush;
+  const bool is_live = ::isatty(STDOUT_FILENO) != 0;
+  campaign.run([&](const mutate::Trial& trial) {
+    if (trial.fate == Fate::survived) std::cout << mutate::survivor_text(trial);
+    // Whatever follows is longer, and overwrites it.
+    if (is_live) std::cout << total - trials.count(Fate::not_run) << '/' << total << '\r';
+    std::cout.flush();
+  });
+}
+
+int run_campaign(const RunOptions& options, mutate::Trials& trials) {
+  std::vector<fs::path> paths(options.paths.begin(), options.paths.end());
+  if (paths.empty()) paths.emplace_back(".");
+  const auto tests = runner::select(suite::load(paths), options.filters, "", options.seed);
+
+  hold_interrupts();
+  // No mutant's build is of use again, so the agents get a cache that ends with the copies.
+  const os::TemporaryFolder scratch(
+      fs::absolute(os::cache_folder() / "scratch").lexically_normal());
+  ::setenv("SIL_CACHE_DIR", scratch.path().c_str(), 1);
+  mutate::Campaign campaign(tests, options.target, scratch.path(), trials);
+  const Interrupts interrupts([&] { campaign.stop(); });
+  try {
+    try_all(campaign, trials);
+  } catch (const std::exception&) {
+    if (interrupts.signal() == 0) throw;
+    trials.problem = "interrupted";
+    return 128 + interrupts.signal();
+  }
+  if (trials.count(Fate::survived) > 0) return kExitFailed;
+  if (trials.count(Fate::caught) > 0) return kExitPassed;
+  throw InputError("no mutants: none could be built");
+}
+
+}  // namespace
+
+int mutate_command(const RunOptions& options) {
+  // An earlier report must not be taken for that of a run that was killed.
+  if (!options.json.empty() && (!fs::exists(options.json) || fs::is_directory(options.json) ||
+                                fs::is_regular_file(fs::symlink_status(options.json)))) {
+    os::write_file(options.json,
+                   mutate::to_json({.seed = options.seed, .problem = "the run did not finish"}));
+  }
+  const auto start = std::chrono::steady_clock::now();
+  mutate::Trials trials{.seed = options.seed};
+  int code = kExitMistake;
+  try {
+    code = run_campaign(options, trials);
+  } catch (const InputError& mistake) {
+    trials.problem = mistake.what();
+  } catch (const target::TargetLost& lost) {
+    trials.problem = lost.what();
+    code = kExitNoTarget;
+  }
+  trials.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  if (trials.count(Fate::not_run) + trials.count(Fate::marked) < trials.mutants.size()) {
+    std::cout << mutate::summary_text(trials) << std::flush;
+  }
+  for (const std::string& line : report::printable_lines(trials.problem)) std::cerr << line << '\n';
+  if (!options.json.empty()) os::write_file(options.json, mutate::to_json(trials));
+  return code;
+}
+
+}  // namespace sil::cli

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "host/cli/run_options.h"
+
+namespace sil::cli {
+
+// Reads `paths`, `target`, `filters`, `seed` and `json`. Returns an exit code as run_command does;
+// kExitFailed means that a mutant survived.
+int mutate_command(const RunOptions& options);
+
+}  // namespace sil::cli

@@ -1,0 +1,198 @@
+#include "host/mutate/campaign.h"
+
+#include <fmt/core.h>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/algorithm/string/trim.hpp>
+#include <numeric>
+
+#include "host/runner/runner.h"
+#include "host/support/input_error.h"
+#include "host/target/errors.h"
+#include "target-agent/os/files.h"
+
+namespace sil::mutate {
+namespace {
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+
+Trial trial_of(const Site& site, const std::string& text) {
+  const Mutant& mutant = site.mutant;
+  const std::size_t start = text.rfind('\n', mutant.offset) + 1;
+  const std::size_t column = mutant.offset - start;
+  const std::string before = text.substr(start, text.find('\n', start) - start);
+  const std::string after =
+      std::string(before).replace(column, mutant.original.size(), mutant.shown);
+  return {.file = site.file.lexically_proximate(fs::current_path()).string(),
+          .line = mutant.line,
+          .column = static_cast<unsigned>(column + 1),
+          .kind = std::string(mutant.kind),
+          .change = mutant.change(),
+          .before = boost::algorithm::trim_copy(before),
+          .after = boost::algorithm::trim_copy(after),
+          .fate = mutant.marked ? Fate::marked : Fate::not_run};
+}
+
+// A mutant that is merely slowed by its neighbours must not count as caught, so one run may take
+// ten times what all the unmutated cases took.
+std::chrono::milliseconds timeout_for(const suite::Test& test, const TestResult& unmutated) {
+  double seconds = 0;
+  for (const CaseResult& result : unmutated.cases) {
+    seconds += result.target_seconds.value_or(0);
+    // A slow reference relies on a stated `timeout` too.
+    if (test.key_lines.contains("timeout")) seconds += result.reference_seconds.value_or(0);
+  }
+  return std::min(test.timeout, 2s + std::chrono::milliseconds(std::lround(seconds * 10'000)));
+}
+
+}  // namespace
+
+// A private agent whose calls stop() can end.
+class Campaign::Agent {
+ public:
+  explicit Agent(Campaign& campaign)
+      : client(target::AgentClient::start_private(campaign.target_)), campaign_(campaign) {
+    const std::scoped_lock lock(campaign_.mutex_);
+    campaign_.agents_.insert(client.get());
+    if (campaign_.stopped_) client->cancel_all();
+  }
+  Agent(const Agent&) = delete;
+  Agent& operator=(const Agent&) = delete;
+  ~Agent() {
+    const std::scoped_lock lock(campaign_.mutex_);
+    campaign_.agents_.erase(client.get());
+  }
+
+  const std::unique_ptr<target::AgentClient> client;
+
+ private:
+  Campaign& campaign_;
+};
+
+Campaign::Campaign(const std::vector<runner::PlannedTest>& tests, std::string target,
+                   fs::path scratch, Trials& trials)
+    : tests_(tests),
+      target_(std::move(target)),
+      scratch_(std::move(scratch)),
+      trials_(trials),
+      sources_(tests),
+      sites_(sources_.sites()) {
+  for (const Site& site : sites_) {
+    trials_.mutants.push_back(trial_of(site, sources_.text_of(site.file)));
+  }
+  if (trials_.count(Fate::not_run) > 0) return;
+  throw InputError(sites_.empty() ? "no mutants: the tests reach no __global__ or __device__ "
+                                    "function with anything to change"
+                                  : "no mutants: all are marked `sil: no-mutate`");
+}
+
+void Campaign::check_original() {
+  // On copies too, so that a mutant is never blamed for what copying does.
+  Site unmutated{.tests = std::vector<std::size_t>(tests_.size())};
+  std::iota(unmutated.tests.begin(), unmutated.tests.end(), 0);
+  const os::TemporaryFolder folder(scratch_);
+  Agent agent(*this);
+  description_ = agent.client->describe(1);
+  trials_.target = target_ = description_.device().kind() == v1::Device::GPU ? "gpu" : "cpu";
+
+  const auto results = run_until_failure(sources_.copy(unmutated, folder.path()), agent);
+  for (const TestResult& result : results) {
+    if (result.verdict == Verdict::pass) continue;
+    const Finding& finding = result.findings.at(0);
+    std::string message = finding.message;
+    for (const auto& copy : fs::directory_iterator(folder.path())) {
+      boost::algorithm::replace_all(message, copy.path().string() + "/", "/");
+    }
+    throw InputError(fmt::format(
+        "{}:{}: {} must pass before anything is mutated; mend it, or leave it out with --filter\n"
+        "{}: {}",
+        result.suite, result.line, result.name, name_of(finding.kind), message));
+  }
+  for (std::size_t i = 0; i < tests_.size(); ++i) {
+    timeouts_.push_back(timeout_for(tests_[i].test, results.at(i)));
+  }
+}
+
+void Campaign::run(const std::function<void(const Trial&)>& on_trial) {
+  std::atomic<std::size_t> next = 0;
+  std::mutex mutex;  // Guards these two, and the trials.
+  std::size_t published = 0;
+  std::exception_ptr problem;
+  const auto take_mutants = [&] {
+    try {
+      for (std::size_t index = 0; (index = next++) < sites_.size();) {
+        Trial trial = trials_.mutants[index];
+        if (trial.fate != Fate::not_run) continue;
+        try_mutant(sites_[index], trial);
+        const std::scoped_lock lock(mutex);
+        trials_.mutants[index] = std::move(trial);
+        while (published < sites_.size() && trials_.mutants[published].fate != Fate::not_run) {
+          on_trial(trials_.mutants[published++]);
+        }
+      }
+    } catch (...) {
+      const std::scoped_lock lock(mutex);
+      if (!problem) problem = std::current_exception();
+      stop();
+    }
+  };
+  {
+    std::vector<std::jthread> helpers;
+    for (unsigned i = 1; i < description_.parallel_runs(); ++i) helpers.emplace_back(take_mutants);
+    take_mutants();
+  }
+  for (; published < sites_.size(); ++published) on_trial(trials_.mutants[published]);
+  if (problem) std::rethrow_exception(problem);
+}
+
+void Campaign::stop() {
+  const std::scoped_lock lock(mutex_);
+  stopped_ = true;
+  for (target::AgentClient* agent : agents_) agent->cancel_all();
+}
+
+void Campaign::try_mutant(const Site& site, Trial& trial) {
+  judge(trial, run_mutant(site));
+  if (trial.fate != Fate::survived || !site.mutant.conditional) return;
+  // Only the preprocessor knows whether the line is compiled at all.
+  Site probe = site;
+  probe.mutant.replacement = "\n#error\n";
+  Trial probed;
+  judge(probed, run_mutant(probe));
+  if (probed.fate == Fate::survived) trial.fate = Fate::inactive;
+}
+
+std::vector<TestResult> Campaign::run_mutant(const Site& site) {
+  const os::TemporaryFolder folder(scratch_);
+  std::vector<runner::PlannedTest> tests = sources_.copy(site, folder.path());
+  double share = 0;
+  for (std::size_t i = 0; i < tests.size(); ++i) {
+    tests[i].test.timeout = timeouts_[site.tests[i]];
+    tests[i].shrink_seed.reset();
+    share += runner::memory_share(tests[i].test, tests[i].cases, description_.device());
+  }
+  const runner::MemoryBudget::Lease lease(budget_, share);
+  Agent agent(*this);
+  return run_until_failure(tests, agent);
+}
+
+std::vector<TestResult> Campaign::run_until_failure(const std::vector<runner::PlannedTest>& tests,
+                                                    Agent& agent) {
+  std::vector<TestResult> results;
+  bool failed = false;
+  const runner::Observer observer{.target_reached = [](TargetInfo&) {},
+                                  .progress = [](const std::string&, std::size_t, std::size_t) {},
+                                  .test_finished =
+                                      [&](TestResult& result) {
+                                        if (failed) return;
+                                        results.push_back(result);
+                                        failed = result.verdict == Verdict::fail;
+                                        if (failed) agent.client->cancel_all();
+                                      }};
+  const runner::Outcome outcome =
+      runner::Runner(tests, {*agent.client, *agent.client}, observer, false).run();
+  if (!failed && !outcome.result.complete) throw target::TargetLost(outcome.result.problem);
+  return results;
+}
+
+}  // namespace sil::mutate

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <mutex>
+#include <set>
+
+#include "host/mutate/sources.h"
+#include "host/mutate/trial.h"
+#include "host/runner/memory_budget.h"
+#include "host/target/agent_client.h"
+
+namespace sil::mutate {
+
+// Tries every mutant of some tests' device code, each with an agent of its own.
+class Campaign {
+ public:
+  // It fills in `trials`, and keeps its copies in `scratch`. Throws InputError if there is no
+  // mutant to try.
+  Campaign(const std::vector<runner::PlannedTest>& tests, std::string target,
+           std::filesystem::path scratch, Trials& trials);
+
+  // Runs the unmutated tests, and throws InputError unless all pass. Throws TargetLost.
+  void check_original();
+
+  // After that. Calls `on_trial` for one mutant at a time, in their order. Throws TargetLost.
+  void run(const std::function<void(const Trial&)>& on_trial);
+
+  // From any thread. The calls above then end soon, and may throw.
+  void stop();
+
+ private:
+  class Agent;
+
+  std::vector<TestResult> run_until_failure(const std::vector<runner::PlannedTest>& tests,
+                                            Agent& agent);
+  std::vector<TestResult> run_mutant(const Site& site);
+  void try_mutant(const Site& site, Trial& trial);
+
+  const std::vector<runner::PlannedTest>& tests_;
+  std::string target_;
+  std::filesystem::path scratch_;
+  Trials& trials_;
+  Sources sources_;
+  std::vector<Site> sites_;
+
+  // From the unmutated run.
+  v1::Description description_;
+  std::vector<std::chrono::milliseconds> timeouts_;
+  runner::MemoryBudget budget_;
+
+  std::mutex mutex_;  // Guards what follows.
+  std::set<target::AgentClient*> agents_;
+  bool stopped_ = false;
+};
+
+}  // namespace sil::mutate

@@ -1,0 +1,123 @@
+#include "host/mutate/sources.h"
+
+#include <sstream>
+
+#include "host/target/build_requests.h"
+#include "target-agent/os/files.h"
+
+namespace sil::mutate {
+namespace {
+namespace fs = std::filesystem;
+
+using Paths = std::vector<fs::path>;
+
+bool holds(const Paths& paths, const fs::path& path) {
+  return std::find(paths.begin(), paths.end(), path) != paths.end();
+}
+
+// A template's argument, a define or a flag may name a function too.
+Names roots_of(const suite::Test& test) {
+  std::string text = test.function + " " + test.init + " " + test.terminate;
+  for (const std::string& flag : test.flags) text += "\n" + flag;
+  for (const suite::Parameter& parameter : test.parameters) {
+    if (parameter.kind != suite::Parameter::Kind::define) continue;
+    for (const suite::Value& value : parameter.values) text += "\n" + value.text;
+  }
+  Names roots;
+  const Tokens tokens = tokenize(text);
+  for (const Token& token : tokens.code) {
+    if (token.is_word()) roots.emplace(token.text);
+  }
+  return roots;
+}
+
+// Each #include of one of `files` gets its path from `file`, which no include folder can override.
+std::string with_direct_includes(const std::string& text, const fs::path& file, const Paths& files,
+                                 const Paths& folders) {
+  std::istringstream lines(text);
+  std::string result;
+  for (std::string line; std::getline(lines, line); result += line + '\n') {
+    for (const target::Include& include : target::includes_of(line)) {
+      Paths searched = folders;
+      if (include.quoted) searched.insert(searched.begin(), file.parent_path());
+      for (const fs::path& folder : searched) {
+        const fs::path header = (folder / include.name).lexically_normal();
+        if (!holds(files, header)) continue;
+        line.replace(line.find_first_of("\"<"), include.name.size() + 2,
+                     '"' + header.lexically_relative(file.parent_path()).string() + '"');
+        break;
+      }
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+Sources::Sources(const std::vector<runner::PlannedTest>& tests) : tests_(tests) {
+  target::SourceFiles files;
+  for (const runner::PlannedTest& planned : tests) {
+    const v1::BuildRequest request = target::request_for_code(planned.test, {}, files);
+    Build build;
+    for (const std::string& folder : request.include_folders()) {
+      build.include_folders.emplace_back(folder);
+    }
+    for (const v1::SourceFile& file : request.files()) {
+      build.files.emplace_back(file.path());
+      if (!texts_.contains(file.path())) texts_[file.path()] = os::read_file(file.path());
+    }
+    build_of_.push_back(std::find(builds_.begin(), builds_.end(), build) - builds_.begin());
+    if (build_of_.back() == builds_.size()) builds_.push_back(std::move(build));
+  }
+}
+
+std::vector<Site> Sources::sites() const {
+  std::map<std::tuple<fs::path, std::size_t, std::string>, Site> found;
+  for (std::size_t test = 0; test < tests_.size(); ++test) {
+    const Paths& files = builds_[build_of_[test]].files;
+    std::vector<Tokens> tokens;
+    for (const fs::path& file : files) tokens.push_back(tokenize(text_of(file)));
+    const auto bodies = reachable_device_code(tokens, roots_of(tests_[test].test));
+    for (std::size_t i = 0; i < files.size(); ++i) {
+      for (const Mutant& mutant : find_mutants(text_of(files[i]), tokens[i], bodies[i])) {
+        found.try_emplace({files[i], mutant.offset, mutant.replacement}, Site{files[i], mutant})
+            .first->second.tests.push_back(test);
+      }
+    }
+  }
+  std::vector<Site> sites;
+  for (auto& [place, site] : found) {
+    for (std::size_t test = 0; test < tests_.size(); ++test) {
+      if (holds(builds_[build_of_[test]].files, site.file) &&
+          std::find(site.tests.begin(), site.tests.end(), test) == site.tests.end()) {
+        site.tests.push_back(test);
+      }
+    }
+    sites.push_back(std::move(site));
+  }
+  return sites;
+}
+
+std::vector<runner::PlannedTest> Sources::copy(const Site& site, const fs::path& folder) const {
+  std::vector<runner::PlannedTest> copies;
+  for (const std::size_t index : site.tests) {
+    const Build& build = builds_[build_of_[index]];
+    const fs::path root = folder / std::to_string(build_of_[index]);
+    const auto copy_of = [&](const fs::path& file) { return root / file.relative_path(); };
+    for (const fs::path& file : build.files) {
+      if (fs::exists(copy_of(file))) continue;
+      const std::string text =
+          file == site.file ? site.mutant.applied_to(text_of(file)) : text_of(file);
+      os::write_file(copy_of(file),
+                     with_direct_includes(text, file, build.files, build.include_folders));
+    }
+    suite::Test& test = copies.emplace_back(tests_[index]).test;
+    for (fs::path& source : test.sources) source = copy_of(source);
+    for (std::string& flag : test.flags) {
+      if (holds(build.files, flag)) flag = copy_of(flag).string();
+    }
+  }
+  return copies;
+}
+
+}  // namespace sil::mutate

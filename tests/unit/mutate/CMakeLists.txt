@@ -1,0 +1,1 @@
+silpil_test(mutate_test sil_mutate)
