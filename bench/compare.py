@@ -78,7 +78,8 @@ def main(sil: str) -> None:
     row("one test, whole process", whole_process(peer, 9), start_up, "s", 1)
     # The script's start-up is left out of the other two jobs, and so is ours.
     many = whole_process(sil_command(sil, MANY_CASES, 1 << 10), 3) - start_up
-    row("each case of 2^10 elements", script_cases(MANY_CASES, 1 << 10), many, "ms", 1e3 / MANY_CASES)
+    script = script_cases(MANY_CASES, 1 << 10)
+    row("each case of 2^10 elements", script, many, "ms", 1e3 / MANY_CASES)
     large = whole_process(sil_command(sil, 1, 1 << 26), 3) - start_up
     row("one case of 2^26 elements", script_cases(1, 1 << 26), large, "s", 1)
 

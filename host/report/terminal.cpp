@@ -81,7 +81,9 @@ std::string accuracy_column(const TestResult& test) {
 }
 
 std::string target_line(const TargetInfo& target, const Style& style) {
-  std::vector<std::string> facts = {target.kind == "gpu" ? "GPU" : "CPU emulation"};
+  const std::string kind = target.kind == "gpu" ? "GPU" : "CPU emulation";
+  std::vector<std::string> facts;
+  if (target.name != kind) facts.push_back(kind);
   if (!target.architecture.empty()) facts.push_back(target.architecture);
   if (!target.driver.empty()) facts.push_back("CUDA " + target.driver);
   if (!target.board.empty()) facts.push_back("board " + target.board);

@@ -5,6 +5,7 @@
 
 #include "host/target/errors.h"
 #include "host/target/signature.h"
+#include "proto/wire/faults.h"
 
 namespace sil::runner {
 namespace {
@@ -88,7 +89,7 @@ bool Subject::concede_alignment(const v1::Run& failed) {
 std::optional<Tensors> Subject::evaluate(const plan::Case& planned, const Tensors& inputs,
                                          verdict::Arithmetic /*arithmetic*/) {
   target::Job job = run(planned, inputs, {runs_for(planned).front()});
-  if (!job.results[0].faults().empty()) return std::nullopt;
+  if (wire::has_certain_fault(job.results[0])) return std::nullopt;
   return std::move(job.outputs[0]);
 }
 

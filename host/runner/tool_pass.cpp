@@ -172,6 +172,7 @@ void ToolPass::check_finished(v1::Tool tool, const Cases& cases,
                               const std::vector<v1::RunResult>& results) const {
   for (std::size_t i = 0; i < results.size(); ++i) {
     for (const v1::Fault& fault : results[i].faults()) {
+      if (fault.tentative()) continue;
       if (fault.kind() == v1::Fault::TOOL_ERROR) {
         throw target::TestStopped(target::finding_from(fault));
       }

@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "proto/wire/arguments.h"
+#include "proto/wire/faults.h"
 
 namespace sil::supervise {
 namespace {
@@ -96,12 +97,12 @@ void Session::run(const v1::Case& request, RunResults& results) {
       *result.add_faults() = std::get<v1::Fault>(answer);
       result.set_worker_lost(true);
     }
-    if (!result.completed() && result.faults().empty()) {
+    if (!result.completed() && !wire::has_certain_fault(result)) {
       *result.add_faults() = fault(v1::Fault::CRASH, "damaged the process that it ran in");
       result.set_worker_lost(true);
     }
     result.mutable_printed()->append(printed);
-    met_fault_ = met_fault_ || !result.faults().empty();
+    met_fault_ = met_fault_ || wire::has_certain_fault(result);
     if (result.worker_lost()) leaving_ = std::move(member_.worker);
   }
 }

@@ -37,6 +37,10 @@ class Corpus : public OnEachTarget {
 
 TEST_P(Corpus, Numerical) { expect_known_verdicts("numerical"); }
 
+TEST_P(Corpus, Structural) { expect_known_verdicts("structural"); }
+
+TEST_P(Corpus, Detectors) { expect_known_verdicts("detectors"); }
+
 TEST_P(Corpus, TheExamplesPass) {
   const Ran ran = sil({(source_root() / "kernels").string(), "--strict"});
   EXPECT_EQ(ran.code, 0) << ran.output;
