@@ -110,7 +110,7 @@ bool Runner::stop_for(const std::string& reason, bool target_lost) {
 
 void Runner::ask_for_builds() {
   target::SourceFiles files;
-  for (const auto& [test, cases] : tests_) {
+  for (const auto& [test, cases, shrink_seed] : tests_) {
     std::vector<Group>& groups = groups_.emplace_back();
     for (auto first = cases.begin(); first != cases.end();) {
       const auto last = std::find_if(first, cases.end(), [&](const plan::Case& planned) {
