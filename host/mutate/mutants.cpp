@@ -247,7 +247,7 @@ class Finder {
         return std::string_view("+-*/&|<>=").find(c) != std::string_view::npos;
       };
       if (end < text_.size() && is_sign(text_[end])) replacement += ' ';
-      if (is_sign(text_[start.offset - 1])) replacement.insert(0, " ");
+      if (is_sign(text_[start.offset - 1])) replacement.insert(replacement.begin(), ' ');
     }
     Mutant mutant{.kind = kind,
                   .offset = start.offset,
