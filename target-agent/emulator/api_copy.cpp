@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "target-agent/emulator/device.h"
+#include "target-agent/worker/backend.h"
 
 using namespace sil::emulator;
 
@@ -50,7 +51,7 @@ void copy_rows(Box to, Box from, cudaExtent extent) {
 enum class Side { kPageable, kPinned, kDevice };
 
 // Checks one side of a copy or fill. `said_device` is what the call claims about it.
-Side examine(const Device& state, Box box, cudaExtent extent, bool said_device, const char* role) {
+Side examine(Device& state, Box box, cudaExtent extent, bool said_device, const char* role) {
   require(extent.width <= box.pitch, cudaErrorInvalidPitchValue, "a row is wider than the pitch");
   const auto reject = [&](const std::string& why) {
     throw ApiError{cudaErrorInvalidValue, fmt::format("its {} {}", role, why)};
@@ -64,7 +65,15 @@ Side examine(const Device& state, Box box, cudaExtent extent, bool said_device, 
   const long double reach = 1.0L * (extent.depth - 1) * box.slice_pitch +
                             1.0L * (extent.height - 1) * box.pitch + extent.width;
   const std::size_t room = allocation->bytes.data() + allocation->bytes.size() - box.start;
-  if (reach > room) reject(fmt::format("has room for {} bytes, not {:.0f}", room, reach));
+  if (reach > room) {
+    const std::string why = fmt::format("has room for {} bytes, not {:.0f}", room, reach);
+    const Region& region = allocation->region;
+    auto fault = sil::worker::make_fault(sil::v1::Fault::OUT_OF_BOUNDS,
+                                         fmt::format("the {} of a copy or fill {}", role, why));
+    if (region.is_argument) fault.set_argument(region.name);
+    state.report(std::move(fault));
+    reject(why);
+  }
   const bool on_host =
       allocation->space == Space::kPinned || allocation->space == Space::kRegistered;
   return on_host ? Side::kPinned : Side::kDevice;

@@ -57,7 +57,7 @@ struct Device {
   std::recursive_mutex mutex;
   v1::Run run;
   std::vector<v1::Fault> faults;
-  // Their messages start with "possibly ", which tells the host to hold them back.
+  // They are marked as tentative, which tells the host to hold them back.
   std::vector<v1::Fault> suspicions;
   // After a kernel has failed, every call returns this.
   cudaError_t sticky_error = cudaSuccess;

@@ -111,8 +111,8 @@ void StaticMemory::learn_segment_at(const void* address) {
       const bool is_mangled = symbol.name.starts_with("_Z");
       const std::string name =
           is_mangled ? boost::core::demangle(symbol.name.c_str()) : symbol.name;
-      last =
-          &(stretches_[start] = {{.bytes = {start, known}, .name = "((char*)" + name + ")"}, known});
+      last = &(
+          stretches_[start] = {{.bytes = {start, known}, .name = "((char*)" + name + ")"}, known});
     }
   }
   add_unchecked(known, end);

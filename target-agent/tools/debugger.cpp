@@ -17,7 +17,7 @@ std::vector<std::string> commands_to_reach(const std::string& function, bool is_
   if (is_emulated_kernel) {
     // The function itself only queues its body. This is where the first thread enters that.
     commands.insert(commands.end(),
-                    {"tbreak -qualified silpil_cpu::run_thread", "run", "step", "step"});
+                    {"tbreak -qualified silpil_cpu::thread_begins", "run", "step", "step"});
   } else {
     // A debugger spells template arguments in its own way, and needs none.
     commands.insert(commands.end(),

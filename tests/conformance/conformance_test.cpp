@@ -27,7 +27,7 @@ void PrintTo(const Program& program, std::ostream* stream) { *stream << program.
 const std::vector<Program> kPrograms = {{"device_library", "pass"},
                                         {"threads", "pass"},
                                         {"runtime", "pass"},
-                                        {"misuse", "fail cuda-error"},
+                                        {"misuse", "fail cuda-error out-of-bounds"},
                                         {"failed_assert", "fail cuda-error"},
                                         {"trap", "fail cuda-error"}};
 

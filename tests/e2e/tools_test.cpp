@@ -107,7 +107,8 @@ class Sanitize : public Project {
 };
 
 TEST_F(Sanitize, PassesCorrectCodeAndListsItsTools) {
-  const Ran ran = sanitize(kernel_test("staged") + "entry = { entry = 'launch<false>' }");
+  const Ran ran =
+      sanitize(kernel_test("staged") + "entry = { entry = 'launch<false>', memory = 'device' }");
   EXPECT_EQ(ran.code, 0) << ran.output;
   EXPECT_THAT(ran.results["target"]["checks"].get<Words>(),
               IsSupersetOf({"memcheck", "racecheck", "initcheck", "synccheck"}));
@@ -125,7 +126,7 @@ TEST_F(Sanitize, FindsFaultsWithTheirLinesAndCases) {
 }
 
 TEST_F(Sanitize, SeesTheBuffersOfAnEntryUnpoisoned) {
-  const Ran ran = sanitize("entry = { entry = 'launch<true>' }");
+  const Ran ran = sanitize("entry = { entry = 'launch<true>', memory = 'device' }");
   EXPECT_EQ(place(ran, "entry", "initcheck", "uninitialized"), "k.cu:14 n=100");
 }
 
@@ -201,7 +202,7 @@ void launch(int n, const float* x, float* y) {
 )");
   write("r.cpp", kScaleReference);
   write("sil.toml", kDefaults + kernel_test("scale", ", params = { n = [1, 100] }") +
-                        "entry = { entry = 'launch', params = { n = [10] } }");
+                        "entry = { entry = 'launch', memory = 'device', params = { n = [10] } }");
   // The second time, the builds come from the cache.
   for (int time = 0; time < 2; ++time) {
     const Ran ran = run("sil", {"--coverage", "c.info"});
@@ -253,7 +254,7 @@ void fill(int n, const float* x, float* y) {
     write("r.cpp", kScaleReference);
     write("sil.toml", kDefaults + std::string(R"(
 kernel = { kernel = 'demo::scale<2>', grid = 1, block = 64, params = { n = [37, 50] }, timeout = '1s' }
-entry = { entry = 'fill', params = { n = [41] } })"));
+entry = { entry = 'fill', memory = 'device', params = { n = [41] } })"));
   }
 
   void start(const std::string& test) {

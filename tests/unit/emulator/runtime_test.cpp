@@ -60,7 +60,6 @@ TEST(CpuTarget, FaultyProgramsGetTheirFaults) {
       {"beyond_launch_bounds", v1::Fault::CUDA_ERROR, "allow 64 threads"},
       {"too_much_shared", v1::Fault::CUDA_ERROR, "49153 bytes"},
       {"failed_assert", v1::Fault::CUDA_ERROR, "thread (3, 0, 0) of block (0, 0, 0) of insist"},
-      {"swallowed_error", v1::Fault::CUDA_ERROR, "room for 4 bytes, not 8"},
       {"exit_after_error", v1::Fault::CUDA_ERROR, "cudaSetDevice failed"},
       {"double_free", v1::Fault::CUDA_ERROR, "already freed"},
       {"write_past_buffer", v1::Fault::OUT_OF_BOUNDS, "cudaMallocManaged(16)[16]"},
@@ -83,6 +82,16 @@ TEST(CpuTarget, FaultyProgramsGetTheirFaults) {
     EXPECT_EQ(result.faults(0).kind(), expectation.kind);
     EXPECT_THAT(result.faults(0).message(), HasSubstr(expectation.words));
   }
+}
+
+TEST(CpuTarget, ACopyPastABufferIsOutOfBoundsAndAnErrorThoughItIsSwallowed) {
+  const EmulatedProgram program =
+      build_corpus("faulty.cu", {"swallowed_error"}, {"--std", "c++20"});
+  const v1::RunResult result = program.run("swallowed_error");
+  ASSERT_EQ(result.faults_size(), 2) << result.DebugString();
+  EXPECT_EQ(result.faults(0).kind(), v1::Fault::OUT_OF_BOUNDS);
+  EXPECT_EQ(result.faults(1).kind(), v1::Fault::CUDA_ERROR);
+  EXPECT_THAT(result.faults(1).message(), HasSubstr("room for 4 bytes, not 8"));
 }
 
 TEST(CpuTarget, FindsRacesInUnoptimisedCodeWithCoverageCounters) {
