@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "target-agent/tools/tool.h"
+#include "target-agent/worker/channel.h"
 
 namespace sil::tools {
 namespace {
@@ -79,6 +80,7 @@ class DebugRunner : public supervise::CaseRunner {
     words.emplace_back("--args");
     os::Command made = settings_.worker;
     made.arguments.insert(made.arguments.begin(), words.begin(), words.end());
+    made.environment[worker::kDebuggedVariable] = "1";
     made.process_group = ::getpgid(::getppid());
     return made;
   }

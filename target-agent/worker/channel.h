@@ -16,6 +16,10 @@ namespace sil::worker {
 // Its number in the worker.
 constexpr int kChannelDescriptor = 3;
 
+// Set for a worker that a debugger starts. That ends it too, so it needs no thread to watch the
+// agent, and gdb trips over a process that exits while it is still resuming a second thread.
+constexpr const char* kDebuggedVariable = "SIL_WORKER_IS_DEBUGGED";
+
 using FrameLength = std::uint32_t;
 constexpr FrameLength kLongestFrame = 16 << 20;
 

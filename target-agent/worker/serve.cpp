@@ -208,7 +208,7 @@ void serve(Backend& backend) {
   }
   // What was printed before a hang should be seen too.
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
-  leave_with_agent();
+  if (std::getenv(kDebuggedVariable) == nullptr) leave_with_agent();
   try {
     v1::WorkerReply reply;
     *reply.mutable_hello() = backend.hello();
