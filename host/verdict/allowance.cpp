@@ -245,8 +245,9 @@ void Allowance::add_rounding() {
   const Tensor& want = question_.want[output_];
   const Tensor rounding = zeros(want.arena(), want.count());
   const bool is_directed = question_.model.supports(Arithmetic::upward);
-  raise_to_distance(rounding, reference_noise(), rounding,
-                    is_directed ? kDirectedNoiseFactor : kTemplateNoiseFactor);
+  raise_to_distance(rounding, reference_noise(), rounding, is_directed ? 1 : kTemplateNoiseFactor);
+  // Rounding a long sum one way gives its worst case, so that much needs no margin.
+  if (is_directed) magnify_excess(rounding, want, fan_in_ * unit_roundoff_, kDirectedNoiseFactor);
   // One sample of a rounding error may be small by chance, so nearby inputs give two more.
   const Inputs inputs = floating_inputs(question_);
   for (std::uint64_t draw = 1; draw <= 2 && question_.model.supports(native()); ++draw) {

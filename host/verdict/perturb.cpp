@@ -78,6 +78,18 @@ void raise_to_distance(const Tensor& largest, const Tensor& a, const Tensor& b, 
   });
 }
 
+void magnify_excess(const Tensor& changes, const Tensor& want, double share, double factor) {
+  for_each_block(changes.count(), [&](std::size_t first, std::size_t count) {
+    Buffer buffer;
+    const double* wanted = want.read(first, std::span(buffer).first(count));
+    double* change = doubles(changes, first);
+    for (std::size_t i = 0; i < count; ++i) {
+      const double excess = change[i] - share * std::fabs(wanted[i]);
+      if (excess > 0) change[i] += (factor - 1) * excess;
+    }
+  });
+}
+
 void add_to(const Tensor& sum, const Tensor& term) {
   for_each_block(sum.count(), [&](std::size_t first, std::size_t count) {
     std::transform(doubles(sum, first), doubles(sum, first + count), doubles(term, first),

@@ -21,6 +21,9 @@ Tensor zeros(os::SharedArena& arena, std::size_t count);
 // Raises each of `largest` to factor |a - b|, where that is finite.
 void raise_to_distance(const Tensor& largest, const Tensor& a, const Tensor& b, double factor);
 
+// Multiplies by `factor` the part of each of `changes` that exceeds share |want|.
+void magnify_excess(const Tensor& changes, const Tensor& want, double share, double factor);
+
 // Adds each of `term` to `sum`. Both are doubles.
 void add_to(const Tensor& sum, const Tensor& term);
 

@@ -20,6 +20,8 @@ struct Program {
   std::string name;
   // The verdict, and the kinds of its findings.
   std::string verdict;
+  // Kinds that only the CPU target finds, since it knows the size of every allocation.
+  std::string more_on_cpu;
 };
 
 void PrintTo(const Program& program, std::ostream* stream) { *stream << program.name; }
@@ -27,7 +29,7 @@ void PrintTo(const Program& program, std::ostream* stream) { *stream << program.
 const std::vector<Program> kPrograms = {{"device_library", "pass"},
                                         {"threads", "pass"},
                                         {"runtime", "pass"},
-                                        {"misuse", "fail cuda-error out-of-bounds"},
+                                        {"misuse", "fail cuda-error", " out-of-bounds"},
                                         {"failed_assert", "fail cuda-error"},
                                         {"trap", "fail cuda-error"}};
 
@@ -75,7 +77,8 @@ void expect_agreement(const Program& program, const std::string& target,
        .folder = folder.path()},
       std::chrono::minutes(8));
   ASSERT_TRUE(fs::exists(output)) << run.output;
-  EXPECT_EQ(verdict_in(report), program.verdict) << run.output;
+  EXPECT_EQ(verdict_in(report), program.verdict + (target == "cpu" ? program.more_on_cpu : ""))
+      << run.output;
 
   const auto recording = recording_of(program);
   ASSERT_FALSE(recording.empty());

@@ -152,6 +152,29 @@ inputs = { x = "uniform(0, 1)" })toml");
   EXPECT_THAT(ran.test("hopeless")["notes"].dump(), HasSubstr("Accumulate in double"));
 }
 
+TEST_F(Judging, ALongFloatSumExcusesItsWorstCaseAndNoMore) {
+  std::string tests;
+  for (const char* name : {"careful", "backwards", "short_by_a_tenth"}) {
+    tests.append(name)
+        .append(" = { entry = '")
+        .append(name)
+        .append(
+            R"toml(', params.n = 1000000, )toml"
+            R"toml(reference = 'f.cpp:plain', args = ['int n', 'in float x[n]', 'out float y[1]'], )toml"
+            R"toml(inputs.x = ['uniform(0, 1)', 'normal(100, 1)', 'const(0.1)'] })toml"
+            "\n");
+  }
+  const Ran ran = judge(R"(
+void plain(int n, const float* x, float* y) { *y = 0; for (int i = 0; i < n; ++i) *y += x[i]; }
+void backwards(int n, const float* x, float* y) { *y = 0; while (n > 0) *y += x[--n]; }
+void careful(int n, const float* x, float* y) { double s = 0; for (int i = 0; i < n; ++i) s += x[i]; *y = s; }
+void short_by_a_tenth(int n, const float* x, float* y) { careful(n - n / 10, x, y); })",
+                        tests);
+  EXPECT_EQ(ran.verdict("careful"), "pass") << ran.output;
+  EXPECT_EQ(ran.verdict("backwards"), "pass");
+  EXPECT_EQ(ran.verdict("short_by_a_tenth"), "fail mismatch");
+}
+
 TEST_F(Judging, StatedTolerancesHoldOnBothSidesOfTheirLimit) {
   std::string tests;
   const auto add = [&](const std::string& name, const std::string& entry, const std::string& rule) {

@@ -100,7 +100,7 @@ TEST_P(Mutate, AWeakSuiteLetsThroughWhatItsStrongTwinCatches) {
 
 TEST_P(Mutate, HangsAreCaughtAndWhatIsNotCompiledIsCountedApart) {
   write_project(R"(volatile bool spin = false;
-while (spin) {}
+while (spin) *(volatile float*)y = *x;
 y[threadIdx.x] = x[y - y];
 #ifdef NEVER
 y[0] = x[threadIdx.x];

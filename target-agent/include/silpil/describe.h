@@ -3,7 +3,7 @@
 
 #include "module.h"
 
-#ifdef __NVCC__
+#if defined(__NVCC__) && defined(__CUDACC__)
 #define SIL_CONSTEXPR __host__ __device__ constexpr
 #else
 #define SIL_CONSTEXPR constexpr
