@@ -13,9 +13,12 @@ __global__ void matmul(const float* a, const float* b, float* c, int m, int n, i
   const int column = blockIdx.x * TILE + x;
 
   float sum = 0;
+  // sil: no-mutate(< to <=): one more round adds only padding.
   for (int start = 0; start < k; start += TILE) {
     // Threads outside the matrix stay, to pad the tiles and to meet the barriers.
+    // sil: no-mutate(0.0f to 1.0f): either tile's padding meets the other's zeros.
     a_tile[y][x] = row < m && start + x < k ? a[row * k + start + x] : 0.0f;
+    // sil: no-mutate(0.0f to 1.0f): likewise.
     b_tile[y][x] = start + y < k && column < n ? b[(start + y) * n + column] : 0.0f;
     __syncthreads();
 

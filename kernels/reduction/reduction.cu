@@ -23,6 +23,7 @@ __global__ void accumulate(const float* x, int n, float* total) {
   if (threadIdx.x % 32 == 0) warp_sums[threadIdx.x / 32] = sum;
   __syncthreads();
 
+  // sil: no-mutate(< to <=, 32 to 33): the sum of a second warp goes unused.
   if (threadIdx.x < 32) {
     sum = warp_sum(threadIdx.x < kWarps ? warp_sums[threadIdx.x] : 0.0f);
     if (threadIdx.x == 0) atomicAdd(total, sum);

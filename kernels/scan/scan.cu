@@ -9,9 +9,11 @@ __global__ void scan_blocks(const int* x, int* sums, int* totals, int n) {
   __shared__ int partial[kBlock];
   const int t = threadIdx.x;
   const int i = blockIdx.x * kBlock + t;
+  // sil: no-mutate(0 to 1): padding reaches only the last block's total, which is unused.
   partial[t] = i < n ? x[i] : 0;
   __syncthreads();
 
+  // sil: no-mutate(bound): the same distances add something either way.
   for (int distance = 1; distance < kBlock; distance *= 2) {
     const int earlier = t >= distance ? partial[t - distance] : 0;
     __syncthreads();  // Everyone has read before anyone writes.

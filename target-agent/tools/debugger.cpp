@@ -13,9 +13,14 @@ using supervise::Worker;
 
 constexpr std::chrono::hours kForever(24 * 365);
 
-std::vector<std::string> commands_to_reach(const std::string& function, bool is_emulated_kernel) {
+std::vector<std::string> commands_to_reach(const std::string& function, bool is_kernel,
+                                           bool on_gpu) {
   std::vector<std::string> commands = {"set breakpoint pending on", "set print thread-events off"};
-  if (is_emulated_kernel) {
+  if (is_kernel && on_gpu) {
+    // cuda-gdb does not find a template's instance by name.
+    commands.insert(commands.end(), {"set cuda break_on_launch application", "run",
+                                     "set cuda break_on_launch none"});
+  } else if (is_kernel) {
     // The function itself only queues its body. This is where the first thread enters that.
     commands.insert(commands.end(),
                     {"tbreak -qualified silpil_cpu::thread_begins", "run", "step", "step"});
@@ -74,7 +79,7 @@ class DebugRunner : public supervise::CaseRunner {
         settings_.on_gpu ? find_tool("cuda-gdb", "SIL_CUDA_GDB") : find_tool("gdb", "SIL_GDB");
     std::vector<std::string> words = {debugger.string(), "--quiet"};
     for (const std::string& line :
-         commands_to_reach(settings_.function, is_kernel && !settings_.on_gpu)) {
+         commands_to_reach(settings_.function, is_kernel, settings_.on_gpu)) {
       words.insert(words.end(), {"-ex", line});
     }
     words.emplace_back("--args");

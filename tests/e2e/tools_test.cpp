@@ -244,7 +244,8 @@ class Debug : public OnEachTarget {
     write("k.cu", R"(namespace demo {
 template <int kFactor> __global__ void scale(int n, const float* x, float* y) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
-  if (i < n) y[i] = kFactor * x[i];
+  __shared__ volatile float staged[64];
+  if (i < n) { staged[i] = x[i]; y[i] = kFactor * staged[i]; }
 }
 }
 void fill(int n, const float* x, float* y) {
@@ -289,7 +290,7 @@ entry = { entry = 'fill', memory = 'device', params = { n = [41] } })"));
 TEST_P(Debug, StopsInTheKernelAndNeverTimesOut) {
   start("kernel");
   type(
-      "info line\nprint n\nshell sleep 2\ntbreak k.cu:4 if threadIdx.x == 5\ncontinue\nprint "
+      "info line\nprint n\nshell sleep 2\ntbreak k.cu:5 if threadIdx.x == 5\ncontinue\nprint "
       "i\ncontinue\n");
   const Ran ran = finish();
   EXPECT_EQ(ran.code, 0) << ran.output;
