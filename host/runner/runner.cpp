@@ -161,7 +161,11 @@ void Runner::take_tests() {
     TestResult result = std::move(tally).finish(strict_);
     if (snapshot && observer_.failure_captured) observer_.failure_captured(result, *snapshot);
     try {
-      if (!stopping_) use_tools(index, result);
+      if (!stopping_) {
+        use_tools(index, result);
+      } else if (tools_.kind != Tools::Kind::none && result.verdict == Verdict::pass) {
+        return;  // It has not passed until the tool has seen it.
+      }
     } catch (const std::exception& lost) {
       if (!stop_for(lost.what(), true)) return;
       add_error(result, {.kind = FindingKind::target_lost, .message = lost.what()});
