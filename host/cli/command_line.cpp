@@ -3,7 +3,6 @@
 #include <CLI/CLI.hpp>
 #include <charconv>
 #include <iostream>
-#include <set>
 
 #include "host/cli/mutate_command.h"
 #include "host/cli/run_command.h"
@@ -22,7 +21,12 @@ void add_seed(CLI::App& command, std::uint64_t& seed) {
       ->type_name("N");
 }
 
-void add_run_options(CLI::App& command, Program program, RunOptions& options) {
+void add_json(CLI::App& command, std::string& file) {
+  command.add_option("--json", file, "Writes the results as JSON")->type_name("FILE");
+}
+
+// Which tests run, and where.
+void add_selection(CLI::App& command, Program program, RunOptions& options) {
   command.add_option("paths", options.paths, "Suite files, or folders to search (default .)")
       ->type_name("PATH");
   if (program == Program::sil) {
@@ -39,6 +43,10 @@ void add_run_options(CLI::App& command, Program program, RunOptions& options) {
       .add_option("--filter", options.filters, "Runs the tests whose names match; may be repeated")
       ->allow_extra_args(false)
       ->type_name("GLOB");
+}
+
+void add_run_options(CLI::App& command, Program program, RunOptions& options) {
+  add_selection(command, program, options);
   command.add_option("--case", options.case_id, "Runs one case")->type_name("ID");
   add_seed(command, options.seed);
   command.add_flag("--strict", options.strict, "Makes a skipped test an error");
@@ -51,7 +59,7 @@ void add_run_options(CLI::App& command, Program program, RunOptions& options) {
                        ->excludes(sanitize);
   command.add_flag("--debug", options.debug, "Runs one case under gdb or cuda-gdb")
       ->excludes(sanitize, coverage);
-  command.add_option("--json", options.json, "Writes the results as JSON")->type_name("FILE");
+  add_json(command, options.json);
   command.add_option("--junit", options.junit, "Writes them as JUnit XML")->type_name("FILE");
 }
 
@@ -59,12 +67,9 @@ void add_mutate_command(CLI::App& app, RunOptions& options) {
   CLI::App& command =
       *app.add_subcommand("mutate", "Plants faults in device code, and lists those that pass");
   command.footer("Exit code: 0 none survived, 1 some did, 2 a mistake or no mutants, 3 no target.");
-  add_run_options(command, Program::sil, options);
-  const std::set<std::string> kept = {"--help",   "paths",  "--target",
-                                      "--filter", "--seed", "--json"};
-  for (CLI::Option* option : command.get_options()) {
-    if (!kept.contains(option->get_name())) command.remove_option(option);
-  }
+  add_selection(command, Program::sil, options);
+  add_seed(command, options.seed);
+  add_json(command, options.json);
 }
 
 }  // namespace

@@ -6,10 +6,8 @@
 #include <iostream>
 
 #include "host/cli/interrupts.h"
-#include "host/cli/run_command.h"
 #include "host/mutate/campaign.h"
 #include "host/report/text.h"
-#include "host/suite/load.h"
 #include "host/support/input_error.h"
 #include "host/target/errors.h"
 #include "target-agent/os/files.h"
@@ -35,9 +33,7 @@ void try_all(mutate::Campaign& campaign, const mutate::Trials& trials) {
 }
 
 int run_campaign(const RunOptions& options, mutate::Trials& trials) {
-  std::vector<fs::path> paths(options.paths.begin(), options.paths.end());
-  if (paths.empty()) paths.emplace_back(".");
-  const auto tests = runner::select(suite::load(paths), options.filters, "", options.seed);
+  const auto tests = selected_tests(options);
 
   hold_interrupts();
   // No mutant's build is of use again, so the agents get a cache that ends with the copies.
@@ -61,9 +57,7 @@ int run_campaign(const RunOptions& options, mutate::Trials& trials) {
 }  // namespace
 
 int mutate_command(const RunOptions& options) {
-  // An earlier report must not be taken for that of a run that was killed.
-  if (!options.json.empty() && (!fs::exists(options.json) || fs::is_directory(options.json) ||
-                                fs::is_regular_file(fs::symlink_status(options.json)))) {
+  if (!options.json.empty() && takes_early_report(options.json)) {
     os::write_file(options.json,
                    mutate::to_json({.seed = options.seed, .problem = "the run did not finish"}));
   }
@@ -82,7 +76,7 @@ int mutate_command(const RunOptions& options) {
   if (trials.count(Fate::not_run) + trials.count(Fate::marked) < trials.mutants.size()) {
     std::cout << mutate::summary_text(trials) << std::flush;
   }
-  for (const std::string& line : report::printable_lines(trials.problem)) std::cerr << line << '\n';
+  complain(trials.problem);
   if (!options.json.empty()) os::write_file(options.json, mutate::to_json(trials));
   return code;
 }

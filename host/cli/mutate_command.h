@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/cli/run_options.h"
+#include "host/cli/command.h"
 
 namespace sil::cli {
 

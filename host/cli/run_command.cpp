@@ -12,9 +12,7 @@
 #include "host/report/junit.h"
 #include "host/report/lcov.h"
 #include "host/report/terminal.h"
-#include "host/report/text.h"
 #include "host/runner/runner.h"
-#include "host/suite/load.h"
 #include "host/support/input_error.h"
 #include "host/target/errors.h"
 #include "proto/wire/tools.h"
@@ -22,26 +20,18 @@
 
 namespace sil::cli {
 namespace {
-namespace fs = std::filesystem;
 
 enum class Moment { start, end };
 
-// They are written at the start too, as incomplete. So a path that can't be written is found at
-// once, and an earlier run's report is never taken for that of a run that was killed.
 void write_reports(const RunOptions& options, const RunResult& run, Moment moment,
                    const Coverage& coverage = {}) {
   const auto is_due = [&](const std::string& path) {
-    return !path.empty() && (moment == Moment::end || fs::is_directory(path) || !fs::exists(path) ||
-                             fs::is_regular_file(fs::symlink_status(path)));
+    return !path.empty() && (moment == Moment::end || takes_early_report(path));
   };
   if (is_due(options.json)) os::write_file(options.json, report::to_json(run));
   if (is_due(options.junit)) os::write_file(options.junit, report::to_junit(run));
   if (options.coverage && is_due(*options.coverage))
     os::write_file(*options.coverage, report::to_lcov(coverage));
-}
-
-void complain(const std::string& message) {
-  for (const std::string& line : report::printable_lines(message)) std::cerr << line << '\n';
 }
 
 unsigned terminal_width() {
@@ -87,11 +77,9 @@ runner::Observer observer_for(report::Terminal& terminal, const RunOptions& opti
 }
 
 int run_tests(const RunOptions& options) {
-  std::vector<fs::path> paths(options.paths.begin(), options.paths.end());
-  if (paths.empty()) paths.emplace_back(".");
   const std::string target = local_target(options);
   const std::string address = options.board ? address_of_board(*options.board) : "";
-  auto tests = runner::select(suite::load(paths), options.filters, options.case_id, options.seed);
+  auto tests = selected_tests(options);
   if (options.debug) narrow_for_debugger(tests);
 
   hold_interrupts();

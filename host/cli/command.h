@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "host/cli/run_options.h"
+#include "host/runner/selection.h"
+
+// What the commands share.
+namespace sil::cli {
+
+constexpr int kExitPassed = 0;
+constexpr int kExitFailed = 1;
+constexpr int kExitMistake = 2;
+constexpr int kExitNoTarget = 3;
+
+// Throws InputError.
+std::vector<runner::PlannedTest> selected_tests(const RunOptions& options);
+
+// A report is written at the start too, as incomplete. So a path that can't be written is found at
+// once, and an earlier run's report is never taken for that of a run that was killed. A pipe, a
+// device or a link gets only the final one.
+bool takes_early_report(const std::string& path);
+
+void complain(const std::string& message);
+
+}  // namespace sil::cli
