@@ -72,11 +72,15 @@ Sources::Sources(const std::vector<runner::PlannedTest>& tests) : tests_(tests) 
 }
 
 std::vector<Site> Sources::sites() const {
+  std::vector<std::vector<Tokens>> tokens_of_build;
+  for (const Build& build : builds_) {
+    std::vector<Tokens>& tokens = tokens_of_build.emplace_back();
+    for (const fs::path& file : build.files) tokens.push_back(tokenize(text_of(file)));
+  }
   std::map<std::tuple<fs::path, std::size_t, std::string>, Site> found;
   for (std::size_t test = 0; test < tests_.size(); ++test) {
     const Paths& files = builds_[build_of_[test]].files;
-    std::vector<Tokens> tokens;
-    for (const fs::path& file : files) tokens.push_back(tokenize(text_of(file)));
+    const std::vector<Tokens>& tokens = tokens_of_build[build_of_[test]];
     const auto bodies = reachable_device_code(tokens, roots_of(tests_[test].test));
     for (std::size_t i = 0; i < files.size(); ++i) {
       for (const Mutant& mutant : find_mutants(text_of(files[i]), tokens[i], bodies[i])) {
