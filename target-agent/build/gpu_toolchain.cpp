@@ -18,12 +18,7 @@ fs::path find_nvcc() {
     if (const auto found = os::find_program(chosen)) return *found;
     throw BuildFailure(fmt::format("SIL_NVCC names {}, which can't be run", chosen));
   }
-  const char* home = std::getenv("CUDA_HOME");
-  for (const std::string& name :
-       {std::string("nvcc"),
-        fmt::format("{}/bin/nvcc", home != nullptr ? home : "/usr/local/cuda")}) {
-    if (const auto found = os::find_program(name)) return *found;
-  }
+  if (const auto found = find_in_path_or_toolkit("nvcc")) return *found;
   throw BuildFailure(
       "cannot find nvcc in PATH, CUDA_HOME or /usr/local/cuda; install the CUDA Toolkit, set "
       "SIL_NVCC, or run with --target cpu");
@@ -164,6 +159,13 @@ class GpuToolchain : public Toolchain {
 };
 
 }  // namespace
+
+std::optional<fs::path> find_in_path_or_toolkit(const std::string& name) {
+  if (auto found = os::find_program(name)) return found;
+  const char* home = std::getenv("CUDA_HOME");
+  return os::find_program(
+      fmt::format("{}/bin/{}", home != nullptr ? home : "/usr/local/cuda", name));
+}
 
 std::unique_ptr<Toolchain> make_gpu_toolchain(const std::string& architecture) {
   return std::make_unique<GpuToolchain>(architecture);

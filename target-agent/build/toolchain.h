@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -70,6 +71,9 @@ class Toolchain {
 
 // The C++ compiler of this machine: SIL_CXX, else g++. Throws BuildFailure if there is none.
 std::filesystem::path host_compiler();
+
+// `name` in PATH, else in the CUDA Toolkit: CUDA_HOME, or without that /usr/local/cuda.
+std::optional<std::filesystem::path> find_in_path_or_toolkit(const std::string& name);
 
 std::unique_ptr<Toolchain> make_gpu_toolchain(const std::string& architecture);
 std::unique_ptr<Toolchain> make_cpu_toolchain();

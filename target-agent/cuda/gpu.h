@@ -50,7 +50,7 @@ std::unique_ptr<Subject> load_kernel(Gpu& gpu, const v1::Load& request);
 std::unique_ptr<Subject> load_entry(Gpu& gpu, const v1::Load& request);
 
 inline v1::Fault cuda_error(int code, const std::string& message) {
-  v1::Fault fault = worker::make_fault(v1::Fault::CUDA_ERROR, message);
+  v1::Fault fault = wire::make_fault(v1::Fault::CUDA_ERROR, message);
   fault.set_cuda_error(code);
   return fault;
 }

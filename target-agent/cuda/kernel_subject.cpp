@@ -16,7 +16,7 @@ struct Unload {
 };
 
 [[noreturn]] void refuse(const std::string& message) {
-  throw worker::FaultError(worker::make_fault(v1::Fault::BUILD_ERROR, message));
+  throw worker::FaultError(wire::make_fault(v1::Fault::BUILD_ERROR, message));
 }
 
 // Its events live as long as the process.

@@ -76,7 +76,7 @@ std::optional<v1::Fault> OwnBuffers::check_range(Address start, std::size_t byte
   }
   for (const DeviceArray& buffer : freed_) {
     if (start >= buffer.address() && start < buffer.address() + buffer.size()) {
-      return worker::make_fault(v1::Fault::OUT_OF_BOUNDS, call + " used a buffer after cudaFree");
+      return wire::make_fault(v1::Fault::OUT_OF_BOUNDS, call + " used a buffer after cudaFree");
     }
   }
   return std::nullopt;

@@ -3,8 +3,8 @@
 
 #include <cstring>
 
+#include "proto/wire/faults.h"
 #include "target-agent/emulator/device.h"
-#include "target-agent/worker/backend.h"
 
 using namespace sil::emulator;
 
@@ -68,8 +68,8 @@ Side examine(Device& state, Box box, cudaExtent extent, bool said_device, const 
   if (reach > room) {
     const std::string why = fmt::format("has room for {} bytes, not {:.0f}", room, reach);
     const Region& region = allocation->region;
-    auto fault = sil::worker::make_fault(sil::v1::Fault::OUT_OF_BOUNDS,
-                                         fmt::format("the {} of a copy or fill {}", role, why));
+    auto fault = sil::wire::make_fault(sil::v1::Fault::OUT_OF_BOUNDS,
+                                       fmt::format("the {} of a copy or fill {}", role, why));
     if (region.is_argument) fault.set_argument(region.name);
     state.report(std::move(fault));
     reject(why);

@@ -183,7 +183,7 @@ v1::Fault Block::describe_deadlock(const char* kernel) const {
     if (places.size() < kMostPlaces) places.try_emplace(place, Waiters{&thread, 0});
     if (places.contains(place)) ++places[place].count;
   }
-  v1::Fault fault = worker::make_fault(
+  v1::Fault fault = wire::make_fault(
       v1::Fault::SYNC, fmt::format("block {} of {} is deadlocked", text_of(index_), kernel));
   for (const auto& [place, waiters] : places) {
     fault.mutable_message()->append(fmt::format("; thread {} and {} more wait for {}",

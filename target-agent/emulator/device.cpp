@@ -57,8 +57,8 @@ void Device::suspect(v1::Fault fault) {
 void refuse(const std::string& construct, silpil_cpu::Site site) {
   const std::string place = site.file == nullptr ? "" : text_of(site) + ": ";
   v1::Fault fault =
-      worker::make_fault(v1::Fault::UNSUPPORTED,
-                         fmt::format("{}the CPU target does not emulate {}", place, construct));
+      wire::make_fault(v1::Fault::UNSUPPORTED,
+                       fmt::format("{}the CPU target does not emulate {}", place, construct));
   add_line(fault, site);
   // A failure that came first stands, and must not turn into a skip.
   worker::abandon(device().faults.empty() ? std::vector{fault} : device().faults);

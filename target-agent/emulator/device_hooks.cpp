@@ -14,7 +14,7 @@ namespace {
 
 Grid& running_grid() {
   if (Grid* grid = Grid::running()) return *grid;
-  sil::worker::abandon({sil::worker::make_fault(
+  sil::worker::abandon({sil::wire::make_fault(
       sil::v1::Fault::BUILD_ERROR,
       "host code called a barrier, a warp function or __trap(), which only device code can")});
 }

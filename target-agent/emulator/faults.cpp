@@ -26,7 +26,7 @@ const char* cudaGetErrorString(cudaError_t error) {
 namespace sil::emulator {
 
 v1::Fault cuda_fault(cudaError_t error, const std::string& cause) {
-  v1::Fault fault = worker::make_fault(
+  v1::Fault fault = wire::make_fault(
       v1::Fault::CUDA_ERROR,
       fmt::format("{}: {} ({})", cause, cudaGetErrorName(error), cudaGetErrorString(error)));
   fault.set_cuda_error(error);

@@ -121,8 +121,7 @@ void Grid::switch_to(Thread* next, void*& context) {
       next->context = context::make_fcontext(next->stack, StackPool::kBytes, run_threads);
     } catch (const std::bad_alloc&) {
       if (running_ == nullptr) throw;
-      fault_ =
-          worker::make_fault(v1::Fault::OUT_OF_MEMORY, "no memory is left for threads' stacks");
+      fault_ = wire::make_fault(v1::Fault::OUT_OF_MEMORY, "no memory is left for threads' stacks");
       next = nullptr;
     }
   }
@@ -166,7 +165,7 @@ void Grid::check_barrier(silpil_cpu::Site site) {
   const Thread* first = block_->first_at_barrier();
   if (first == nullptr || is_same(first->site, site) || std::exchange(found_split_barrier_, true))
     return;
-  v1::Fault fault = worker::make_fault(
+  v1::Fault fault = wire::make_fault(
       v1::Fault::SYNC,
       fmt::format("{} came to the barrier at {}, while thread {} waited at the one at {}",
                   describe_thread(), text_of(site), text_of(first->index), text_of(first->site)));
@@ -180,7 +179,7 @@ void Grid::report_absent_source() {
   if (std::exchange(suspects_shuffle_, true)) return;
   const unsigned source = thread_->source % kWarpSize;
   const bool is_named = (thread_->mask >> source & 1) != 0;
-  v1::Fault fault = worker::make_fault(
+  v1::Fault fault = wire::make_fault(
       v1::Fault::SYNC,
       fmt::format("{} shuffled at {} from lane {}, which {}", describe_thread(),
                   text_of(thread_->site), source,
@@ -216,7 +215,7 @@ std::uint64_t Grid::warp_collective(silpil_cpu::WarpOperation operation, Lanes m
                                     std::uint64_t value, unsigned source, silpil_cpu::Site site) {
   Thread& thread = *thread_;
   if ((mask & thread.bit()) == 0) {
-    v1::Fault fault = worker::make_fault(
+    v1::Fault fault = wire::make_fault(
         v1::Fault::SYNC, fmt::format("{} is lane {}, which its mask {:#010x} at {} leaves out",
                                      describe_thread(), thread.lane(), mask, text_of(site)));
     add_line(fault, site);

@@ -5,6 +5,7 @@
 
 #include <cstring>
 
+#include "target-agent/emulator/address_map.h"
 #include "target-agent/worker/placement.h"
 
 namespace sil::emulator {
@@ -93,26 +94,22 @@ void Memory::release_owned() {
 }
 
 const Allocation* Memory::find(const void* address) const {
-  auto after = allocations_.upper_bound(address);
-  if (after == allocations_.begin()) return nullptr;
-  const Allocation& allocation = (--after)->second;
-  const std::size_t offset = static_cast<const std::byte*>(address) - allocation.bytes.data();
-  return offset == 0 || offset < allocation.bytes.size() ? &allocation : nullptr;
+  const Allocation* allocation = last_starting_by(allocations_, address);
+  if (allocation == nullptr) return nullptr;
+  const std::size_t offset = static_cast<const std::byte*>(address) - allocation->bytes.data();
+  return offset == 0 || offset < allocation->bytes.size() ? allocation : nullptr;
 }
 
 Region* Memory::region_at(const void* address) {
-  auto after = allocations_.upper_bound(address);
-  if (after == allocations_.begin()) return nullptr;
-  Allocation& allocation = (--after)->second;
-  return allocation.space != Space::kSymbol && allocation.region.holds(address) ? &allocation.region
-                                                                                : nullptr;
+  Allocation* allocation = last_starting_by(allocations_, address);
+  if (allocation == nullptr || allocation->space == Space::kSymbol) return nullptr;
+  return allocation->region.holds(address) ? &allocation->region : nullptr;
 }
 
 std::span<std::byte> Memory::heap_block_at(const void* address) const {
-  auto after = heap_blocks_.upper_bound(address);
-  if (after == heap_blocks_.begin()) return {};
-  const std::span<std::byte> block = (--after)->second;
-  return address < block.data() + block.size() ? block : std::span<std::byte>();
+  const std::span<std::byte>* block = last_starting_by(heap_blocks_, address);
+  if (block == nullptr || address >= block->data() + block->size()) return {};
+  return *block;
 }
 
 const Region* Memory::find_freed(const void* address) const {
@@ -155,8 +152,8 @@ std::optional<v1::Fault> Memory::check_canaries() const {
 
 std::optional<v1::Fault> Memory::explain_address(const void* address) const {
   if (const Region* freed = find_freed(address)) {
-    return worker::make_fault(v1::Fault::OUT_OF_BOUNDS,
-                              "accessed " + freed->element_at(address) + " after it was freed");
+    return wire::make_fault(v1::Fault::OUT_OF_BOUNDS,
+                            "accessed " + freed->element_at(address) + " after it was freed");
   }
   for (const auto& [start, allocation] : allocations_) {
     if (!allocation.storage) continue;

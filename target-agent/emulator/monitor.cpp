@@ -25,7 +25,7 @@ std::string cite(v1::Fault& fault, const void* code) {
 }
 
 v1::Fault fault_in(const Region& region, v1::Fault::Kind kind) {
-  return worker::make_fault(kind, "", region.is_argument ? region.name : "");
+  return wire::make_fault(kind, "", region.is_argument ? region.name : "");
 }
 
 v1::Fault beyond(const Region& region, const void* address, Mode mode) {
@@ -48,7 +48,7 @@ const Region* nearest_region(const Device& state, const void* address) {
 
 v1::Fault explain_stray(const Device& state, const void* address, Mode mode) {
   if (const Region* freed = state.memory.find_freed(address)) {
-    return worker::make_fault(
+    return wire::make_fault(
         v1::Fault::OUT_OF_BOUNDS,
         fmt::format("{} {} after it was freed", verb_of(mode), freed->element_at(address)));
   }

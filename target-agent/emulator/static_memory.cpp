@@ -5,6 +5,7 @@
 #include <boost/core/demangle.hpp>
 #include <string_view>
 
+#include "target-agent/emulator/address_map.h"
 #include "target-agent/os/files.h"
 
 namespace sil::emulator {
@@ -72,20 +73,14 @@ bool is_bookkeeping(std::string_view symbol) {
 }  // namespace
 
 Region* StaticMemory::region_at(const void* address) {
-  const auto covering = [&]() -> Stretch* {
-    auto after = stretches_.upper_bound(address);
-    return after != stretches_.begin() && address < (--after)->second.end ? &after->second
-                                                                          : nullptr;
-  };
-  if (covering() == nullptr) learn_segment_at(address);
-  Stretch* stretch = covering();
+  if (preceding(address) == nullptr) learn_segment_at(address);
+  Stretch* stretch = last_starting_by(stretches_, address);
   return stretch != nullptr && stretch->region.holds(address) ? &stretch->region : nullptr;
 }
 
 const Region* StaticMemory::preceding(const void* address) const {
-  auto after = stretches_.upper_bound(address);
-  return after != stretches_.begin() && address < (--after)->second.end ? &after->second.region
-                                                                        : nullptr;
+  const Stretch* stretch = last_starting_by(stretches_, address);
+  return stretch != nullptr && address < stretch->end ? &stretch->region : nullptr;
 }
 
 void StaticMemory::add_unchecked(std::byte* start, std::byte* end) {

@@ -13,7 +13,7 @@ class StaticMemory {
  public:
   // Null outside loaded files, and in the padding after a variable.
   Region* region_at(const void* address);
-  // The variable in whose padding `address` lies, or null.
+  // The known region in which, or in whose padding, `address` lies; or null.
   [[nodiscard]] const Region* preceding(const void* address) const;
 
  private:

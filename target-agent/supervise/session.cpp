@@ -26,13 +26,6 @@ milliseconds grace_for(const v1::Case& request) {
   return 500ms + milliseconds(bytes / 100'000);
 }
 
-v1::Fault fault(v1::Fault::Kind kind, const std::string& message) {
-  v1::Fault made;
-  made.set_kind(kind);
-  made.set_message(message);
-  return made;
-}
-
 }  // namespace
 
 Session::Session(WorkerPool& pool, Cancelled cancelled)
@@ -53,13 +46,15 @@ std::variant<v1::WorkerReply, v1::Fault> Session::await(milliseconds limit, mill
   if (std::holds_alternative<Worker::Abandoned>(outcome)) throw DeviceError("cancelled");
   if (const auto* status = std::get_if<os::ExitStatus>(&outcome)) {
     if (status->signal == SIGKILL) {
-      return fault(v1::Fault::OUT_OF_MEMORY,
-                   "its process was killed from outside, most likely for lack of memory");
+      return wire::make_fault(
+          v1::Fault::OUT_OF_MEMORY,
+          "its process was killed from outside, most likely for lack of memory");
     }
-    return fault(v1::Fault::CRASH, "ended its process with " + status->text());
+    return wire::make_fault(v1::Fault::CRASH, "ended its process with " + status->text());
   }
-  return fault(v1::Fault::TIMEOUT, fmt::format("did not finish within {:g} s",
-                                               std::chrono::duration<double>(limit).count()));
+  return wire::make_fault(
+      v1::Fault::TIMEOUT,
+      fmt::format("did not finish within {:g} s", std::chrono::duration<double>(limit).count()));
 }
 
 v1::Loaded Session::load(const v1::Load& request) {
@@ -98,7 +93,8 @@ void Session::run(const v1::Case& request, RunResults& results) {
       result.set_worker_lost(true);
     }
     if (!result.completed() && !wire::has_certain_fault(result)) {
-      *result.add_faults() = fault(v1::Fault::CRASH, "damaged the process that it ran in");
+      *result.add_faults() =
+          wire::make_fault(v1::Fault::CRASH, "damaged the process that it ran in");
       result.set_worker_lost(true);
     }
     result.mutable_printed()->append(printed);

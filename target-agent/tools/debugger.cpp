@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "proto/wire/faults.h"
 #include "target-agent/tools/tool.h"
 #include "target-agent/worker/channel.h"
 
@@ -62,8 +63,7 @@ class DebugRunner : public supervise::CaseRunner {
 
     v1::RunResult& result = *results.Add();
     result.set_worker_lost(true);
-    result.add_faults()->set_kind(v1::Fault::CRASH);
-    result.mutable_faults(0)->set_message("was ended in the debugger");
+    *result.add_faults() = wire::make_fault(v1::Fault::CRASH, "was ended in the debugger");
     while (const auto reply = next_reply()) {
       if (!reply->has_result()) continue;
       result = reply->result();

@@ -4,14 +4,14 @@
 
 #include <cstdlib>
 
+#include "proto/wire/faults.h"
+#include "target-agent/build/toolchain.h"
+
 namespace sil::tools {
 namespace fs = std::filesystem;
 
 v1::Fault tool_fault(const std::string& message) {
-  v1::Fault fault;
-  fault.set_kind(v1::Fault::TOOL_ERROR);
-  fault.set_message(message);
-  return fault;
+  return wire::make_fault(v1::Fault::TOOL_ERROR, message);
 }
 
 fs::path find_tool(const std::string& name, const char* variable) {
@@ -19,11 +19,7 @@ fs::path find_tool(const std::string& name, const char* variable) {
     if (const auto found = os::find_program(chosen)) return *found;
     throw ToolError(fmt::format("{} names {}, which can't be run", variable, chosen));
   }
-  const char* home = std::getenv("CUDA_HOME");
-  for (const std::string& candidate :
-       {name, fmt::format("{}/bin/{}", home != nullptr ? home : "/usr/local/cuda", name)}) {
-    if (const auto found = os::find_program(candidate)) return *found;
-  }
+  if (const auto found = build::find_in_path_or_toolkit(name)) return *found;
   throw ToolError(fmt::format("cannot find {}; install it, or set {}", name, variable));
 }
 

@@ -9,6 +9,7 @@
 
 #include "proto/data/element_type.h"
 #include "proto/sil/worker.pb.h"
+#include "proto/wire/faults.h"
 
 namespace sil::worker {
 
@@ -34,9 +35,6 @@ struct Call {
   const v1::Launch& launch;
   const v1::Run& run;
 };
-
-v1::Fault make_fault(v1::Fault::Kind kind, const std::string& message,
-                     const std::string& argument = {});
 
 // Ends a load or a run with one fault; the worker lives on.
 struct FaultError : std::exception {

@@ -26,14 +26,15 @@ v1::Fault out_of_bounds(const std::string& name, ElementType type, std::size_t b
                         std::ptrdiff_t offset, const std::string& verb) {
   const auto step = static_cast<std::ptrdiff_t>(type.bytes());
   const std::ptrdiff_t index = offset < 0 ? (offset - step + 1) / step : offset / step;
-  return make_fault(v1::Fault::OUT_OF_BOUNDS,
-                    fmt::format("{} {}[{}], {} of its {} elements", verb, name, index,
-                                offset < 0 ? "before the start" : "past the end", bytes / step),
-                    name);
+  return wire::make_fault(
+      v1::Fault::OUT_OF_BOUNDS,
+      fmt::format("{} {}[{}], {} of its {} elements", verb, name, index,
+                  offset < 0 ? "before the start" : "past the end", bytes / step),
+      name);
 }
 
 v1::Fault input_modified(const std::string& name, ElementType type, std::size_t offset) {
-  return make_fault(
+  return wire::make_fault(
       v1::Fault::INPUT_MODIFIED,
       fmt::format("changed {}[{}], but {} is an `in` array", name, offset / type.bytes(), name),
       name);

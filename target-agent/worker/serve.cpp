@@ -61,7 +61,7 @@ void leave_with_agent() {
     earlier->mutable_message()->append("; then it " + what);
     abandon({*earlier});
   }
-  abandon({make_fault(v1::Fault::CRASH, what)});
+  abandon({wire::make_fault(v1::Fault::CRASH, what)});
 }
 
 void on_signal(int signal, siginfo_t* info, void* /*context*/) {
@@ -104,7 +104,8 @@ Result attempt(const Step& step) {
   } catch (const FaultError& error) {
     *failed.add_faults() = error.fault;
   } catch (const std::bad_alloc&) {
-    *failed.add_faults() = make_fault(v1::Fault::OUT_OF_MEMORY, "its arrays don't fit in memory");
+    *failed.add_faults() =
+        wire::make_fault(v1::Fault::OUT_OF_MEMORY, "its arrays don't fit in memory");
   }
   return failed;
 }
@@ -173,15 +174,6 @@ class Server {
 };
 
 }  // namespace
-
-v1::Fault make_fault(v1::Fault::Kind kind, const std::string& message,
-                     const std::string& argument) {
-  v1::Fault fault;
-  fault.set_kind(kind);
-  fault.set_message(message);
-  fault.set_argument(argument);
-  return fault;
-}
 
 void abandon(const std::vector<v1::Fault>& faults) {
   static std::atomic_flag leaving;

@@ -24,7 +24,7 @@ void copy_parameter(const sil_module::Parameter& from, v1::Parameter& to) {
 }
 
 [[noreturn]] void refuse(const std::string& message) {
-  throw FaultError(make_fault(v1::Fault::BUILD_ERROR, message));
+  throw FaultError(wire::make_fault(v1::Fault::BUILD_ERROR, message));
 }
 
 std::string loader_error() {
