@@ -74,7 +74,7 @@ class GpuBackend : public worker::Backend {
 }  // namespace
 }  // namespace sil::cuda
 
-// Under a sanitizer it gets `--plain`, or `--provoke SANITIZER`.
+// Under a tool it may get `--plain`, or `--provoke SANITIZER`.
 int main(int count, char** arguments) {
   const std::string_view mode = count > 1 ? arguments[1] : "";
   if (mode == "--provoke" && count == 3) {

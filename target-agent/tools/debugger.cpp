@@ -85,6 +85,8 @@ class DebugRunner : public supervise::CaseRunner {
     words.emplace_back("--args");
     os::Command made = settings_.worker;
     made.arguments.insert(made.arguments.begin(), words.begin(), words.end());
+    // The first launch must be the user's, and not one that poisons or guards.
+    if (is_kernel && settings_.on_gpu) made.arguments.emplace_back("--plain");
     made.environment[worker::kDebuggedVariable] = "1";
     made.process_group = ::getpgid(::getppid());
     return made;
