@@ -87,6 +87,8 @@ struct Access {
   X(cuStreamIsCapturing, "", Stream, int*)                                                    \
   X(cuEventCreate, "", Event*, unsigned)                                                      \
   X(cuEventRecord, "", Event, Stream)                                                         \
+  X(cuEventSynchronize, "", Event)                                                            \
+  X(cuEventDestroy, "_v2", Event)                                                             \
   X(cuEventElapsedTime, "", float*, Event, Event)                                             \
   X(cuMemAlloc, "_v2", Address*, std::size_t)                                                 \
   X(cuMemFree, "_v2", Address)                                                                \

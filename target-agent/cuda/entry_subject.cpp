@@ -7,6 +7,7 @@
 
 #include "target-agent/cuda/gpu.h"
 #include "target-agent/cuda/own_buffers.h"
+#include "target-agent/cuda/queued_fills.h"
 #include "target-agent/cuda/stream_disturber.h"
 #include "target-agent/include/silpil/hooks.h"
 #include "target-agent/worker/host_array.h"
@@ -143,6 +144,7 @@ class EntrySubject : public Subject {
       if (is_on_device(call.operands[i])) device_arguments_.push_back(&gpu_.arrays[i]);
     }
     buffers_.restart_numbering();
+    fills_.forget();
     disturber_.start_run(call.run);
   }
 
@@ -206,6 +208,16 @@ class EntrySubject : public Subject {
             },
         .release_all = [] { locked([](Self& self) { self.buffers_.release_all(self.seen_); }); },
         .poison = [] { return int{worker::leftover_poison(current->conditions_)}; },
+        .fill_queued =
+            [](void* start, void* stream) {
+              locked([&](Self& self) {
+                self.fills_.add(reinterpret_cast<Address>(start), static_cast<Stream>(stream));
+              });
+            },
+        .await_fill =
+            [](void* start) {
+              locked([&](Self& self) { self.fills_.await(reinterpret_cast<Address>(start)); });
+            },
         .check_range =
             [](const void* start, std::size_t bytes, const char* call) {
               locked([&](Self& self) { self.check_range(start, bytes, call); });
@@ -231,6 +243,7 @@ class EntrySubject : public Subject {
 
   std::mutex mutex_;  // Guards what follows.
   OwnBuffers buffers_;
+  QueuedFills fills_;
   StreamDisturber disturber_;
   v1::Run conditions_;
   bool guard_own_buffers_ = true;

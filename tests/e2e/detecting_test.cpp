@@ -127,6 +127,25 @@ TEST_P(Detecting, AnEntrysOwnBuffersAndStreamsAreWatched) {
   EXPECT_EQ(ran.verdict("strict"), "fail nondeterministic");
 }
 
+TEST_P(Detecting, PoisonDoesNotOutliveStreamOrderedMemory) {
+  write("unused.cu", R"(__global__ void linger() {
+#ifdef __NVCC__
+  for (const long long start = clock64(); clock64() - start < 200000000;) {}
+#endif
+}
+void frees_unused(int n, const float* x, float* y) {
+  void* spare;
+  linger<<<1, 1>>>();
+  cudaMallocAsync(&spare, 64 << 20, 0);
+  cudaFree(spare);
+  cudaMalloc(&spare, size_t{1} << 50);  // It fails, after the pool has given its pages back.
+  cudaDeviceSynchronize();
+  for (int i = 0; i < n; ++i) y[i] = 2 * x[i];
+})");
+  const Ran ran = detect("unused = { source = 'unused.cu', entry = 'frees_unused', params.n = 5 }");
+  EXPECT_EQ(ran.verdict("unused"), "pass") << ran.output;
+}
+
 TEST_P(Detecting, CanariesRemainWhereTheDeviceLacksGuardPages) {
   if (!on_gpu()) GTEST_SKIP() << "the CPU target always has them";
   environment_["SIL_GPU_WITHOUT"] = "guard-pages,host-register";

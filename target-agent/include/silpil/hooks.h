@@ -15,6 +15,9 @@ struct Hooks {
   void (*release_all)();
   // The byte to fill other new memory with.
   int (*poison)();
+  // A fill with it has been queued on the stream, and must end before that memory is freed.
+  void (*fill_queued)(void* pointer, void* stream);
+  void (*await_fill)(void* pointer);
   // A runtime call is about to read or write this range.
   void (*check_range)(const void* start, Size bytes, const char* call);
   // Work is about to be queued on the stream.

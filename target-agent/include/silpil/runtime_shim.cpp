@@ -103,7 +103,10 @@ SIL_WRAP(cudaMallocPitch, (void** pointer, Size* pitch, Size width, Size height)
 
 SIL_WRAP(cudaFree, (void* pointer)) {
   const int owned = SIL_HOOK(owns, pointer);
-  if (owned == 0) return __real_cudaFree(pointer);
+  if (owned == 0) {
+    SIL_HOOK(await_fill, pointer);
+    return __real_cudaFree(pointer);
+  }
   // Freed twice: the runtime is made to refuse in its own way.
   if (owned < 0) return __real_cudaFree(&sil_shim);
   const int code = cudaDeviceSynchronize();
@@ -146,7 +149,10 @@ SIL_WRAP(cudaMallocManaged, (void** pointer, Size bytes, unsigned flags)) {
 SIL_WRAP(cudaMallocAsync, (void** pointer, Size bytes, void* stream)) {
   note_error();
   const int code = __real_cudaMallocAsync(pointer, bytes, stream);
-  if (is_poisoned(code, bytes)) __real_cudaMemsetAsync(*pointer, SIL_HOOK(poison, ), bytes, stream);
+  if (is_poisoned(code, bytes)) {
+    __real_cudaMemsetAsync(*pointer, SIL_HOOK(poison, ), bytes, stream);
+    SIL_HOOK(fill_queued, *pointer, stream);
+  }
   return code;
 }
 
