@@ -30,8 +30,13 @@ pkg_check_modules(GRPC REQUIRED grpc++ protobuf)
 silpil_third_party(sil_grpc ${GRPC_STATIC_LIBRARIES})
 silpil_third_party(sil_protobuf protobuf z)
 silpil_third_party(sil_crypto crypto)
-silpil_third_party(sil_pugixml pugixml)
 silpil_third_party(sil_boost_context boost_context)
+
+if(NOT SILPIL_HOST)
+  return()
+endif()
+
+silpil_third_party(sil_pugixml pugixml)
 
 # Header-only toml++. Ubuntu 22.04 does not package it.
 find_path(SILPIL_TOML_INCLUDE toml++/toml.h)

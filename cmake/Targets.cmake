@@ -29,7 +29,7 @@ function(silpil_library name)
 endfunction()
 
 function(silpil_program name main destination)
-  add_executable(${name} ${main})
+  add_executable(${name} ${main} ${SILPIL_PROGRAM_SOURCES})
   target_link_libraries(${name} PRIVATE sil_options ${ARGN})
   target_link_options(${name} PRIVATE -static-libstdc++ -static-libgcc)
   set_target_properties(${name} PROPERTIES

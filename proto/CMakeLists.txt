@@ -10,6 +10,7 @@ function(silpil_protocol name stem)
   endif()
   add_custom_command(OUTPUT ${outputs}
     COMMAND ${SILPIL_PROTOC} -I ${PROJECT_SOURCE_DIR} --cpp_out=${generated} ${plugin}
+            --experimental_allow_proto3_optional
             ${CMAKE_CURRENT_SOURCE_DIR}/sil/${stem}.proto
     DEPENDS sil/${stem}.proto sil/run.proto)
   add_library(${name} STATIC ${outputs})

@@ -1,5 +1,6 @@
-silpil_library(sil_cli sil_mutate sil_runner sil_report sil_suite sil_toml CLI11::CLI11)
+silpil_library(sil_cli sil_board sil_mutate sil_runner sil_report sil_suite sil_toml CLI11::CLI11)
 target_compile_definitions(sil_cli PRIVATE SIL_RELEASE="${PROJECT_VERSION}")
+silpil_data_folder(doctor doctor)
 silpil_program(sil sil_main.cpp bin sil_cli)
 silpil_program(pil pil_main.cpp bin sil_cli)
 add_dependencies(sil sil-agent)

@@ -1,5 +1,9 @@
 #include "host/cli/command.h"
 
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
 #include <filesystem>
 #include <iostream>
 
@@ -8,6 +12,21 @@
 
 namespace sil::cli {
 namespace fs = std::filesystem;
+
+int exit_code_of(const RunResult& run, bool target_lost) {
+  const auto any = [&](Verdict verdict) {
+    return std::any_of(run.tests.begin(), run.tests.end(),
+                       [&](const TestResult& test) { return test.verdict == verdict; });
+  };
+  if (target_lost) return kExitNoTarget;
+  if (any(Verdict::fail)) return kExitFailed;
+  return any(Verdict::error) || !any(Verdict::pass) || !run.complete ? kExitMistake : kExitPassed;
+}
+
+unsigned terminal_width() {
+  winsize size{};
+  return ::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+}
 
 std::vector<runner::PlannedTest> selected_tests(const RunOptions& options) {
   std::vector<fs::path> paths(options.paths.begin(), options.paths.end());
@@ -21,7 +40,9 @@ bool takes_early_report(const std::string& path) {
 }
 
 void complain(const std::string& message) {
-  for (const std::string& line : report::printable_lines(message)) std::cerr << line << '\n';
+  std::string text;
+  for (const std::string& line : report::printable_lines(message)) text += line + '\n';
+  std::cerr << text;
 }
 
 }  // namespace sil::cli

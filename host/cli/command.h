@@ -14,6 +14,14 @@ constexpr int kExitFailed = 1;
 constexpr int kExitMistake = 2;
 constexpr int kExitNoTarget = 3;
 
+constexpr const char* kUnfinished = "the run did not finish";
+
+// Of a run that was not interrupted.
+int exit_code_of(const RunResult& run, bool target_lost);
+
+// In columns; 0 if unknown.
+unsigned terminal_width();
+
 // Throws InputError.
 std::vector<runner::PlannedTest> selected_tests(const RunOptions& options);
 

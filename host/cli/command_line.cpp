@@ -1,9 +1,13 @@
 #include "host/cli/command_line.h"
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <charconv>
-#include <iostream>
 
+#include "host/cli/board_commands.h"
+#include "host/cli/certs_command.h"
+#include "host/cli/compare_command.h"
+#include "host/cli/doctor_command.h"
 #include "host/cli/mutate_command.h"
 #include "host/cli/run_command.h"
 
@@ -25,27 +29,54 @@ void add_json(CLI::App& command, std::string& file) {
   command.add_option("--json", file, "Writes the results as JSON")->type_name("FILE");
 }
 
-// Which tests run, and where.
-void add_selection(CLI::App& command, Program program, RunOptions& options) {
-  command.add_option("paths", options.paths, "Suite files, or folders to search (default .)")
-      ->type_name("PATH");
+void add_target(CLI::App& command, Program program, RunOptions& options) {
   if (program == Program::sil) {
     command
         .add_option("--target", options.target,
                     "The GPU, the CPU, or (default) the CPU only where there is no GPU")
         ->check(CLI::IsMember({"auto", "gpu", "cpu"}));
   } else {
-    command.add_option("--board", options.board, "A board of boards.toml")
-        ->required()
+    command.add_option("--board", options.boards, "A board of boards.toml, or user@host")
+        ->allow_extra_args(false)
         ->type_name("NAME");
   }
+}
+
+// Which tests run, and where.
+void add_selection(CLI::App& command, Program program, RunOptions& options) {
+  command.add_option("paths", options.paths, "Suite files, or folders to search (default .)")
+      ->type_name("PATH");
+  add_target(command, program, options);
   command
       .add_option("--filter", options.filters, "Runs the tests whose names match; may be repeated")
       ->allow_extra_args(false)
       ->type_name("GLOB");
 }
 
-void add_run_options(CLI::App& command, Program program, RunOptions& options) {
+// The subcommand that was given sets it.
+using Action = std::function<int()>;
+
+CLI::App& add_command(CLI::App& parent, const char* name, const char* help, Action& chosen,
+                      Action action) {
+  return *parent.add_subcommand(name, help)->callback([&chosen, action = std::move(action)] {
+    chosen = action;
+  });
+}
+
+// An option with an optional value would swallow a PATH, so the file is told by its name.
+void take_resumed_file(RunOptions& options) {
+  const auto named = std::find_if(options.paths.begin(), options.paths.end(),
+                                  [](const std::string& path) { return path.ends_with(".json"); });
+  if (!options.resume || named == options.paths.end()) return;
+  options.resume_from = *named;
+  options.paths.erase(named);
+}
+
+void add_run_command(CLI::App& app, Program program, RunOptions& options, Action& chosen) {
+  CLI::App& command = add_command(app, "run", "Runs suites and judges the results", chosen, [&] {
+    take_resumed_file(options);
+    return run_command(options);
+  });
   add_selection(command, program, options);
   command.add_option("--case", options.case_id, "Runs one case")->type_name("ID");
   add_seed(command, options.seed);
@@ -57,19 +88,83 @@ void add_run_options(CLI::App& command, Program program, RunOptions& options) {
                                    "Writes the coverage of device code as lcov (CPU target)")
                        ->type_name("FILE")
                        ->excludes(sanitize);
-  command.add_flag("--debug", options.debug, "Runs one case under gdb or cuda-gdb")
-      ->excludes(sanitize, coverage);
+  auto* debug = command.add_flag("--debug", options.debug, "Runs one case under gdb or cuda-gdb")
+                    ->excludes(sanitize, coverage);
+  command
+      .add_flag("--resume", options.resume,
+                "Runs only what an earlier run lacks; a PATH that ends in .json names its results")
+      ->excludes(coverage, debug);
   add_json(command, options.json);
   command.add_option("--junit", options.junit, "Writes them as JUnit XML")->type_name("FILE");
 }
 
-void add_mutate_command(CLI::App& app, RunOptions& options) {
+void add_mutate_command(CLI::App& app, RunOptions& options, Action& chosen) {
   CLI::App& command =
-      *app.add_subcommand("mutate", "Plants faults in device code, and lists those that pass");
+      add_command(app, "mutate", "Plants faults in device code, and lists those that pass", chosen,
+                  [&] { return mutate_command(options); });
   command.footer("Exit code: 0 none survived, 1 some did, 2 a mistake or no mutants, 3 no target.");
   add_selection(command, Program::sil, options);
   add_seed(command, options.seed);
   add_json(command, options.json);
+}
+
+void add_doctor_command(CLI::App& app, Program program, RunOptions& options, Action& chosen) {
+  CLI::App& command = add_command(app, "doctor", "Says what is installed, and runs a small kernel",
+                                  chosen, [&] { return doctor_command(options); });
+  command.footer("Exit code: that of running the kernel. A missing library does not change it.");
+  add_target(command, program, options);
+  command
+      .add_option_function<std::string>(
+          "--json", [&](const std::string& file) { options.json = file.empty() ? "-" : file; },
+          "Writes it as JSON; without a file, in place of the text")
+      ->expected(0, 1)
+      ->type_name("[FILE]");
+}
+
+void add_compare_command(CLI::App& app, RunOptions& options, Action& chosen) {
+  CLI::App& command =
+      add_command(app, "compare", "Shows where runs differ in verdict, error and time", chosen,
+                  [&] { return compare_command(options.paths); });
+  command.footer(
+      "Exit code: 0 the verdicts agree, 1 some differ, 2 a mistake or an incomplete run.");
+  command
+      .add_option("results", options.paths,
+                  "What --json wrote; the first run is held against each other")
+      ->required()
+      ->type_name("FILE");
+}
+
+void add_board_commands(CLI::App& app, NewBoard& entry, Action& chosen) {
+  CLI::App& board = *app.add_subcommand("board", "Edits boards.toml")->require_subcommand(1);
+  CLI::App& add =
+      add_command(board, "add", "Adds a board", chosen, [&] { return add_board_command(entry); });
+  add.add_option("name", entry.board.name, "What --board will call it")->required();
+  add.add_option("destination,--ssh", entry.board.ssh, "user@host, or a host of ~/.ssh/config");
+  add.add_option("--ssh-option", entry.board.ssh_options, "An argument for ssh; may be repeated")
+      ->allow_extra_args(false);
+  add.add_option("--address", entry.board.address, "Of a standing agent: HOST:PORT or unix:PATH");
+  add.add_option("--tls", entry.tls, "A client's folder that `pil certs` made")
+      ->type_name("FOLDER");
+  add.add_option("--target", entry.target, "The CPU target, in place of its GPU")
+      ->check(CLI::IsMember({"gpu", "cpu"}));
+  add_command(board, "list", "Lists them", chosen, list_boards_command);
+  add_command(board, "remove", "Removes one", chosen,
+              [&] { return remove_board_command(entry.board.name); })
+      .add_option("name", entry.board.name)
+      ->required();
+}
+
+void add_certs_command(CLI::App& app, CertificateOrder& order, Action& chosen) {
+  CLI::App& command =
+      add_command(app, "certs", "Makes certificates for standing agents and their clients", chosen,
+                  [&] { return certs_command(order); });
+  command.add_option("folder", order.folder, "Where they go; what it holds is kept")->required();
+  command.add_option("hosts", order.hosts,
+                     "Each agent's name or address, or several joined by commas");
+  command
+      .add_option("--client", order.clients, "A client's name; may be repeated (default client)")
+      ->allow_extra_args(false)
+      ->type_name("NAME");
 }
 
 }  // namespace
@@ -84,19 +179,28 @@ int run_program(Program program, int count, char** arguments) {
     app.require_subcommand(1);
     app.footer(
         "Exit code: 0 all passed, 1 a test failed, 2 a mistake or no test ran, 3 no target.");
-    RunOptions options{.program = count > 0 ? arguments[0] : name};
-    add_run_options(*app.add_subcommand("run", "Runs suites and judges the results"), program,
-                    options);
-    if (program == Program::sil) add_mutate_command(app, options);
+    RunOptions options{.program = count > 0 ? arguments[0] : name,
+                       .needs_board = program == Program::pil};
+    NewBoard new_board;
+    CertificateOrder order;
+    Action chosen;
+    add_run_command(app, program, options, chosen);
+    add_doctor_command(app, program, options, chosen);
+    add_compare_command(app, options, chosen);
+    if (program == Program::sil) {
+      add_mutate_command(app, options, chosen);
+    } else {
+      add_board_commands(app, new_board, chosen);
+      add_certs_command(app, order, chosen);
+    }
     try {
       app.parse(count, arguments);
     } catch (const CLI::ParseError& error) {
       return app.exit(error) == 0 ? 0 : kExitMistake;
     }
-    if (program == Program::sil && app.got_subcommand("mutate")) return mutate_command(options);
-    return run_command(options);
+    return chosen();
   } catch (const std::exception& error) {
-    std::cerr << name << ": " << error.what() << '\n';
+    complain(name + ": " + error.what());
     return kExitMistake;
   }
 }

@@ -14,7 +14,6 @@
 
 namespace sil::cli {
 namespace {
-namespace fs = std::filesystem;
 using mutate::Fate;
 
 void try_all(mutate::Campaign& campaign, const mutate::Trials& trials) {
@@ -37,8 +36,7 @@ int run_campaign(const RunOptions& options, mutate::Trials& trials) {
 
   hold_interrupts();
   // No mutant's build is of use again, so the agents get a cache that ends with the copies.
-  const os::TemporaryFolder scratch(
-      fs::absolute(os::cache_folder() / "scratch").lexically_normal());
+  const os::TemporaryFolder scratch(os::scratch_folder().lexically_normal());
   ::setenv("SIL_CACHE_DIR", scratch.path().c_str(), 1);
   mutate::Campaign campaign(tests, options.target, scratch.path(), trials);
   const Interrupts interrupts([&] { campaign.stop(); });
@@ -58,8 +56,7 @@ int run_campaign(const RunOptions& options, mutate::Trials& trials) {
 
 int mutate_command(const RunOptions& options) {
   if (!options.json.empty() && takes_early_report(options.json)) {
-    os::write_file(options.json,
-                   mutate::to_json({.seed = options.seed, .problem = "the run did not finish"}));
+    os::write_file(options.json, mutate::to_json({.seed = options.seed, .problem = kUnfinished}));
   }
   const auto start = std::chrono::steady_clock::now();
   mutate::Trials trials{.seed = options.seed};

@@ -1,129 +1,102 @@
 #include "host/cli/run_command.h"
 
-#include <sys/ioctl.h>
-
 #include <algorithm>
+#include <deque>
 #include <iostream>
 
-#include "host/cli/boards.h"
 #include "host/cli/interrupts.h"
+#include "host/cli/report_files.h"
+#include "host/cli/target_run.h"
 #include "host/cli/tool_options.h"
-#include "host/report/json.h"
-#include "host/report/junit.h"
+#include "host/report/comparison.h"
 #include "host/report/lcov.h"
-#include "host/report/terminal.h"
-#include "host/runner/runner.h"
 #include "host/support/input_error.h"
-#include "host/target/errors.h"
-#include "proto/wire/tools.h"
-#include "target-agent/os/files.h"
 
 namespace sil::cli {
 namespace {
 
-enum class Moment { start, end };
-
-void write_reports(const RunOptions& options, const RunResult& run, Moment moment,
-                   const Coverage& coverage = {}) {
-  const auto is_due = [&](const std::string& path) {
-    return !path.empty() && (moment == Moment::end || takes_early_report(path));
-  };
-  if (is_due(options.json)) os::write_file(options.json, report::to_json(run));
-  if (is_due(options.junit)) os::write_file(options.junit, report::to_junit(run));
-  if (options.coverage && is_due(*options.coverage))
-    os::write_file(*options.coverage, report::to_lcov(coverage));
+int exit_code_of_all(const std::vector<runner::Outcome>& outcomes) {
+  for (const int code : {kExitNoTarget, kExitFailed, kExitMistake}) {
+    for (const runner::Outcome& outcome : outcomes) {
+      if (exit_code_of(outcome.result, outcome.target_lost) == code) return code;
+    }
+  }
+  return kExitPassed;
 }
 
-unsigned terminal_width() {
-  winsize size{};
-  return ::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+void compare_boards(const std::vector<RunResult>& runs) {
+  for (std::size_t i = 1; i < runs.size(); ++i) {
+    if (runs[0].tests.empty() || runs[i].tests.empty()) continue;
+    std::cout
+        << '\n'
+        << report::compare_runs(runs[0], runs[0].target.board, runs[i], runs[i].target.board).text
+        << std::flush;
+  }
 }
 
-int exit_code_of(const runner::Outcome& outcome) {
-  const auto any = [&](Verdict verdict) {
-    return std::any_of(outcome.result.tests.begin(), outcome.result.tests.end(),
-                       [&](const TestResult& test) { return test.verdict == verdict; });
-  };
-  if (outcome.target_lost) return kExitNoTarget;
-  if (any(Verdict::fail)) return kExitFailed;
-  return any(Verdict::error) || !any(Verdict::pass) || !outcome.result.complete ? kExitMistake
-                                                                                : kExitPassed;
-}
-
-runner::Observer observer_for(report::Terminal& terminal, const RunOptions& options,
-                              const std::vector<runner::PlannedTest>& tests, std::string& kind) {
-  return {.target_reached =
-              [&](TargetInfo& target) {
-                check_target(options, target);
-                kind = target.kind;
-                target.board = options.board.value_or("");
-                target.for_lack_of_gpu = !options.board && options.target == "auto" &&
-                                         kind == "cpu" && !options.coverage;
-                for (const v1::Tool tool : wire::kSanitizers) {
-                  if (options.sanitize) target.checks.emplace_back(wire::name_of(tool));
-                }
-                std::size_t width = 0;
-                for (const auto& planned : tests) width = std::max(width, planned.test.name.size());
-                terminal.start(target, tests.size(), width);
-              },
-          .progress = [&](const std::string& test, std::size_t done,
-                          std::size_t total) { terminal.progress(test, done, total); },
-          .test_finished =
-              [&](TestResult& test) {
-                if (!test.findings.empty()) test.repeat = repeat_command(options, kind, test);
-                terminal.test_finished(test);
-              },
-          .failure_captured = runner::save};
-}
-
-int run_tests(const RunOptions& options) {
-  const std::string target = local_target(options);
-  const std::string address = options.board ? address_of_board(*options.board) : "";
+int run_tests(const RunOptions& options, const std::vector<RunResult>& starting) {
+  check_tool_options(options);
+  const auto targets = targets_of(options);
   auto tests = selected_tests(options);
   if (options.debug) narrow_for_debugger(tests);
 
   hold_interrupts();
-  const auto local = target::AgentClient::start_private(target, options.debug);
-  const auto board = options.board ? target::AgentClient::connect(address) : nullptr;
-  report::Terminal terminal(std::cout, ::isatty(STDOUT_FILENO) != 0 && !options.debug,
-                            terminal_width());
-  std::string target_kind;
-  std::atomic<bool> is_debugging = false;
-  runner::Runner runner(tests, {board ? *board : *local, *local},
-                        observer_for(terminal, options, tests, target_kind), options.strict,
-                        {tool_of(options), [&] { is_debugging = true; }});
-  const Interrupts interrupts([&] { runner.stop("interrupted"); },
-                              [&] { return is_debugging.load(); });
-  runner::Outcome outcome = runner.run();
-  outcome.result.seed = options.seed;
-  if (target_kind.empty()) {
-    complain(outcome.result.problem);
-  } else {
-    terminal.finish(outcome.result);
-    if (options.coverage) std::cout << report::summary_of(outcome.coverage) << std::endl;
+  std::deque<TargetRun> runs;
+  const auto so_far = [&] {
+    std::vector<RunResult> results;
+    results.reserve(runs.size());
+    for (const TargetRun& run : runs) results.push_back(run.so_far());
+    return results;
+  };
+  std::optional<Checkpoints> checkpoints(std::in_place, options, so_far);
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    runs.emplace_back(options, tests, targets[i], starting[i], [&] { checkpoints->request(); });
   }
-  write_reports(options, outcome.result, Moment::end, outcome.coverage);
-  const bool was_interrupted = interrupts.signal() != 0 && !outcome.result.complete;
-  return was_interrupted ? 128 + interrupts.signal() : exit_code_of(outcome);
+  const Interrupts interrupts(
+      [&] {
+        for (TargetRun& run : runs) run.stop();
+      },
+      [&] { return runs[0].is_debugging(); });
+  std::vector<runner::Outcome> outcomes(runs.size());
+  std::vector<std::jthread> others;
+  const auto run_on = [&](std::size_t index) {
+    outcomes[index] = runs[index].run();
+    if (runs.size() > 1) checkpoints->request();
+  };
+  for (std::size_t i = 1; i < runs.size(); ++i) others.emplace_back(run_on, i);
+  run_on(0);
+  others.clear();
+  checkpoints.reset();
+
+  const std::vector<RunResult> results = so_far();
+  compare_boards(results);
+  if (options.coverage && !outcomes[0].result.target.kind.empty())
+    std::cout << report::summary_of(outcomes[0].coverage) << std::endl;
+  const bool is_complete = std::all_of(results.begin(), results.end(),
+                                       [](const RunResult& run) { return run.complete; });
+  const int code = interrupts.signal() != 0 && !is_complete ? 128 + interrupts.signal()
+                                                            : exit_code_of_all(outcomes);
+  try {
+    write_final_reports(options, results, outcomes[0].coverage);
+  } catch (const std::system_error& error) {
+    complain(error.what());
+    return code == kExitPassed ? kExitMistake : code;
+  }
+  return code;
 }
 
 }  // namespace
 
 int run_command(const RunOptions& options) {
-  RunResult nothing{.seed = options.seed, .complete = false, .problem = "the run did not finish"};
-  write_reports(options, nothing, Moment::start);
-  const auto give_up = [&](const std::exception& cause, int code) {
-    nothing.problem = cause.what();
-    complain(cause.what());
-    write_reports(options, nothing, Moment::end);
-    return code;
-  };
+  std::vector<RunResult> starting = starting_results(options);
+  write_early_reports(options, starting);
   try {
-    return run_tests(options);
+    return run_tests(options, starting);
   } catch (const InputError& mistake) {
-    return give_up(mistake, kExitMistake);
-  } catch (const target::TargetLost& lost) {
-    return give_up(lost, kExitNoTarget);
+    complain(mistake.what());
+    for (RunResult& run : starting) run.problem = mistake.what();
+    write_final_reports(options, starting);
+    return kExitMistake;
   }
 }
 

@@ -15,7 +15,8 @@ struct RunOptions {
   std::vector<std::string> paths;
   std::string target = "auto";
   // Only for `pil`.
-  std::optional<std::string> board;
+  bool needs_board = false;
+  std::vector<std::string> boards;
   std::vector<std::string> filters;
   std::string case_id;
   std::uint64_t seed = 0;
@@ -23,12 +24,16 @@ struct RunOptions {
   bool sanitize = false;
   std::optional<std::string> coverage;
   bool debug = false;
+  bool resume = false;
+  // The results to resume from, if they were named.
+  std::string resume_from;
   std::string json;
   std::string junit;
 };
 
-// The command that repeats a test's first finding on a target of this kind, quoted for a shell.
-std::string repeat_command(const RunOptions& options, const std::string& target_kind,
-                           const TestResult& test);
+// The command that repeats a test's first finding on this board, or without one on a target of
+// this kind, quoted for a shell.
+std::string repeat_command(const RunOptions& options, const std::string& board,
+                           const std::string& target_kind, const TestResult& test);
 
 }  // namespace sil::cli

@@ -14,15 +14,19 @@ runner::Tools::Kind tool_of(const RunOptions& options) {
   return options.sanitize ? Kind::sanitizers : Kind::none;
 }
 
-std::string local_target(const RunOptions& options) {
-  if (options.debug && options.board) {
+void check_tool_options(const RunOptions& options) {
+  if (options.debug && options.needs_board) {
     throw InputError(
         "--debug needs the target on this machine; run `sil run --debug` on the board");
   }
   if (options.coverage && options.target == "gpu") {
     throw InputError("--coverage is measured on the CPU target; leave out --target gpu");
   }
-  return options.board || options.coverage ? "cpu" : options.target;
+  if (options.coverage && options.boards.size() > 1) throw InputError("--coverage takes one board");
+}
+
+std::string local_target(const RunOptions& options) {
+  return options.needs_board || options.coverage ? "cpu" : options.target;
 }
 
 void narrow_for_debugger(std::vector<runner::PlannedTest>& tests) {

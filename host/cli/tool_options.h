@@ -8,6 +8,9 @@ namespace sil::cli {
 
 runner::Tools::Kind tool_of(const RunOptions& options);
 
+// Refuses those that the other options rule out.
+void check_tool_options(const RunOptions& options);
+
 // For the private agent: "auto", "gpu" or "cpu".
 std::string local_target(const RunOptions& options);
 

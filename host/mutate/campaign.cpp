@@ -169,7 +169,7 @@ std::vector<TestResult> Campaign::run_mutant(const Site& site) {
   for (std::size_t i = 0; i < tests.size(); ++i) {
     tests[i].test.timeout = timeouts_[site.tests[i]];
     tests[i].shrink_seed.reset();
-    share += runner::memory_share(tests[i].test, tests[i].cases, description_.device());
+    share += runner::memory_share(tests[i].test, tests[i].cases, description_);
   }
   const runner::MemoryBudget::Lease lease(budget_, share);
   Agent agent(*this);

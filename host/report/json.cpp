@@ -1,5 +1,6 @@
 #include "host/report/json.h"
 
+#include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
@@ -8,7 +9,9 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr int kFormat = 1;
+std::string text_of(const Json& json) {
+  return json.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
 
 Json json_of(double value) {
   if (std::isfinite(value)) return value;
@@ -86,16 +89,31 @@ Json json_of(const CaseResult& result) {
   return json;
 }
 
-Json json_of(const TestResult& test) {
-  Json json = object(11);
+Json json_of(const Conditions& conditions) {
+  Json json = object(4 + kMeasurements.size());
+  json["model"] = conditions.model;
+  json["l4t"] = conditions.l4t;
+  json["power_mode"] = conditions.power_mode;
+  for (const auto& [name, member] : kMeasurements) json[name] = json_of(conditions.*member);
+  Json& rails = json["rails"] = object(conditions.rails.size());
+  for (const auto& [name, watts] : conditions.rails) rails[name] = json_of(watts);
+  return json;
+}
+
+Json json_of(const TestResult& test, const std::string& board) {
+  Json json = object(16);
   json["suite"] = test.suite;
   json["line"] = test.line;
   json["name"] = test.name;
+  json["board"] = board;
   json["verdict"] = name_of(test.verdict);
   json["seconds"] = json_of(test.seconds);
   json["compiler"] = test.compiler;
   json["repeat"] = test.repeat;
   json["saved"] = test.saved;
+  json["resumed"] = test.resumed;
+  json["fingerprint"] = test.fingerprint;
+  json["conditions"] = json_of(test.conditions);
   json["notes"] = test.notes;
   json["findings"] = list_of(test.findings);
   json["cases_not_run"] = test.cases_not_run;
@@ -110,7 +128,8 @@ Json json_of(const TargetInfo& target) {
           {"driver", target.driver},
           {"board", target.board},
           {"for_lack_of_gpu", target.for_lack_of_gpu},
-          {"checks", target.checks}};
+          {"checks", target.checks},
+          {"conditions", json_of(target.conditions)}};
 }
 
 template <class T>
@@ -120,18 +139,59 @@ Json list_of(const std::vector<T>& items) {
   return list;
 }
 
+// One target's part, without its tests.
+Json summary_of(const RunResult& run) {
+  return {{"complete", run.complete},
+          {"problem", run.problem},
+          {"seconds", json_of(run.seconds)},
+          {"target", json_of(run.target)}};
+}
+
 }  // namespace
 
-std::string to_json(const RunResult& run) {
-  Json json = object(7);
-  json["format"] = kFormat;
-  json["seed"] = run.seed;
-  json["complete"] = run.complete;
-  json["problem"] = run.problem;
-  json["seconds"] = json_of(run.seconds);
-  json["target"] = json_of(run.target);
-  json["tests"] = list_of(run.tests);
-  return json.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
+std::string to_json(std::span<const RunResult> runs) {
+  RunResult whole{.target = runs.front().target};
+  Json summaries = Json::array();
+  Json tests = Json::array();
+  for (const RunResult& run : runs) {
+    whole.complete = whole.complete && run.complete;
+    whole.seconds = std::max(whole.seconds, run.seconds);
+    if (whole.problem.empty()) whole.problem = run.problem;
+    summaries.push_back(summary_of(run));
+    for (const TestResult& test : run.tests) tests.push_back(json_of(test, run.target.board));
+  }
+  Json json = object(8);
+  json["format"] = kJsonFormat;
+  json["seed"] = runs.front().seed;
+  json.update(summary_of(whole));
+  json["runs"] = std::move(summaries);
+  json["tests"] = std::move(tests);
+  return text_of(json);
+}
+
+std::string to_json(const Checkup& checkup) {
+  const auto list_checks = [](const std::vector<Checkup::Item>& items) {
+    Json list = Json::array();
+    for (const Checkup::Item& item : items) {
+      list.push_back({{"name", item.name},
+                      {"ok", item.fix.empty()},
+                      {"detail", item.detail},
+                      {"fix", item.fix}});
+    }
+    return list;
+  };
+  Json properties = Json::object();
+  for (const auto& [name, value] : checkup.properties) properties[name] = value;
+  const RunResult& trial = checkup.trial;
+  return text_of(
+      {{"format", kJsonFormat},
+       {"ok", checkup.is_ready()},
+       {"problem", trial.problem},
+       {"target", json_of(trial.target)},
+       {"checks", list_checks(checkup.on_target)},
+       {"host_checks", list_checks(checkup.on_host)},
+       {"device", properties},
+       {"kernel", trial.tests.empty() ? Json() : json_of(trial.tests[0], trial.target.board)}});
 }
 
 }  // namespace sil::report

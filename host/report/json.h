@@ -1,12 +1,35 @@
 #pragma once
 
+#include <array>
+#include <span>
 #include <string>
 
+#include "host/result/checkup.h"
 #include "host/result/result.h"
 
 namespace sil::report {
 
-// The document that docs/results.md describes. Always valid UTF-8.
-std::string to_json(const RunResult& run);
+constexpr int kJsonFormat = 1;
+
+// The numbers among the conditions, by their names in JSON.
+constexpr auto kMeasurements =
+    std::to_array<std::pair<const char*, std::optional<double> Conditions::*>>({
+        {"gpu_mhz", &Conditions::gpu_mhz},
+        {"gpu_min_mhz", &Conditions::gpu_min_mhz},
+        {"gpu_max_mhz", &Conditions::gpu_max_mhz},
+        {"memory_mhz", &Conditions::memory_mhz},
+        {"cpu_mhz", &Conditions::cpu_mhz},
+        {"gpu_celsius", &Conditions::gpu_celsius},
+        {"watts", &Conditions::watts},
+        {"watts_limit", &Conditions::watts_limit},
+    });
+
+// The document that docs/results.md describes, for one run on each of at least one target. Always
+// valid UTF-8.
+std::string to_json(std::span<const RunResult> runs);
+inline std::string to_json(const RunResult& run) { return to_json({&run, 1}); }
+
+// The one that docs/doctor.md describes.
+std::string to_json(const Checkup& checkup);
 
 }  // namespace sil::report

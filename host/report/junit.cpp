@@ -54,14 +54,15 @@ pugi::xml_node add_suite(pugi::xml_node root, std::string_view name, const RunRe
   };
   add_property("target.kind", run.target.kind);
   add_property("target.name", run.target.name);
+  add_property("target.conditions", text_of(run.target.conditions));
   add_property("seed", std::to_string(run.seed));
   return suite;
 }
 
-void add_test(pugi::xml_node suite, const TestResult& test) {
+void add_test(pugi::xml_node suite, const TestResult& test, const std::string& prefix) {
   pugi::xml_node node = suite.append_child("testcase");
   set(node, "name", test.name);
-  set(node, "classname", test.suite);
+  set(node, "classname", prefix + test.suite);
   set(node, "file", test.suite);
   set(node, "line", std::to_string(test.line));
   set_time(node, test.seconds);
@@ -93,9 +94,35 @@ std::optional<std::string> problem_of(const RunResult& run) {
   return std::nullopt;
 }
 
+// `prefix` tells its suites from those of other boards.
+void add_run(pugi::xml_node root, const RunResult& run, const std::string& prefix, Totals& all) {
+  std::map<std::string, std::pair<pugi::xml_node, Totals>> suites;
+  for (const TestResult& test : run.tests) {
+    auto& [suite, totals] = suites[test.suite];
+    if (!suite) suite = add_suite(root, prefix + test.suite, run);
+    add_test(suite, test, prefix);
+    totals.add(test.verdict, test.seconds);
+    all.add(test.verdict, 0);
+  }
+  for (auto& [name, suite] : suites) suite.second.write(suite.first);
+
+  if (const std::optional<std::string> problem = problem_of(run)) {
+    pugi::xml_node suite = add_suite(root, prefix + "silpil", run);
+    pugi::xml_node node = suite.append_child("testcase");
+    set(node, "name", "run");
+    set(node, "classname", prefix + "silpil");
+    set(node.append_child("error"), "message", *problem);
+    Totals totals;
+    totals.add(Verdict::error, 0);
+    totals.write(suite);
+    all.add(Verdict::error, 0);
+  }
+  all.seconds = std::max(all.seconds, run.seconds);
+}
+
 }  // namespace
 
-std::string to_junit(const RunResult& run) {
+std::string to_junit(std::span<const RunResult> runs) {
   pugi::xml_document document;
   const pugi::xml_node declaration = document.append_child(pugi::node_declaration);
   set(declaration, "version", "1.0");
@@ -104,28 +131,9 @@ std::string to_junit(const RunResult& run) {
   set(root, "name", "silpil");
 
   Totals all;
-  std::map<std::string, std::pair<pugi::xml_node, Totals>> suites;
-  for (const TestResult& test : run.tests) {
-    auto& [suite, totals] = suites[test.suite];
-    if (!suite) suite = add_suite(root, test.suite, run);
-    add_test(suite, test);
-    totals.add(test.verdict, test.seconds);
-    all.add(test.verdict, 0);
+  for (const RunResult& run : runs) {
+    add_run(root, run, runs.size() > 1 ? run.target.board + ": " : "", all);
   }
-  for (auto& [name, suite] : suites) suite.second.write(suite.first);
-
-  if (const std::optional<std::string> problem = problem_of(run)) {
-    pugi::xml_node suite = add_suite(root, "silpil", run);
-    pugi::xml_node node = suite.append_child("testcase");
-    set(node, "name", "run");
-    set(node, "classname", "silpil");
-    set(node.append_child("error"), "message", *problem);
-    Totals totals;
-    totals.add(Verdict::error, 0);
-    totals.write(suite);
-    all.add(Verdict::error, 0);
-  }
-  all.seconds = run.seconds;
   all.write(root);
 
   std::ostringstream text;

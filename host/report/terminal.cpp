@@ -152,6 +152,9 @@ void Terminal::start(const TargetInfo& target, std::size_t test_count, std::size
   test_count_ = test_count;
   name_width_ = std::min(name_width, kWidestName);
   std::string text = target_line(target, style);
+  // A PC's model alone is not worth a line.
+  if (!target.conditions.l4t.empty() || target.conditions.gpu_mhz)
+    text += style.dim(printable(text_of(target.conditions))) + '\n';
   if (target.for_lack_of_gpu)
     text += "This machine has no GPU, so the same sources run on the CPU.\n";
   if (target.kind == "cpu")
@@ -187,6 +190,24 @@ void Terminal::progress(std::string_view test_name, std::size_t cases_done,
   live_line_shown_ = true;
 }
 
+void Terminal::note(std::string_view text) {
+  const std::lock_guard lock(mutex_);
+  write(printable(text) + '\n');
+}
+
+void Terminal::waiting(unsigned clients_ahead) {
+  const std::lock_guard lock(mutex_);
+  const std::string line = fmt::format("  ...   waiting in the board's queue, behind {}",
+                                       counted(clients_ahead, "client"));
+  if (live_) {
+    write(Style(colour_).dim(shortened(line, width_ - 1)));
+    live_line_shown_ = true;
+  } else if (!last_waiting_ || now_() - *last_waiting_ >= kPlainInterval) {
+    write(line + '\n');
+    last_waiting_ = last_output_;
+  }
+}
+
 void Terminal::test_finished(const TestResult& test) {
   const std::lock_guard lock(mutex_);
   const Style style(colour_);
@@ -197,10 +218,11 @@ void Terminal::test_finished(const TestResult& test) {
   suite_ = test.suite;
 
   const std::string accuracy = accuracy_column(test);
-  text += fmt::format("  {} {}  {:>14}  {}{}{}\n", style.of(test.verdict, label_of(test.verdict)),
-                      padded(printable(test.name), name_width_), cases_column(test),
-                      style.dim(fmt::format("{:>7}", duration(test.seconds))),
-                      accuracy.empty() ? "" : "  ", accuracy);
+  text += fmt::format(
+      "  {} {}  {:>14}  {}{}{}\n", style.of(test.verdict, label_of(test.verdict)),
+      padded(printable(test.name), name_width_), cases_column(test),
+      style.dim(fmt::format("{:>7}", test.resumed ? "resumed" : duration(test.seconds))),
+      accuracy.empty() ? "" : "  ", accuracy);
   for (const std::string& line : details_of(test, style, kDetail)) {
     text += line.empty() ? "\n" : fmt::format("        {}\n", line);
   }

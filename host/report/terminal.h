@@ -26,6 +26,10 @@ class Terminal {
   void start(const TargetInfo& target, std::size_t test_count, std::size_t name_width = 24);
   // Cheap enough to call for every case. `cases_total` is 0 while the test is being built.
   void progress(std::string_view test_name, std::size_t cases_done, std::size_t cases_total);
+  // A line of its own, at any time.
+  void note(std::string_view text);
+  // May be called every second. It is shown in place of progress.
+  void waiting(unsigned clients_ahead);
   void test_finished(const TestResult& test);
   void finish(const RunResult& run);
 
@@ -40,6 +44,7 @@ class Terminal {
   const unsigned width_;
   const std::function<Time()> now_;
   Time last_output_;
+  std::optional<Time> last_waiting_;
   bool live_line_shown_ = false;
   // The output ends with an empty line.
   bool spaced_ = false;

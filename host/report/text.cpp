@@ -91,6 +91,27 @@ std::string text_of(const Setting& setting) {
   return printable(std::visit([](const auto& value) { return fmt::format("{}", value); }, setting));
 }
 
+std::string text_of(const Conditions& conditions) {
+  std::vector<std::string> facts;
+  if (!conditions.model.empty()) facts.push_back(conditions.model);
+  if (!conditions.l4t.empty()) facts.push_back("L4T " + conditions.l4t);
+  if (!conditions.power_mode.empty()) facts.push_back(conditions.power_mode);
+  if (conditions.gpu_mhz) {
+    const bool is_locked =
+        conditions.gpu_min_mhz && conditions.gpu_min_mhz == conditions.gpu_max_mhz;
+    facts.push_back(
+        fmt::format("GPU {:.0f} MHz{}", *conditions.gpu_mhz, is_locked ? " (locked)" : ""));
+  }
+  if (conditions.gpu_celsius) facts.push_back(fmt::format("{:.0f} C", *conditions.gpu_celsius));
+  if (conditions.watts) {
+    facts.push_back(fmt::format("{:.1f} W", *conditions.watts));
+  } else {
+    for (const auto& [name, watts] : conditions.rails)
+      facts.push_back(fmt::format("{} {:.1f} W", name, watts));
+  }
+  return fmt::format("{}", fmt::join(facts, ", "));
+}
+
 std::string Style::of(Verdict verdict, std::string_view text) const {
   switch (verdict) {
     case Verdict::pass: return paint("32", text);

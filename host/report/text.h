@@ -26,6 +26,8 @@ std::string counted(std::size_t count, std::string_view noun);
 // "12 ms", "1.3 s", "2 min 5 s".
 std::string duration(double seconds);
 std::string text_of(const Setting& setting);
+// "NVIDIA Jetson Nano, L4T 32.7.1, MAXN, GPU 922 MHz (locked), 41 C, 3.2 W". Not yet printable.
+std::string text_of(const Conditions& conditions);
 
 // Colours printable text, or leaves it plain.
 class Style {

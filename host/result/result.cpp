@@ -1,6 +1,18 @@
 #include "host/result/result.h"
 
 namespace sil {
+namespace {
+
+// The values count from 0, and the one after the last has no name.
+template <class Enum>
+std::optional<Enum> named(std::string_view name) {
+  for (int value = 0; !name_of(static_cast<Enum>(value)).empty(); ++value) {
+    if (name_of(static_cast<Enum>(value)) == name) return static_cast<Enum>(value);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
 
 std::string_view name_of(Verdict verdict) {
   switch (verdict) {
@@ -34,6 +46,12 @@ std::string_view name_of(FindingKind kind) {
     case FindingKind::tool_error: return "tool-error";
   }
   return {};
+}
+
+std::optional<Verdict> verdict_named(std::string_view name) { return named<Verdict>(name); }
+
+std::optional<FindingKind> finding_kind_named(std::string_view name) {
+  return named<FindingKind>(name);
 }
 
 Verdict verdict_of(FindingKind kind) {

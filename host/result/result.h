@@ -40,6 +40,8 @@ enum class FindingKind {
 std::string_view name_of(Verdict verdict);
 std::string_view name_of(FindingKind kind);
 Verdict verdict_of(FindingKind kind);
+std::optional<Verdict> verdict_named(std::string_view name);
+std::optional<FindingKind> finding_kind_named(std::string_view name);
 
 // Integers stay exact, beyond 2^53 too.
 using Number = std::variant<std::int64_t, std::uint64_t, double>;
@@ -72,6 +74,25 @@ struct Finding {
   std::vector<SourceLine> lines;
   // Likely causes and things to try, a sentence each.
   std::vector<std::string> hints;
+  // Of `out_of_memory`: the system killed the worker. Reports have it in the message alone.
+  bool was_killed = false;
+};
+
+// The state of the target's machine. What it does not tell is empty.
+struct Conditions {
+  std::string model;
+  std::string l4t;
+  std::string power_mode;
+  std::optional<double> gpu_mhz;
+  std::optional<double> gpu_min_mhz;
+  std::optional<double> gpu_max_mhz;
+  std::optional<double> memory_mhz;
+  std::optional<double> cpu_mhz;
+  std::optional<double> gpu_celsius;
+  std::optional<double> watts;
+  std::optional<double> watts_limit;
+  // Name and watts.
+  std::vector<std::pair<std::string, double>> rails;
 };
 
 struct OutputResult {
@@ -126,6 +147,12 @@ struct TestResult {
   std::string compiler;
   // Wall clock, with builds.
   double seconds = 0;
+  // As its last cases ran.
+  Conditions conditions;
+  // A digest of all that it depends on, but for the target.
+  std::string fingerprint;
+  // It was taken over from an earlier run.
+  bool resumed = false;
 };
 
 struct TargetInfo {
@@ -139,6 +166,8 @@ struct TargetInfo {
   // The CPU target was taken because the machine has no GPU.
   bool for_lack_of_gpu = false;
   std::vector<std::string> checks;
+  // At the start.
+  Conditions conditions;
 };
 
 struct RunResult {

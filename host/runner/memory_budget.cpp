@@ -32,10 +32,21 @@ double bytes_on_host(const suite::Test& test, const plan::Case& planned, bool on
   return total;
 }
 
+double bytes_that_travel(const suite::Test& test, const plan::Case& planned) {
+  double total = 0;
+  for (std::size_t i = 0; i < test.arguments.size(); ++i) {
+    const suite::Role role = test.arguments[i].role;
+    if (suite::is_input(role) || suite::is_output(role))
+      total += static_cast<double>(planned.arguments[i].bytes);
+  }
+  return total;
+}
+
 }  // namespace
 
 double memory_share(const suite::Test& test, const std::vector<plan::Case>& cases,
-                    const v1::Device& device) {
+                    const v1::Description& target) {
+  const v1::Device& device = target.device();
   const bool on_gpu = device.kind() == v1::Device::GPU;
   double largest = 0;
   const auto weigh = [&](const plan::Case& planned, double needed, double available,
@@ -45,7 +56,7 @@ double memory_share(const suite::Test& test, const std::vector<plan::Case>& case
     throw target::TestStopped(
         {.kind = FindingKind::out_of_memory,
          .message = fmt::format("{}:{}: a case with {:.3g} GiB of arrays needs about {:.3g} GiB of "
-                                "memory, but {} has {:.3g} GiB",
+                                "memory, but {} {:.3g} GiB",
                                 test.suite, test.line_of("args"),
                                 static_cast<double>(planned.total_bytes) / kGiB, needed / kGiB,
                                 owner, available / kGiB),
@@ -53,12 +64,21 @@ double memory_share(const suite::Test& test, const std::vector<plan::Case>& case
   };
   for (const plan::Case& planned : cases) {
     weigh(planned, bytes_on_host(test, planned, on_gpu), static_cast<double>(os::memory_size()),
-          "this machine");
+          "this machine has");
+    if (!target.is_private()) {
+      weigh(planned, bytes_that_travel(test, planned),
+            static_cast<double>(target.limits().case_bytes()), "its agent's --tensor-limit is");
+    }
     if (device.memory_bytes() == 0) continue;
     weigh(planned, static_cast<double>(planned.total_bytes),
-          static_cast<double>(device.memory_bytes()), "the target");
+          static_cast<double>(device.memory_bytes()), "the target has");
   }
   return largest;
+}
+
+MemoryBudget& MemoryBudget::of_this_process() {
+  static MemoryBudget budget;
+  return budget;
 }
 
 MemoryBudget::Lease::Lease(MemoryBudget& budget, double share)

@@ -5,18 +5,20 @@
 
 #include "host/plan/case.h"
 #include "host/suite/test.h"
-#include "proto/sil/run.pb.h"
+#include "proto/sil/agent.pb.h"
 
 namespace sil::runner {
 
-// The share of memory that the largest of `cases` needs, on this machine or on `device`, whichever
+// The share of memory that the largest of `cases` needs, on this machine or on `target`, whichever
 // is tighter. Throws target::TestStopped (out-of-memory) if it does not fit at all.
 double memory_share(const suite::Test& test, const std::vector<plan::Case>& cases,
-                    const v1::Device& device);
+                    const v1::Description& target);
 
-// Keeps large tests from running at the same time. Thread-safe.
+// Keeps large tests from running at the same time, on whichever targets. Thread-safe.
 class MemoryBudget {
  public:
+  static MemoryBudget& of_this_process();
+
   class Lease {
    public:
     // Waits until there is room.

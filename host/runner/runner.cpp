@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "host/runner/shrink.h"
+#include "host/runner/target_info.h"
 #include "host/support/input_error.h"
 #include "host/support/parallel.h"
 #include "host/target/build_requests.h"
@@ -19,12 +20,9 @@ double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
-TargetInfo info_of(const v1::Device& device) {
-  return {.kind = device.kind() == v1::Device::GPU ? "gpu" : "cpu",
-          .name = device.name(),
-          .architecture = device.architecture(),
-          .driver = device.driver(),
-          .checks = {device.checks().begin(), device.checks().end()}};
+bool had_worker_killed(const TestResult& test) {
+  return std::any_of(test.findings.begin(), test.findings.end(),
+                     [](const Finding& finding) { return finding.was_killed; });
 }
 
 void add_error(TestResult& result, const Finding& finding) {
@@ -49,26 +47,25 @@ v1::Open open_of_code(const suite::Test& test, const target::Builds::Built& buil
 }  // namespace
 
 Runner::Runner(const std::vector<PlannedTest>& tests, Agents agents, Observer observer, bool strict,
-               Tools tools)
+               Tools tools, Resumption resumption)
     : tests_(tests),
       agents_(agents),
       observer_(std::move(observer)),
       strict_(strict),
       tools_(std::move(tools)),
+      resumption_(std::move(resumption)),
       arena_(os::memory_size()),
       finished_(tests.size()) {}
 
 Outcome Runner::run() {
-  const auto start = Clock::now();
-  ask_for_builds();
+  target::SourceFiles files;
+  for (std::size_t index = 0; index < tests_.size(); ++index) ask_for_builds_of(index, files);
   builds_.start(core_count() + 1);
+  agents_.target.connection().on_loss([this](const std::string& why) { stop_for(why, true); });
   try {
-    const v1::Description description = agents_.target.describe(tests_.size());
-    device_ = description.device();
-    outcome_.result.target = info_of(device_);
-    observer_.target_reached(outcome_.result.target);
+    reach_target();
     std::vector<std::jthread> helpers;
-    for (std::size_t i = 1; i < std::min<std::size_t>(description.parallel_runs(), tests_.size());
+    for (std::size_t i = 1; i < std::min<std::size_t>(target_.parallel_runs(), tests_.size());
          ++i) {
       helpers.emplace_back([this] { take_tests(); });
     }
@@ -78,68 +75,116 @@ Outcome Runner::run() {
   } catch (const InputError& refused) {
     stop_for(refused.what(), false);
   }
+  agents_.target.connection().on_loss({});
   // Builds that no test waited for would only delay the end.
   agents_.target.cancel_all();
   agents_.references.cancel_all();
 
   const std::scoped_lock lock(mutex_);
-  for (std::size_t i = 0; i < finished_.size(); ++i) {
+  stopping_ = true;
+  Outcome outcome = outcome_;
+  for (std::size_t i = 0; i < finished_.size() && !outcome.result.target.kind.empty(); ++i) {
     if (!finished_[i]) continue;
     if (i >= published_) observer_.test_finished(*finished_[i]);
-    outcome_.result.tests.push_back(*std::move(finished_[i]));
+    outcome.result.tests.push_back(*finished_[i]);
   }
-  outcome_.result.seconds = seconds_since(start);
-  stopping_ = true;
-  return std::move(outcome_);
+  // On a board that is a fault of the machine, which another try may not meet.
+  if (outcome.result.complete && !agents_.target.is_private() &&
+      std::any_of(outcome.result.tests.begin(), outcome.result.tests.end(), had_worker_killed)) {
+    outcome.result.complete = false;
+    outcome.result.problem = "the board killed a test's process, most likely for lack of memory";
+    outcome.target_lost = true;
+  }
+  outcome.result.seconds = seconds_since(start_);
+  return outcome;
+}
+
+void Runner::reach_target() {
+  target_ = agents_.target.describe(tests_.size());
+  TargetInfo info = info_of(target_);
+  observer_.target_reached(info);
+  const std::scoped_lock lock(mutex_);
+  outcome_.result.target = info;
+  announce_finished();
+}
+
+RunResult Runner::so_far() const {
+  const std::scoped_lock lock(mutex_);
+  RunResult result = outcome_.result;
+  result.complete = false;
+  result.seconds = seconds_since(start_);
+  for (const std::optional<TestResult>& test : finished_) {
+    if (test) result.tests.push_back(*test);
+  }
+  return result;
 }
 
 void Runner::stop(const std::string& reason) { stop_for(reason, false); }
 
-bool Runner::stop_for(const std::string& reason, bool target_lost) {
+void Runner::stop_for(const std::string& reason, bool target_lost) {
   {
     const std::scoped_lock lock(mutex_);
-    if (stopping_.exchange(true)) return false;
+    const bool is_done = published_ == finished_.size();
+    if (is_done || stopping_.exchange(true)) return;
     outcome_.result.complete = false;
     outcome_.result.problem = reason;
     outcome_.target_lost = target_lost;
   }
   agents_.target.cancel_all();
   agents_.references.cancel_all();
-  return true;
 }
 
-void Runner::ask_for_builds() {
-  target::SourceFiles files;
-  for (const auto& [test, cases, shrink_seed] : tests_) {
-    std::vector<Group>& groups = groups_.emplace_back();
+std::optional<Finding> Runner::lose_target(const std::exception& error) {
+  stop_for(error.what(), true);
+  const std::scoped_lock lock(mutex_);
+  if (!outcome_.target_lost) return std::nullopt;
+  return Finding{.kind = FindingKind::target_lost, .message = outcome_.result.problem};
+}
+
+void Runner::ask_for_builds_of(std::size_t index, target::SourceFiles& files) {
+  const suite::Test& test = tests_[index].test;
+  const std::vector<plan::Case>& cases = tests_[index].cases;
+  std::vector<Group> groups;
+  std::vector<v1::BuildRequest> requests;
+  try {
     for (auto first = cases.begin(); first != cases.end();) {
       const auto last = std::find_if(first, cases.end(), [&](const plan::Case& planned) {
         return planned.defines != first->defines;
       });
-      try {
-        Group group{{first, last},
-                    builds_.ask(agents_.target, request_for_code(test, first->defines, files))};
-        if (test.reference) {
-          group.reference =
-              builds_.ask(agents_.references, request_for_reference(test, first->defines, files));
-        }
-        if (tools_.kind == Tools::Kind::coverage || tools_.kind == Tools::Kind::debugger) {
-          v1::BuildRequest request = group.code.alone;
-          request.set_tool(tools_.kind == Tools::Kind::coverage ? v1::TOOL_COVERAGE
-                                                                : v1::TOOL_DEBUGGER);
-          group.for_tool = builds_.ask(agents_.target, request);
-        }
-        groups.push_back(std::move(group));
-      } catch (const std::system_error& error) {
-        throw InputError(fmt::format("{}:{}: {}", test.suite, test.line, error.what()));
-      }
+      groups.push_back({{first, last}});
+      requests.push_back(request_for_code(test, first->defines, files));
+      if (test.reference) requests.push_back(request_for_reference(test, first->defines, files));
       first = last;
     }
+  } catch (const std::system_error& error) {
+    throw InputError(fmt::format("{}:{}: {}", test.suite, test.line, error.what()));
   }
+  fingerprints_.push_back(resumption_.fingerprint_of(tests_[index], requests));
+  if (auto earlier = resumption_.take(test, fingerprints_.back())) {
+    groups_.emplace_back();
+    const std::scoped_lock lock(mutex_);
+    finished_[index] = std::move(earlier);
+    return;
+  }
+
+  auto request = requests.begin();
+  for (Group& group : groups) {
+    group.code = builds_.ask(agents_.target, *request++);
+    if (test.reference) group.reference = builds_.ask(agents_.references, *request++);
+    if (tools_.kind == Tools::Kind::coverage || tools_.kind == Tools::Kind::debugger) {
+      v1::BuildRequest for_tool = group.code.alone;
+      for_tool.set_tool(tools_.kind == Tools::Kind::coverage ? v1::TOOL_COVERAGE
+                                                             : v1::TOOL_DEBUGGER);
+      group.for_tool = builds_.ask(agents_.target, for_tool);
+    }
+  }
+  groups_.push_back(std::move(groups));
 }
 
 void Runner::take_tests() {
   for (std::size_t index = 0; !stopping_ && (index = next_test_++) < tests_.size();) {
+    const bool was_resumed = groups_[index].empty();
+    if (was_resumed) continue;
     const auto start = Clock::now();
     Tally tally(tests_[index].test, tests_[index].cases.size());
     std::string compiler;
@@ -154,11 +199,13 @@ void Runner::take_tests() {
            .message = fmt::format("{}:{}: its arrays don't fit in memory", tests_[index].test.suite,
                                   tests_[index].test.line_of("args"))});
     } catch (const std::exception& lost) {
-      if (!stop_for(lost.what(), true)) return;
-      tally.add({.kind = FindingKind::target_lost, .message = lost.what()});
+      const std::optional<Finding> finding = lose_target(lost);
+      if (!finding) return;
+      tally.add(*finding);
     }
     const std::optional<Snapshot> snapshot = tally.snapshot();
     TestResult result = std::move(tally).finish(strict_);
+    result.conditions = conditions_of(agents_.target.conditions());
     if (snapshot && observer_.failure_captured) observer_.failure_captured(result, *snapshot);
     try {
       if (!stopping_) {
@@ -167,10 +214,12 @@ void Runner::take_tests() {
         return;  // It has not passed until the tool has seen it.
       }
     } catch (const std::exception& lost) {
-      if (!stop_for(lost.what(), true)) return;
-      add_error(result, {.kind = FindingKind::target_lost, .message = lost.what()});
+      const std::optional<Finding> finding = lose_target(lost);
+      if (!finding) return;
+      add_error(result, *finding);
     }
     result.compiler = compiler;
+    result.fingerprint = fingerprints_[index];
     result.seconds = seconds_since(start);
     publish(index, std::move(result));
   }
@@ -179,11 +228,11 @@ void Runner::take_tests() {
 void Runner::run_groups(std::size_t index, Tally& tally, std::string& compiler) {
   const suite::Test& test = tests_[index].test;
   const std::size_t total = tests_[index].cases.size();
-  const MemoryBudget::Lease lease(budget_, memory_share(test, tests_[index].cases, device_));
+  const MemoryBudget::Lease lease(budget_, memory_share(test, tests_[index].cases, target_));
   bool go_on = true;
   for (auto group = groups_[index].begin(); go_on && group != groups_[index].end(); ++group) {
     observer_.progress(test.name, 0, 0);
-    Rig rig(test, agents_, await_builds(test, *group, compiler), device_, arena_);
+    Rig rig(test, agents_, await_builds(test, *group, compiler), target_.device(), arena_);
     observer_.progress(test.name, tally.cases_done(), total);
     rig.run(group->cases, [&](Examination& examination, CaseResult result) {
       go_on = tally.add(examination, std::move(result)) && !stopping_;
@@ -227,7 +276,7 @@ void Runner::use_tools(std::size_t index, TestResult& result) {
   };
   if (std::any_of(result.findings.begin(), result.findings.end(), is_unsupported)) return;
   const suite::Test& test = tests_[index].test;
-  const MemoryBudget::Lease lease(budget_, memory_share(test, tests_[index].cases, device_));
+  const MemoryBudget::Lease lease(budget_, memory_share(test, tests_[index].cases, target_));
   try {
     for (const Group& group : groups_[index]) use_tool_on(test, group, result);
   } catch (target::TestStopped& stopped) {
@@ -265,6 +314,11 @@ void Runner::use_tool_on(const suite::Test& test, const Group& group, TestResult
 void Runner::publish(std::size_t index, TestResult result) {
   const std::scoped_lock lock(mutex_);
   finished_[index] = std::move(result);
+  announce_finished();
+  if (observer_.advanced && published_ < finished_.size()) observer_.advanced();
+}
+
+void Runner::announce_finished() {
   for (; published_ < finished_.size() && finished_[published_]; ++published_) {
     observer_.test_finished(*finished_[published_]);
   }

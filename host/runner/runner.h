@@ -5,11 +5,13 @@
 #include <mutex>
 
 #include "host/runner/memory_budget.h"
+#include "host/runner/resumption.h"
 #include "host/runner/rig.h"
 #include "host/runner/selection.h"
 #include "host/runner/tally.h"
 #include "host/runner/tool_pass.h"
 #include "host/target/builds.h"
+#include "host/target/source_files.h"
 
 namespace sil::runner {
 
@@ -23,6 +25,8 @@ struct Observer {
   std::function<void(TestResult&)> test_finished;
   // Optional. Gets the arrays of a failed test's first case, before the test is finished.
   std::function<void(TestResult&, const Snapshot&)> failure_captured;
+  // Optional. so_far() has one more test, and others remain.
+  std::function<void()> advanced;
 };
 
 struct Outcome {
@@ -37,10 +41,13 @@ class Runner {
  public:
   // With `strict`, a skipped test is an error.
   Runner(const std::vector<PlannedTest>& tests, Agents agents, Observer observer, bool strict,
-         Tools tools = {});
+         Tools tools = {}, Resumption resumption = {});
 
   // Once only.
   Outcome run();
+
+  // From any thread: the tests that have finished, as an incomplete run.
+  [[nodiscard]] RunResult so_far() const;
 
   // From any thread. Tests that are not finished are left out of the result.
   void stop(const std::string& reason);
@@ -55,30 +62,38 @@ class Runner {
     std::optional<target::Builds::Ticket> for_tool;
   };
 
-  void ask_for_builds();
+  void ask_for_builds_of(std::size_t index, target::SourceFiles& files);
+  void reach_target();
   void take_tests();
   void run_groups(std::size_t index, Tally& tally, std::string& compiler);
   Opens await_builds(const suite::Test& test, const Group& group, std::string& compiler);
   void use_tools(std::size_t index, TestResult& result);
   void use_tool_on(const suite::Test& test, const Group& group, TestResult& result);
   void publish(std::size_t index, TestResult result);
-  // Returns whether this is the first reason to stop.
-  bool stop_for(const std::string& reason, bool target_lost);
+  // With the mutex held.
+  void announce_finished();
+  // The first reason is the one that counts.
+  void stop_for(const std::string& reason, bool target_lost);
+  // For a test that `error` has cut short. Nothing if the run had been stopped on purpose.
+  std::optional<Finding> lose_target(const std::exception& error);
 
   const std::vector<PlannedTest>& tests_;
   Agents agents_;
   Observer observer_;
   bool strict_;
   Tools tools_;
+  Resumption resumption_;
   os::SharedArena arena_;
-  MemoryBudget budget_;
+  MemoryBudget& budget_ = MemoryBudget::of_this_process();
   target::Builds builds_;
   std::vector<std::vector<Group>> groups_;
-  v1::Device device_;
+  std::vector<std::string> fingerprints_;
+  v1::Description target_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::atomic<std::size_t> next_test_ = 0;
   std::atomic<bool> stopping_ = false;
 
-  std::mutex mutex_;  // Guards what follows.
+  mutable std::mutex mutex_;  // Guards what follows.
   std::vector<std::optional<TestResult>> finished_;
   std::size_t published_ = 0;
   Outcome outcome_;

@@ -34,17 +34,19 @@ std::string npy_of(const Snapshot::Array& array) {
   return bytes.append(reinterpret_cast<const char*>(tensor.at(0)), tensor.bytes().size());
 }
 
-// Readable, safe as a file name, and not shared with a test of the same name in another suite.
-std::string folder_name_of(const TestResult& test) {
+// Readable, safe as a file name, and not shared with a test of the same name in another suite or on
+// another board.
+std::string folder_name_of(const TestResult& test, const std::string& board) {
   std::string name = test.name.substr(0, 64);
   for (char& c : name) c = std::isalnum(static_cast<unsigned char>(c)) != 0 ? c : '_';
   const std::string suite = fs::absolute(test.suite).lexically_normal().string();
-  return name + "-" + Hasher().add_field(suite).add_field(test.name).finish().substr(0, 6);
+  return name + "-" +
+         Hasher().add_field(suite).add_field(test.name).add(board).finish().substr(0, 6);
 }
 
 }  // namespace
 
-void save(TestResult& test, const Snapshot& snapshot) {
+void save(TestResult& test, const Snapshot& snapshot, const std::string& board) {
   std::size_t bytes = 0;
   for (const Snapshot::Array& array : snapshot.arrays) bytes += array.tensor.bytes().size();
   if (bytes > kMostBytes) {
@@ -52,7 +54,7 @@ void save(TestResult& test, const Snapshot& snapshot) {
     return;
   }
   try {
-    const fs::path of_test = fs::path(".sil/failures") / folder_name_of(test);
+    const fs::path of_test = fs::path(".sil/failures") / folder_name_of(test, board);
     fs::remove_all(of_test);
     for (const Snapshot::Array& array : snapshot.arrays) {
       os::write_file(of_test / snapshot.case_id / (array.name + ".npy"), npy_of(array));

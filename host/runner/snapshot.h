@@ -22,6 +22,6 @@ struct Snapshot {
 
 // Writes them as .npy files under .sil/, in place of the test's earlier ones. The result gets the
 // folder, or a note that says why not.
-void save(TestResult& test, const Snapshot& snapshot);
+void save(TestResult& test, const Snapshot& snapshot, const std::string& board);
 
 }  // namespace sil::runner

@@ -44,7 +44,7 @@ void screen(std::string_view text) {
     throw MistakeAt(1 + std::count(text.begin(), text.begin() + at, '\n'), cause);
   };
   if (text.find('\0') != std::string_view::npos || text.starts_with("\xFF\xFE")) {
-    fail(0, "this is not UTF-8 text; save the suite as UTF-8");
+    fail(0, "this is not UTF-8 text; save the file as UTF-8");
   }
   int parts = 1;
   for (std::size_t i = text.starts_with("\xEF\xBB\xBF") ? 3 : 0; i < text.size();) {

@@ -10,6 +10,7 @@
 #include "host/suite/words.h"
 #include "host/support/input_error.h"
 #include "host/vectors/number.h"
+#include "proto/data/digest.h"
 
 namespace sil::suite {
 namespace {
@@ -97,11 +98,23 @@ void read_memory(const Keys& keys, Test& test) {
   }
 }
 
+void add_to_digest(const Node& node, Hasher& digest) {
+  digest.add_field(node.key).add_field(node.text).add_field(fmt::format(
+      "{} {} {} {}", static_cast<int>(node.kind), node.children.size(), node.value.index(),
+      std::visit([](auto value) { return fmt::to_string(value); }, node.value)));
+  for (const Node& child : node.children) add_to_digest(child, digest);
+}
+
 void read_test(const Keys& keys, Test& test) {
   test.name = keys.test().key;
   test.line = keys.test().line;
   if (trimmed(test.name).empty()) keys.test().fail("a test needs a name");
-  for (const Node* node : keys.all()) test.key_lines[node->key] = node->line;
+  Hasher definition;
+  for (const Node* node : keys.all()) {
+    test.key_lines[node->key] = node->line;
+    add_to_digest(*node, definition);
+  }
+  test.definition = definition.finish();
 
   read_code(keys, test);
   read_arguments_and_parameters(keys, test);

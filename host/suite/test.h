@@ -126,6 +126,8 @@ struct Test {
   unsigned line = 0;
   // The line of each key that applies, its own or a default.
   std::map<std::string, unsigned, std::less<>> key_lines;
+  // A digest of those keys and their values, whatever their lines and spacing.
+  std::string definition;
 
   std::vector<std::filesystem::path> sources;
   Kind kind = Kind::kernel;

@@ -1,18 +1,13 @@
 #include "host/target/agent_client.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <grpcpp/create_channel.h>
-#include <grpcpp/create_channel_posix.h>
 
-#include <mutex>
+#include <random>
 #include <set>
 
-#include "host/target/errors.h"
-#include "proto/sil/agent.grpc.pb.h"
+#include "proto/data/digest.h"
 #include "proto/wire/arguments.h"
-#include "proto/wire/channel_settings.h"
-#include "target-agent/os/descriptor.h"
+#include "proto/wire/faults.h"
 #include "target-agent/os/files.h"
 #include "target-agent/os/process.h"
 
@@ -21,8 +16,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr int kAttemptsAfterEviction = 3;
+
 // An agent that leaves when its input closes.
-class PrivateAgent {
+class PrivateAgent : public Peer {
  public:
   PrivateAgent(const std::string& target, const os::Descriptor& connection, bool lend_input) {
     os::Command command{{(os::installation_root() / "bin/sil-agent").string(), "--target", target,
@@ -34,11 +31,15 @@ class PrivateAgent {
     }
     process_.emplace(command, descriptors);
   }
-  PrivateAgent(const PrivateAgent&) = delete;
-  PrivateAgent& operator=(const PrivateAgent&) = delete;
-  ~PrivateAgent() {
+  ~PrivateAgent() override {
     lifeline_ = {};
     process_->wait_for(10s);
+  }
+
+  std::string abandon() override {
+    const std::optional<os::ExitStatus> status = process_->wait_for(200ms);
+    process_->kill();
+    return status ? "It ended with " + status->text() + "." : "";
   }
 
  private:
@@ -46,128 +47,19 @@ class PrivateAgent {
   std::optional<os::Process> process_;
 };
 
-grpc::ChannelArguments channel_arguments() {
-  grpc::ChannelArguments arguments;
-  arguments.SetMaxReceiveMessageSize(wire::kLargestMessage);
-  arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
-  return arguments;
+// All runs of this process share one place in an agent's queue.
+const std::string& client_name() {
+  static const std::string name = fmt::format("{}-{:x}", ::getpid(), std::random_device()());
+  return name;
 }
 
-// The calls in progress.
-class Calls {
- public:
-  class Context : public grpc::ClientContext {
-   public:
-    explicit Context(Calls& calls) : calls_(calls) {
-      const std::scoped_lock lock(calls_.mutex_);
-      calls_.open_.insert(this);
-      if (calls_.cancelled_) TryCancel();
-    }
-    Context(const Context&) = delete;
-    Context& operator=(const Context&) = delete;
-    ~Context() {
-      const std::scoped_lock lock(calls_.mutex_);
-      calls_.open_.erase(this);
-    }
-
-    void check(const grpc::Status& status) const {
-      if (status.ok()) return;
-      if (status.error_code() == grpc::FAILED_PRECONDITION)
-        throw TargetLost(status.error_message());
-      const bool is_gone = status.error_code() == grpc::UNAVAILABLE;
-      throw TargetLost(fmt::format("{} {}: {}", calls_.peer_,
-                                   is_gone ? "can't be reached" : "failed",
-                                   status.error_message()));
-    }
-
-   private:
-    Calls& calls_;
-  };
-
-  explicit Calls(std::string peer) : peer_(std::move(peer)) {}
-
-  void cancel_all() {
-    const std::scoped_lock lock(mutex_);
-    cancelled_ = true;
-    for (Context* context : open_) context->TryCancel();
-  }
-
- private:
-  std::string peer_;
-  std::mutex mutex_;
-  std::set<Context*> open_;
-  bool cancelled_ = false;
-};
-
-class GrpcRunCall : public RunCall {
- public:
-  GrpcRunCall(v1::Agent::Stub& stub, Calls& calls)
-      : context_(calls), stream_(stub.Run(&context_)) {}
-
-  bool write(const v1::RunRequest& request) override { return stream_->Write(request); }
-  bool read(v1::RunResponse& response) override { return stream_->Read(&response); }
-  void end_writes() override { stream_->WritesDone(); }
-  void cancel() override { context_.TryCancel(); }
-  void finish() override {
-    const grpc::Status status = stream_->Finish();
-    if (status.error_code() == grpc::RESOURCE_EXHAUSTED) throw std::bad_alloc();
-    context_.check(status);
-  }
-
- private:
-  Calls::Context context_;
-  std::unique_ptr<grpc::ClientReaderWriter<v1::RunRequest, v1::RunResponse>> stream_;
-};
+v1::BuildResponse build_error(const std::string& message) {
+  v1::BuildResponse response;
+  *response.mutable_fault() = wire::make_fault(v1::Fault::BUILD_ERROR, message);
+  return response;
+}
 
 }  // namespace
-
-class AgentClient::Connection {
- public:
-  Connection(const std::string& peer, const std::shared_ptr<grpc::Channel>& channel,
-             std::unique_ptr<PrivateAgent> own)
-      : process(std::move(own)), calls(peer), stub(channel) {}
-
-  void send_missing(const v1::BuildRequest& request) {
-    v1::Digests all;
-    for (const v1::SourceFile& file : request.files()) all.add_digests(file.digest());
-    v1::Digests missing;
-    const std::scoped_lock one_at_a_time(sending_);
-    Calls::Context context(calls);
-    context.check(stub.FindMissing(&context, all, &missing));
-    std::set<std::string> wanted(missing.digests().begin(), missing.digests().end());
-    for (const v1::SourceFile& file : request.files()) {
-      if (wanted.erase(file.digest()) > 0) put(file);
-    }
-  }
-
-  std::unique_ptr<PrivateAgent> process;
-  Calls calls;
-  v1::Agent::Stub stub;
-
- private:
-  void put(const v1::SourceFile& file) {
-    const std::string bytes = os::read_file(file.path());
-    Calls::Context context(calls);
-    v1::PutResponse response;
-    const auto writer = stub.Put(&context, &response);
-    v1::BlobChunk chunk;
-    chunk.set_digest(file.digest());
-    for (std::size_t sent = 0; sent == 0 || sent < bytes.size(); sent += wire::kChunkBytes) {
-      chunk.set_data(bytes.substr(sent, wire::kChunkBytes));
-      if (!writer->Write(chunk)) break;
-      chunk.clear_digest();
-    }
-    writer->WritesDone();
-    context.check(writer->Finish());
-  }
-
-  std::mutex sending_;
-};
-
-AgentClient::AgentClient(std::unique_ptr<Connection> connection)
-    : connection_(std::move(connection)) {}
-
-AgentClient::~AgentClient() = default;
 
 std::unique_ptr<AgentClient> AgentClient::start_private(const std::string& target,
                                                         bool lend_input) {
@@ -179,30 +71,16 @@ std::unique_ptr<AgentClient> AgentClient::start_private(const std::string& targe
   } catch (const std::system_error& error) {
     throw TargetLost(error.what());
   }
-  ::fcntl(sockets.first.get(), F_SETFL, O_NONBLOCK);
-  return std::unique_ptr<AgentClient>(new AgentClient(
-      std::make_unique<Connection>("the local agent",
-                                   grpc::CreateCustomInsecureChannelFromFd(
-                                       "agent", sockets.first.release(), channel_arguments()),
-                                   std::move(process))));
+  return std::make_unique<AgentClient>(
+      Connection::over("the local agent", std::move(sockets.first), std::move(process)),
+      std::nullopt);
 }
-
-std::unique_ptr<AgentClient> AgentClient::connect(const std::string& address) {
-  grpc::ChannelArguments arguments = channel_arguments();
-  for (const auto& [name, value] : wire::kChannelSettings) arguments.SetInt(name, value);
-  return std::unique_ptr<AgentClient>(new AgentClient(std::make_unique<Connection>(
-      "the agent at " + address,
-      grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments), nullptr)));
-}
-
-bool AgentClient::is_private() const { return connection_->process != nullptr; }
 
 v1::Description AgentClient::describe(unsigned expected_runs) {
-  Calls::Context context(connection_->calls);
   v1::DescribeRequest request;
   request.set_expected_runs(expected_runs);
-  v1::Description description;
-  context.check(connection_->stub.Describe(&context, request, &description));
+  request.set_on_cpu(remote_ && remote_->on_cpu);
+  v1::Description description = connection_->describe(request);
   if (description.protocol() < wire::kOldestProtocol ||
       description.oldest_protocol() > wire::kProtocol) {
     throw TargetLost(
@@ -211,21 +89,141 @@ v1::Description AgentClient::describe(unsigned expected_runs) {
                     description.release(), description.oldest_protocol(), description.protocol(),
                     wire::kOldestProtocol, wire::kProtocol));
   }
+  if (remote_ && !description.no_gpu().empty()) {
+    throw TargetLost(fmt::format("{}: {}\nTo run on its CPU, give its entry `target = \"cpu\"`.",
+                                 remote_->name, description.no_gpu()));
+  }
+  const std::scoped_lock lock(mutex_);
+  conditions_ = description.conditions();
   return description;
 }
 
+const v1::Description& AgentClient::description() {
+  const std::scoped_lock lock(describing_);
+  if (!description_) description_ = describe(0);
+  return *description_;
+}
+
 v1::BuildResponse AgentClient::build(const v1::BuildRequest& request) {
-  if (!is_private()) connection_->send_missing(request);
-  Calls::Context context(connection_->calls);
   v1::BuildResponse response;
-  context.check(connection_->stub.Build(&context, request, &response));
+  if (is_private()) {
+    response = connection_->build(request);
+  } else if (description().no_compiler().empty()) {
+    response = build_there(request);
+  } else {
+    response = build_on_host(request);
+  }
+  const std::scoped_lock lock(mutex_);
+  request_of_build_[response.build()] = request;
   return response;
 }
 
-std::unique_ptr<RunCall> AgentClient::run() {
-  return std::make_unique<GrpcRunCall>(connection_->stub, connection_->calls);
+v1::BuildResponse AgentClient::build_there(v1::BuildRequest request) {
+  request.set_on_cpu(remote_->on_cpu);
+  for (int attempt = 1;; ++attempt) {
+    if (const auto problem = send_missing({request.files().begin(), request.files().end()})) {
+      return build_error(*problem);
+    }
+    try {
+      return connection_->build(request);
+    } catch (const Evicted&) {
+      if (attempt == kAttemptsAfterEviction) throw;
+    }
+  }
 }
 
-void AgentClient::cancel_all() { connection_->calls.cancel_all(); }
+v1::BuildResponse AgentClient::build_on_host(v1::BuildRequest request) {
+  const v1::Description& there = description();
+  const std::string lack =
+      fmt::format("{} has no compiler: {}", remote_->name, there.no_compiler());
+  if (there.device().kind() != v1::Device::GPU) return build_error(lack);
+  if (request.kind() != v1::BuildRequest::KERNELS || remote_->host == nullptr) {
+    return build_error(lack + "\nOnly `kernel` tests can be built on this machine instead.");
+  }
+  request.mutable_elsewhere()->set_architecture(there.device().architecture());
+  request.mutable_elsewhere()->set_driver(there.device().driver());
+  request.mutable_elsewhere()->set_machine(there.machine());
+  v1::BuildResponse response = remote_->host->build(request);
+  if (response.build().empty()) {
+    response.mutable_fault()->mutable_message()->append(
+        fmt::format("\nIt was built on this machine for {}, since {} has no compiler.",
+                    there.device().architecture(), remote_->name));
+    return response;
+  }
+  v1::SourceFile cubin;
+  cubin.set_path(response.path());
+  cubin.set_digest(response.build().substr(response.build().find('-') + 1));
+  if (const auto problem = send_missing({cubin})) return build_error(*problem);
+  response.mutable_compiler()->append(" (on the host)");
+  return response;
+}
+
+std::optional<std::string> AgentClient::send_missing(const std::vector<v1::SourceFile>& files) {
+  v1::Digests all;
+  for (const v1::SourceFile& file : files) all.add_digests(file.digest());
+  // Or two builds with a header in common would both send it.
+  const std::scoped_lock one_at_a_time(sending_);
+  const v1::Digests missing = connection_->find_missing(all);
+  std::set<std::string> wanted(missing.digests().begin(), missing.digests().end());
+  for (const v1::SourceFile& file : files) {
+    if (wanted.erase(file.digest()) == 0) continue;
+    std::error_code gone;
+    const std::uintmax_t size = std::filesystem::file_size(file.path(), gone);
+    if (const std::uint64_t most = description().limits().blob_bytes(); !gone && size > most) {
+      return fmt::format("{} has {} bytes, but {} takes files of up to {}, half its --cache-limit",
+                         file.path(), size, remote_->name, most);
+    }
+    const std::string bytes = gone ? "" : os::read_file(file.path());
+    if (digest_of(bytes) != file.digest()) return file.path() + " was changed during the run";
+    connection_->put(file.digest(), bytes);
+  }
+  return std::nullopt;
+}
+
+std::unique_ptr<RunCall> AgentClient::open(v1::Open open, v1::Loaded& loaded) {
+  open.set_on_cpu(remote_ && remote_->on_cpu);
+  open.set_client(client_name());
+  open.set_report_waiting(true);
+  for (int attempt = 1;; ++attempt) {
+    std::unique_ptr<RunCall> call = connection_->run();
+    v1::RunRequest request;
+    *request.mutable_open() = open;
+    call->write(request);
+    if (v1::RunResponse response; read(*call, response)) {
+      loaded = response.loaded();
+      return call;
+    }
+    try {
+      call->finish();
+      throw TargetLost("the agent ended a run early");
+    } catch (const Evicted&) {
+      std::unique_lock lock(mutex_);
+      const auto known = request_of_build_.find(open.build());
+      if (attempt == kAttemptsAfterEviction || known == request_of_build_.end()) throw;
+      const v1::BuildRequest again = known->second;
+      lock.unlock();
+      const v1::BuildResponse rebuilt = build(again);
+      if (rebuilt.build().empty()) throw TestStopped(finding_from(rebuilt.fault()));
+      open.set_build(rebuilt.build());
+    }
+  }
+}
+
+bool AgentClient::read(RunCall& call, v1::RunResponse& response) {
+  while (call.read(response)) {
+    if (response.results().has_conditions()) {
+      const std::scoped_lock lock(mutex_);
+      conditions_ = response.results().conditions();
+    }
+    if (!response.has_waiting()) return true;
+    if (on_waiting_) on_waiting_(response.waiting().clients_ahead());
+  }
+  return false;
+}
+
+v1::Conditions AgentClient::conditions() const {
+  const std::scoped_lock lock(mutex_);
+  return conditions_;
+}
 
 }  // namespace sil::target

@@ -68,7 +68,7 @@ v1::BuildRequest request_for(v1::BuildRequest::Kind kind, const SourceFiles::Pat
   request.set_kind(kind);
   SourceFiles::Paths roots = sources;
   roots.insert(roots.end(), flags.included.begin(), flags.included.end());
-  for (const auto& [path, digest] : files.closure(roots, flags.folders)) {
+  for (const auto& [path, digest] : files.closure(roots, flags.folders, defines)) {
     v1::SourceFile& file = *request.add_files();
     file.set_path(path.string());
     file.set_digest(digest);

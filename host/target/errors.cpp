@@ -26,6 +26,7 @@ FindingKind kind_of(v1::Fault::Kind kind) {
 Finding finding_from(const v1::Fault& fault) {
   Finding finding{.kind = kind_of(fault.kind()), .message = fault.message()};
   finding.argument = fault.argument();
+  finding.was_killed = fault.was_killed();
   for (const v1::SourceLine& line : fault.lines())
     finding.lines.push_back({line.file(), line.line()});
   return finding;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <optional>
 
 #include "proto/data/digest.h"
 #include "target-agent/os/files.h"
@@ -33,20 +34,56 @@ bool starts_definition(std::string_view rest) {
   return at != std::string_view::npos && rest[at] == '{';
 }
 
-}  // namespace
-
-std::vector<Include> includes_of(std::string_view text) {
-  std::vector<Include> found;
+// What follows `#word` on each line that has it.
+std::vector<std::string_view> directives_in(std::string_view text, std::string_view word) {
+  std::vector<std::string_view> found;
   take(text, "\xEF\xBB\xBF");
   while (!text.empty()) {
     std::string_view line = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(text.size(), line.size() + 1));
-    if (!take(line, "#") || !take(line, "include")) continue;
-    const bool quoted = take(line, "\"");
-    if (!quoted && !take(line, "<")) continue;
-    if (const std::size_t end = line.find(quoted ? '"' : '>'); end != std::string_view::npos) {
-      found.push_back({std::string(line.substr(0, end)), quoted});
-    }
+    if (take(line, "#") && take(line, word)) found.push_back(line);
+  }
+  return found;
+}
+
+std::optional<Include> file_named_by(std::string_view rest) {
+  const bool quoted = take(rest, "\"");
+  if (!quoted && !take(rest, "<")) return std::nullopt;
+  const std::size_t end = rest.find(quoted ? '"' : '>');
+  if (end == std::string_view::npos) return std::nullopt;
+  return Include{std::string(rest.substr(0, end)), quoted};
+}
+
+std::optional<fs::path> resolve(const Include& include, const fs::path& includer,
+                                SourceFiles::Paths folders) {
+  if (include.quoted) folders.insert(folders.begin(), includer.parent_path());
+  for (const fs::path& folder : folders) {
+    fs::path candidate = (folder / include.name).lexically_normal();
+    if (std::error_code unreadable; fs::is_regular_file(candidate, unreadable)) return candidate;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<Include> includes_of(std::string_view text) {
+  std::vector<Include> found;
+  for (const std::string_view rest : directives_in(text, "include")) {
+    if (auto include = file_named_by(rest)) found.push_back(*std::move(include));
+  }
+  return found;
+}
+
+bool has_computed_include(std::string_view text) {
+  return directives_in(text, "include").size() > includes_of(text).size();
+}
+
+std::vector<Include> files_defined_in(std::string_view text) {
+  std::vector<Include> found;
+  for (std::string_view rest : directives_in(text, "define")) {
+    take(rest, "");
+    while (!rest.empty() && is_name_character(rest.front())) rest.remove_prefix(1);
+    if (auto include = file_named_by(rest)) found.push_back(*std::move(include));
   }
   return found;
 }
@@ -74,25 +111,34 @@ const SourceFiles::File& SourceFiles::file(const fs::path& path) {
   File read{.text = os::read_file(path)};
   read.digest = digest_of(read.text);
   read.includes = includes_of(read.text);
+  read.has_computed_include = has_computed_include(read.text);
   return files_[path] = std::move(read);
 }
 
-std::map<fs::path, std::string> SourceFiles::closure(const Paths& roots, const Paths& folders) {
+std::map<fs::path, std::string> SourceFiles::closure(const Paths& roots, const Paths& folders,
+                                                     const std::vector<std::string>& defines) {
   std::map<fs::path, std::string> found;
   Paths unread = roots;
+  const auto follow = [&](const std::vector<Include>& includes, const fs::path& includer) {
+    for (const Include& include : includes) {
+      const std::optional<fs::path> path = resolve(include, includer, folders);
+      if (path && !found.contains(*path)) unread.push_back(*path);
+    }
+  };
+  Paths computing;
   while (!unread.empty()) {
     const fs::path path = unread.back();
     unread.pop_back();
-    if (!found.emplace(path, file(path).digest).second) continue;
-    for (const Include& include : file(path).includes) {
-      Paths searched = folders;
-      if (include.quoted) searched.insert(searched.begin(), path.parent_path());
-      for (const fs::path& folder : searched) {
-        const fs::path candidate = (folder / include.name).lexically_normal();
-        std::error_code unreadable;
-        if (!fs::is_regular_file(candidate, unreadable)) continue;
-        unread.push_back(candidate);
-        break;
+    if (found.emplace(path, file(path).digest).second) {
+      follow(file(path).includes, path);
+      if (file(path).has_computed_include) computing.push_back(path);
+    }
+    if (!unread.empty()) continue;
+    for (const fs::path& includer : computing) {
+      for (const auto& known : found) follow(files_defined_in(file(known.first).text), includer);
+      for (const std::string& define : defines) {
+        if (auto named = file_named_by(define.substr(define.find('=') + 1)))
+          follow({*named}, includer);
       }
     }
   }

@@ -18,6 +18,12 @@ struct Include {
 // Every #include of a text, under whatever condition.
 std::vector<Include> includes_of(std::string_view text);
 
+// Whether it has an `#include MACRO`.
+bool has_computed_include(std::string_view text);
+
+// The files that such a line may mean: what `#define NAME "file"` and `#define NAME <file>` name.
+std::vector<Include> files_defined_in(std::string_view text);
+
 // 2 if the text seems to define a function of this name, 1 if it only mentions it, else 0.
 int mention_of(std::string_view text, std::string_view function);
 
@@ -27,8 +33,9 @@ class SourceFiles {
   using Paths = std::vector<std::filesystem::path>;
 
   // `roots` and every file that they may include from their own folders or from `folders`, each
-  // with its digest.
-  std::map<std::filesystem::path, std::string> closure(const Paths& roots, const Paths& folders);
+  // with its digest. `defines` are "NAME=VALUE", and may name files too.
+  std::map<std::filesystem::path, std::string> closure(
+      const Paths& roots, const Paths& folders, const std::vector<std::string>& defines = {});
 
   // The index of the source that most likely defines `function`, itself or in a header.
   std::size_t home_of(const std::string& function, const Paths& sources, const Paths& folders);
@@ -38,6 +45,7 @@ class SourceFiles {
     std::string text;
     std::string digest;
     std::vector<Include> includes;
+    bool has_computed_include = false;
   };
   const File& file(const std::filesystem::path& path);
 

@@ -30,15 +30,21 @@ class Stream {
  private:
   struct Pending {
     std::vector<Job> jobs;
+    // Each run of its one job is a batch.
+    bool run_by_run = false;
     std::promise<std::vector<Job>> done;
   };
 
+  // `inputs` has an entry for each argument of each case.
+  void send(v1::Batch batch, const Tensors& inputs);
   void read_results();
-  void accept(v1::Results& results, std::vector<Job>& jobs);
+  void accept(v1::Results& results, std::vector<Job>& jobs, std::optional<std::size_t> only_run);
   [[noreturn]] void ended_early();
 
+  AgentClient& agent_;
   std::unique_ptr<RunCall> call_;
   bool shares_memory_;
+  bool has_tool_;
   v1::Loaded loaded_;
   std::atomic<bool> alive_ = true;
   std::mutex mutex_;

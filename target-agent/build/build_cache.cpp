@@ -7,6 +7,7 @@
 #include "proto/data/digest.h"
 #include "target-agent/build/dependencies.h"
 #include "target-agent/os/files.h"
+#include "target-agent/store/cache_limit.h"
 
 // A record is the digest, then "STAMP PATH" for each file, then "end", a line each.
 namespace sil::build {
@@ -14,11 +15,12 @@ namespace sil::build {
 std::optional<std::string> BuildCache::find(const std::string& key) const {
   std::ifstream record(folder_ / key);
   std::string digest;
-  if (!std::getline(record, digest) || !is_digest(digest) || !blobs_.has(digest)) return {};
+  if (!std::getline(record, digest) || !is_digest(digest)) return {};
   for (std::string line; std::getline(record, line);) {
     if (line == "end") {
-      if (digest_of(os::read_file(blobs_.find(digest))) == digest) return digest;
-      break;
+      if (!blobs_.read(digest)) break;
+      store::mark_used(folder_ / key);
+      return digest;
     }
     const std::size_t space = line.find(' ');
     if (space == 0 || line.substr(0, space) != stamp_of(line.substr(space + 1))) break;

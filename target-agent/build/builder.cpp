@@ -4,6 +4,7 @@
 
 #include <boost/algorithm/string/predicate.hpp>
 #include <boost/algorithm/string/replace.hpp>
+#include <csignal>
 #include <sstream>
 #include <thread>
 
@@ -20,6 +21,7 @@ using namespace std::chrono_literals;
 
 constexpr auto kToolLimit = 10min;
 constexpr std::size_t kMostLinesShown = 40;
+constexpr std::uintmax_t kLeastDiskBytes = 64 << 10;
 
 std::string key_of(const v1::BuildRequest& request, const Toolchain& toolchain, bool in_place) {
   Hasher key;
@@ -78,12 +80,36 @@ class IncludeLinks {
   std::vector<std::pair<std::string, std::string>> links_;
 };
 
-void run_tool(const std::vector<std::string>& arguments, const fs::path& folder,
+// A tool that the machine let down says nothing about the code. Throws std::system_error.
+void blame_machine(const os::Finished& finished, const std::string& tool, const fs::path& folder) {
+  const auto says = [&](const char* words) {
+    return finished.output.find(words) != std::string::npos;
+  };
+  std::error_code unknown;
+  if (says("No space left on device") || says("Disk quota exceeded") ||
+      fs::space(folder, unknown).available < kLeastDiskBytes) {
+    throw std::system_error(ENOSPC, std::generic_category(),
+                            "cannot build in " + folder.parent_path().string());
+  }
+  if (finished.status.signal == SIGKILL || finished.status.code == 128 + SIGKILL ||
+      says("Killed signal terminated") || says("died due to signal 9") ||
+      says("virtual memory exhausted") || says("out of memory allocating")) {
+    throw std::system_error(ENOMEM, std::generic_category(), tool + " did not finish");
+  }
+  if (finished.status.signal == SIGTERM || says("Terminated signal terminated")) {
+    throw std::system_error(ECANCELED, std::generic_category(), tool + " was ended from outside");
+  }
+}
+
+void run_tool(const std::vector<std::string>& arguments, const fs::path& folder, bool in_place,
               const std::function<bool()>& cancelled) {
-  const os::Finished finished =
-      os::run({arguments, {{"TMPDIR", folder.string()}, {"LC_ALL", "C"}}}, kToolLimit, cancelled);
+  os::Command command{arguments, {{"TMPDIR", folder.string()}, {"LC_ALL", "C"}}};
+  // What a flag such as -keep writes must not litter the folder that an agent was started in.
+  if (!in_place) command.folder = folder;
+  const os::Finished finished = os::run(command, kToolLimit, cancelled);
   if (finished.status.succeeded()) return;
   if (finished.timed_out) throw BuildFailure(arguments[0] + " did not finish in 10 minutes");
+  blame_machine(finished, arguments[0], folder);
   throw BuildFailure(finished.output.empty()
                          ? arguments[0] + " ended with " + finished.status.text()
                          : finished.output);
@@ -179,7 +205,7 @@ std::string Builder::compile(const v1::BuildRequest& request, const Toolchain& t
     const fs::path real = fs::path(links.with_real_names(file)).lexically_normal();
     return tree.holds(real) ? tree.for_client(real.string()) : std::string();
   };
-  job.run = [&](const auto& arguments) { run_tool(arguments, job.folder, cancelled); };
+  job.run = [&](const auto& arguments) { run_tool(arguments, job.folder, in_place_, cancelled); };
 
   const auto started = fs::last_write_time(exports);
   try {
@@ -191,11 +217,13 @@ std::string Builder::compile(const v1::BuildRequest& request, const Toolchain& t
   std::string digest = blobs_.put(os::read_file(job.output));
 
   // A file that was edited meanwhile may or may not be in the result, which then serves this
-  // request alone.
+  // request alone. One from the future was not: a board without a battery wakes up in the past.
+  const auto ended = fs::file_time_type::clock::now() + 1h;
   const std::set<std::string> others = other_files_read(job.folder, tree, links);
   const bool settled = std::all_of(others.begin(), others.end(), [&](const std::string& file) {
     std::error_code missing;
-    return fs::last_write_time(file, missing) < started && !missing;
+    const auto changed = fs::last_write_time(file, missing);
+    return !missing && (changed < started || changed > ended);
   });
   if (settled && tree.matches_digests()) cache_.record(key, digest, others);
   return digest;

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "target-agent/build/toolchain.h"
+#include "target-agent/build/toolkit.h"
 #include "target-agent/os/files.h"
 
 namespace sil::build {
@@ -13,23 +14,13 @@ using Arguments = std::vector<std::string>;
 
 void append(Arguments& to, const Arguments& more) { to.insert(to.end(), more.begin(), more.end()); }
 
-fs::path find_nvcc() {
-  if (const char* chosen = std::getenv("SIL_NVCC")) {
-    if (const auto found = os::find_program(chosen)) return *found;
-    throw BuildFailure(fmt::format("SIL_NVCC names {}, which can't be run", chosen));
-  }
-  if (const auto found = find_in_path_or_toolkit("nvcc")) return *found;
-  throw BuildFailure(
-      "cannot find nvcc in PATH, CUDA_HOME or /usr/local/cuda; install the CUDA Toolkit, set "
-      "SIL_NVCC, or run with --target cpu");
-}
-
 // What the user's flags say, apart from the architecture, which is always the device's own.
 struct Flags {
   Arguments kept;
   std::string architecture;
   bool relocatable = false;
   bool debug = false;
+  bool signed_char = false;
 };
 
 Flags sort_flags(const Arguments& flags, const std::string& architecture) {
@@ -59,6 +50,8 @@ Flags sort_flags(const Arguments& flags, const std::string& architecture) {
       sorted.relocatable = true;
     } else {
       sorted.debug = sorted.debug || is_one_of({"-G", "--device-debug"});
+      sorted.signed_char =
+          sorted.signed_char || flags[i].find("-fsigned-char") != std::string::npos;
       sorted.kept.push_back(flags[i]);
     }
   }
@@ -84,20 +77,29 @@ std::string wrap_option() {
 
 class GpuToolchain : public Toolchain {
  public:
-  explicit GpuToolchain(std::string architecture) : architecture_(std::move(architecture)) {}
+  explicit GpuToolchain(Gpu gpu) : gpu_(std::move(gpu)) {}
 
   [[nodiscard]] std::vector<fs::path> programs() const override {
     return {find_nvcc(), host_compiler()};
   }
 
-  [[nodiscard]] std::string name() const override { return "gpu " + architecture_; }
+  [[nodiscard]] std::string name() const override {
+    return fmt::format("gpu {} {} {}", gpu_.architecture, gpu_.driver, gpu_.needs_unsigned_char);
+  }
 
   void build(const Job& job) const override {
-    const Flags flags = sort_flags(job.flags, architecture_);
+    if (const auto reason = why_too_new(toolkit_version(find_nvcc()), gpu_.driver)) {
+      throw BuildFailure(*reason);
+    }
+    const Flags flags = sort_flags(job.flags, gpu_.architecture);
     Arguments nvcc = {find_nvcc().string(), "-arch=" + flags.architecture};
     if (std::getenv("SIL_CXX") != nullptr) append(nvcc, {"-ccbin", host_compiler().string()});
     if (flags.relocatable) nvcc.emplace_back("-rdc=true");
     if (!flags.debug) nvcc.emplace_back("-lineinfo");
+    if (gpu_.needs_unsigned_char && !flags.signed_char) {
+      // The first sets the macros, the second the device's code.
+      append(nvcc, {"-Xcompiler", "-funsigned-char", "-Xcicc", "--unsigned_chars"});
+    }
     append(nvcc, job.preprocessor_arguments);
     append(nvcc, flags.kept);
     if (job.kernels) {
@@ -150,25 +152,17 @@ class GpuToolchain : public Toolchain {
     if (!flags.relocatable) link.emplace_back("--no-device-link");
     append(link, job.export_arguments);
     for (const std::string& library : job.libraries) link.push_back("-l" + library);
-    const fs::path toolkit = fs::weakly_canonical(find_nvcc()).parent_path().parent_path();
-    append(link, {"-Xlinker", "-rpath=" + (toolkit / "lib64").string()});
+    append(link, {"-Xlinker", "-rpath=" + (toolkit_folder() / "lib64").string()});
     job.run(link);
   }
 
-  std::string architecture_;
+  Gpu gpu_;
 };
 
 }  // namespace
 
-std::optional<fs::path> find_in_path_or_toolkit(const std::string& name) {
-  if (auto found = os::find_program(name)) return found;
-  const char* home = std::getenv("CUDA_HOME");
-  return os::find_program(
-      fmt::format("{}/bin/{}", home != nullptr ? home : "/usr/local/cuda", name));
-}
-
-std::unique_ptr<Toolchain> make_gpu_toolchain(const std::string& architecture) {
-  return std::make_unique<GpuToolchain>(architecture);
+std::unique_ptr<Toolchain> make_gpu_toolchain(Gpu gpu) {
+  return std::make_unique<GpuToolchain>(std::move(gpu));
 }
 
 }  // namespace sil::build

@@ -13,7 +13,10 @@ SourceTree::SourceTree(const v1::BuildRequest& request, const store::BlobStore& 
                        fs::path root)
     : request_(request), root_(std::move(root)) {
   for (const v1::SourceFile& file : request.files()) {
-    os::write_file(locate(file.path()), os::read_file(blobs.find(file.digest())));
+    const fs::path copy = locate(file.path());
+    const std::optional<std::string> bytes = blobs.read(file.digest());
+    if (!bytes) throw store::NotFound("the agent has no blob " + file.digest());
+    os::write_file(copy, *bytes);
   }
   // An #include may pass through a folder that holds none of the files.
   for (const std::string& folder : request.include_folders()) {

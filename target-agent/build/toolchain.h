@@ -4,7 +4,6 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -72,10 +71,17 @@ class Toolchain {
 // The C++ compiler of this machine: SIL_CXX, else g++. Throws BuildFailure if there is none.
 std::filesystem::path host_compiler();
 
-// `name` in PATH, else in the CUDA Toolkit: CUDA_HOME, or without that /usr/local/cuda.
-std::optional<std::filesystem::path> find_in_path_or_toolkit(const std::string& name);
+// What code is built for.
+struct Gpu {
+  // "sm_87".
+  std::string architecture;
+  // The newest CUDA that its driver supports, "12.6". Empty if unknown.
+  std::string driver;
+  // Plain `char` is unsigned on its machine, but not on this one.
+  bool needs_unsigned_char = false;
+};
 
-std::unique_ptr<Toolchain> make_gpu_toolchain(const std::string& architecture);
+std::unique_ptr<Toolchain> make_gpu_toolchain(Gpu gpu);
 std::unique_ptr<Toolchain> make_cpu_toolchain();
 std::unique_ptr<Toolchain> make_reference_toolchain();
 

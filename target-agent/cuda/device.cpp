@@ -4,35 +4,11 @@
 
 #include <array>
 #include <cstdlib>
-#include <filesystem>
-#include <fstream>
+
+#include "target-agent/cuda/advice.h"
 
 namespace sil::cuda {
 namespace {
-namespace fs = std::filesystem;
-
-std::string first_word(const fs::path& file) {
-  std::string word;
-  std::ifstream(file) >> word;
-  return word;
-}
-
-// Tells a GPU whose driver is missing from a machine that has none.
-bool machine_has_gpu() {
-  std::error_code ignored;
-  for (const char* sign : {"/dev/nvidia0", "/dev/nvhost-gpu", "/etc/nv_tegra_release"}) {
-    if (fs::exists(sign, ignored)) return true;
-  }
-  // A container sees its host's bus, but has only the devices that it was given.
-  if (fs::exists("/.dockerenv", ignored) || fs::exists("/run/.containerenv", ignored)) return false;
-  for (const auto& entry : fs::directory_iterator("/sys/bus/pci/devices", ignored)) {
-    if (first_word(entry.path() / "vendor") == "0x10de" &&
-        first_word(entry.path() / "class").starts_with("0x03")) {
-      return true;
-    }
-  }
-  return false;
-}
 
 int device() {
   int handle = 0;
@@ -53,6 +29,10 @@ v1::Device describe_device() {
   described.set_architecture(
       fmt::format("sm_{}{}", attribute(kCapabilityMajor), attribute(kCapabilityMinor)));
   described.set_memory_bytes(memory);
+  if (std::array<char, 32> address{};
+      driver().cuDeviceGetPCIBusId(address.data(), address.size() - 1, device()) == kSuccess) {
+    described.set_pci_address(address.data());
+  }
   described.set_driver(fmt::format("{}.{}", version / 1000, version % 1000 / 10));
   for (const char* check : {"poison", "shared-poison", "canaries", "inputs", "stream-delays"}) {
     described.add_checks(check);
@@ -68,10 +48,11 @@ v1::Hello probe_device() {
   try {
     *hello.mutable_device() = describe_device();
   } catch (const DriverUnavailable& error) {
-    hello.set_no_gpu(error.is_absent && !machine_has_gpu());
-    hello.set_problem(fmt::format(
-        "{}: {}", hello.no_gpu() ? "this machine has no GPU" : "this machine's GPU can't be used",
-        error.what()));
+    hello.set_no_gpu(error.is_absent() && !machine_has_gpu());
+    hello.set_problem(
+        fmt::format("{}: {}\n{}",
+                    hello.no_gpu() ? "this machine has no GPU" : "this machine's GPU can't be used",
+                    error.what(), advice_for(error)));
   } catch (const DriverError& error) {
     hello.set_problem(error.what());
   }

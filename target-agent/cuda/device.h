@@ -8,7 +8,8 @@
 // The first GPU that CUDA_VISIBLE_DEVICES leaves.
 namespace sil::cuda {
 
-// Describes it, or says why it can't be used. It makes no context.
+// Describes it, or says why it can't be used and, on a second line, what may mend that. It makes
+// no context.
 v1::Hello probe_device();
 
 int attribute(int which);

@@ -23,7 +23,9 @@ Driver open_driver() {
     const std::string error = ::dlerror();
     throw DriverUnavailable(
         "the NVIDIA driver can't be loaded: " + error,
-        error.starts_with("libcuda.so.1: cannot open shared object file: No such"));
+        error.starts_with("libcuda.so.1: cannot open shared object file: No such")
+            ? DriverUnavailable::kNotInstalled
+            : kSuccess);
   }
   Driver api;
   const char* missing = nullptr;
@@ -33,12 +35,11 @@ Driver open_driver() {
   SIL_DRIVER_FUNCTIONS(SIL_RESOLVE)
 #undef SIL_RESOLVE
   if (const Status status = api.cuInit != nullptr ? api.cuInit(0) : kSuccess; status != kSuccess) {
-    throw DriverUnavailable("the NVIDIA driver does not start: " + describe(api, status),
-                            status == kNoDevice);
+    throw DriverUnavailable("the NVIDIA driver does not start: " + describe(api, status), status);
   }
   if (missing != nullptr) {
     throw DriverUnavailable(
-        fmt::format("the NVIDIA driver lacks {}; CUDA 10.2 or later is needed", missing), false);
+        fmt::format("the NVIDIA driver lacks {}; CUDA 10.2 or later is needed", missing), kSuccess);
   }
   return api;
 }

@@ -67,6 +67,7 @@ struct Access {
   X(cuGetErrorString, "", Status, const char**)                                               \
   X(cuDeviceGet, "", int*, int)                                                               \
   X(cuDeviceGetName, "", char*, int, int)                                                     \
+  X(cuDeviceGetPCIBusId, "", char*, int, int)                                                 \
   X(cuDeviceGetAttribute, "", int*, int, int)                                                 \
   X(cuDeviceTotalMem, "_v2", std::size_t*, int)                                               \
   X(cuDevicePrimaryCtxRetain, "", Context*, int)                                              \
@@ -115,10 +116,17 @@ struct Driver {
 };
 
 struct DriverUnavailable : std::runtime_error {
-  DriverUnavailable(const std::string& message, bool absent)
-      : std::runtime_error(message), is_absent(absent) {}
+  // Stands in for a status where the driver's library is missing.
+  static constexpr Status kNotInstalled = -1;
+
+  DriverUnavailable(const std::string& message, Status code)
+      : std::runtime_error(message), status(code) {}
+
   // Not installed, or it sees no device, rather than broken.
-  bool is_absent;
+  [[nodiscard]] bool is_absent() const { return status == kNotInstalled || status == kNoDevice; }
+
+  // What cuInit returned, if it came to that.
+  Status status;
 };
 
 // Loads and initialises it at the first call. Throws DriverUnavailable.

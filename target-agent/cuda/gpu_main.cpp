@@ -5,6 +5,7 @@
 #include <cstdio>
 
 #include "target-agent/cuda/gpu.h"
+#include "target-agent/cuda/probes.h"
 #include "target-agent/cuda/provoke.h"
 
 namespace sil::cuda {
@@ -74,9 +75,13 @@ class GpuBackend : public worker::Backend {
 }  // namespace
 }  // namespace sil::cuda
 
-// Under a tool it may get `--plain`, or `--provoke SANITIZER`.
+// Under a tool it may get `--plain`, or `--provoke SANITIZER`. An inspection asks for
+// `--properties`, or `--library FILE FUNCTION`.
 int main(int count, char** arguments) {
   const std::string_view mode = count > 1 ? arguments[1] : "";
+  if (mode == "--properties") return sil::cuda::print_properties();
+  if (mode == "--library" && count == 4)
+    return sil::cuda::print_library_version(arguments[2], arguments[3]);
   if (mode == "--provoke" && count == 3) {
     try {
       sil::cuda::provoke(arguments[2]);

@@ -1,13 +1,12 @@
 #include "target-agent/os/files.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
 
 #include <array>
 #include <atomic>
 #include <cstdlib>
 #include <sstream>
-
-#include "target-agent/os/descriptor.h"
 
 namespace sil::os {
 namespace fs = std::filesystem;
@@ -28,6 +27,12 @@ fs::path xdg_folder(const char* variable, const char* in_home) {
   if (const fs::path home = environment("HOME"); home.is_absolute())
     return home / in_home / "silpil";
   return fs::absolute(".sil") / in_home;
+}
+
+constexpr std::string_view kTemporaryPrefix = "silpil-";
+
+Descriptor open_folder(const fs::path& path) {
+  return Descriptor(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
 }
 
 }  // namespace
@@ -66,14 +71,29 @@ TemporaryFolder::TemporaryFolder(const fs::path& parent) {
   std::error_code cause;
   fs::create_directories(parent, cause);
   if (cause) throw std::system_error(cause, "cannot make the folder " + parent.string());
-  std::string name = (parent / "silpil-XXXXXX").string();
-  if (::mkdtemp(name.data()) == nullptr) throw_errno("cannot make a folder in " + parent.string());
-  path_ = name;
+  // Until it is locked, another process may take it for abandoned.
+  while (path_.empty() || !fs::exists(path_)) {
+    std::string name = (parent / kTemporaryPrefix).string() + "XXXXXX";
+    if (::mkdtemp(name.data()) == nullptr)
+      throw_errno("cannot make a folder in " + parent.string());
+    path_ = name;
+    lock_ = open_folder(path_);
+    TEMP_FAILURE_RETRY(::flock(lock_.get(), LOCK_SH));
+  }
 }
 
 TemporaryFolder::~TemporaryFolder() {
   std::error_code ignored;
   fs::remove_all(path_, ignored);
+}
+
+void remove_abandoned_folders(const fs::path& parent) {
+  std::error_code ignored;
+  for (fs::directory_iterator entry(parent, ignored), end; entry != end; entry.increment(ignored)) {
+    if (!entry->path().filename().string().starts_with(kTemporaryPrefix)) continue;
+    const Descriptor folder = open_folder(entry->path());
+    if (::flock(folder.get(), LOCK_EX | LOCK_NB) == 0) fs::remove_all(entry->path(), ignored);
+  }
 }
 
 fs::path installation_root() {
@@ -85,6 +105,8 @@ fs::path cache_folder() {
   if (const std::string own = environment("SIL_CACHE_DIR"); !own.empty()) return fs::absolute(own);
   return xdg_folder("XDG_CACHE_HOME", ".cache");
 }
+
+fs::path scratch_folder() { return cache_folder() / "scratch"; }
 
 fs::path config_folder() { return xdg_folder("XDG_CONFIG_HOME", ".config"); }
 

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "target-agent/os/descriptor.h"
+
 // Everything here throws std::system_error, with the path in its text.
 namespace sil::os {
 
@@ -27,13 +29,21 @@ class TemporaryFolder {
 
  private:
   std::filesystem::path path_;
+  // Shows that its owner lives.
+  Descriptor lock_;
 };
+
+// Removes the temporary folders under `parent` whose owners were killed. Never throws.
+void remove_abandoned_folders(const std::filesystem::path& parent);
 
 // The folder that holds bin/, libexec/ and share/ of the running program.
 std::filesystem::path installation_root();
 
 // SIL_CACHE_DIR, else silpil/ in the XDG cache.
 std::filesystem::path cache_folder();
+
+// For temporary folders: in the cache, so that files can be moved into it.
+std::filesystem::path scratch_folder();
 
 // silpil/ in the XDG config folder.
 std::filesystem::path config_folder();

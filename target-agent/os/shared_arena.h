@@ -46,6 +46,9 @@ class SharedArena {
 
   [[nodiscard]] std::size_t capacity() const { return mapping_.size(); }
 
+  // All of it, which blocks' offsets count from.
+  [[nodiscard]] std::span<std::byte> bytes() const { return {mapping_.data(), mapping_.size()}; }
+
   // For map_shared_arena, in any process that may inspect this one.
   [[nodiscard]] std::string path() const;
 

@@ -1,9 +1,12 @@
 #include "target-agent/service/agent.h"
 
-#include "proto/data/digest.h"
+#include <fmt/core.h>
+
 #include "proto/wire/arguments.h"
 #include "proto/wire/tools.h"
-#include "target-agent/os/files.h"
+#include "target-agent/machine/inspection.h"
+#include "target-agent/os/system.h"
+#include "target-agent/store/cache_limit.h"
 #include "target-agent/supervise/session.h"
 #include "target-agent/tools/coverage.h"
 #include "target-agent/tools/debugger.h"
@@ -12,29 +15,73 @@
 namespace sil::service {
 namespace {
 
-constexpr std::size_t kLargestBlob = std::size_t{256} << 20;
+// A worker keeps the memory of its last stream mapped, so after more than this it is let go.
+constexpr std::size_t kMostBytesKept = std::size_t{64} << 20;
+constexpr std::size_t kLongestClientName = 256;
+
+// Waits for a place, if there is a queue, and tells the client if it has asked to be told.
+FairQueue::Place wait_in(std::optional<FairQueue>& queue, const v1::Open& open,
+                         const RunStream::Write& write, const supervise::Cancelled& cancelled) {
+  if (!queue) return nullptr;
+  unsigned tenths = 0;
+  FairQueue::Place place = queue->enter(open.client(), [&](unsigned clients_ahead) {
+    if (clients_ahead > 0 && open.report_waiting() && ++tenths % 10 == 3) {
+      v1::RunResponse response;
+      response.mutable_waiting()->set_clients_ahead(clients_ahead);
+      if (!write(response)) return false;
+    }
+    return !cancelled();
+  });
+  if (!place) throw supervise::DeviceError("cancelled");
+  return place;
+}
 
 }  // namespace
 
-Agent::Agent(TargetChoice choice, bool is_private, std::optional<int> debugger_input)
-    : is_private_(is_private),
-      debugger_input_(debugger_input),
-      target_(choice),
-      blobs_(os::cache_folder() / "blobs"),
-      builder_(os::cache_folder(), blobs_, is_private) {}
+Agent::Agent(const Settings& settings) : settings_(settings) {
+  own_target_.prepare();
+  os::remove_abandoned_folders(os::scratch_folder());
+}
+
+Target::Chosen& Agent::target_for(bool on_cpu, const supervise::Cancelled& cancelled) {
+  const bool is_own = !on_cpu || settings_.target == TargetChoice::cpu;
+  return (is_own ? own_target_ : cpu_target_).get(cancelled);
+}
 
 v1::Description Agent::describe(const v1::DescribeRequest& request,
                                 const supervise::Cancelled& cancelled) {
-  const Target::Chosen& target = target_.get(cancelled);
-  target.workers->start_ahead(std::min(request.expected_runs(), target.parallel_runs));
+  const Target::Chosen& target = target_for(request.on_cpu(), cancelled);
+  // Other clients may have all the workers that the device has room for.
+  if (!target.admission || target.admission->is_unused()) {
+    target.workers->start_ahead(std::min(request.expected_runs(), target.parallel_runs));
+  }
   v1::Description description;
   description.set_protocol(wire::kProtocol);
   description.set_oldest_protocol(wire::kOldestProtocol);
   description.set_release(SIL_RELEASE);
   *description.mutable_device() = target.device;
   description.set_parallel_runs(target.parallel_runs);
-  description.set_is_private(is_private_);
+  description.set_is_private(settings_.is_private);
+  description.set_machine(os::machine_name());
+  description.set_no_gpu(target.no_gpu);
+  try {
+    static_cast<void>(target.toolchain->programs());
+  } catch (const build::BuildFailure& missing) {
+    description.set_no_compiler(missing.message);
+  }
+  description.mutable_limits()->set_case_bytes(settings_.case_bytes);
+  description.mutable_limits()->set_blob_bytes(largest_blob());
+  *description.mutable_conditions() = machine::conditions_of(target.device);
   return description;
+}
+
+v1::Inspection Agent::inspect(const v1::InspectRequest& request,
+                              const supervise::Cancelled& cancelled) const {
+  v1::Inspection inspection = request.only_host_tools()
+                                  ? machine::inspect_compilers()
+                                  : machine::inspect_for_gpu(workers_.command("gpu"), cancelled);
+  if (settings_.is_private) machine::add_interpreters(inspection);
+  return inspection;
 }
 
 v1::Digests Agent::find_missing(const v1::Digests& request) const {
@@ -45,16 +92,21 @@ v1::Digests Agent::find_missing(const v1::Digests& request) const {
   return missing;
 }
 
-void Agent::put(const std::function<bool(v1::BlobChunk&)>& read) const {
-  std::string digest;
-  std::string bytes;
-  for (v1::BlobChunk chunk; read(chunk);) {
-    if (digest.empty()) digest = chunk.digest();
-    bytes += chunk.data();
-    if (bytes.size() > kLargestBlob) throw std::invalid_argument("a blob is at most 256 MiB");
-  }
-  if (digest_of(bytes) != digest) throw std::invalid_argument("the blob does not match its digest");
-  blobs_.put(bytes);
+void Agent::put(const std::function<bool(v1::BlobChunk&)>& read) {
+  v1::BlobChunk chunk;
+  bool is_unread = read(chunk);
+  const std::string digest = chunk.digest();
+  std::uint64_t bytes = 0;
+  blobs_.put(digest, [&]() -> std::optional<std::string_view> {
+    if (!std::exchange(is_unread, false) && !read(chunk)) return std::nullopt;
+    bytes += chunk.data().size();
+    if (std::max(bytes, chunk.size()) > largest_blob()) {
+      throw TooLarge(fmt::format("a file is at most {} bytes, which is half of its --cache-limit",
+                                 largest_blob()));
+    }
+    return chunk.data();
+  });
+  cache_has_grown_ = true;
 }
 
 v1::BuildResponse Agent::build(const v1::BuildRequest& request,
@@ -62,10 +114,18 @@ v1::BuildResponse Agent::build(const v1::BuildRequest& request,
   if (!v1::BuildRequest::Kind_IsValid(request.kind()) || request.sources().empty()) {
     throw std::invalid_argument("a build needs a known kind and at least one source");
   }
-  if (request.kind() == v1::BuildRequest::REFERENCES) {
-    return builder_.build(request, *reference_toolchain_, build::GlueForm::references, cancelled);
-  }
-  const Target::Chosen& target = target_.get(cancelled);
+  v1::BuildResponse response =
+      request.has_elsewhere() ? build_for_elsewhere(request, cancelled)
+      : request.kind() == v1::BuildRequest::REFERENCES
+          ? builder_.build(request, *reference_toolchain_, build::GlueForm::references, cancelled)
+          : build_for_target(request, cancelled);
+  if (!response.cached()) cache_has_grown_ = true;
+  return response;
+}
+
+v1::BuildResponse Agent::build_for_target(const v1::BuildRequest& request,
+                                          const supervise::Cancelled& cancelled) {
+  const Target::Chosen& target = target_for(request.on_cpu(), cancelled);
   const bool is_cubin = target.is_gpu() && request.kind() == v1::BuildRequest::KERNELS;
   const auto for_tool =
       request.tool() == v1::TOOL_NONE
@@ -76,46 +136,92 @@ v1::BuildResponse Agent::build(const v1::BuildRequest& request,
                         cancelled);
 }
 
-void Agent::run(const RunStream::Read& read, const RunStream::Write& write,
+v1::BuildResponse Agent::build_for_elsewhere(const v1::BuildRequest& request,
+                                             const supervise::Cancelled& cancelled) {
+  if (!settings_.is_private || request.kind() != v1::BuildRequest::KERNELS) {
+    throw std::invalid_argument("only a private agent builds for elsewhere, and only kernels");
+  }
+  const v1::BuildRequest::Elsewhere& there = request.elsewhere();
+  const auto toolchain =
+      build::make_gpu_toolchain({there.architecture(), there.driver(),
+                                 there.machine() == "aarch64" && os::machine_name() != "aarch64"});
+  v1::BuildResponse response =
+      builder_.build(request, *toolchain, build::GlueForm::cubin, cancelled);
+  if (!response.build().empty()) {
+    response.set_path(blobs_.find(build::BuildName::parse(response.build()).digest).string());
+  }
+  return response;
+}
+
+void Agent::run(const std::string& peer, const RunStream::Read& read, const RunStream::Write& write,
                 const supervise::Cancelled& cancelled) {
   v1::RunRequest first;
   if (!read(first) || !first.has_open()) throw std::invalid_argument("`open` must come first");
-  const v1::Open& open = first.open();
-  if (!is_private_ && !open.memory_path().empty()) {
+  v1::Open& open = *first.mutable_open();
+  if (!settings_.is_private && !open.memory_path().empty()) {
     throw std::invalid_argument("only a private agent takes shared memory");
   }
+  open.set_client((open.client().empty() ? peer : open.client()).substr(0, kLongestClientName));
   const build::BuildName name = build::BuildName::parse(open.build());
+  Target::Chosen* target =
+      name.kind == v1::BuildRequest::REFERENCES ? nullptr : &target_for(open.on_cpu(), cancelled);
+  const FairQueue::Place admitted =
+      target != nullptr ? wait_in(target->admission, open, write, cancelled) : nullptr;
+
   v1::Load load;
   load.set_path(blobs_.find(name.digest).string());
   *load.mutable_selection() = open.selection();
   load.set_is_kernel(name.kind == v1::BuildRequest::KERNELS);
   load.set_memory_path(open.memory_path());
-
-  Target::Chosen* target =
-      name.kind == v1::BuildRequest::REFERENCES ? nullptr : &target_.get(cancelled);
-  const bool on_gpu = target != nullptr && target->is_gpu();
+  const RunStream::Surroundings around{
+      read, write,
+      [&] { return target != nullptr ? wait_in(target->turn, open, write, cancelled) : nullptr; },
+      [&] { return target != nullptr ? sensors_.read_if_due(target->device) : std::nullopt; },
+      settings_.case_bytes};
   if (open.tool() != v1::TOOL_NONE) {
     if (target == nullptr) throw std::invalid_argument("a reference runs under no tool");
-    const auto runner = open_tool(open, on_gpu, cancelled);
-    RunStream(*runner, on_gpu ? &target->turn : nullptr, read, write).serve(load);
+    RunStream(*open_tool(open, target->is_gpu(), cancelled), around).serve(load);
     return;
   }
   supervise::Session session(target != nullptr ? *target->workers : *reference_workers_, cancelled);
-  RunStream(session, on_gpu ? &target->turn : nullptr, read, write).serve(load);
-  if (!cancelled()) session.close();
+  RunStream stream(session, around);
+  stream.serve(load);
+  if (!cancelled() && stream.staged_bytes() <= kMostBytesKept) session.close();
 }
 
 std::unique_ptr<supervise::CaseRunner> Agent::open_tool(const v1::Open& open, bool on_gpu,
                                                         const supervise::Cancelled& cancelled) {
-  const os::Command worker = worker_command(on_gpu ? "gpu" : "cpu");
+  const os::Command worker = workers_.command(on_gpu ? "gpu" : "cpu");
   if (on_gpu && std::count(wire::kSanitizers.begin(), wire::kSanitizers.end(), open.tool()) > 0) {
     return sanitizers_.open(open.tool(), worker, cancelled);
   }
   if (!on_gpu && open.tool() == v1::TOOL_COVERAGE) return tools::open_coverage(worker, cancelled);
-  if (debugger_input_ && open.tool() == v1::TOOL_DEBUGGER) {
-    return tools::open_debugger({worker, on_gpu, open.stop_at(), *debugger_input_}, cancelled);
+  if (settings_.debugger_input && open.tool() == v1::TOOL_DEBUGGER) {
+    return tools::open_debugger({worker, on_gpu, open.stop_at(), *settings_.debugger_input},
+                                cancelled);
   }
   throw std::invalid_argument("this agent can't run that tool");
+}
+
+void Agent::check_device(const supervise::Cancelled& cancelled) {
+  supervise::WorkerPool& pool = *own_target_.get(cancelled).workers;
+  supervise::WorkerPool::Member member = pool.take(cancelled);
+  if (!member.hello->has_device()) throw supervise::DeviceError(member.hello->problem());
+  pool.give_back(std::move(member));
+}
+
+void Agent::rest() {
+  own_target_.release_idle_workers();
+  cpu_target_.release_idle_workers();
+  reference_workers_->release_idle();
+  os::remove_abandoned_folders(os::scratch_folder());
+}
+
+void Agent::tidy_cache() {
+  if (cache_has_grown_.exchange(false) &&
+      !store::trim_cache(os::cache_folder(), settings_.cache_bytes)) {
+    cache_has_grown_ = true;
+  }
 }
 
 }  // namespace sil::service

@@ -1,15 +1,11 @@
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/signalfd.h>
-#include <sys/stat.h>
 
 #include <CLI/CLI.hpp>
-#include <array>
 #include <csignal>
 #include <iostream>
 
-#include "target-agent/service/grpc_server.h"
-#include "target-agent/service/listen_address.h"
+#include "target-agent/service/serving.h"
 
 namespace sil::service {
 namespace {
@@ -24,38 +20,37 @@ os::Descriptor catch_stop_signals() {
   return os::Descriptor(::signalfd(-1, &signals, SFD_CLOEXEC));
 }
 
-void wait_for_stop(const os::Descriptor& signals, bool watch_input) {
-  std::array<pollfd, 2> watched = {{{signals.get(), POLLIN, 0}, {STDIN_FILENO, POLLRDHUP, 0}}};
-  TEMP_FAILURE_RETRY(::poll(watched.data(), watch_input ? 2 : 1, -1));
+void keep_from_children(int descriptor, const char* option) {
+  if (::fcntl(descriptor, F_SETFD, FD_CLOEXEC) != 0) os::throw_errno(option);
 }
 
-void serve_privately(TargetChoice target, int connection, std::optional<int> debugger_input,
-                     const os::Descriptor& signals) {
-  if (::fcntl(connection, F_SETFD, FD_CLOEXEC) != 0) os::throw_errno("--connection");
-  if (debugger_input && ::fcntl(*debugger_input, F_SETFD, FD_CLOEXEC) != 0)
-    os::throw_errno("--debugger-input");
-  Agent agent(target, true, debugger_input);
-  const GrpcServer server(agent, os::Descriptor(connection));
-  wait_for_stop(signals, true);
-}
-
-void listen(TargetChoice target, const std::string& address, const os::Descriptor& signals) {
-  check_listen_address(address);
-  // The socket and the cache are for this user alone.
-  ::umask(0077);
-  Agent agent(target, false);
-  const GrpcServer server(agent, address);
-  std::cout << "listening on "
-            << (address.starts_with("unix:")
-                    ? address
-                    : address.substr(0, address.rfind(':') + 1) + std::to_string(server.port()))
-            << std::endl;
-  wait_for_stop(signals, false);
+// The variables reach an agent that sil or pil starts.
+void add_limits(CLI::App& app, Settings& settings) {
+  const auto add_size = [&](const char* name, std::uint64_t& bytes, const char* variable,
+                            const char* help) {
+    app.add_option(name, bytes, help)
+        ->transform(CLI::AsSizeValue(true).description(""))
+        ->check(CLI::PositiveNumber.description(""))
+        ->type_name("SIZE")
+        ->envname(variable);
+  };
+  add_size("--cache-limit", settings.cache_bytes, "SIL_CACHE_LIMIT",
+           "Of sources and builds (default 4GiB)");
+  add_size("--tensor-limit", settings.case_bytes, "SIL_TENSOR_LIMIT",
+           "Of one case's arrays (default half the memory)");
+  app.add_option("--queue-limit", settings.waiting_clients, "How many clients may wait")
+      ->check(CLI::Range(1, 256))
+      ->capture_default_str();
+  app.add_option("--parallel-runs", settings.parallel_runs,
+                 "How many tests may have a worker at once (default: what suits the device)")
+      ->check(CLI::Range(1, 256))
+      ->envname("SIL_PARALLEL_RUNS");
 }
 
 int agent_main(int count, char** arguments) {
   CLI::App app("Builds and runs CUDA code for sil and pil.", "sil-agent");
   app.set_version_flag("--version", "sil-agent " SIL_RELEASE);
+  Settings settings;
   std::string target = "auto";
   app.add_option("--target", target, "The GPU, the CPU, or the CPU only where there is no GPU")
       ->check(CLI::IsMember({"auto", "gpu", "cpu"}))
@@ -63,12 +58,19 @@ int agent_main(int count, char** arguments) {
   auto* how = app.add_option_group("How clients reach it");
   how->require_option(1);
   std::string address;
-  how->add_option("--listen", address, "127.0.0.1:PORT or unix:PATH");
+  auto* listen = how->add_option("--listen", address, "HOST:PORT or unix:PATH");
+  bool on_stdio = false;
+  how->add_flag("--stdio", on_stdio, "Standard input and output, as pil does through ssh");
   int connection = -1;
   how->add_option("--connection", connection,
                   "An inherited socket to the one client; the agent ends when its input closes");
-  std::optional<int> debugger_input;
-  app.add_option("--debugger-input", debugger_input,
+  std::string tls_folder;
+  app.add_option("--tls", tls_folder,
+                 "A folder that `pil certs` made for this machine; needed beyond loopback")
+      ->type_name("FOLDER")
+      ->needs(listen);
+  add_limits(app, settings);
+  app.add_option("--debugger-input", settings.debugger_input,
                  "With --connection: an inherited descriptor that a debugger may read");
   try {
     app.parse(count, arguments);
@@ -76,14 +78,20 @@ int agent_main(int count, char** arguments) {
     return app.exit(error) == 0 ? 0 : 2;
   }
 
-  const TargetChoice choice = target == "gpu"   ? TargetChoice::gpu
-                              : target == "cpu" ? TargetChoice::cpu
-                                                : TargetChoice::automatic;
-  const os::Descriptor signals = catch_stop_signals();
-  if (connection >= 0) {
-    serve_privately(choice, connection, debugger_input, signals);
+  settings.target = target == "gpu"   ? TargetChoice::gpu
+                    : target == "cpu" ? TargetChoice::cpu
+                                      : TargetChoice::automatic;
+  settings.is_private = connection >= 0;
+  if (!settings.is_private) settings.debugger_input.reset();
+  const os::Descriptor stop = catch_stop_signals();
+  if (settings.is_private) {
+    keep_from_children(connection, "--connection");
+    if (settings.debugger_input) keep_from_children(*settings.debugger_input, "--debugger-input");
+    serve_privately(settings, os::Descriptor(connection), stop);
+  } else if (on_stdio) {
+    serve_on_stdio(settings, stop);
   } else {
-    listen(choice, address, signals);
+    serve_standing(settings, address, tls_folder, stop);
   }
   return 0;
 }

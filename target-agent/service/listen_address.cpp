@@ -32,16 +32,17 @@ bool is_loopback(const std::string& host) {
 
 }  // namespace
 
-void check_listen_address(const std::string& address) {
+void check_listen_address(const std::string& address, bool has_tls) {
   if (address.starts_with("unix:")) return check_unix_socket(address.substr(5));
   const std::size_t colon = address.rfind(':');
   if (colon == std::string::npos) {
     throw std::invalid_argument("an address is HOST:PORT or unix:PATH, not " + address);
   }
-  if (!is_loopback(address.substr(0, colon))) {
-    throw std::invalid_argument("refusing to listen on " + address +
-                                ": beyond loopback the agent needs mutual TLS, which this release "
-                                "lacks; listen on 127.0.0.1 and tunnel with ssh -L");
+  if (!has_tls && !is_loopback(address.substr(0, colon))) {
+    throw std::invalid_argument(
+        "refusing to listen on " + address +
+        ": beyond loopback the agent needs mutual TLS; make certificates with "
+        "`pil certs`, and give it --tls");
   }
 }
 

@@ -1,5 +1,7 @@
 #include "target-agent/service/run_stream.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cstring>
 
@@ -21,23 +23,30 @@ void RunStream::serve(v1::Load load) {
   loaded_ = session_.load(load);
   v1::RunResponse opened;
   *opened.mutable_loaded() = loaded_;
-  if (!write_(opened)) return;
+  if (!around_.write(opened)) return;
 
-  for (v1::RunRequest request; read_(request);) {
+  for (v1::RunRequest request; around_.read(request);) {
     require(request.has_batch(), "a batch was expected");
     v1::Batch& batch = *request.mutable_batch();
     for (const v1::Case& each : batch.cases()) check(each);
-    const Blocks inputs = arena_ ? receive_inputs(batch) : Blocks();
-    const std::vector<Blocks> outputs = arena_ ? place_outputs(batch) : std::vector<Blocks>();
+    std::vector<Arrays> outputs;
+    if (arena_) {
+      const Arrays inputs = place_inputs(batch);
+      outputs = place_outputs(batch);
+      receive(inputs);
+    }
     const v1::RunResponse response = run(batch);
-    if (!write_(response)) return;
+    if (!around_.write(response)) return;
     if (arena_) send_outputs(batch, response.results(), outputs);
+    written_.clear();
+    if (!batch.keep_inputs()) read_only_.clear();
   }
 }
 
 void RunStream::check(const v1::Case& request) const {
   int parameters = 0;
   int outputs = 0;
+  std::uint64_t travelling = 0;
   for (const v1::Argument& argument : request.arguments()) {
     require(v1::Argument::Role_IsValid(argument.role()), "unknown role");
     const std::size_t bytes = wire::bytes_of(argument);
@@ -48,6 +57,12 @@ void RunStream::check(const v1::Case& request) const {
     require(!is_result || &argument == &*request.arguments().rbegin(), "a result must come last");
     parameters += is_result ? 0 : 1;
     outputs += wire::has_output(argument) ? 1 : 0;
+    if (wire::has_input(argument) || wire::has_output(argument)) travelling += bytes;
+    if (arena_ && travelling > around_.case_bytes) {
+      throw TooLarge(
+          fmt::format("a case's arrays are larger than the agent's --tensor-limit of {} bytes",
+                      around_.case_bytes));
+    }
   }
   for (const v1::Signature& signature : loaded_.signatures()) {
     require(signature.parameters_size() == parameters, "the number of arguments is wrong");
@@ -61,46 +76,75 @@ void RunStream::check(const v1::Case& request) const {
   }
 }
 
-RunStream::Blocks RunStream::receive_inputs(v1::Batch& batch) {
-  Blocks blocks;
+RunStream::Block& RunStream::allocate(std::vector<Block>& owner, std::size_t bytes) {
+  try {
+    owner.push_back(arena_->allocate(bytes));
+  } catch (const std::bad_alloc&) {
+    throw TooLarge("the batch's arrays don't fit in the target's memory");
+  }
+  staged_bytes_ = std::max(staged_bytes_, owner.back().offset() + bytes);
+  return owner.back();
+}
+
+RunStream::Arrays RunStream::place_inputs(v1::Batch& batch) {
+  if (!batch.use_kept_inputs()) read_only_.clear();
+  Arrays to_come;
+  std::size_t kept = 0;
   for (v1::Case& each : *batch.mutable_cases()) {
     for (v1::Argument& argument : *each.mutable_arguments()) {
       if (!wire::has_input(argument)) continue;
-      blocks.push_back(arena_->allocate(wire::bytes_of(argument)));
-      argument.set_input_offset(blocks.back().offset());
+      const std::size_t bytes = wire::bytes_of(argument);
+      const bool is_read_only = argument.role() == v1::Argument::IN;
+      if (is_read_only && batch.use_kept_inputs()) {
+        require(kept < read_only_.size() && read_only_[kept].size() == bytes,
+                "no input of that size was kept");
+        argument.set_input_offset(read_only_[kept++].offset());
+        continue;
+      }
+      const Block& block = allocate(is_read_only ? read_only_ : written_, bytes);
+      argument.set_input_offset(block.offset());
+      to_come.push_back(block.bytes());
     }
   }
-  std::vector<std::span<std::byte>> places;
-  for (const auto& block : blocks) places.push_back(block.bytes());
-  v1::RunRequest request;
-  wire::receive_chunks(places, [&] {
-    require(read_(request) && request.request_case() == v1::RunRequest::kData,
-            "the batch's data ended early");
-    return std::string_view(request.data());
-  });
-  return blocks;
+  return to_come;
 }
 
-std::vector<RunStream::Blocks> RunStream::place_outputs(v1::Batch& batch) {
-  std::vector<Blocks> of_runs;
+std::vector<RunStream::Arrays> RunStream::place_outputs(v1::Batch& batch) {
+  std::vector<Arrays> of_runs;
   for (v1::Case& each : *batch.mutable_cases()) {
     for (v1::Run& run : *each.mutable_runs()) {
-      Blocks& blocks = of_runs.emplace_back();
+      Arrays& arrays = of_runs.emplace_back();
       run.clear_output_offsets();
       for (const v1::Argument& argument : each.arguments()) {
         if (!wire::has_output(argument)) continue;
-        blocks.push_back(arena_->allocate(wire::output_bytes_of(argument)));
-        run.add_output_offsets(blocks.back().offset());
+        const std::size_t bytes = wire::output_bytes_of(argument);
+        // After the last run, nothing needs an INOUT array's first contents.
+        const bool replaces_input = wire::has_input(argument) &&
+                                    bytes == wire::bytes_of(argument) &&
+                                    &run == &*each.runs().rbegin();
+        const std::size_t offset =
+            replaces_input ? argument.input_offset() : allocate(written_, bytes).offset();
+        run.add_output_offsets(offset);
+        arrays.push_back(arena_->bytes().subspan(offset, bytes));
       }
     }
   }
   return of_runs;
 }
 
+void RunStream::receive(const Arrays& inputs) const {
+  v1::RunRequest request;
+  wire::receive_chunks(inputs, [&] {
+    require(around_.read(request) && request.request_case() == v1::RunRequest::kData,
+            "the batch's data ended early");
+    return std::string_view(request.data());
+  });
+}
+
 v1::RunResponse RunStream::run(const v1::Batch& batch) {
   v1::RunResponse response;
   v1::Results& results = *response.mutable_results();
-  const auto lock = turn_ != nullptr ? std::unique_lock(*turn_) : std::unique_lock<std::mutex>();
+  FairQueue::Place turn = around_.take_turn();
   // A message has a size limit, which talkative cases could pass.
   std::size_t printed_budget = wire::kChunkBytes;
   for (const v1::Case& each : batch.cases()) {
@@ -115,22 +159,25 @@ v1::RunResponse RunStream::run(const v1::Batch& batch) {
   if (!results.cases().empty() && !results.cases().rbegin()->runs().empty()) {
     session_.end_batch(*results.mutable_cases()->rbegin()->mutable_runs()->rbegin());
   }
+  turn.reset();
+  if (auto conditions = around_.conditions())
+    *results.mutable_conditions() = *std::move(conditions);
   return response;
 }
 
 void RunStream::send_outputs(const v1::Batch& batch, const v1::Results& results,
-                             const std::vector<Blocks>& outputs) {
+                             const std::vector<Arrays>& outputs) const {
   std::vector<std::span<const std::byte>> arrays;
   std::size_t first_run = 0;
   for (int index = 0; index < results.cases_size(); ++index) {
     for (int run = 0; run < results.cases(index).runs_size(); ++run) {
       if (!results.cases(index).runs(run).completed()) continue;
-      for (const auto& block : outputs[first_run + run]) arrays.emplace_back(block.bytes());
+      arrays.insert(arrays.end(), outputs[first_run + run].begin(), outputs[first_run + run].end());
     }
     first_run += batch.cases(index).runs_size();
   }
   v1::RunResponse response;
-  wire::send_chunks(arrays, *response.mutable_data(), [&] { return write_(response); });
+  wire::send_chunks(arrays, *response.mutable_data(), [&] { return around_.write(response); });
 }
 
 }  // namespace sil::service

@@ -1,16 +1,11 @@
 #include "target-agent/service/target.h"
 
 #include <algorithm>
-#include <cstdlib>
+#include <limits>
 #include <thread>
-
-#include "target-agent/os/files.h"
 
 namespace sil::service {
 namespace {
-
-// Shared objects are never unloaded, so a worker grows with each test.
-constexpr unsigned kTestsPerGpuWorker = 64;
 
 // Each context takes about half a GiB, which a Jetson can't spare.
 unsigned gpu_workers_for(const v1::Device& device) {
@@ -19,22 +14,15 @@ unsigned gpu_workers_for(const v1::Device& device) {
 
 }  // namespace
 
-os::Command worker_command(const std::string& kind) {
-  os::Command command{{(os::installation_root() / "libexec/silpil/sil-worker-").string() + kind}};
-  if (kind == "gpu" && std::getenv("CUDA_CACHE_PATH") == nullptr) {
-    command.environment["CUDA_CACHE_PATH"] = (os::cache_folder() / "driver").string();
-  }
-  return command;
-}
+Target::Target(TargetChoice choice, const Settings& settings, const Workers& workers)
+    : choice_(choice),
+      settings_(settings),
+      workers_(workers),
+      candidates_(workers.make_pool(choice == TargetChoice::cpu ? "cpu" : "gpu")) {}
 
-std::unique_ptr<supervise::WorkerPool> make_pool(const std::string& kind) {
-  return std::make_unique<supervise::WorkerPool>(worker_command(kind),
-                                                 kind == "gpu" ? kTestsPerGpuWorker : 1);
-}
-
-Target::Target(TargetChoice choice)
-    : choice_(choice), candidates_(make_pool(choice == TargetChoice::cpu ? "cpu" : "gpu")) {
-  candidates_->start_ahead(1);
+void Target::prepare() {
+  const std::scoped_lock lock(mutex_);
+  if (candidates_) candidates_->start_ahead(1);
 }
 
 Target::Chosen& Target::get(const supervise::Cancelled& cancelled) {
@@ -42,7 +30,8 @@ Target::Chosen& Target::get(const supervise::Cancelled& cancelled) {
   if (chosen_.workers) return chosen_;
   supervise::WorkerPool::Member first = candidates_->take(cancelled);
   if (first.hello->no_gpu() && choice_ == TargetChoice::automatic) {
-    candidates_ = make_pool("cpu");
+    chosen_.no_gpu = first.hello->problem();
+    candidates_ = workers_.make_pool("cpu");
     first = candidates_->take(cancelled);
   }
   if (!first.hello->has_device()) throw supervise::DeviceError(first.hello->problem());
@@ -51,13 +40,23 @@ Target::Chosen& Target::get(const supervise::Cancelled& cancelled) {
   chosen_.workers->give_back(std::move(first));
   const unsigned cores = std::max(1U, std::thread::hardware_concurrency());
   if (chosen_.is_gpu()) {
-    chosen_.toolchain = build::make_gpu_toolchain(chosen_.device.architecture());
+    chosen_.toolchain =
+        build::make_gpu_toolchain({chosen_.device.architecture(), chosen_.device.driver()});
     chosen_.parallel_runs = std::min(cores, gpu_workers_for(chosen_.device));
+    chosen_.turn.emplace(1, std::numeric_limits<unsigned>::max());
   } else {
     chosen_.toolchain = build::make_cpu_toolchain();
     chosen_.parallel_runs = cores;
   }
+  if (settings_.parallel_runs > 0) chosen_.parallel_runs = settings_.parallel_runs;
+  if (!settings_.is_private)
+    chosen_.admission.emplace(chosen_.parallel_runs, settings_.waiting_clients);
   return chosen_;
+}
+
+void Target::release_idle_workers() {
+  const std::scoped_lock lock(mutex_);
+  (chosen_.workers ? chosen_.workers : candidates_)->release_idle();
 }
 
 }  // namespace sil::service

@@ -2,43 +2,50 @@
 
 #include <memory>
 #include <mutex>
+#include <optional>
 
 #include "target-agent/build/toolchain.h"
-#include "target-agent/supervise/worker_pool.h"
+#include "target-agent/service/fair_queue.h"
+#include "target-agent/service/settings.h"
+#include "target-agent/service/workers.h"
 
 namespace sil::service {
 
-enum class TargetChoice { automatic, gpu, cpu };
-
-// The device that this agent runs code on. Thread-safe.
+// A device that this agent runs code on. Thread-safe.
 class Target {
  public:
   struct Chosen {
     v1::Device device;
+    // Why it is the CPU, if that was not asked for.
+    std::string no_gpu;
     std::unique_ptr<supervise::WorkerPool> workers;
     std::unique_ptr<build::Toolchain> toolchain;
     unsigned parallel_runs = 1;
+    // For the right to have a worker. A private agent's client keeps to `parallel_runs` by itself.
+    std::optional<FairQueue> admission;
     // Held while cases run on a GPU, so that tests don't slow each other or distort timings.
-    std::mutex turn;
+    std::optional<FairQueue> turn;
 
     [[nodiscard]] bool is_gpu() const { return device.kind() == v1::Device::GPU; }
   };
 
-  // Starts a worker at once, and does not wait for it.
-  explicit Target(TargetChoice choice);
+  Target(TargetChoice choice, const Settings& settings, const Workers& workers);
 
-  // Waits for that worker. Throws supervise::DeviceError, and tries again at the next call.
+  // Starts a worker, and does not wait for it.
+  void prepare();
+
+  // Waits for a worker. Throws supervise::DeviceError, and tries again at the next call.
   Chosen& get(const supervise::Cancelled& cancelled);
+
+  void release_idle_workers();
 
  private:
   TargetChoice choice_;
+  const Settings& settings_;
+  const Workers& workers_;
   std::mutex mutex_;
   std::unique_ptr<supervise::WorkerPool> candidates_;
   Chosen chosen_;
 };
-
-// `kind` is "gpu", "cpu" or "reference".
-os::Command worker_command(const std::string& kind);
-std::unique_ptr<supervise::WorkerPool> make_pool(const std::string& kind);
 
 }  // namespace sil::service

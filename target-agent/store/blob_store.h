@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -12,15 +14,26 @@ struct NotFound : std::runtime_error {
 };
 
 // Files named by the SHA-256 of their contents. They appear whole and never change, so several
-// processes may share the folder. A malformed digest is std::invalid_argument.
+// processes may share the folder. A malformed digest is std::invalid_argument. Asking for a blob
+// counts as using it, which keeps it in the cache.
 class BlobStore {
  public:
-  explicit BlobStore(std::filesystem::path folder) : folder_(std::move(folder)) {}
+  // It takes the folders blobs/ and scratch/ of `cache`.
+  explicit BlobStore(std::filesystem::path cache) : cache_(std::move(cache)) {}
 
   // Returns the digest.
   std::string put(std::string_view bytes) const;
 
+  // Takes pieces from `next` until there are none, and never holds more than one. Bytes that don't
+  // match `digest` are std::invalid_argument.
+  void put(const std::string& digest,
+           const std::function<std::optional<std::string_view>()>& next) const;
+
   [[nodiscard]] bool has(const std::string& digest) const;
+
+  // Nothing if it is missing. One that is damaged, as by a power cut, is removed and counts as
+  // missing.
+  [[nodiscard]] std::optional<std::string> read(const std::string& digest) const;
 
   // Throws NotFound.
   [[nodiscard]] std::filesystem::path find(const std::string& digest) const;
@@ -28,7 +41,7 @@ class BlobStore {
  private:
   [[nodiscard]] std::filesystem::path path_of(const std::string& digest) const;
 
-  std::filesystem::path folder_;
+  std::filesystem::path cache_;
 };
 
 }  // namespace sil::store

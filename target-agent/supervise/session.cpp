@@ -45,10 +45,13 @@ std::variant<v1::WorkerReply, v1::Fault> Session::await(milliseconds limit, mill
   member_.worker.reset();
   if (std::holds_alternative<Worker::Abandoned>(outcome)) throw DeviceError("cancelled");
   if (const auto* status = std::get_if<os::ExitStatus>(&outcome)) {
+    if (status->signal == SIGTERM) throw DeviceError("a worker was ended from outside");
     if (status->signal == SIGKILL) {
-      return wire::make_fault(
-          v1::Fault::OUT_OF_MEMORY,
-          "its process was killed from outside, most likely for lack of memory");
+      v1::Fault fault =
+          wire::make_fault(v1::Fault::OUT_OF_MEMORY,
+                           "its process was killed from outside, most likely for lack of memory");
+      fault.set_was_killed(true);
+      return fault;
     }
     return wire::make_fault(v1::Fault::CRASH, "ended its process with " + status->text());
   }

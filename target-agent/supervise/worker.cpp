@@ -51,6 +51,8 @@ class Worker::Supervisor {
 
   std::string take_printed() { return worker::take_printed(printed_.get()); }
 
+  bool has_ended() { return process_.wait_for(0ms).has_value(); }
+
   void signal_end() { ::shutdown(channel_.native_handle(), SHUT_RDWR); }
 
  private:
@@ -98,6 +100,8 @@ Worker::Outcome Worker::receive(std::chrono::milliseconds limit, const Cancelled
 }
 
 std::string Worker::take_printed() { return supervisor_->take_printed(); }
+
+bool Worker::has_ended() { return supervisor_->has_ended(); }
 
 void Worker::signal_end() { supervisor_->signal_end(); }
 

@@ -35,6 +35,8 @@ class Worker {
   // Once it is gone: the start of what it wrote to stdout and stderr since its last reply.
   std::string take_printed();
 
+  [[nodiscard]] bool has_ended();
+
   // Starts its end without waiting, so that several can wind down at once.
   void signal_end();
 

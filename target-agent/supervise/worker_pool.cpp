@@ -21,8 +21,10 @@ v1::Hello await_hello(Worker& worker, const Cancelled& cancelled) {
 
 }  // namespace
 
-WorkerPool::~WorkerPool() {
+void WorkerPool::release_idle() {
+  const std::scoped_lock lock(mutex_);
   for (const Member& member : idle_) member.worker->signal_end();
+  idle_.clear();
 }
 
 void WorkerPool::start_ahead(std::size_t count) {
@@ -36,7 +38,10 @@ WorkerPool::Member WorkerPool::take(const Cancelled& cancelled) {
     member = std::move(idle_.front());
     idle_.pop_front();
   }
-  if (!member.worker) member.worker = std::make_unique<Worker>(command_);
+  // The end of one that was idle must not be put down to the next test.
+  if (!member.worker || (member.hello && member.worker->has_ended())) {
+    member = {std::make_unique<Worker>(command_)};
+  }
   if (!member.hello) member.hello = await_hello(*member.worker, cancelled);
   return member;
 }

@@ -30,7 +30,7 @@ class WorkerPool {
       : command_(std::move(command)), most_uses_(most_uses) {}
   WorkerPool(const WorkerPool&) = delete;
   WorkerPool& operator=(const WorkerPool&) = delete;
-  ~WorkerPool();
+  ~WorkerPool() { release_idle(); }
 
   // Starts workers until `count` are idle.
   void start_ahead(std::size_t count);
@@ -40,6 +40,9 @@ class WorkerPool {
 
   // Only for a worker that is known to be sound.
   void give_back(Member member);
+
+  // Ends the workers that nobody is using.
+  void release_idle();
 
  private:
   os::Command command_;

@@ -5,7 +5,7 @@
 #include <cstdlib>
 
 #include "proto/wire/faults.h"
-#include "target-agent/build/toolchain.h"
+#include "target-agent/build/toolkit.h"
 
 namespace sil::tools {
 namespace fs = std::filesystem;

@@ -46,7 +46,7 @@ class WatchedRunner : public supervise::CaseRunner {
  private:
   v1::Tool tool_;
   supervise::Cancelled cancelled_;
-  os::TemporaryFolder folder_{os::cache_folder() / "scratch"};
+  os::TemporaryFolder folder_{os::scratch_folder()};
   std::optional<supervise::WorkerPool> pool_;
   std::optional<supervise::Session> session_;
 };

@@ -1,6 +1,5 @@
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <poll.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
@@ -9,13 +8,14 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
-#include <thread>
+#include <fstream>
 
 #include "proto/wire/arguments.h"
 #include "target-agent/os/process.h"
 #include "target-agent/os/shared_arena.h"
 #include "target-agent/worker/backend.h"
 #include "target-agent/worker/channel.h"
+#include "target-agent/worker/lifeline.h"
 #include "target-agent/worker/shared_object.h"
 
 namespace sil::worker {
@@ -46,16 +46,6 @@ bool receive(v1::WorkerRequest& request) {
   ::_exit(0);
 }
 
-// An agent that is killed can't kill its workers, and one that hangs would hold the GPU.
-void leave_with_agent() {
-  std::thread([] {
-    pollfd channel{kChannelDescriptor, POLLRDHUP, 0};
-    TEMP_FAILURE_RETRY(::poll(&channel, 1, -1));
-    ::kill(-worker_id, SIGKILL);
-    ::_exit(0);
-  }).detach();
-}
-
 [[noreturn]] void abandon_after_crash(const std::string& what) {
   if (auto earlier = served->earlier_fault()) {
     earlier->mutable_message()->append("; then it " + what);
@@ -66,6 +56,11 @@ void leave_with_agent() {
 
 void on_signal(int signal, siginfo_t* info, void* /*context*/) {
   if (::getpid() != worker_id) ::_exit(128 + signal);
+  // From outside, as at a shutdown, it is no crash. It ends us once this handler returns.
+  if (signal == SIGTERM && info->si_pid != worker_id) {
+    ::raise(signal);
+    return;
+  }
   // The crash may have left the heap locked; the agent then reports the signal that ends us.
   ::alarm(2);
   std::string what = "crashed with " + os::ExitStatus{0, signal}.text();
@@ -83,7 +78,7 @@ void report_crashes() {
   struct sigaction action {};
   action.sa_sigaction = on_signal;
   action.sa_flags = static_cast<int>(SA_SIGINFO | SA_ONSTACK | SA_RESETHAND);
-  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP}) {
+  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGTERM}) {
     ::sigaction(signal, &action, nullptr);
   }
   ::on_exit(
@@ -201,6 +196,8 @@ void serve(Backend& backend) {
   // What was printed before a hang should be seen too.
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
   if (std::getenv(kDebuggedVariable) == nullptr) leave_with_agent();
+  // When memory runs out, the system should take us rather than the agent or the user's programs.
+  std::ofstream("/proc/self/oom_score_adj") << 1000;
   try {
     v1::WorkerReply reply;
     *reply.mutable_hello() = backend.hello();

@@ -1,2 +1,1 @@
-silpil_test(e2e_test nlohmann_json::nlohmann_json Boost::headers sil_pugixml)
-add_dependencies(e2e_test sil pil)
+silpil_test(e2e_test sil_test_project Boost::headers sil_pugixml)

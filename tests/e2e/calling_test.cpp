@@ -1,5 +1,5 @@
 // How the user's code is built and called. Literal values check the glue, which a reference shares.
-#include "tests/e2e/project.h"
+#include "tests/project/project.h"
 
 namespace sil::testing {
 namespace {

@@ -2,7 +2,7 @@
 #include <csignal>
 #include <pugixml.hpp>
 
-#include "tests/e2e/project.h"
+#include "tests/project/project.h"
 
 namespace sil::testing {
 namespace {

@@ -3,7 +3,7 @@
 #include <boost/algorithm/string.hpp>
 #include <sstream>
 
-#include "tests/e2e/project.h"
+#include "tests/project/project.h"
 #include "tests/support/locations.h"
 
 namespace sil::testing {

@@ -1,5 +1,5 @@
 // The checks that both targets make in every run. Each faulty function has a correct twin.
-#include "tests/e2e/project.h"
+#include "tests/project/project.h"
 
 namespace sil::testing {
 namespace {

@@ -1,5 +1,5 @@
 // What a failure tells beyond its verdict.
-#include "tests/e2e/project.h"
+#include "tests/project/project.h"
 
 namespace sil::testing {
 namespace {

@@ -1,5 +1,5 @@
 // References and allowances. The code under test is plain C++ here, since the target plays no part.
-#include "tests/e2e/project.h"
+#include "tests/project/project.h"
 
 namespace sil::testing {
 namespace {

@@ -1,6 +1,6 @@
 #include <csignal>
 
-#include "tests/e2e/project.h"
+#include "tests/project/project.h"
 
 namespace sil::testing {
 namespace {

@@ -47,7 +47,7 @@ class Building : public ::testing::Test {
   }
 
   os::TemporaryFolder folder_;
-  store::BlobStore blobs_{folder_.path() / "blobs"};
+  store::BlobStore blobs_{folder_.path()};
   v1::BuildRequest request_;
 };
 
@@ -108,7 +108,7 @@ class BuildingForTheGpu : public Building {
   void SetUp() override {
     if (!os::find_program("nvcc")) GTEST_SKIP() << "no nvcc";
   }
-  std::unique_ptr<Toolchain> toolchain_ = make_gpu_toolchain("sm_80");
+  std::unique_ptr<Toolchain> toolchain_ = make_gpu_toolchain({"sm_80"});
 };
 
 TEST_F(BuildingForTheGpu, ACubinNamesItsKernelsAndTheirSignatures) {

@@ -72,7 +72,7 @@ TEST(Junit, AnIncompleteOrEmptyRunIsNotGreen) {
   run.problem = "interrupted";
   EXPECT_EQ(query(to_junit(run), "/*/@errors"), "1");
   EXPECT_THAT(query(to_junit(run), "//error/@message"), HasSubstr("interrupted"));
-  EXPECT_EQ(query(to_junit({}), "//error/@message"), "no test ran");
+  EXPECT_EQ(query(to_junit(RunResult()), "//error/@message"), "no test ran");
 }
 
 TEST(Reports, MarkupStaysText) {

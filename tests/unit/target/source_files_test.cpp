@@ -35,14 +35,30 @@ TEST(SourceFiles, FollowsIncludesThroughCyclesAndInSearchOrder) {
               ElementsAre(Key(at("inc/c.h")), Key(at("src/a.cu")), Key(at("src/b.h"))));
 }
 
+TEST(SourceFiles, FollowsAnIncludeOfAMacroToWhateverThatMayName) {
+  const os::TemporaryFolder folder;
+  const auto at = [&](const char* name) { return folder.path() / name; };
+  os::write_file(at("a.cu"), "#include \"config.h\"\n#include FIRST\n#include SECOND\n");
+  os::write_file(at("config.h"), "# define FIRST  \"first.h\"\n");
+  os::write_file(at("first.h"), "#include \"inner.h\"\n");
+  for (const char* name : {"inner.h", "second.h", "unused.h"}) os::write_file(at(name), "");
+  EXPECT_THAT(SourceFiles().closure({at("a.cu")}, {}, {"SECOND=\"second.h\"", "N=2"}),
+              ElementsAre(Key(at("a.cu")), Key(at("config.h")), Key(at("first.h")),
+                          Key(at("inner.h")), Key(at("second.h"))));
+  EXPECT_THAT(SourceFiles().closure({at("config.h")}, {}), ElementsAre(Key(at("config.h"))));
+}
+
 TEST(SourceFiles, AnyTextIsSafeToScan) {
   const std::vector<std::string> words = {"#", "include", "\"", "<", ">", "\n",
-                                          " ", "f",       "(",  ")", "{"};
+                                          " ", "f",       "(",  ")", "{", "define"};
   std::mt19937 random(4);
   for (int trial = 0; trial < 20000; ++trial) {
     std::string text;
     for (unsigned i = random() % 16; i > 0; --i) text += words[random() % words.size()];
     for (const Include& include : includes_of(text)) {
+      ASSERT_NE(text.find(include.name), std::string::npos);
+    }
+    for (const Include& include : files_defined_in(text)) {
       ASSERT_NE(text.find(include.name), std::string::npos);
     }
     ASSERT_TRUE(mention_of(text, "f") == 0 || text.find('f') != std::string::npos);

@@ -1,4 +1,4 @@
-#include "tests/e2e/project.h"
+#include "tests/project/project.h"
 
 #include <fstream>
 #include <thread>

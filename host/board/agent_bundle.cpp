@@ -1,0 +1,72 @@
+#include "host/board/agent_bundle.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <set>
+
+#include "host/target/errors.h"
+#include "proto/data/digest.h"
+#include "target-agent/os/files.h"
+#include "target-agent/os/process.h"
+#include "target-agent/os/system.h"
+
+namespace sil::board {
+namespace {
+namespace fs = std::filesystem;
+
+constexpr std::array kParts = {"bin/sil-agent",
+                               "libexec/silpil/sil-worker-gpu",
+                               "libexec/silpil/sil-worker-cpu",
+                               "libexec/silpil/sil-worker-reference",
+                               "share/silpil/include",
+                               "share/silpil/cuda"};
+
+}  // namespace
+
+AgentBundle::AgentBundle(const std::string& machine)
+    : root_(os::installation_root() / "libexec/silpil" / machine) {
+  // One built for boards is taken even on a host of their kind, since it needs an older glibc.
+  if (machine.find('/') == std::string::npos && fs::exists(root_ / kParts[0])) return;
+  if (machine == os::machine_name()) {
+    root_ = os::installation_root();
+    return;
+  }
+  throw target::TargetLost(fmt::format(
+      "it is an {} machine, and this installation has no agent for that in {}\n{}", machine,
+      root_.string(),
+      machine == "aarch64"
+          ? "Build one with scripts/build-aarch64 in silpil's source, and install again."
+          : "Build silpil there, and start `sil-agent --listen`."));
+}
+
+std::string AgentBundle::version() const {
+  std::set<fs::path> files;
+  for (const char* part : kParts) {
+    if (!fs::is_directory(root_ / part)) {
+      files.insert(root_ / part);
+      continue;
+    }
+    for (const auto& entry : fs::recursive_directory_iterator(root_ / part)) {
+      if (entry.is_regular_file()) files.insert(entry.path());
+    }
+  }
+  Hasher digest;
+  for (const fs::path& file : files) {
+    digest.add_field(file.lexically_relative(root_).string()).add_field(os::read_file(file));
+  }
+  return SIL_RELEASE "-" + digest.finish().substr(0, 12);
+}
+
+std::string AgentBundle::archive() const {
+  const os::TemporaryFolder folder(os::scratch_folder());
+  const fs::path file = folder.path() / "agent.tar.gz";
+  os::Command tar{{"tar", "--force-local", "-czhf", file.string(), "-C", root_.string()}};
+  tar.arguments.insert(tar.arguments.end(), kParts.begin(), kParts.end());
+  const os::Finished packed = os::run(tar, std::chrono::minutes(5));
+  if (!packed.status.succeeded())
+    throw target::TargetLost("cannot pack the agent: " + packed.output);
+  return os::read_file(file);
+}
+
+}  // namespace sil::board

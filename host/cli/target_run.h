@@ -1,0 +1,52 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <mutex>
+
+#include "host/cli/labelled_output.h"
+#include "host/cli/target_agents.h"
+#include "host/report/terminal.h"
+#include "host/runner/runner.h"
+
+namespace sil::cli {
+
+// The tests on one target, from connecting to the last line on the terminal.
+class TargetRun {
+ public:
+  // `earlier` is what --resume found for this target, and is what stands until that is reached.
+  // `advanced` is called when so_far() has more.
+  TargetRun(const RunOptions& options, const std::vector<runner::PlannedTest>& tests,
+            std::optional<board::Board> board, RunResult earlier, std::function<void()> advanced);
+
+  // Once only. Every failure is in the outcome. After it, so_far() is what to report.
+  runner::Outcome run();
+
+  // Any thread may call these.
+  void stop();
+  [[nodiscard]] RunResult so_far() const;
+  [[nodiscard]] bool is_debugging() const { return is_debugging_; }
+
+ private:
+  runner::Outcome connect_and_run();
+  runner::Observer observer();
+  void accept_target(TargetInfo& target);
+
+  const RunOptions& options_;
+  const std::vector<runner::PlannedTest>& tests_;
+  const std::optional<board::Board> board_;
+  const std::string board_name_;
+  std::function<void()> advanced_;
+  LabelledOutput labelled_;
+  report::Terminal terminal_;
+  std::string target_kind_;
+  std::atomic<bool> is_debugging_ = false;
+  std::atomic<bool> is_stopped_ = false;
+
+  mutable std::mutex mutex_;  // Guards what follows.
+  runner::Runner* runner_ = nullptr;
+  // What so_far() says while there is no runner, or that has not reached the target.
+  RunResult standing_;
+};
+
+}  // namespace sil::cli

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "host/result/result.h"
+
+namespace sil {
+
+// What a doctor found.
+struct Checkup {
+  struct Item {
+    std::string name;
+    // Its version, or what is wrong.
+    std::string detail;
+    // Empty if it works.
+    std::string fix;
+  };
+
+  std::vector<Item> on_target;
+  // Empty unless the target is a board.
+  std::vector<Item> on_host;
+  // Of the GPU.
+  std::vector<std::pair<std::string, std::string>> properties;
+  // The run of one small kernel.
+  RunResult trial;
+
+  // Missing libraries don't count: most tests need none.
+  [[nodiscard]] bool is_ready() const {
+    return trial.complete && !trial.tests.empty() && trial.tests[0].verdict == Verdict::pass;
+  }
+};
+
+}  // namespace sil

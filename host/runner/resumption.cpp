@@ -1,0 +1,46 @@
+#include "host/runner/resumption.h"
+
+#include <algorithm>
+
+#include "proto/data/digest.h"
+
+namespace sil::runner {
+namespace {
+
+// What mends these is often outside the test's files: a compiler, a tool, more memory.
+bool may_be_the_machine(const Finding& finding) {
+  return verdict_of(finding.kind) == Verdict::error && finding.kind != FindingKind::inconclusive;
+}
+
+}  // namespace
+
+Resumption::Resumption(std::string settings, const std::vector<TestResult>& earlier)
+    : settings_(std::move(settings)) {
+  for (const TestResult& test : earlier) {
+    if (std::none_of(test.findings.begin(), test.findings.end(), may_be_the_machine)) {
+      by_fingerprint_.emplace(test.fingerprint, test);
+    }
+  }
+}
+
+std::string Resumption::fingerprint_of(const PlannedTest& planned,
+                                       std::span<const v1::BuildRequest> requests) const {
+  Hasher digest;
+  digest.add_field(settings_).add_field(planned.test.name).add_field(planned.test.definition);
+  for (const v1::BuildRequest& request : requests) digest.add_field(request.SerializeAsString());
+  for (const plan::Case& each : planned.cases) digest.add_field(each.id);
+  return digest.finish();
+}
+
+std::optional<TestResult> Resumption::take(const suite::Test& test,
+                                           const std::string& fingerprint) {
+  auto found = by_fingerprint_.extract(fingerprint);
+  if (found.empty()) return std::nullopt;
+  TestResult& result = found.mapped();
+  result.suite = test.suite;
+  result.line = test.line;
+  result.resumed = true;
+  return std::move(result);
+}
+
+}  // namespace sil::runner

@@ -1,0 +1,64 @@
+#include "target-agent/build/toolkit.h"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+
+#include "target-agent/build/toolchain.h"
+#include "target-agent/os/files.h"
+#include "target-agent/os/process.h"
+
+namespace sil::build {
+namespace fs = std::filesystem;
+namespace {
+
+fs::path usual_folder() {
+  const char* home = std::getenv("CUDA_HOME");
+  return home != nullptr ? home : "/usr/local/cuda";
+}
+
+}  // namespace
+
+std::optional<fs::path> find_in_path_or_toolkit(const std::string& name) {
+  if (auto found = os::find_program(name)) return found;
+  return os::find_program((usual_folder() / "bin" / name).string());
+}
+
+fs::path find_nvcc() {
+  if (const char* chosen = std::getenv("SIL_NVCC")) {
+    if (const auto found = os::find_program(chosen)) return *found;
+    throw BuildFailure(fmt::format("SIL_NVCC names {}, which can't be run", chosen));
+  }
+  if (const auto found = find_in_path_or_toolkit("nvcc")) return *found;
+  throw BuildFailure(
+      "cannot find nvcc in PATH, CUDA_HOME or /usr/local/cuda; install the CUDA Toolkit, or set "
+      "SIL_NVCC");
+}
+
+fs::path toolkit_folder() {
+  try {
+    return fs::weakly_canonical(find_nvcc()).parent_path().parent_path();
+  } catch (const BuildFailure&) {
+    return usual_folder();
+  }
+}
+
+std::string toolkit_version(const fs::path& nvcc) {
+  // "Cuda compilation tools, release 12.6, V12.6.68"
+  const std::string text = os::run({{nvcc.string(), "--version"}}, std::chrono::seconds(30)).output;
+  const std::size_t mark = text.find(", V");
+  if (mark == std::string::npos) return {};
+  const std::string rest = text.substr(mark + 3);
+  return rest.substr(0, rest.find_first_not_of("0123456789."));
+}
+
+std::optional<std::string> why_too_new(const std::string& toolkit, const std::string& driver) {
+  const int supported = std::atoi(driver.c_str());
+  if (supported == 0 || std::atoi(toolkit.c_str()) <= supported) return std::nullopt;
+  return fmt::format(
+      "the CUDA Toolkit {} is too new for the GPU's driver, which supports CUDA {}; set SIL_NVCC "
+      "to the nvcc of a toolkit {}, or update the driver (on a Jetson, JetPack)",
+      toolkit, driver, supported);
+}
+
+}  // namespace sil::build

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+// The CUDA Toolkit of this machine.
+namespace sil::build {
+
+// `name` in PATH, else in the CUDA Toolkit: CUDA_HOME, or without that /usr/local/cuda.
+std::optional<std::filesystem::path> find_in_path_or_toolkit(const std::string& name);
+
+// SIL_NVCC, else as above. Throws BuildFailure if there is none.
+std::filesystem::path find_nvcc();
+
+// The folder above nvcc's, or where that would be.
+std::filesystem::path toolkit_folder();
+
+// "12.6.68". Empty if it does not say.
+std::string toolkit_version(const std::filesystem::path& nvcc);
+
+// A driver runs what toolkits of its own major version or an older one build.
+std::optional<std::string> why_too_new(const std::string& toolkit, const std::string& driver);
+
+}  // namespace sil::build

@@ -1,0 +1,30 @@
+#include "target-agent/machine/sensors.h"
+
+#include "target-agent/machine/nvml.h"
+#include "target-agent/machine/sysfs.h"
+#include "target-agent/os/system.h"
+
+namespace sil::machine {
+
+v1::Conditions conditions_of(const v1::Device& device) {
+  v1::Conditions conditions = conditions_from_sysfs();
+  if (device.kind() == v1::Device::GPU && !os::is_tegra()) {
+    add_conditions_from_nvml(device.pci_address(), conditions);
+  }
+  return conditions;
+}
+
+Sensors::Sensors(bool expects_gpu) {
+  if (expects_gpu && !os::is_tegra()) preparation_ = std::jthread(start_nvml);
+}
+
+std::optional<v1::Conditions> Sensors::read_if_due(const v1::Device& device) {
+  const auto now = std::chrono::steady_clock::now();
+  auto due = due_.load();
+  if (now < due || !due_.compare_exchange_strong(due, now + std::chrono::milliseconds(100))) {
+    return std::nullopt;
+  }
+  return conditions_of(device);
+}
+
+}  // namespace sil::machine

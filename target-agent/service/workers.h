@@ -1,0 +1,25 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "target-agent/os/files.h"
+#include "target-agent/supervise/worker_pool.h"
+
+namespace sil::service {
+
+// How this agent starts workers. `kind` is "gpu", "cpu" or "reference".
+class Workers {
+ public:
+  // A private agent's workers run in its client's folder, and another's in a temporary one.
+  explicit Workers(bool is_private);
+
+  [[nodiscard]] os::Command command(const std::string& kind) const;
+  [[nodiscard]] std::unique_ptr<supervise::WorkerPool> make_pool(const std::string& kind) const;
+
+ private:
+  std::optional<os::TemporaryFolder> folder_;
+};
+
+}  // namespace sil::service

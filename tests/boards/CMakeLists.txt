@@ -1,0 +1,19 @@
+silpil_test(boards_test sil_test_project)
+add_dependencies(boards_test fake_driver python_modules)
+
+# A libcuda.so.1 that describes an Orin and runs nothing.
+add_library(fake_driver SHARED fake_driver/answers.cpp fake_driver/stubs.cpp)
+target_link_libraries(fake_driver PRIVATE sil_options)
+set_target_properties(fake_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-bin/fake-driver)
+
+# What run_kernel.py imports.
+set(modules ${PROJECT_BINARY_DIR}/test-bin/python)
+set(protocol ${PROJECT_SOURCE_DIR}/proto/sil/agent.proto ${PROJECT_SOURCE_DIR}/proto/sil/run.proto)
+add_custom_command(OUTPUT ${modules}/proto/__init__.py
+  COMMAND ${CMAKE_COMMAND} -E make_directory ${modules}
+  COMMAND ${SILPIL_PROTOC} -I ${PROJECT_SOURCE_DIR} --experimental_allow_proto3_optional
+          --python_out=${modules} ${protocol}
+  COMMAND ${CMAKE_COMMAND} -E touch ${modules}/proto/__init__.py
+  DEPENDS ${protocol})
+add_custom_target(python_modules DEPENDS ${modules}/proto/__init__.py)

@@ -1,0 +1,52 @@
+// FAKE_CUDA_INIT is what cuInit returns, and FAKE_CUDA_VERSION the driver's: 12060.
+#include <cstdlib>
+#include <cstring>
+
+#include "target-agent/cuda/driver.h"
+
+namespace {
+
+int setting(const char* name, int otherwise) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? std::atoi(value) : otherwise;
+}
+
+}  // namespace
+
+extern "C" {
+
+int cuInit(unsigned /*flags*/) { return setting("FAKE_CUDA_INIT", 0); }
+
+int cuDriverGetVersion(int* version) {
+  *version = setting("FAKE_CUDA_VERSION", 99000);
+  return 0;
+}
+
+int cuDeviceGetName(char* name, int room, int /*device*/) {
+  std::strncpy(name, "Orin", room);
+  return 0;
+}
+
+int cuDeviceGetAttribute(int* value, int attribute, int /*device*/) {
+  *value = attribute == sil::cuda::kCapabilityMajor   ? 8
+           : attribute == sil::cuda::kCapabilityMinor ? 7
+                                                      : 0;
+  return 0;
+}
+
+int cuDeviceTotalMem_v2(std::size_t* bytes, int /*device*/) {
+  *bytes = std::size_t{8} << 30;
+  return 0;
+}
+
+int cuMemHostAlloc(void** memory, std::size_t bytes, unsigned /*flags*/) {
+  *memory = std::calloc(bytes, 1);
+  return 0;
+}
+
+// It takes the worker's own PTX, but no cubin, so that nothing can seem to have run.
+int cuModuleLoadData(void** /*module*/, const char* image) {
+  constexpr int kInvalidImage = 200;
+  return std::strncmp(image + 1, "ELF", 3) == 0 ? kInvalidImage : 0;
+}
+}

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "target-agent/os/descriptor.h"
+
+// TCP on loopback.
+namespace sil::testing {
+
+struct Listener {
+  // On a port that was free.
+  Listener();
+  os::Descriptor socket;
+  int port = 0;
+};
+
+// Invalid if nothing listens there.
+os::Descriptor connect_to(int port);
+
+}  // namespace sil::testing

@@ -1,0 +1,1 @@
+silpil_test(board_test sil_board)

@@ -1,0 +1,1 @@
+silpil_test(store_test sil_store)
