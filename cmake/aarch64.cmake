@@ -14,6 +14,8 @@ set(CMAKE_FIND_ROOT_PATH_MODE_INCLUDE ONLY)
 set(CMAKE_FIND_ROOT_PATH_MODE_PACKAGE ONLY)
 set(ENV{PKG_CONFIG_LIBDIR} ${SILPIL_CROSS}/libraries/usr/lib/aarch64-linux-gnu/pkgconfig)
 
-set(CMAKE_CXX_FLAGS_INIT "-Wno-psabi -isystem \"${SILPIL_CROSS}/libraries/usr/include\" \
+# g++ 14 sees bounds errors in fmt 9 that are none.
+set(CMAKE_CXX_FLAGS_INIT "-Wno-psabi -Wno-array-bounds \
+-isystem \"${SILPIL_CROSS}/libraries/usr/include\" \
 -isystem \"${SILPIL_CROSS}/libraries/usr/include/aarch64-linux-gnu\"")
 set(SILPIL_PROGRAM_SOURCES ${CMAKE_CURRENT_LIST_DIR}/old_glibc.c)

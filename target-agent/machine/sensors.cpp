@@ -10,6 +10,8 @@ v1::Conditions conditions_of(const v1::Device& device) {
   v1::Conditions conditions = conditions_from_sysfs();
   if (device.kind() == v1::Device::GPU && !os::is_tegra()) {
     add_conditions_from_nvml(device.pci_address(), conditions);
+    // A virtual machine may have no name of its own.
+    if (conditions.model().empty()) conditions.set_model(device.name());
   }
   return conditions;
 }

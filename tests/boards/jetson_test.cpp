@@ -1,4 +1,5 @@
 // The real aarch64 agent and workers, deployed through ssh and run by qemu on an old glibc.
+#include "target-agent/os/system.h"
 #include "tests/boards/jetson_trees.h"
 #include "tests/boards/lab.h"
 #include "tests/support/locations.h"
@@ -63,6 +64,10 @@ class EmulatedJetson : public Lab {
                  {{"PATH", path("bin").string() + ":/usr/bin:/bin"},
                   {"SIL_LAUNCHER", os::find_program("qemu-aarch64")->string()},
                   {"QEMU_LD_PREFIX", (cross_ / "aarch64-conda-linux-gnu/sysroot").string()},
+                  // A board has the C++ library beside its glibc.
+                  {"QEMU_SET_ENV",
+                   "LD_LIBRARY_PATH=" +
+                       os::entries_of(cross_ / "lib/gcc/aarch64-conda-linux-gnu").at(0).string()},
                   {"SIL_CXX", (cross_ / "bin/aarch64-conda-linux-gnu-g++").string()},
                   {"SIL_SYSTEM_ROOT", path(tree.name).string()}},
                  name);

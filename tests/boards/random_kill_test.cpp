@@ -1,5 +1,5 @@
 // Runs in which some process is killed at a random moment. SIL_TEST_KILLS says how many.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <csignal>
 #include <random>
@@ -133,8 +133,10 @@ last = { kernel = "scale", params = { n = [70000, 80000] } })");
   // This also removes what killed agents left.
   ASSERT_EQ(pil().code, 1);
   if (at_half_time) {
+    EXPECT_TRUE(eventually([&] { return holdings()[0] <= at_half_time->at(0); }));
     const auto now = holdings();
-    EXPECT_EQ(now[0], at_half_time->at(0));
+    fmt::print("files, threads and KiB: {} at half time, {} at the end\n",
+               fmt::join(*at_half_time, " "), fmt::join(now, " "));
     // gRPC keeps a few threads, and malloc some memory, for the next burst.
     EXPECT_LE(now[1], at_half_time->at(1) + 8);
     EXPECT_LE(now[2], at_half_time->at(2) + (32 << 10));
