@@ -33,7 +33,7 @@ AgentBundle::AgentBundle(const std::string& machine)
     return;
   }
   throw target::TargetLost(fmt::format(
-      "it is an {} machine, and this installation has no agent for that in {}\n{}", machine,
+      "its architecture is {}, and this installation has no agent for that in {}\n{}", machine,
       root_.string(),
       machine == "aarch64"
           ? "Build one with scripts/build-aarch64 in silpil's source, and install again."

@@ -55,7 +55,8 @@ void read_key(const Node& entry, const fs::path& folder, Board& board) {
     }
   } else if (entry.key == "address") {
     board.address = entry.string();
-    if (board.address.find(':') == std::string::npos || !is_destination(board.address.substr(0, 5)))
+    if (!board.address.starts_with("unix:") &&
+        (!is_destination(board.address) || board.address.find(':') == std::string::npos))
       entry.fail("`address` is \"HOST:PORT\" or \"unix:PATH\"");
   } else if (entry.key == "tls") {
     board.tls = path_in(entry, folder);

@@ -115,6 +115,14 @@ void write_final_reports(const RunOptions& options, std::span<const RunResult> r
   write_reports(options, runs, coverage, true);
 }
 
+void write_refusal(RunOptions options, const std::string& problem) {
+  std::error_code missing;
+  if (options.resume_from.empty() || fs::equivalent(options.resume_from, options.json, missing))
+    options.json.clear();
+  const RunResult nothing{.seed = options.seed, .complete = false, .problem = problem};
+  write_final_reports(options, {&nothing, 1});
+}
+
 Checkpoints::Checkpoints(const RunOptions& options, std::function<std::vector<RunResult>()> so_far)
     : options_(options), so_far_(std::move(so_far)), writer_([this] { keep_current(); }) {}
 

@@ -22,6 +22,9 @@ void write_early_reports(const RunOptions& options, std::span<const RunResult> r
 void write_final_reports(const RunOptions& options, std::span<const RunResult> runs,
                          const Coverage& coverage = {});
 
+// Where starting_results() has thrown. The results that were to be resumed stay as they are.
+void write_refusal(RunOptions options, const std::string& problem);
+
 // Keeps the early reports current, so that a host that is killed loses no finished test.
 class Checkpoints {
  public:

@@ -88,7 +88,14 @@ int run_tests(const RunOptions& options, const std::vector<RunResult>& starting)
 }  // namespace
 
 int run_command(const RunOptions& options) {
-  std::vector<RunResult> starting = starting_results(options);
+  std::vector<RunResult> starting;
+  try {
+    starting = starting_results(options);
+  } catch (const InputError& mistake) {
+    complain(mistake.what());
+    write_refusal(options, mistake.what());
+    return kExitMistake;
+  }
   write_early_reports(options, starting);
   try {
     return run_tests(options, starting);

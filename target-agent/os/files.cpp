@@ -77,9 +77,17 @@ TemporaryFolder::TemporaryFolder(const fs::path& parent) {
     if (::mkdtemp(name.data()) == nullptr)
       throw_errno("cannot make a folder in " + parent.string());
     path_ = name;
-    lock_ = open_folder(path_);
-    TEMP_FAILURE_RETRY(::flock(lock_.get(), LOCK_SH));
+    lock();
   }
+}
+
+void TemporaryFolder::lock() {
+  lock_ = open_folder(path_);
+  TEMP_FAILURE_RETRY(::flock(lock_.get(), LOCK_SH));
+}
+
+void TemporaryFolder::restore() {
+  while (fs::create_directories(path_)) lock();
 }
 
 TemporaryFolder::~TemporaryFolder() {

@@ -27,7 +27,12 @@ class TemporaryFolder {
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
+  // Makes it again if somebody has removed it, as by deleting the cache.
+  void restore();
+
  private:
+  void lock();
+
   std::filesystem::path path_;
   // Shows that its owner lives.
   Descriptor lock_;

@@ -44,6 +44,7 @@ Agent::Agent(const Settings& settings) : settings_(settings) {
 }
 
 Target::Chosen& Agent::target_for(bool on_cpu, const supervise::Cancelled& cancelled) {
+  workers_.keep_folder();
   const bool is_own = !on_cpu || settings_.target == TargetChoice::cpu;
   return (is_own ? own_target_ : cpu_target_).get(cancelled);
 }
@@ -76,7 +77,8 @@ v1::Description Agent::describe(const v1::DescribeRequest& request,
 }
 
 v1::Inspection Agent::inspect(const v1::InspectRequest& request,
-                              const supervise::Cancelled& cancelled) const {
+                              const supervise::Cancelled& cancelled) {
+  workers_.keep_folder();
   v1::Inspection inspection = request.only_host_tools()
                                   ? machine::inspect_compilers()
                                   : machine::inspect_for_gpu(workers_.command("gpu"), cancelled);
@@ -204,7 +206,7 @@ std::unique_ptr<supervise::CaseRunner> Agent::open_tool(const v1::Open& open, bo
 }
 
 void Agent::check_device(const supervise::Cancelled& cancelled) {
-  supervise::WorkerPool& pool = *own_target_.get(cancelled).workers;
+  supervise::WorkerPool& pool = *target_for(false, cancelled).workers;
   supervise::WorkerPool::Member member = pool.take(cancelled);
   if (!member.hello->has_device()) throw supervise::DeviceError(member.hello->problem());
   pool.give_back(std::move(member));
@@ -214,6 +216,7 @@ void Agent::rest() {
   own_target_.release_idle_workers();
   cpu_target_.release_idle_workers();
   reference_workers_->release_idle();
+  workers_.empty_folder();
   os::remove_abandoned_folders(os::scratch_folder());
 }
 

@@ -25,8 +25,7 @@ class Agent {
 
   v1::Description describe(const v1::DescribeRequest& request,
                            const supervise::Cancelled& cancelled);
-  [[nodiscard]] v1::Inspection inspect(const v1::InspectRequest& request,
-                                       const supervise::Cancelled& cancelled) const;
+  v1::Inspection inspect(const v1::InspectRequest& request, const supervise::Cancelled& cancelled);
   [[nodiscard]] v1::Digests find_missing(const v1::Digests& request) const;
   void put(const std::function<bool(v1::BlobChunk&)>& read);
   v1::BuildResponse build(const v1::BuildRequest& request, const supervise::Cancelled& cancelled);

@@ -2,6 +2,8 @@
 
 #include <cstdlib>
 
+#include "target-agent/os/system.h"
+
 namespace sil::service {
 namespace {
 
@@ -12,6 +14,18 @@ constexpr unsigned kTestsPerGpuWorker = 64;
 
 Workers::Workers(bool is_private) {
   if (!is_private) folder_.emplace(os::scratch_folder());
+}
+
+void Workers::keep_folder() {
+  const std::scoped_lock lock(mutex_);
+  if (folder_) folder_->restore();
+}
+
+void Workers::empty_folder() const {
+  if (!folder_) return;
+  std::error_code ignored;
+  for (const auto& entry : os::entries_of(folder_->path()))
+    std::filesystem::remove_all(entry, ignored);
 }
 
 os::Command Workers::command(const std::string& kind) const {

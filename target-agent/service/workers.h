@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 
@@ -9,7 +10,7 @@
 
 namespace sil::service {
 
-// How this agent starts workers. `kind` is "gpu", "cpu" or "reference".
+// How this agent starts workers. `kind` is "gpu", "cpu" or "reference". Thread-safe.
 class Workers {
  public:
   // A private agent's workers run in its client's folder, and another's in a temporary one.
@@ -18,7 +19,14 @@ class Workers {
   [[nodiscard]] os::Command command(const std::string& kind) const;
   [[nodiscard]] std::unique_ptr<supervise::WorkerPool> make_pool(const std::string& kind) const;
 
+  // Call it before workers are started. It mends what deleting the cache did.
+  void keep_folder();
+
+  // Removes what the users' code has written there.
+  void empty_folder() const;
+
  private:
+  std::mutex mutex_;
   std::optional<os::TemporaryFolder> folder_;
 };
 

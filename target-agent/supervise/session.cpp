@@ -6,6 +6,7 @@
 
 #include "proto/wire/arguments.h"
 #include "proto/wire/faults.h"
+#include "target-agent/worker/channel.h"
 
 namespace sil::supervise {
 namespace {
@@ -45,7 +46,7 @@ std::variant<v1::WorkerReply, v1::Fault> Session::await(milliseconds limit, mill
   member_.worker.reset();
   if (std::holds_alternative<Worker::Abandoned>(outcome)) throw DeviceError("cancelled");
   if (const auto* status = std::get_if<os::ExitStatus>(&outcome)) {
-    if (status->signal == SIGTERM) throw DeviceError("a worker was ended from outside");
+    if (worker::asks_to_end(status->signal)) throw DeviceError("a worker was ended from outside");
     if (status->signal == SIGKILL) {
       v1::Fault fault =
           wire::make_fault(v1::Fault::OUT_OF_MEMORY,

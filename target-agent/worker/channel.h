@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstdint>
 #include <cstring>
 #include <string>
@@ -19,6 +20,12 @@ constexpr int kChannelDescriptor = 3;
 // Set for a worker that a debugger starts. That ends it too, so it needs no thread to watch the
 // agent, and gdb trips over a process that exits while it is still resuming a second thread.
 constexpr const char* kDebuggedVariable = "SIL_WORKER_IS_DEBUGGED";
+
+// A worker that gets one of these from itself reports a crash. So one that they end was ended from
+// outside, as at a shutdown.
+constexpr bool asks_to_end(int signal) {
+  return signal == SIGTERM || signal == SIGHUP || signal == SIGINT;
+}
 
 using FrameLength = std::uint32_t;
 constexpr FrameLength kLongestFrame = 16 << 20;

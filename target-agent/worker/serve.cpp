@@ -56,8 +56,8 @@ bool receive(v1::WorkerRequest& request) {
 
 void on_signal(int signal, siginfo_t* info, void* /*context*/) {
   if (::getpid() != worker_id) ::_exit(128 + signal);
-  // From outside, as at a shutdown, it is no crash. It ends us once this handler returns.
-  if (signal == SIGTERM && info->si_pid != worker_id) {
+  // Raised again, it ends us once this handler returns.
+  if (asks_to_end(signal) && info->si_pid != worker_id) {
     ::raise(signal);
     return;
   }
@@ -78,7 +78,8 @@ void report_crashes() {
   struct sigaction action {};
   action.sa_sigaction = on_signal;
   action.sa_flags = static_cast<int>(SA_SIGINFO | SA_ONSTACK | SA_RESETHAND);
-  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGTERM}) {
+  for (const int signal :
+       {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGTERM, SIGHUP, SIGINT}) {
     ::sigaction(signal, &action, nullptr);
   }
   ::on_exit(

@@ -1,6 +1,7 @@
 // `pil` through a real ssh and sshd.
 #include "target-agent/os/system.h"
 #include "tests/boards/lab.h"
+#include "tests/support/locations.h"
 
 namespace sil::testing {
 namespace {
@@ -100,6 +101,15 @@ TEST_F(Deploy, AMachineWithoutAnAgentIsNamed) {
   const Ran ran = pil();
   EXPECT_EQ(ran.code, 3);
   EXPECT_THAT(ran.output, AllOf(HasSubstr("riscv64"), HasSubstr("sil-agent --listen")));
+
+  if (os::machine_name() == "aarch64") return;
+  write("bin/uname", "#!/bin/sh\necho aarch64\n");
+  fs::permissions(path("bin/uname"), fs::perms::owner_all);
+  // An installation without that part.
+  os::Command bare = command("pil", {"run", "--board", "lab"});
+  fs::create_symlink(installation() / "bin/sil-agent", path("bin/sil-agent"));
+  fs::copy_file(std::exchange(bare.arguments[0], path("bin/pil")), path("bin/pil"));
+  EXPECT_THAT(os::run(bare, std::chrono::minutes(1)).output, HasSubstr("scripts/build-aarch64"));
 }
 
 TEST_F(Deploy, ACopyThatFailsLeavesNothingAndTwoAtOnceLeaveOne) {

@@ -198,6 +198,30 @@ TEST_F(Machine, ACompilerThatWasKilledIsNoBuildError) {
   EXPECT_THAT(ran.message("scale", "target-lost"), HasSubstr("out of memory"));
 }
 
+TEST_F(Machine, AFrozenLocalAgentIsExitThreeButASuspendedHostGoesOn) {
+  write_gated_suite();
+  write("gate", "");
+  const auto start_sil = [&] {
+    write("calls", "");
+    auto started = std::make_unique<os::Process>(
+        command("sil", {"run", "--target", "cpu", "--filter", "held"}), std::map<int, int>{});
+    EXPECT_TRUE(eventually([&] { return !calls().empty(); }));
+    return started;
+  };
+  const auto with_frozen_agent = start_sil();
+  for (const auto& [id, name] : processes()) {
+    if (name == "sil-agent") ::kill(id, SIGSTOP);
+  }
+  const auto suspended = start_sil();
+  ::kill(suspended->id(), SIGSTOP);
+  EXPECT_EQ(with_frozen_agent->wait_for(kPromisedNotice).value().code, 3);
+  std::this_thread::sleep_for(2s);
+  fs::remove(path("gate"));
+  ::kill(suspended->id(), SIGCONT);
+  EXPECT_EQ(suspended->wait_for(30s).value().code, 0);
+  EXPECT_TRUE(eventually([&] { return processes().empty(); }));
+}
+
 TEST_F(Machine, ALossIsNoticedWhileAReferenceIsBusy) {
   set_up_board("tcp");
   write_gated_suite();

@@ -50,7 +50,9 @@ TEST_F(Resume, NoResultOutlivesAChangeToItsTest) {
 TEST_F(Resume, ARefusalOrABoardThatIsDownKeepsTheEarlierResults) {
   ASSERT_EQ(pil().code, 0);
   const std::string earlier = os::read_file(path("results.json"));
-  EXPECT_THAT(pil({"--resume", "--seed", "5"}).output, HasSubstr("--seed 0"));
+  EXPECT_THAT(pil({"--resume", "--seed", "5", "--junit", "junit.xml"}).output,
+              HasSubstr("--seed 0"));
+  EXPECT_THAT(os::read_file(path("junit.xml")), HasSubstr("<error"));
   EXPECT_EQ(letters_run("sil", {"run", "--json", "results.json", "--resume"}, 2), "");
   EXPECT_EQ(os::read_file(path("results.json")), earlier);
 

@@ -114,6 +114,16 @@ TEST_P(StandingAgent, TakesOnlyClientsOfItsAuthority) {
   EXPECT_EQ(ran.code, 0) << ran.output;
 }
 
+TEST_P(StandingAgent, WithCertificatesItListensBeyondLoopback) {
+  SIL_NEEDS(os::run({{"unshare", "-rn", "true"}}, 30s).status.succeeded(), "user namespaces");
+  ASSERT_EQ(call("pil", {"certs", "certs", "orin.lab"}).status.code, 0);
+  // In a network of its own.
+  EXPECT_THAT(
+      start_agent({"--listen", "0.0.0.0:50051", "--tls", "certs/orin.lab", "--target", target()},
+                  {}, {"unshare", "-rn"}),
+      HasSubstr(":50051"));
+}
+
 TEST_P(StandingAgent, ServesAPythonClientAndTellsItsHealth) {
   ASSERT_EQ(call("pil", {"certs", "certs", "127.0.0.1"}).status.code, 0);
   const auto ran = python_client({start({"--tls", "certs/127.0.0.1"}), "--tls", "certs/client"});
@@ -173,8 +183,10 @@ TEST_P(StandingAgent, KeepsItsCacheWithinTheLimitAndRebuildsWhatLeftIt) {
   EXPECT_EQ(ran.code, 0) << ran.output;
 }
 
-TEST_P(StandingAgent, CodeRunsInItsWorkFolder) {
+TEST_P(StandingAgent, CodeRunsInItsWorkFolderEvenAfterTheCacheWasDeleted) {
   start_as_lab({});
+  EXPECT_TRUE(eventually([&] { return on_board("sil-worker").empty(); }));
+  fs::remove_all(path("board/.cache"));
   write("k.cpp",
         "#include <cstdio>\nvoid litter(int* y) { fclose(fopen(\"litter\", \"w\")); *y = 1; }");
   write("sil.toml", R"([tests.litter]
