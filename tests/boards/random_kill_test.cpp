@@ -15,6 +15,8 @@ using namespace std::chrono_literals;
 using ::testing::AnyOf;
 using ::testing::IsEmpty;
 
+constexpr const char* kStandingAgent = "the standing agent";
+
 const std::map<std::string, std::string> kRightVerdicts = {{"first", "pass"},
                                                            {"wrong", "fail mismatch"},
                                                            {"beyond", "fail out-of-bounds"},
@@ -53,7 +55,7 @@ __global__ void beyond(int n, const float* x, float* y) {{ INDEX; if (i < n) y[i
   }
 
   void restart_agent_if_dead(bool was_hit) {
-    if (agents_.empty() || !was_hit) return;
+    if (!was_hit) return;
     ASSERT_TRUE(agents_.back().wait_for(30s));
     agents_.clear();
     start_agent({"--listen", fmt::format("127.0.0.1:{}", board_port_), "--target",
@@ -67,8 +69,11 @@ __global__ void beyond(int n, const float* x, float* y) {{ INDEX; if (i < n) y[i
     for (const char* program : {"sil-agent", "sil-worker"}) {
       for (const int id : on_board(program)) {
         std::erase_if(victims, [&](const auto& victim) { return victim.first == id; });
-        if (spares_agent && !agents_.empty() && id == agents_.back().id()) continue;
-        victims.emplace_back(id, fmt::format("the board's {}", program));
+        // A child that an agent is starting still has that agent's name.
+        const bool is_standing = !agents_.empty() && id == agents_.back().id();
+        if (spares_agent && is_standing) continue;
+        victims.emplace_back(id,
+                             is_standing ? kStandingAgent : fmt::format("the board's {}", program));
       }
     }
     if (victims.empty()) return "none";
@@ -121,7 +126,7 @@ last = { kernel = "scale", params = { n = [70000, 80000] } })");
     const Ran ran = finish(*started, 60s);
     ++hits[fmt::format("exit {}", ran.code)];
     ASSERT_NO_FATAL_FAILURE(check(ran));
-    ASSERT_NO_FATAL_FAILURE(restart_agent_if_dead(victim == "the board's sil-agent"));
+    ASSERT_NO_FATAL_FAILURE(restart_agent_if_dead(victim == kStandingAgent));
     if (!builds && round % 4 != 0) continue;
     const Ran resumed = pil({"--resume"});
     ASSERT_EQ(resumed.code, 1) << resumed.output;
