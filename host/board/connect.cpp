@@ -33,7 +33,7 @@ constexpr const char* kInstall =
     R"sh(umask 077; mkdir -p "$agents" || exit; )sh"
     R"sh(find "$agents" -mindepth 1 -maxdepth 1 \( -mtime +14 -o -name '*.draft-*' -mmin +60 \) )sh"
     R"sh(-exec rm -rf {{}} +; )sh"
-    R"sh([ -s "$agent/bin/sil-agent" ] || rm -rf "$agent"; )sh"
+    R"sh([ -d "$agent" ] && [ ! -s "$agent/bin/sil-agent" ] && rm -rf "$agent"; )sh"
     R"sh(draft=$(mktemp -d "$agent.draft-XXXXXX") || exit; echo 'silpil: ready'; )sh"
     R"sh(head -c {} | tar -xzmf - --no-same-owner -C "$draft" || {{ rm -rf "$draft"; exit 1; }}; )sh"
     R"sh(find "$draft" -type f -exec sync {{}} +; )sh"

@@ -15,6 +15,9 @@ using namespace std::chrono_literals;
 using ::testing::AnyOf;
 using ::testing::IsEmpty;
 
+// Else memory grows as threads come to use more of malloc's heaps, which would hide a leak.
+const Variables kOneHeap = {{"MALLOC_ARENA_MAX", "1"}};
+
 constexpr const char* kStandingAgent = "the standing agent";
 
 const std::map<std::string, std::string> kRightVerdicts = {{"first", "pass"},
@@ -59,7 +62,8 @@ __global__ void beyond(int n, const float* x, float* y) {{ INDEX; if (i < n) y[i
     ASSERT_TRUE(agents_.back().wait_for(30s));
     agents_.clear();
     start_agent({"--listen", fmt::format("127.0.0.1:{}", board_port_), "--target",
-                 GetParam() == "gpu" ? "gpu" : "cpu"});
+                 GetParam() == "gpu" ? "gpu" : "cpu"},
+                kOneHeap);
   }
 
   // Returns the name of the program that it hit.
@@ -94,7 +98,7 @@ __global__ void beyond(int n, const float* x, float* y) {{ INDEX; if (i < n) y[i
 TEST_P(RandomKills, LeaveNoLeakAndNoWrongVerdict) {
   const char* asked = std::getenv("SIL_TEST_KILLS");
   const int rounds = asked != nullptr ? std::atoi(asked) : 25;
-  set_up_board(GetParam());
+  set_up_board(GetParam(), kOneHeap);
   write_scale_suite(R"(first = { kernel = "scale", params = { n = "1..5000" } }
 wrong = { kernel = "wrong" }
 beyond = { kernel = "beyond" }
@@ -144,7 +148,7 @@ last = { kernel = "scale", params = { n = [70000, 80000] } })");
                fmt::join(*at_half_time, " "), fmt::join(now, " "));
     // gRPC keeps a few threads, and malloc some memory, for the next burst.
     EXPECT_LE(now[1], at_half_time->at(1) + 8);
-    EXPECT_LE(now[2], at_half_time->at(2) + (32 << 10));
+    EXPECT_LE(now[2], at_half_time->at(2) + (8 << 10));
     ::kill(agents_.back().id(), SIGTERM);
     EXPECT_TRUE(agents_.back().wait_for(30s));
   }

@@ -8,7 +8,8 @@ import sys
 from typing import Any
 
 import grpc
-from proto.sil import agent_pb2, run_pb2
+import proto.sil.agent_pb2 as agent_pb2
+import proto.sil.run_pb2 as run_pb2
 
 SOURCE = b"""
 __global__ void axpy(int n, float a, const float* x, float* y) {
