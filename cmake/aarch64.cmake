@@ -15,7 +15,7 @@ set(CMAKE_FIND_ROOT_PATH_MODE_PACKAGE ONLY)
 set(ENV{PKG_CONFIG_LIBDIR} ${SILPIL_CROSS}/libraries/usr/lib/aarch64-linux-gnu/pkgconfig)
 
 # g++ 14 sees bounds errors in fmt 9 that are none.
-set(CMAKE_CXX_FLAGS_INIT "-Wno-psabi -Wno-array-bounds \
+set(CMAKE_CXX_FLAGS_INIT "-Wno-psabi -Wno-array-bounds -Wno-stringop-overflow \
 -isystem \"${SILPIL_CROSS}/libraries/usr/include\" \
 -isystem \"${SILPIL_CROSS}/libraries/usr/include/aarch64-linux-gnu\"")
 set(SILPIL_PROGRAM_SOURCES ${CMAKE_CURRENT_LIST_DIR}/old_glibc.c)

@@ -97,7 +97,7 @@ __global__ void beyond(int n, const float* x, float* y) {{ INDEX; if (i < n) y[i
 
 TEST_P(RandomKills, LeaveNoLeakAndNoWrongVerdict) {
   const char* asked = std::getenv("SIL_TEST_KILLS");
-  const int rounds = asked != nullptr ? std::atoi(asked) : 25;
+  const int kills = asked != nullptr ? std::atoi(asked) : 25;
   set_up_board(GetParam(), kOneHeap);
   write_scale_suite(R"(first = { kernel = "scale", params = { n = "1..5000" } }
 wrong = { kernel = "wrong" }
@@ -105,17 +105,22 @@ beyond = { kernel = "beyond" }
 last = { kernel = "scale", params = { n = [70000, 80000] } })");
   write_kernels(0);
   ASSERT_EQ(pil().code, 1);
-  const auto start = Clock::now();
-  ASSERT_EQ(pil().code, 1);
-  const auto usual = Clock::now() - start;
+  auto usual = Clock::duration::max();
+  for (int sample = 0; sample < 3; ++sample) {
+    const auto start = Clock::now();
+    ASSERT_EQ(pil().code, 1);
+    usual = std::min(usual, Clock::now() - start);
+  }
 
   std::mt19937 random(7);
   std::map<std::string, int> hits;
   std::optional<std::array<std::size_t, 3>> at_half_time;
-  for (int round = 0; round < rounds; ++round) {
+  // A run that ended before its kill does not count.
+  for (int round = 0; round - hits["none"] < kills; ++round) {
+    ASSERT_LT(round, 3 * kills);
     SCOPED_TRACE(round);
     // In the second half one standing agent lives through everything, so that its leaks add up.
-    const bool spares_agent = round >= rounds / 2;
+    const bool spares_agent = round >= kills / 2;
     if (spares_agent && !at_half_time && !agents_.empty()) {
       ASSERT_EQ(pil().code, 1);
       at_half_time = holdings();
