@@ -9,8 +9,13 @@
 // std::invalid_argument.
 namespace sil::wire {
 
-constexpr unsigned kProtocol = 1;
+constexpr unsigned kProtocol = 2;
+// That an agent serves, and that a host can do with.
 constexpr unsigned kOldestProtocol = 1;
+constexpr unsigned kOldestAgentProtocol = 2;
+
+constexpr std::uint32_t kMostSteps = 1'000'000;
+constexpr std::uint32_t kLargestRecord = 1 << 24;
 
 // Larger pieces halve gRPC's throughput.
 constexpr std::size_t kChunkBytes = std::size_t{1} << 20;
@@ -25,8 +30,22 @@ bool has_input(const v1::Argument& argument);
 // OUT and INOUT arrays, and a RESULT.
 bool has_output(const v1::Argument& argument);
 
+bool is_array(const v1::Argument& argument);
+// Whether the function takes it, as opposed to a RESULT or a symbol.
+bool is_parameter(const v1::Argument& argument);
+
+// In one step.
 std::size_t bytes_of(const v1::Argument& argument);
 Scalar output_scalar_of(const v1::Argument& argument);
 std::size_t output_bytes_of(const v1::Argument& argument);
+
+// Whether a paced run is sent its input before this step.
+bool travels_in_step(const v1::Argument& argument, std::size_t step);
+
+// At least 1.
+std::size_t steps_of(const v1::Case& request);
+// In all steps.
+std::size_t all_input_bytes_of(const v1::Argument& argument, const v1::Case& request);
+std::size_t all_output_bytes_of(const v1::Argument& argument, const v1::Case& request);
 
 }  // namespace sil::wire

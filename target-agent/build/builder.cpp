@@ -9,7 +9,9 @@
 #include <thread>
 
 #include "proto/data/digest.h"
+#include "proto/data/file_kinds.h"
 #include "target-agent/build/dependencies.h"
+#include "target-agent/build/prebuilt.h"
 #include "target-agent/build/source_tree.h"
 #include "target-agent/os/files.h"
 #include "target-agent/os/process.h"
@@ -101,13 +103,13 @@ void blame_machine(const os::Finished& finished, const std::string& tool, const 
   }
 }
 
-void run_tool(const std::vector<std::string>& arguments, const fs::path& folder, bool in_place,
-              const std::function<bool()>& cancelled) {
+std::string run_tool(const std::vector<std::string>& arguments, const fs::path& folder,
+                     bool in_place, const std::function<bool()>& cancelled) {
   os::Command command{arguments, {{"TMPDIR", folder.string()}, {"LC_ALL", "C"}}};
   // What a flag such as -keep writes must not litter the folder that an agent was started in.
   if (!in_place) command.folder = folder;
   const os::Finished finished = os::run(command, kToolLimit, cancelled);
-  if (finished.status.succeeded()) return;
+  if (finished.status.succeeded()) return finished.output;
   if (finished.timed_out) throw BuildFailure(arguments[0] + " did not finish in 10 minutes");
   blame_machine(finished, arguments[0], folder);
   throw BuildFailure(finished.output.empty()
@@ -153,7 +155,9 @@ v1::BuildResponse Builder::build(const v1::BuildRequest& request, const Toolchai
                                  GlueForm form, const std::function<bool()>& cancelled) {
   v1::BuildResponse response;
   try {
-    response.set_compiler(toolchain.programs().at(0).string());
+    if (const auto programs = toolchain.programs(); !programs.empty()) {
+      response.set_compiler(programs[0].string());
+    }
     const std::string key = key_of(request, toolchain, in_place_);
     std::optional<std::string> digest = cache_.find(key);
     response.set_cached(digest.has_value());
@@ -189,12 +193,15 @@ std::string Builder::compile(const v1::BuildRequest& request, const Toolchain& t
           .output = folder.path() / "output"};
   std::vector<fs::path> sources;
   for (const std::string& source : request.sources()) sources.push_back(tree.locate(source));
-  job.units = write_units(request, sources, form, job.folder);
+  job.units = write_units(request, tree, form, job.folder);
+  std::copy_if(sources.begin(), sources.end(), std::back_inserter(job.prebuilt), is_prebuilt);
+  for (const v1::Function& function : request.functions()) job.names.push_back(function.name());
   for (const std::string& include : request.include_folders()) {
     job.preprocessor_arguments.push_back("-I" + links.safe_name(tree.locate(include)));
   }
-  job.preprocessor_arguments.push_back(
-      "-I" + links.safe_name(os::installation_root() / "share/silpil/include"));
+  const std::string ours = links.safe_name(os::installation_root() / "share/silpil/include");
+  job.preprocessor_arguments.push_back("-I" + ours);
+  job.stand_ins = ours + "/matlab";
   for (const std::string& flag : request.flags()) job.flags.push_back(tree.locate_in_flag(flag));
   job.libraries.assign(request.libraries().begin(), request.libraries().end());
   const fs::path exports = job.folder / "exports.map";
@@ -205,11 +212,14 @@ std::string Builder::compile(const v1::BuildRequest& request, const Toolchain& t
     const fs::path real = fs::path(links.with_real_names(file)).lexically_normal();
     return tree.holds(real) ? tree.for_client(real.string()) : std::string();
   };
-  job.run = [&](const auto& arguments) { run_tool(arguments, job.folder, in_place_, cancelled); };
+  job.run = [&](const auto& arguments) {
+    return run_tool(arguments, job.folder, in_place_, cancelled);
+  };
 
   const auto started = fs::last_write_time(exports);
   try {
     toolchain.build(job);
+    bundle_libraries(job);
   } catch (BuildFailure& failure) {
     failure.message = readable(tree.for_client(links.with_real_names(failure.message)), job.folder);
     throw;

@@ -2,62 +2,37 @@
 
 #include <fmt/format.h>
 
+#include <map>
+#include <set>
+
+#include "proto/data/file_kinds.h"
+#include "target-agent/build/glue_text.h"
 #include "target-agent/os/files.h"
 
 namespace sil::build {
 namespace {
 namespace fs = std::filesystem;
 
-const std::string& one_line(const std::string& text) {
-  if (text.find_first_of("\r\n") != std::string::npos || text.ends_with('\\')) {
-    throw std::invalid_argument("not a single line: " + text);
-  }
-  return text;
-}
-
 // Defines are written here rather than passed as flags: nvcc hands those to a shell and splits them
 // at commas, and they would also reach into our headers and CUDA's.
-std::string inclusion(const v1::BuildRequest& request, const fs::path& source) {
-  if (one_line(source.string()).find('"') != std::string::npos) {
-    throw BuildFailure("a compiler can't include a path with a quotation mark: " + source.string());
-  }
+std::string defines_of(const v1::BuildRequest& request) {
   std::string text = "#ifndef __declspec\n#define __declspec(attribute)\n#endif\n";
   for (const std::string& define : request.defines()) {
     const std::size_t equals = one_line(define).find('=');
     text += fmt::format("#define {} {}\n", define.substr(0, equals),
                         equals == std::string::npos ? "1" : define.substr(equals + 1));
   }
-  return text + fmt::format("#include \"{}\"\n#line 1 \"{}\"\n", source.string(), kGlueName);
+  return text;
 }
 
-std::string types_of(const v1::Function& function) {
-  return one_line(fmt::format("{}", fmt::join(function.parameter_types(), ", ")));
+std::string inclusion(const fs::path& file) {
+  if (one_line(file.string()).find('"') != std::string::npos) {
+    throw BuildFailure("a compiler can't include a path with a quotation mark: " + file.string());
+  }
+  return fmt::format("#include \"{}\"\n", file.string());
 }
 
-std::string export_of(const std::string& name, const std::string& types, int index, GlueForm form) {
-  if (form == GlueForm::references && name.find('<') == std::string::npos) {
-    const std::string qualified = name.starts_with("::") ? name.substr(2) : name;
-    return fmt::format(
-        "SIL_PROBE_REFERENCE(sil_probe_{0}, {1}, {2}, {3})\n"
-        "SIL_EXPORT const sil_module::Function sil_function_{0}[] = "
-        "SIL_REFERENCE_VARIANTS(sil_probe_{0});\n",
-        index, qualified, name.substr(name.rfind(':') + 1), types);
-  }
-  const std::string type =
-      fmt::format("using sil_type_{} = decltype(sil_module::Choose<{}>::type_of(&{}, 0));\n", index,
-                  types, name);
-  if (form == GlueForm::cubin) {
-    return type + fmt::format(
-                      "extern \"C\" {{ __device__ sil_type_{0} sil_kernel_{0} = &{1}; }}\n"
-                      "extern \"C\" {{ __device__ sil_module::Signature sil_signature_{0} = "
-                      "sil_module::describe(sil_type_{0}()); }}\n",
-                      index, name);
-  }
-  return type + fmt::format(
-                    "SIL_EXPORT const sil_module::Function sil_function_{0}[sil_module::kVariants] "
-                    "= {{sil_module::Exported<sil_type_{0}, &{1}>::get()}};\n",
-                    index, name);
-}
+const std::string kGlueStarts = fmt::format("#line 1 \"{}\"\n", kGlueName);
 
 // C has no templates to read a signature with. Its function is called from one that has the
 // expected types, and the C compiler checks that call.
@@ -98,44 +73,146 @@ std::string preamble(GlueForm form) {
                      form == GlueForm::references ? "reference.h" : "export.h");
 }
 
-}  // namespace
+using Functions = std::map<int, const v1::Function*>;
 
-std::vector<Unit> write_units(const v1::BuildRequest& request, const std::vector<fs::path>& sources,
-                              GlueForm form, const fs::path& folder) {
-  std::vector<Unit> units;
-  const auto add_unit = [&](const std::string& extension, const std::string& text, bool exports) {
-    units.push_back({folder / fmt::format("unit{}{}", units.size(), extension), exports});
-    os::write_file(units.back().file, text);
-  };
-  for (std::size_t source = 0; source < sources.size(); ++source) {
-    const bool is_c = sources[source].extension() == ".c";
-    std::string forwarders;
-    std::string exports;
-    for (int index = 0; index < request.functions_size(); ++index) {
-      const v1::Function& function = request.functions(index);
-      if (function.source() != source) continue;
-      std::string name = one_line(function.name());
-      if (is_c) {
-        const Forwarder forwarder = forward_to_c(function, index);
-        forwarders += forwarder.definition;
-        exports += fmt::format("extern \"C\" {};\n", forwarder.declaration);
-        name = forwarder.name;
-      }
-      exports += export_of(name, types_of(function), index, form);
-    }
-    const std::string user_code = inclusion(request, sources[source]);
-    if (is_c) {
-      add_unit(".c", fmt::format("{}{}{}", user_code, kStrictC, forwarders), false);
-      if (!exports.empty()) add_unit(".cpp", preamble(form) + exports, true);
+class UnitWriter {
+ public:
+  UnitWriter(const v1::BuildRequest& request, const SourceTree& tree, GlueForm form,
+             fs::path folder)
+      : request_(request), tree_(tree), form_(form), folder_(std::move(folder)) {}
+
+  void add_source(const fs::path& source, Functions functions) {
+    // Our mex.h declares it, so it needs none of the source's types.
+    std::erase_if(functions, [&](const auto& entry) {
+      if (entry.second->name() != "mexFunction" || form_ != GlueForm::host_functions) return false;
+      mex_indices_.push_back(entry.first);
+      return true;
+    });
+    if (is_prebuilt(source)) {
+      if (is_library(source) && !functions.empty()) add_library(source, functions);
+    } else if (source.extension() == ".c") {
+      add_c(source, functions);
     } else {
-      const bool is_cuda = sources[source].extension() == ".cu" && form != GlueForm::references;
-      add_unit(
-          is_cuda ? ".cu" : ".cpp",
-          exports.empty() ? user_code : fmt::format("{}{}{}", preamble(form), user_code, exports),
-          !exports.empty());
+      add_cpp(source, functions);
     }
   }
-  return units;
+
+  std::vector<Unit> finish() && {
+    if (mex_indices_.empty()) return std::move(units_);
+    std::string text = defines_of(request_) + "#include <silpil/mex/runtime.h>\n";
+    for (const int index : mex_indices_) {
+      text += fmt::format(
+          "SIL_EXPORT const sil_module::Function sil_function_{}[sil_module::kVariants] = "
+          "{{sil_mex::kFunction}};\n",
+          index);
+    }
+    add_unit(".cpp", text, true);
+    return std::move(units_);
+  }
+
+ private:
+  void add_unit(const std::string& extension, const std::string& text, bool exports) {
+    units_.push_back({folder_ / fmt::format("unit{}{}", units_.size(), extension), exports});
+    os::write_file(units_.back().file, text);
+  }
+
+  // What `once` says of each struct, however many functions have it, and then their checks.
+  static std::string records_of(const Functions& functions,
+                                std::string (*once)(const v1::Record&)) {
+    std::set<std::string> named;
+    std::string text;
+    for (const auto& entry : functions) {
+      for (const v1::Record& record : entry.second->records()) {
+        if (named.insert(record.name()).second) text += once(record);
+        text += checks_of(record);
+      }
+    }
+    return text;
+  }
+
+  void add_cpp(const fs::path& source, const Functions& functions) {
+    std::string exports = records_of(functions, naming_of);
+    for (const auto& [index, function] : functions) {
+      exports += export_of(*function, one_line(function->name()), index, form_);
+    }
+    const bool is_cuda = source.extension() == ".cu" && form_ != GlueForm::references;
+    add_unit(is_cuda ? ".cu" : ".cpp",
+             (exports.empty() ? "" : preamble(form_)) + defines_of(request_) + inclusion(source) +
+                 kGlueStarts + exports,
+             !exports.empty());
+  }
+
+  void add_c(const fs::path& source, const Functions& functions) {
+    std::string in_c;
+    std::set<std::string> included;
+    std::string headers;
+    std::string declarations;
+    std::string exports = records_of(functions, naming_of);
+    for (const auto& [index, function] : functions) {
+      for (const std::string& header : function->headers()) {
+        if (included.insert(header).second) headers += inclusion(tree_.locate(header));
+      }
+      std::string name = one_line(function->name());
+      if (function->prototype().empty()) {
+        const Forwarder forwarder = forward_to_c(*function, index);
+        in_c += forwarder.definition;
+        declarations += forwarder.declaration + ";\n";
+        name = forwarder.name;
+      } else {
+        in_c += one_line(function->prototype()) + ";\n";
+        declarations += function->prototype() + ";\n";
+      }
+      exports += export_of(*function, name, index, form_);
+    }
+    add_unit(".c",
+             defines_of(request_) + inclusion(source) + kGlueStarts + std::string(kStrictC) + in_c,
+             false);
+    if (functions.empty()) return;
+    add_unit(".cpp",
+             fmt::format("{}{}#define restrict __restrict__\nextern \"C\" {{\n{}{}{}}}\n{}",
+                         preamble(form_), defines_of(request_), headers, kGlueStarts, declarations,
+                         exports),
+             true);
+  }
+
+  void add_library(const fs::path& library, const Functions& functions) {
+    if (form_ != GlueForm::host_functions) throw BuildFailure("a library can only hold an `entry`");
+    const std::string bytes = os::read_file(library);
+    std::string text =
+        preamble(form_) + kGlueStarts + records_of(functions, [](const v1::Record& record) {
+          return definition_of(record) + naming_of(record);
+        });
+    for (const auto& [index, function] : functions) {
+      if (function->is_variable()) throw BuildFailure("`symbols` can't lie in a prebuilt library");
+      text += import_of(*function, index, bytes) +
+              export_of(*function, fmt::format("sil_import_{}", index), index, form_);
+    }
+    add_unit(".cpp", text, true);
+  }
+
+  const v1::BuildRequest& request_;
+  const SourceTree& tree_;
+  GlueForm form_;
+  fs::path folder_;
+  std::vector<int> mex_indices_;
+  std::vector<Unit> units_;
+};
+
+}  // namespace
+
+std::vector<Unit> write_units(const v1::BuildRequest& request, const SourceTree& tree,
+                              GlueForm form, const fs::path& folder) {
+  if (form == GlueForm::none) return {};
+  UnitWriter writer(request, tree, form, folder);
+  for (int source = 0; source < request.sources_size(); ++source) {
+    Functions functions;
+    for (int index = 0; index < request.functions_size(); ++index) {
+      const v1::Function& function = request.functions(index);
+      if (function.source() == static_cast<unsigned>(source)) functions[index] = &function;
+    }
+    writer.add_source(tree.locate(request.sources(source)), std::move(functions));
+  }
+  return std::move(writer).finish();
 }
 
 }  // namespace sil::build

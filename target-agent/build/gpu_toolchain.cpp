@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "target-agent/build/prebuilt.h"
 #include "target-agent/build/toolchain.h"
 #include "target-agent/build/toolkit.h"
 #include "target-agent/os/files.h"
@@ -58,6 +59,16 @@ Flags sort_flags(const Arguments& flags, const std::string& architecture) {
   return sorted;
 }
 
+constexpr const char* kSplitVariable = "is treated as a static definition";
+
+bool asks_for_separate_compilation(const std::string& diagnostics) {
+  const std::array signs = {kSplitVariable, "Unresolved extern function",
+                            "Unresolved extern variable", "requires separate compilation",
+                            "only allowed on the compute_35"};
+  return std::any_of(signs.begin(), signs.end(),
+                     [&](const char* sign) { return diagnostics.find(sign) != std::string::npos; });
+}
+
 // The functions that runtime_shim.cpp stands in for.
 std::string wrap_option() {
   std::string option = "--wrap=exit,--wrap=__cudaPushCallConfiguration";
@@ -91,7 +102,29 @@ class GpuToolchain : public Toolchain {
     if (const auto reason = why_too_new(toolkit_version(find_nvcc()), gpu_.driver)) {
       throw BuildFailure(*reason);
     }
-    const Flags flags = sort_flags(job.flags, gpu_.architecture);
+    Flags flags = sort_flags(job.flags, gpu_.architecture);
+    const auto exports = [](const Unit& unit) { return unit.exports_functions; };
+    if (job.kernels && std::count_if(job.units.begin(), job.units.end(), exports) > 1) {
+      flags.relocatable = true;
+    }
+    const auto holds_relocatable_code = [](const fs::path& library) {
+      return library.extension() == ".a" &&
+             os::read_file(library).find("__nv_relfatbin") != std::string::npos;
+    };
+    if (std::any_of(job.prebuilt.begin(), job.prebuilt.end(), holds_relocatable_code)) {
+      flags.relocatable = true;
+    }
+    try {
+      build_with(job, flags);
+    } catch (const BuildFailure& failure) {
+      if (flags.relocatable || !asks_for_separate_compilation(failure.message)) throw;
+      flags.relocatable = true;
+      build_with(job, flags);
+    }
+  }
+
+ private:
+  void build_with(const Job& job, const Flags& flags) const {
     Arguments nvcc = {find_nvcc().string(), "-arch=" + flags.architecture};
     if (std::getenv("SIL_CXX") != nullptr) append(nvcc, {"-ccbin", host_compiler().string()});
     if (flags.relocatable) nvcc.emplace_back("-rdc=true");
@@ -102,6 +135,7 @@ class GpuToolchain : public Toolchain {
     }
     append(nvcc, job.preprocessor_arguments);
     append(nvcc, flags.kept);
+    append(nvcc, {"-isystem", job.stand_ins});
     if (job.kernels) {
       build_cubin(job, nvcc, flags);
     } else {
@@ -109,11 +143,14 @@ class GpuToolchain : public Toolchain {
     }
   }
 
- private:
   static std::string compile(const Job& job, Arguments command, const fs::path& source,
                              const fs::path& output) {
     append(command, {"-MD", "-MF", output.string() + ".d", "-o", output.string(), source.string()});
-    job.run(command);
+    const std::string warnings = job.run(command);
+    // nvcc only warns that it gives each file a variable of its own, which would then be unset.
+    if (job.units.size() > 1 && warnings.find(kSplitVariable) != std::string::npos) {
+      throw BuildFailure(warnings);
+    }
     return output.string();
   }
 
@@ -148,6 +185,7 @@ class GpuToolchain : public Toolchain {
     for (const fs::path& source : sources) {
       link.push_back(compile(job, nvcc, source, source.string() + ".o"));
     }
+    append(link, prebuilt_link_arguments(job));
     append(link, {"-shared", "-o", job.output.string(), "-Xlinker", wrap_option()});
     if (!flags.relocatable) link.emplace_back("--no-device-link");
     append(link, job.export_arguments);

@@ -73,6 +73,7 @@ class ReferenceToolchain : public Toolchain {
       compile.insert(compile.end(), nearest.begin(), nearest.end());
       compile.insert(compile.end(), job.preprocessor_arguments.begin(),
                      job.preprocessor_arguments.end());
+      compile.insert(compile.end(), {"-idirafter", job.stand_ins});
       job.run(compile);
       link.push_back(object);
     }

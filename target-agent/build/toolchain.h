@@ -28,8 +28,14 @@ struct Job {
   // The file to make.
   std::filesystem::path output;
   std::vector<Unit> units;
+  // Sources that come prebuilt: libraries to link, or a device image.
+  std::vector<std::filesystem::path> prebuilt;
+  // Of what is exported.
+  std::vector<std::string> names;
   // -I arguments: the suite's, then the one that finds silpil/module.h.
   std::vector<std::string> preprocessor_arguments;
+  // The folder with our stand-ins for MATLAB's headers, which is searched after all of the user's.
+  std::string stand_ins;
   // As nvcc spells them.
   std::vector<std::string> flags;
   std::vector<std::string> libraries;
@@ -40,8 +46,8 @@ struct Job {
   std::vector<std::string> extra_link_arguments;
   // What the client calls a file that a compiler named. Empty unless it is one of the user's.
   std::function<std::string(const std::string& file)> client_path_of;
-  // Runs a tool. Throws BuildFailure with its output if it fails.
-  std::function<void(const std::vector<std::string>& arguments)> run;
+  // Runs a tool, and returns the start of its output. Throws BuildFailure with that if it fails.
+  std::function<std::string(const std::vector<std::string>& arguments)> run;
 };
 
 // The user's code does not build, or, if `unsupported`, uses what this target can't run.

@@ -52,6 +52,15 @@ class ElfFile {
     return sections_[index];
   }
 
+  [[nodiscard]] const Elf64_Shdr& section_named(const std::string& name) const {
+    const std::size_t names = section(read<Elf64_Ehdr>(0).e_shstrndx).sh_offset;
+    for (const Elf64_Shdr& each : sections_) {
+      const std::string_view rest = bytes_.substr(std::min(bytes_.size(), names + each.sh_name));
+      if (rest.substr(0, rest.find('\0')) == name) return each;
+    }
+    throw std::runtime_error("the cubin has no " + name);
+  }
+
   // The symbol whose address is stored in `pointer`.
   [[nodiscard]] Elf64_Sym pointee_of(const Elf64_Sym& pointer) const {
     for (const Elf64_Shdr& table : sections_) {
@@ -63,7 +72,7 @@ class ElfFile {
         if (relocation.r_offset == pointer.st_value) return symbol(ELF64_R_SYM(relocation.r_info));
       }
     }
-    throw std::runtime_error("the cubin does not point to the kernel");
+    throw std::runtime_error("the cubin does not point to the kernel or symbol");
   }
 
  private:
@@ -85,6 +94,40 @@ CubinKernel find_kernel(std::string_view cubin, unsigned index) {
     throw std::runtime_error("the cubin's signature is damaged");
   }
   return kernel;
+}
+
+// A kernel's ".nv.info" section is a list of attributes. Each has a format, a number and a 16-bit
+// value, which in one format is the length of what follows.
+std::optional<std::vector<std::size_t>> parameter_sizes_in_cubin(std::string_view image,
+                                                                 const std::string& symbol) try {
+  struct Attribute {
+    std::uint8_t format, number;
+    std::uint16_t value;
+  };
+  struct Parameter {
+    std::uint32_t index;
+    std::uint16_t ordinal, offset;
+    std::uint32_t flags_and_size;
+  };
+  constexpr std::uint8_t kSized = 4;
+  constexpr std::uint8_t kParameter = 0x17;
+  const ElfFile file(image);
+  const Elf64_Shdr& info = file.section_named(".nv.info." + symbol);
+  std::vector<std::size_t> sizes;
+  for (std::size_t at = info.sh_offset; at < info.sh_offset + info.sh_size;) {
+    const auto attribute = file.read<Attribute>(at);
+    at += sizeof attribute;
+    if (attribute.format != kSized) continue;
+    if (attribute.number == kParameter) {
+      const auto parameter = file.read<Parameter>(at);
+      sizes.resize(std::max<std::size_t>(sizes.size(), parameter.ordinal + 1));
+      sizes[parameter.ordinal] = parameter.flags_and_size >> 18;
+    }
+    at += attribute.value;
+  }
+  return sizes;
+} catch (const std::runtime_error&) {
+  return std::nullopt;
 }
 
 }  // namespace sil::cuda

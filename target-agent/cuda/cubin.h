@@ -1,7 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "target-agent/include/silpil/module.h"
 
@@ -16,5 +18,9 @@ struct CubinKernel {
 // Reads what the glue left in a cubin about function `index`: the relocation of sil_kernel_N names
 // the kernel, so nothing is mangled by hand. Throws std::runtime_error if it is not there.
 CubinKernel find_kernel(std::string_view cubin, unsigned index);
+
+// Of the kernel with this linker name, in bytes. Nothing if `image` is no cubin that has it.
+std::optional<std::vector<std::size_t>> parameter_sizes_in_cubin(std::string_view image,
+                                                                 const std::string& symbol);
 
 }  // namespace sil::cuda

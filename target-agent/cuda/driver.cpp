@@ -32,6 +32,8 @@ Driver open_driver() {
 #define SIL_RESOLVE(name, suffix, ...)                                             \
   api.name = reinterpret_cast<decltype(api.name)>(::dlsym(library, #name suffix)); \
   if (api.name == nullptr) missing = #name;
+  SIL_NEWER_DRIVER_FUNCTIONS(SIL_RESOLVE)
+  missing = nullptr;
   SIL_DRIVER_FUNCTIONS(SIL_RESOLVE)
 #undef SIL_RESOLVE
   if (const Status status = api.cuInit != nullptr ? api.cuInit(0) : kSuccess; status != kSuccess) {

@@ -78,6 +78,7 @@ struct Access {
   X(cuModuleLoadData, "", Module*, const void*)                                               \
   X(cuModuleUnload, "", Module)                                                               \
   X(cuModuleGetFunction, "", Kernel*, Module, const char*)                                    \
+  X(cuModuleGetGlobal, "_v2", Address*, std::size_t*, Module, const char*)                    \
   X(cuFuncGetAttribute, "", int*, int, Kernel)                                                \
   X(cuFuncSetAttribute, "", Kernel, int, int)                                                 \
   X(cuLaunchKernel, "", Kernel, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,   \
@@ -94,6 +95,8 @@ struct Access {
   X(cuMemAlloc, "_v2", Address*, std::size_t)                                                 \
   X(cuMemFree, "_v2", Address)                                                                \
   X(cuMemHostAlloc, "", void**, std::size_t, unsigned)                                        \
+  X(cuMemFreeHost, "", void*)                                                                 \
+  X(cuMemAllocManaged, "", Address*, std::size_t, unsigned)                                   \
   X(cuMemHostRegister, "_v2", void*, std::size_t, unsigned)                                   \
   X(cuMemHostUnregister, "", void*)                                                           \
   X(cuMemHostGetDevicePointer, "_v2", Address*, void*, unsigned)                              \
@@ -108,10 +111,18 @@ struct Access {
   X(cuMemUnmap, "", Address, std::size_t)                                                     \
   X(cuMemSetAccess, "", Address, std::size_t, const Access*, std::size_t)
 
+// These came with CUDA 12.4, and are null before that.
+#define SIL_NEWER_DRIVER_FUNCTIONS(X)                          \
+  X(cuModuleGetFunctionCount, "", unsigned*, Module)           \
+  X(cuModuleEnumerateFunctions, "", Kernel*, unsigned, Module) \
+  X(cuFuncGetName, "", const char**, Kernel)                   \
+  X(cuFuncGetParamInfo, "", Kernel, std::size_t, std::size_t*, std::size_t*)
+
 struct Driver {
   // NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define SIL_DECLARE(name, suffix, ...) Status (*name)(__VA_ARGS__) = nullptr;
   SIL_DRIVER_FUNCTIONS(SIL_DECLARE)
+  SIL_NEWER_DRIVER_FUNCTIONS(SIL_DECLARE)
 #undef SIL_DECLARE
 };
 

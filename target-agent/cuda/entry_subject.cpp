@@ -1,32 +1,32 @@
 #include <fmt/core.h>
 
-#include <array>
 #include <chrono>
-#include <cstring>
 #include <mutex>
 
 #include "target-agent/cuda/gpu.h"
+#include "target-agent/cuda/host_arrays.h"
 #include "target-agent/cuda/own_buffers.h"
 #include "target-agent/cuda/queued_fills.h"
 #include "target-agent/cuda/stream_disturber.h"
+#include "target-agent/cuda/symbols.h"
 #include "target-agent/include/silpil/hooks.h"
-#include "target-agent/worker/host_array.h"
+#include "target-agent/worker/frame.h"
 #include "target-agent/worker/placement.h"
 #include "target-agent/worker/shared_object.h"
 
 namespace sil::cuda {
 namespace {
 
-struct alignas(32) Slot {
-  std::array<std::byte, 64> bytes{};
-};
+bool is_on_device(const worker::Operand& operand) { return operand.is_in(v1::Argument::DEVICE); }
 
-bool is_on_host(const worker::Operand& operand) {
-  return operand.is_array() && operand.argument.memory() == v1::Argument::HOST;
-}
-
-bool is_on_device(const worker::Operand& operand) {
-  return operand.is_array() && !is_on_host(operand);
+// An ordinary one, which waits for the default stream. It lives as long as the process.
+Stream stream_for_entries() {
+  static const Stream stream = [] {
+    Stream made = nullptr;
+    check(driver().cuStreamCreate(&made, 0), "make a stream");
+    return made;
+  }();
+  return stream;
 }
 
 class EntrySubject;
@@ -51,41 +51,45 @@ class EntrySubject : public Subject {
   [[nodiscard]] v1::Loaded signatures() const override { return object_.signatures(); }
 
   void run(const worker::Call& call, v1::RunResult& result) override {
-    std::vector<Slot> slots(call.operands.size() + 1);
-    std::vector<void*> arguments = stage(call, slots);
-    const sil_module::Function& function = object_.function();
+    using Clock = std::chrono::steady_clock;
+    worker::Frame frame(call, object_.function());
+    const bool has_stream = stage(call, frame);
     start_watching(call);
+    if (call.is_first) object_.call_init();
+    const std::vector<Address> symbols = stage_symbols(call);
 
-    object_.call_init();
-    const auto start = std::chrono::steady_clock::now();
-    function.call(arguments.data(), &slots.back());
-    auto elapsed = std::chrono::steady_clock::now() - start;
-    // As they stand on return: a copy that is still on its way must not be waited for.
-    for (std::size_t i = 0; i < call.operands.size(); ++i) {
-      if (is_on_host(call.operands[i])) host_arrays_[i].collect(call.operands[i], result);
-    }
-    const auto resumed = std::chrono::steady_clock::now();
-    const Status status = driver().cuCtxSynchronize();
-    elapsed += std::chrono::steady_clock::now() - resumed;
+    Clock::duration elapsed{};
+    const auto timed = [&](const auto& work) {
+      const auto start = Clock::now();
+      work();
+      elapsed += Clock::now() - start;
+    };
+    Status status = kSuccess;
+    timed([&] { frame.invoke(result); });
+    // As they stand on return: a copy that is still on its way must not be waited for, unless it is
+    // on the stream that the caller gave.
+    collect_from(v1::Argument::HOST, call, result);
+    if (has_stream) timed([&] { driver().cuStreamSynchronize(stream_for_entries()); });
+    collect_from(v1::Argument::PINNED, call, result);
+    timed([&] { status = driver().cuCtxSynchronize(); });
+
     shim_.collect_error();
-    take_result(call, function.signature.result, slots.back());
+    if (const int code = frame.returned_error()) shim_.report_returned(code);
+    frame.store_result();
     if (status == kSuccess) {
-      collect_from_device(call, result);
-      object_.call_terminate();
+      collect_from(v1::Argument::MANAGED, call, result);
+      collect_from_device(call, symbols, result);
+      if (call.is_last) object_.call_terminate();
       shim_.collect_error();
     }
-
     result.MergeFrom(stop_watching());
-    check(driver().cuCtxSynchronize(), "wait for the GPU");
+    check(call.is_last ? driver().cuCtxSynchronize() : status, "wait for the GPU");
     result.set_seconds(std::chrono::duration<double>(elapsed).count());
     result.set_completed(true);
   }
 
   std::optional<v1::Fault> explain_address(const void* address) override {
-    for (const worker::HostArray& array : host_arrays_) {
-      if (auto fault = array.explain_address(address)) return fault;
-    }
-    return std::nullopt;
+    return host_arrays_.explain_address(address);
   }
 
   std::optional<v1::Fault> earlier_fault() override {
@@ -93,49 +97,59 @@ class EntrySubject : public Subject {
   }
 
  private:
-  std::vector<void*> stage(const worker::Call& call, std::vector<Slot>& slots) {
-    if (host_arrays_.size() < call.operands.size()) host_arrays_.resize(call.operands.size());
-    std::vector<void*> arguments;
+  // Returns whether it is given a stream.
+  bool stage(const worker::Call& call, worker::Frame& frame) {
+    bool has_stream = false;
     for (std::size_t i = 0; i < call.operands.size(); ++i) {
       const worker::Operand& operand = call.operands[i];
-      arguments.push_back(&slots[i]);
-      if (is_on_host(operand)) {
-        const std::byte* start = host_arrays_[i].stage(operand, call.run).data();
-        std::memcpy(slots[i].bytes.data(), &start, sizeof start);
+      if (operand.role() == v1::Argument::STREAM) {
+        frame.point(i, stream_for_entries());
+        has_stream = true;
       } else if (is_on_device(operand)) {
-        const Address start = gpu_.stage(call, i);
-        std::memcpy(slots[i].bytes.data(), &start, sizeof start);
-      } else {
-        std::copy(operand.input.begin(), operand.input.end(), slots[i].bytes.begin());
+        frame.point(i, reinterpret_cast<void*>(gpu_.stage(call, i)));
+      } else if (operand.is_array() && !operand.is_in(v1::Argument::SYMBOL)) {
+        frame.point(i, host_arrays_.of(call, i).stage(operand, call.run).data());
       }
     }
     gpu_.transfers.finish();
-    return arguments;
+    return has_stream;
   }
 
-  void take_result(const worker::Call& call, const sil_module::Parameter& type,
-                   const Slot& returned) const {
-    if (type.kind == v1::Parameter::CUDA_ERROR) {
-      int code = 0;
-      std::memcpy(&code, returned.bytes.data(), sizeof code);
-      if (code != 0) shim_.report_returned(code);
+  // After `init`, which may set them too. Returns their addresses, by operand.
+  std::vector<Address> stage_symbols(const worker::Call& call) {
+    std::vector<Address> addresses(call.operands.size());
+    std::size_t variable = 0;
+    for (std::size_t i = 0; i < call.operands.size(); ++i) {
+      if (!call.operands[i].is_in(v1::Argument::SYMBOL)) continue;
+      addresses[i] = reinterpret_cast<Address>(object_.locate(variable++, call.operands[i]));
+      check(driver().cuCtxSynchronize(), "wait for the GPU");
+      stage_symbol(addresses[i], call.operands[i], call.run, gpu_.transfers.stream());
     }
-    if (!call.operands.empty() && call.operands.back().role() == v1::Argument::RESULT) {
-      const std::span<std::byte> output = call.operands.back().output;
-      std::copy_n(returned.bytes.begin(), output.size(), output.begin());
+    return addresses;
+  }
+
+  void collect_from(v1::Argument::Memory memory, const worker::Call& call, v1::RunResult& result) {
+    for (std::size_t i = 0; i < call.operands.size(); ++i) {
+      if (call.operands[i].is_in(memory))
+        host_arrays_.of(call, i).collect(call.operands[i], result);
     }
   }
 
-  void collect_from_device(const worker::Call& call, v1::RunResult& result) {
+  void collect_from_device(const worker::Call& call, const std::vector<Address>& symbols,
+                           v1::RunResult& result) {
     const std::scoped_lock lock(mutex_);
     for (std::size_t i = 0; i < call.operands.size(); ++i) {
       if (is_on_device(call.operands[i])) gpu_.collect(call, i, result);
+      if (symbols[i] != 0) {
+        collect_symbol(symbols[i], call.operands[i], gpu_.transfers.stream(), result);
+      }
     }
     buffers_.check_canaries(result);
     gpu_.transfers.finish();
   }
 
   void start_watching(const worker::Call& call) {
+    if (!call.is_first) return;
     const std::scoped_lock lock(mutex_);
     conditions_ = call.run;
     guard_own_buffers_ = is_guarded(call.run, call.operands.size());
@@ -239,7 +253,7 @@ class EntrySubject : public Subject {
   Gpu& gpu_;
   worker::SharedObject object_;
   sil_module::Shim& shim_;
-  std::deque<worker::HostArray> host_arrays_;
+  HostArrays host_arrays_;
 
   std::mutex mutex_;  // Guards what follows.
   OwnBuffers buffers_;

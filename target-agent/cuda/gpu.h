@@ -20,13 +20,18 @@ struct Gpu {
   // Under a sanitizer, nothing of ours may hide a fault from it or give it one to report. Arrays
   // are plain, nothing is poisoned, delayed or checked, and no output is fetched.
   bool is_plain = false;
-  std::deque<PlainArray> plain_arrays;
+  std::deque<std::optional<PlainArray>> plain_arrays;
 
   // Gives the array operand with this index its place and contents for a run.
   Address stage(const worker::Call& call, std::size_t index) {
     const worker::Operand& operand = call.operands[index];
-    if (is_plain) return plain_arrays.emplace_back(operand, transfers.stream()).address();
-    arrays[index].stage(operand, call.run, is_guarded(call.run, index), transfers);
+    if (is_plain) {
+      if (plain_arrays.size() <= index) plain_arrays.resize(index + 1);
+      if (!operand.carries_over) plain_arrays[index].emplace(operand, transfers.stream());
+      return plain_arrays[index]->address();
+    }
+    if (!operand.carries_over)
+      arrays[index].stage(operand, call.run, is_guarded(call.run, index), transfers);
     return arrays[index].address();
   }
 

@@ -38,7 +38,7 @@ class GpuBackend : public worker::Backend {
   v1::RunResult run(const worker::Call& call) override {
     if (gpu_->arrays.size() < call.operands.size()) gpu_->arrays.resize(call.operands.size());
     gpu_->transfers.discard();
-    gpu_->plain_arrays.clear();
+    if (call.is_first) gpu_->plain_arrays.clear();
     v1::RunResult result;
     try {
       subject_->run(call, result);

@@ -2,22 +2,13 @@
 
 #include <climits>
 
-#include "target-agent/cuda/cubin.h"
 #include "target-agent/cuda/gpu.h"
-#include "target-agent/os/files.h"
+#include "target-agent/cuda/kernel_module.h"
+#include "target-agent/cuda/symbols.h"
 #include "target-agent/worker/placement.h"
-#include "target-agent/worker/shared_object.h"
 
 namespace sil::cuda {
 namespace {
-
-struct Unload {
-  void operator()(Module module) const noexcept { driver().cuModuleUnload(module); }
-};
-
-[[noreturn]] void refuse(const std::string& message) {
-  throw worker::FaultError(wire::make_fault(v1::Fault::BUILD_ERROR, message));
-}
 
 // Its events live as long as the process.
 struct Stopwatch {
@@ -31,39 +22,23 @@ struct Stopwatch {
 
 class KernelSubject : public Subject {
  public:
-  KernelSubject(Gpu& gpu, const v1::Load& request) : gpu_(gpu) {
-    const std::string cubin = os::read_file(request.path());
-    try {
-      found_ = find_kernel(cubin, request.selection().function());
-    } catch (const std::runtime_error& error) {
-      refuse(error.what());
-    }
-    Module module = nullptr;
-    if (const Status status = driver().cuModuleLoadData(&module, cubin.data())) {
-      if (status == kOutOfMemory) throw std::bad_alloc();
-      refuse("the driver refuses the build: " + text_of(status) +
-             "; is the toolkit newer than the driver?");
-    }
-    module_.reset(module);
-    if (driver().cuModuleGetFunction(&kernel_, module, found_.symbol.c_str()) != kSuccess) {
-      refuse("`kernel` must name a __global__ function");
-    }
-  }
+  KernelSubject(Gpu& gpu, const v1::Load& request)
+      : gpu_(gpu), module_(load_kernel_module(request)), kernel_(module_.kernel) {}
 
-  [[nodiscard]] v1::Loaded signatures() const override {
-    v1::Loaded loaded;
-    *loaded.add_signatures() = worker::signature_of(found_.signature, v1::VARIANT_AS_WRITTEN);
-    return loaded;
-  }
+  [[nodiscard]] v1::Loaded signatures() const override { return module_.loaded; }
 
   void run(const worker::Call& call, v1::RunResult& result) override {
     static const Stopwatch stopwatch;
     Transfers& transfers = gpu_.transfers;
     std::vector<Address> addresses(call.operands.size());
     std::vector<void*> arguments;
+    auto variable = module_.variables.begin();
     for (std::size_t i = 0; i < call.operands.size(); ++i) {
       const worker::Operand& operand = call.operands[i];
-      if (operand.is_array()) {
+      if (operand.is_in(v1::Argument::SYMBOL)) {
+        addresses[i] = *variable++;
+        stage_symbol(addresses[i], operand, call.run, transfers.stream());
+      } else if (operand.is_array()) {
         addresses[i] = gpu_.stage(call, i);
         arguments.push_back(&addresses[i]);
       } else {
@@ -85,7 +60,11 @@ class KernelSubject : public Subject {
     if (timed) check(driver().cuEventRecord(stopwatch.stop, transfers.stream()), "time a kernel");
 
     for (std::size_t i = 0; i < call.operands.size(); ++i) {
-      if (call.operands[i].is_array()) gpu_.collect(call, i, result);
+      if (call.operands[i].is_in(v1::Argument::SYMBOL)) {
+        collect_symbol(addresses[i], call.operands[i], transfers.stream(), result);
+      } else if (call.operands[i].is_array()) {
+        gpu_.collect(call, i, result);
+      }
     }
     transfers.finish();
     float milliseconds = 0;
@@ -136,9 +115,8 @@ class KernelSubject : public Subject {
   }
 
   Gpu& gpu_;
-  CubinKernel found_;
-  std::unique_ptr<OpaqueModule, Unload> module_;
-  Kernel kernel_ = nullptr;
+  KernelModule module_;
+  Kernel kernel_;
 };
 
 }  // namespace

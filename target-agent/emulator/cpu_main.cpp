@@ -2,14 +2,13 @@
 #include <fmt/core.h>
 #include <sys/utsname.h>
 
-#include <array>
 #include <chrono>
 #include <climits>
-#include <cstring>
 
 #include "target-agent/emulator/device.h"
 #include "target-agent/emulator/grid.h"
 #include "target-agent/emulator/include/silpil_cpu/launch.h"
+#include "target-agent/worker/frame.h"
 #include "target-agent/worker/shared_object.h"
 
 namespace sil::emulator {
@@ -17,13 +16,18 @@ namespace {
 
 using worker::Operand;
 
-// Room for a pointer, any value that an argument can have, or a result.
-struct alignas(64) Slot {
-  std::array<std::byte, 64> bytes{};
-};
+// When an array's contents are taken: as they stand on return, once the stream that the function
+// was given has run, or once all work has.
+enum class Moment { on_return, after_stream, at_rest };
 
-bool is_on_device(const Operand& operand) {
-  return operand.is_array() && operand.argument.memory() == v1::Argument::DEVICE;
+Moment moment_of(const Operand& operand) {
+  if (operand.is_in(v1::Argument::HOST)) return Moment::on_return;
+  return operand.is_in(v1::Argument::PINNED) ? Moment::after_stream : Moment::at_rest;
+}
+
+Space space_of(const Operand& operand) {
+  if (operand.is_in(v1::Argument::PINNED)) return Space::kPinned;
+  return operand.is_in(v1::Argument::MANAGED) ? Space::kManaged : Space::kDevice;
 }
 
 // `bytes` are the operand's, freshly staged.
@@ -31,7 +35,8 @@ Region region_of(const Operand& operand, std::span<std::byte> bytes) {
   const bool is_input = operand.role() == v1::Argument::IN;
   Region region{bytes, operand.argument.name(), operand.type,
                 is_input ? Region::Kind::kInput : Region::Kind::kGlobal, true};
-  if (operand.input.empty() && !bytes.empty())
+  // The host writes the other spaces unseen.
+  if (operand.input.empty() && !bytes.empty() && operand.is_in(v1::Argument::DEVICE))
     region.mark_unset(std::to_integer<std::uint8_t>(bytes[0]));
   return region;
 }
@@ -66,6 +71,7 @@ class CpuBackend final : public worker::Backend {
 
   v1::Loaded load(const v1::Load& request, std::span<std::byte> /*memory*/) override {
     cudaDeviceReset();
+    stream_ = nullptr;
     state_.faults.clear();
     state_.suspicions.clear();
     state_.shared.forget_variables();
@@ -77,26 +83,25 @@ class CpuBackend final : public worker::Backend {
   v1::RunResult run(const worker::Call& call) override {
     state_.run = call.run;
     state_.streams.set_reversed(call.run.schedule() == v1::Run::REVERSED);
-    std::vector<void*> arguments = stage(call);
-    Slot returned;
+    worker::Frame frame(call, object_->function());
+    stage_arrays(call, frame);
+    if (call.is_first) object_->call_init();
+    stage_the_rest(call, frame);
     v1::RunResult result;
-
-    object_->call_init();
     const auto start = std::chrono::steady_clock::now();
-    invoke(call.launch, arguments.data(), returned);
-    collect(call, false, result);
+    invoke(call.launch, frame, result);
+    collect(call, Moment::on_return, result);
+    if (stream_ != nullptr) cudaStreamSynchronize(stream_);
+    collect(call, Moment::after_stream, result);
     cudaDeviceSynchronize();
     result.set_seconds(
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-    collect(call, true, result);
-    for (const Operand& operand : call.operands) {
-      if (operand.role() != v1::Argument::RESULT) continue;
-      std::copy_n(returned.bytes.begin(), std::min(operand.output.size(), sizeof returned),
-                  operand.output.begin());
+    collect(call, Moment::at_rest, result);
+    frame.store_result();
+    if (call.is_last) {
+      object_->call_terminate();
+      cudaDeviceSynchronize();
     }
-    object_->call_terminate();
-    cudaDeviceSynchronize();
-
     state_.report(state_.memory.check_canaries());
     result.set_completed(!earlier_fault() && state_.sticky_error == cudaSuccess);
     result.set_worker_lost(state_.sticky_error != cudaSuccess);
@@ -135,56 +140,68 @@ class CpuBackend final : public worker::Backend {
   }
 
  private:
-  // Returns the address of each parameter's value.
-  std::vector<void*> stage(const worker::Call& call) {
-    for (const worker::HostArray& array : arrays_) state_.memory.release(array.bytes().data());
+  void stage_arrays(const worker::Call& call, worker::Frame& frame) {
+    for (std::size_t i = 0; i < arrays_.size(); ++i) {
+      const bool stays = !call.is_first && call.operands[i].carries_over;
+      if (!stays) state_.memory.release(arrays_[i].bytes().data());
+    }
     state_.host_arguments.clear();
     arrays_.resize(call.operands.size());
-    slots_.resize(call.operands.size());
     v1::Run aligned = call.run;
     aligned.clear_alignment();
-    std::vector<void*> arguments;
     for (std::size_t i = 0; i < call.operands.size(); ++i) {
       const Operand& operand = call.operands[i];
-      slots_[i].resize(operand.is_array() ? 1 : operand.input.size() / sizeof(Slot) + 1);
-      arguments.push_back(slots_[i].data());
-      if (operand.is_array()) {
-        const std::span<std::byte> bytes =
-            arrays_[i].stage(operand, is_on_device(operand) ? aligned : call.run);
-        if (is_on_device(operand)) {
-          state_.memory.adopt_argument(region_of(operand, bytes), arrays_[i]);
-        } else {
-          state_.host_arguments.push_back({bytes, operand.argument.name(), operand.type});
-        }
-        void* pointer = bytes.data();
-        std::memcpy(arguments.back(), &pointer, sizeof pointer);
-      } else {
-        std::copy(operand.input.begin(), operand.input.end(),
-                  static_cast<std::byte*>(arguments.back()));
+      if (!operand.is_array() || operand.is_in(v1::Argument::SYMBOL)) continue;
+      const bool is_pageable = operand.is_in(v1::Argument::HOST);
+      const std::span<std::byte> bytes =
+          arrays_[i].stage(operand, is_pageable ? call.run : aligned);
+      if (is_pageable) {
+        state_.host_arguments.push_back({bytes, operand.argument.name(), operand.type});
+      } else if (!operand.carries_over) {
+        state_.memory.adopt_argument(region_of(operand, bytes), space_of(operand), arrays_[i]);
       }
+      frame.point(i, bytes.data());
     }
-    return arguments;
   }
 
-  void invoke(const v1::Launch& shape, void** arguments, Slot& returned) {
-    const sil_module::Function& function = object_->function();
+  // After `init`, which may set symbols too, or reset the device.
+  void stage_the_rest(const worker::Call& call, worker::Frame& frame) {
+    symbols_.assign(call.operands.size(), {});
+    std::size_t variable = 0;
+    for (std::size_t i = 0; i < call.operands.size(); ++i) {
+      const Operand& operand = call.operands[i];
+      if (operand.role() == v1::Argument::STREAM) {
+        if (stream_ == nullptr || state_.streams.find(stream_) == nullptr)
+          cudaStreamCreate(&stream_);
+        frame.point(i, stream_);
+      }
+      if (!operand.is_in(v1::Argument::SYMBOL)) continue;
+      cudaDeviceSynchronize();
+      symbols_[i] = {static_cast<std::byte*>(object_->locate(variable++, operand)), operand.bytes};
+      worker::fill(symbols_[i], operand, call.run);
+    }
+  }
+
+  void invoke(const v1::Launch& shape, worker::Frame& frame, v1::RunResult& result) {
     // A __global__ function queues itself for every thread of the launch that is open.
     std::optional<silpil_cpu::Launch> launch;
     if (is_kernel_)
       launch.emplace(dimensions(shape.grid()), dimensions(shape.block()), shape.shared_bytes());
-    function.call(arguments, returned.bytes.data());
-    if (function.signature.result.kind != v1::Parameter::CUDA_ERROR) return;
-    cudaError_t status = cudaSuccess;
-    std::memcpy(&status, returned.bytes.data(), sizeof status);
+    frame.invoke(result);
+    const auto status = static_cast<cudaError_t>(frame.returned_error());
     if (status != cudaSuccess && state_.sticky_error == cudaSuccess)
       state_.report(cuda_fault(status, "the function returned an error"));
   }
 
-  void collect(const worker::Call& call, bool on_device, v1::RunResult& result) const {
+  void collect(const worker::Call& call, Moment now, v1::RunResult& result) const {
     for (std::size_t i = 0; i < call.operands.size(); ++i) {
       const Operand& operand = call.operands[i];
-      if (operand.is_array() && is_on_device(operand) == on_device)
+      if (!operand.is_array() || moment_of(operand) != now) continue;
+      if (operand.is_in(v1::Argument::SYMBOL)) {
+        worker::take(symbols_[i], operand, result);
+      } else {
         arrays_[i].collect(operand, result);
+      }
     }
   }
 
@@ -193,7 +210,8 @@ class CpuBackend final : public worker::Backend {
   bool is_kernel_ = false;
   // By operand.
   std::vector<worker::HostArray> arrays_;
-  std::vector<std::vector<Slot>> slots_;
+  std::vector<std::span<std::byte>> symbols_;
+  cudaStream_t stream_ = nullptr;
 };
 
 }  // namespace

@@ -60,9 +60,8 @@ void Memory::adopt(std::span<std::byte> bytes, Space space) {
   allocations_[bytes.data()] = {bytes, space, nullptr, {bytes, "registered memory"}};
 }
 
-void Memory::adopt_argument(Region region, const worker::HostArray& array) {
-  allocations_[array.bytes().data()] = {array.bytes(), Space::kDevice, nullptr, std::move(region),
-                                        &array};
+void Memory::adopt_argument(Region region, Space space, const worker::HostArray& array) {
+  allocations_[array.bytes().data()] = {array.bytes(), space, nullptr, std::move(region), &array};
 }
 
 void Memory::add_heap_block(std::span<std::byte> block) {

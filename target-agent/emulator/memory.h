@@ -34,7 +34,7 @@ class Memory {
   std::byte* allocate(const std::string& name, std::size_t bytes, Space space, const v1::Run& run);
   void adopt(std::span<std::byte> bytes, Space space);
   // `region` describes the contents of `array`, which must outlive the allocation.
-  void adopt_argument(Region region, const worker::HostArray& array);
+  void adopt_argument(Region region, Space space, const worker::HostArray& array);
   // Device code has got `block` from malloc or new.
   void add_heap_block(std::span<std::byte> block);
   // `start` is that of an allocation. Returns a fault if its canaries were overwritten.

@@ -203,8 +203,9 @@ v1::Inspection inspect_compilers() {
 }
 
 void add_interpreters(v1::Inspection& inspection) {
-  add_program(inspection, "Python", os::find_program("python3"), "sudo apt install python3-numpy");
-  add_program(inspection, "Octave", os::find_program("octave-cli"), "sudo apt install octave");
+  add_program(inspection, "Python", os::find_program(os::python_name()),
+              "sudo apt install python3-numpy, or set SIL_PYTHON");
+  add_program(inspection, "Octave", os::find_program(os::octave_name()), "sudo apt install octave");
 }
 
 }  // namespace sil::machine

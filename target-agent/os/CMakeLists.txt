@@ -1,1 +1,1 @@
-silpil_library(sil_os Threads::Threads)
+silpil_library(sil_os Threads::Threads Boost::headers)

@@ -81,4 +81,14 @@ std::vector<std::string> group_names() {
   return names;
 }
 
+std::string python_name() {
+  const char* chosen = std::getenv("SIL_PYTHON");
+  return chosen != nullptr && *chosen != '\0' ? chosen : "python3";
+}
+
+std::string octave_name() {
+  const char* chosen = std::getenv("SIL_OCTAVE");
+  return chosen != nullptr && *chosen != '\0' ? chosen : "octave-cli";
+}
+
 }  // namespace sil::os

@@ -1,25 +1,22 @@
 // The worker that calls a CPU reference. It converts each array to the type that the chosen variant
 // of the function takes, and its outputs to the type that was asked for.
-#include <array>
 #include <cfenv>
 #include <chrono>
 #include <cstring>
 #include <deque>
 
 #include "proto/wire/arguments.h"
+#include "target-agent/worker/frame.h"
 #include "target-agent/worker/host_array.h"
 #include "target-agent/worker/shared_object.h"
 
 namespace sil::worker {
 namespace {
 
-struct alignas(32) Slot {
-  std::array<std::byte, 64> bytes{};
-};
-
-Scalar scalar_taken(const sil_module::Parameter& parameter, Scalar given) {
-  const bool is_number = parameter.kind == v1::Parameter::NUMBER;
-  return is_number ? wire::from_wire(static_cast<v1::Scalar>(parameter.scalar)) : given;
+Scalar scalar_taken(const sil_module::Parameter& parameter, const Operand& operand) {
+  const bool is_number = parameter.kind == v1::Parameter::NUMBER && !operand.argument.is_record();
+  return is_number ? wire::from_wire(static_cast<v1::Scalar>(parameter.scalar))
+                   : operand.type.scalar;
 }
 
 int rounding_mode(v1::Run::Rounding rounding) {
@@ -54,33 +51,35 @@ class ReferenceBackend : public Backend {
     const std::size_t count = call.operands.size();
     if (arrays_.size() < count) arrays_.resize(count);
     std::vector<Scalar> taken(count);
-    std::vector<Slot> slots(count + 1);
-    std::vector<void*> arguments;
+    Frame frame(call, function);
     for (std::size_t i = 0; i < count; ++i) {
       const Operand& operand = call.operands[i];
       const bool is_result = operand.role() == v1::Argument::RESULT;
-      taken[i] =
-          scalar_taken(is_result ? function.signature.result : function.signature.parameters[i],
-                       operand.type.scalar);
-      arguments.push_back(&slots[i]);
-      if (!is_result) stage(operand, taken[i], call.run, arrays_[i], slots[i]);
+      taken[i] = scalar_taken(
+          is_result ? function.signature.result : function.signature.parameters[i], operand);
+      if (operand.is_array()) {
+        stage(operand, taken[i], call.run, arrays_[i]);
+        frame.point(i, arrays_[i].bytes().data(), size_of(taken[i]) * operand.type.lanes);
+      } else if (operand.role() == v1::Argument::VALUE) {
+        convert(operand.type.scalar, operand.input.data(), taken[i], frame.value(i),
+                scalars_in(operand));
+      }
     }
 
+    v1::RunResult result;
     const auto start = std::chrono::steady_clock::now();
     std::fesetround(rounding_mode(call.run.rounding()));
-    function.call(arguments.data(), &slots.back());
+    frame.invoke(result);
     std::fesetround(FE_TONEAREST);
-    v1::RunResult result;
     result.set_seconds(
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-
     for (std::size_t i = 0; i < count; ++i) {
       const Operand& operand = call.operands[i];
       if (operand.is_array()) {
         if (auto fault = arrays_[i].check_canaries()) *result.add_faults() = *std::move(fault);
       }
       if (!wire::has_output(operand.argument)) continue;
-      convert(taken[i], operand.is_array() ? arrays_[i].bytes().data() : slots.back().bytes.data(),
+      convert(taken[i], operand.is_array() ? arrays_[i].bytes().data() : frame.returned(),
               wire::output_scalar_of(operand.argument), operand.output.data(), scalars_in(operand));
     }
     result.set_completed(true);
@@ -99,20 +98,20 @@ class ReferenceBackend : public Backend {
     return operand.argument.elements() * operand.type.lanes;
   }
 
-  static void stage(const Operand& operand, Scalar taken, const v1::Run& run, HostArray& array,
-                    Slot& slot) {
-    std::byte* place = slot.bytes.data();
-    if (operand.is_array()) {
-      place = array
-                  .place(operand.argument.name(), {taken, operand.type.lanes},
-                         scalars_in(operand) * size_of(taken), run)
-                  .data();
-      std::memcpy(slot.bytes.data(), &place, sizeof place);
+  static void stage(const Operand& operand, Scalar taken, const v1::Run& run, HostArray& array) {
+    const std::size_t count = scalars_in(operand);
+    if (operand.carries_over) {
+      if (operand.argument.carried_scalar() == v1::SCALAR_UNSPECIFIED) return;
+      const Scalar carried = wire::from_wire(operand.argument.carried_scalar());
+      std::vector<std::byte> rounded(count * size_of(carried));
+      convert(taken, array.bytes().data(), carried, rounded.data(), count);
+      return convert(carried, rounded.data(), taken, array.bytes().data(), count);
     }
+    array.place(operand.argument.name(), {taken, operand.type.lanes}, count * size_of(taken), run);
     if (operand.input.empty()) {
       poison(array.bytes(), taken, run);
     } else {
-      convert(operand.type.scalar, operand.input.data(), taken, place, scalars_in(operand));
+      convert(operand.type.scalar, operand.input.data(), taken, array.bytes().data(), count);
     }
   }
 

@@ -4,6 +4,7 @@
 
 #include "proto/wire/arguments.h"
 #include "proto/wire/tools.h"
+#include "target-agent/build/prebuilt.h"
 #include "target-agent/machine/inspection.h"
 #include "target-agent/os/system.h"
 #include "target-agent/store/cache_limit.h"
@@ -128,6 +129,9 @@ v1::BuildResponse Agent::build(const v1::BuildRequest& request,
 v1::BuildResponse Agent::build_for_target(const v1::BuildRequest& request,
                                           const supervise::Cancelled& cancelled) {
   const Target::Chosen& target = target_for(request.on_cpu(), cancelled);
+  if (build::has_device_image(request) && target.is_gpu()) {
+    return builder_.build(request, build::image_toolchain(), build::GlueForm::none, cancelled);
+  }
   const bool is_cubin = target.is_gpu() && request.kind() == v1::BuildRequest::KERNELS;
   const auto for_tool =
       request.tool() == v1::TOOL_NONE
@@ -148,7 +152,9 @@ v1::BuildResponse Agent::build_for_elsewhere(const v1::BuildRequest& request,
       build::make_gpu_toolchain({there.architecture(), there.driver(),
                                  there.machine() == "aarch64" && os::machine_name() != "aarch64"});
   v1::BuildResponse response =
-      builder_.build(request, *toolchain, build::GlueForm::cubin, cancelled);
+      build::has_device_image(request)
+          ? builder_.build(request, build::image_toolchain(), build::GlueForm::none, cancelled)
+          : builder_.build(request, *toolchain, build::GlueForm::cubin, cancelled);
   if (!response.build().empty()) {
     response.set_path(blobs_.find(build::BuildName::parse(response.build()).digest).string());
   }
@@ -176,10 +182,14 @@ void Agent::run(const std::string& peer, const RunStream::Read& read, const RunS
   load.set_is_kernel(name.kind == v1::BuildRequest::KERNELS);
   load.set_memory_path(open.memory_path());
   const RunStream::Surroundings around{
-      read, write,
+      read,
+      write,
       [&] { return target != nullptr ? wait_in(target->turn, open, write, cancelled) : nullptr; },
       [&] { return target != nullptr ? sensors_.read_if_due(target->device) : std::nullopt; },
-      settings_.case_bytes};
+      settings_.case_bytes,
+      [&](const std::string& digest, std::span<std::byte> bytes) {
+        blobs_.read_into(digest, bytes);
+      }};
   if (open.tool() != v1::TOOL_NONE) {
     if (target == nullptr) throw std::invalid_argument("a reference runs under no tool");
     RunStream(*open_tool(open, target->is_gpu(), cancelled), around).serve(load);

@@ -7,12 +7,34 @@
 
 #include "proto/wire/arguments.h"
 #include "proto/wire/chunks.h"
+#include "target-agent/service/step_relay.h"
 
 namespace sil::service {
 namespace {
 
 void require(bool condition, const char* message) {
   if (!condition) throw std::invalid_argument(message);
+}
+
+bool is_paced(const v1::Batch& batch) {
+  for (const v1::Case& each : batch.cases()) {
+    for (const v1::Run& run : each.runs()) {
+      if (!run.is_paced()) continue;
+      require(batch.cases_size() == 1 && each.runs_size() == 1 && each.steps() > 0,
+              "a paced run has steps, and is alone in its batch");
+      return true;
+    }
+  }
+  return false;
+}
+
+void check_shape(const v1::Argument& argument) {
+  __uint128_t elements = 1;
+  for (const std::uint64_t length : argument.shape()) {
+    elements = std::min<__uint128_t>(elements * length, UINT64_MAX);
+  }
+  require(argument.shape().empty() || elements == argument.elements(),
+          "a shape does not fit its array");
 }
 
 }  // namespace
@@ -30,14 +52,15 @@ void RunStream::serve(v1::Load load) {
     v1::Batch& batch = *request.mutable_batch();
     for (const v1::Case& each : batch.cases()) check(each);
     std::vector<Arrays> outputs;
+    const bool relays = arena_ && is_paced(batch);
     if (arena_) {
       const Arrays inputs = place_inputs(batch);
       outputs = place_outputs(batch);
-      receive(inputs);
+      if (!relays) receive(inputs);
     }
-    const v1::RunResponse response = run(batch);
+    const v1::RunResponse response = relays ? run_paced(batch) : run(batch, around_.take_turn());
     if (!around_.write(response)) return;
-    if (arena_) send_outputs(batch, response.results(), outputs);
+    if (arena_ && !relays) send_outputs(batch, response.results(), outputs);
     written_.clear();
     if (!batch.keep_inputs()) read_only_.clear();
   }
@@ -47,17 +70,34 @@ void RunStream::check(const v1::Case& request) const {
   int parameters = 0;
   int outputs = 0;
   std::uint64_t travelling = 0;
+  int symbols = 0;
+  const v1::Argument* previous = nullptr;
   for (const v1::Argument& argument : request.arguments()) {
     require(v1::Argument::Role_IsValid(argument.role()), "unknown role");
-    const std::size_t bytes = wire::bytes_of(argument);
+    require(v1::Argument::Memory_IsValid(argument.memory()), "unknown memory");
+    const std::size_t bytes = wire::all_input_bytes_of(argument, request);
     const bool is_value = argument.role() == v1::Argument::VALUE;
     const bool is_result = argument.role() == v1::Argument::RESULT;
     require(!is_value || argument.value().size() == bytes, "a value has the wrong size");
     require(!(is_value || is_result) || argument.elements() == 1, "a value is one element");
     require(!is_result || &argument == &*request.arguments().rbegin(), "a result must come last");
-    parameters += is_result ? 0 : 1;
+    check_shape(argument);
+    require(argument.role() != v1::Argument::SIZE ||
+                (previous != nullptr && wire::is_array(*previous) && argument.elements() <= 16 &&
+                 previous->memory() == v1::Argument::HOST && argument.scalar() == v1::SCALAR_I32),
+            "a size is at most 16 ints, and follows an array in host memory");
+    previous = &argument;
+    if (argument.memory() == v1::Argument::SYMBOL) {
+      require(symbols < loaded_.symbols_size() && wire::is_array(argument) &&
+                  wire::bytes_of(argument) <= loaded_.symbols(symbols++).bytes(),
+              "an array does not fit its symbol");
+    }
+    require(!wire::is_parameter(argument) || symbols == 0, "symbols must follow the parameters");
+    parameters += wire::is_parameter(argument) ? 1 : 0;
     outputs += wire::has_output(argument) ? 1 : 0;
-    if (wire::has_input(argument) || wire::has_output(argument)) travelling += bytes;
+    travelling +=
+        std::max(wire::has_input(argument) ? bytes : 0,
+                 wire::has_output(argument) ? wire::all_output_bytes_of(argument, request) : 0);
     if (arena_ && travelling > around_.case_bytes) {
       throw TooLarge(
           fmt::format("a case's arrays are larger than the agent's --tensor-limit of {} bytes",
@@ -65,7 +105,9 @@ void RunStream::check(const v1::Case& request) const {
     }
   }
   for (const v1::Signature& signature : loaded_.signatures()) {
-    require(signature.parameters_size() == parameters, "the number of arguments is wrong");
+    require(signature.parameters_size() == parameters ||
+                signature.result().kind() == v1::Parameter::ANY,
+            "the number of arguments is wrong");
   }
   require(!is_kernel_ || (request.launch().grid_size() == 3 && request.launch().block_size() == 3),
           "a kernel needs three grid and three block sizes");
@@ -93,7 +135,7 @@ RunStream::Arrays RunStream::place_inputs(v1::Batch& batch) {
   for (v1::Case& each : *batch.mutable_cases()) {
     for (v1::Argument& argument : *each.mutable_arguments()) {
       if (!wire::has_input(argument)) continue;
-      const std::size_t bytes = wire::bytes_of(argument);
+      const std::size_t bytes = wire::all_input_bytes_of(argument, each);
       const bool is_read_only = argument.role() == v1::Argument::IN;
       if (is_read_only && batch.use_kept_inputs()) {
         require(kept < read_only_.size() && read_only_[kept].size() == bytes,
@@ -103,7 +145,11 @@ RunStream::Arrays RunStream::place_inputs(v1::Batch& batch) {
       }
       const Block& block = allocate(is_read_only ? read_only_ : written_, bytes);
       argument.set_input_offset(block.offset());
-      to_come.push_back(block.bytes());
+      if (argument.input_blob().empty()) {
+        to_come.push_back(block.bytes());
+      } else {
+        around_.read_blob(argument.input_blob(), block.bytes());
+      }
     }
   }
   return to_come;
@@ -117,10 +163,10 @@ std::vector<RunStream::Arrays> RunStream::place_outputs(v1::Batch& batch) {
       run.clear_output_offsets();
       for (const v1::Argument& argument : each.arguments()) {
         if (!wire::has_output(argument)) continue;
-        const std::size_t bytes = wire::output_bytes_of(argument);
+        const std::size_t bytes = wire::all_output_bytes_of(argument, each);
         // After the last run, nothing needs an INOUT array's first contents.
         const bool replaces_input = wire::has_input(argument) &&
-                                    bytes == wire::bytes_of(argument) &&
+                                    bytes == wire::all_input_bytes_of(argument, each) &&
                                     &run == &*each.runs().rbegin();
         const std::size_t offset =
             replaces_input ? argument.input_offset() : allocate(written_, bytes).offset();
@@ -141,10 +187,21 @@ void RunStream::receive(const Arrays& inputs) const {
   });
 }
 
-v1::RunResponse RunStream::run(const v1::Batch& batch) {
+v1::RunResponse RunStream::run_paced(v1::Batch& batch) {
+  Block& block = allocate(written_, sizeof(os::Gate));
+  batch.mutable_cases(0)->mutable_runs(0)->set_gate_offset(block.offset());
+  // The turn comes first, since the relay's writes must not meet those of waiting for it.
+  FairQueue::Place turn = around_.take_turn();
+  StepRelay relay(batch.cases(0), arena_->bytes(), *new (block.data()) os::Gate, around_.read,
+                  around_.write);
+  v1::RunResponse response = run(batch, std::move(turn));
+  relay.finish();
+  return response;
+}
+
+v1::RunResponse RunStream::run(const v1::Batch& batch, FairQueue::Place turn) {
   v1::RunResponse response;
   v1::Results& results = *response.mutable_results();
-  FairQueue::Place turn = around_.take_turn();
   // A message has a size limit, which talkative cases could pass.
   std::size_t printed_budget = wire::kChunkBytes;
   for (const v1::Case& each : batch.cases()) {

@@ -33,6 +33,8 @@ class RunStream {
     std::function<std::optional<v1::Conditions>()> conditions;
     // For arrays that travel in the stream.
     std::uint64_t case_bytes = 0;
+    // Fills the bytes, which must be as many as the blob's.
+    std::function<void(const std::string& digest, std::span<std::byte>)> read_blob;
   };
 
   RunStream(supervise::CaseRunner& session, Surroundings around)
@@ -55,7 +57,8 @@ class RunStream {
   Arrays place_inputs(v1::Batch& batch);
   std::vector<Arrays> place_outputs(v1::Batch& batch);
   void receive(const Arrays& inputs) const;
-  v1::RunResponse run(const v1::Batch& batch);
+  v1::RunResponse run(const v1::Batch& batch, FairQueue::Place turn);
+  v1::RunResponse run_paced(v1::Batch& batch);
   void send_outputs(const v1::Batch& batch, const v1::Results& results,
                     const std::vector<Arrays>& outputs) const;
 

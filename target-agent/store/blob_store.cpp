@@ -45,6 +45,17 @@ std::optional<std::string> BlobStore::read(const std::string& digest) const {
   return std::nullopt;
 }
 
+void BlobStore::read_into(const std::string& digest, std::span<std::byte> bytes) const {
+  const std::filesystem::path path = find(digest);
+  const os::Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (os::read_exactly(file.get(), bytes.data(), bytes.size()) &&
+      digest_of({reinterpret_cast<const char*>(bytes.data()), bytes.size()}) == digest) {
+    return;
+  }
+  static_cast<void>(read(digest));
+  throw NotFound("the agent's blob " + digest + " is damaged, or has another size");
+}
+
 bool BlobStore::has(const std::string& digest) const { return mark_used(path_of(digest)); }
 
 std::filesystem::path BlobStore::find(const std::string& digest) const {

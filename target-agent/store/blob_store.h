@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 #include <optional>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -35,6 +36,8 @@ class BlobStore {
   // missing.
   [[nodiscard]] std::optional<std::string> read(const std::string& digest) const;
 
+  // Throws NotFound, also for one that is damaged or has another size.
+  void read_into(const std::string& digest, std::span<std::byte> bytes) const;
   // Throws NotFound.
   [[nodiscard]] std::filesystem::path find(const std::string& digest) const;
 

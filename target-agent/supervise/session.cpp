@@ -20,11 +20,11 @@ constexpr milliseconds kDefaultRunLimit = 60s;
 constexpr milliseconds kLongestRunLimit = 24h * 365;
 
 // A timeout is for the user's code. This covers what the worker does around it: starting the CUDA
-// runtime, and moving arrays at no less than 100 MB/s.
+// runtime, moving arrays at no less than 100 MB/s, and a millisecond for each step.
 milliseconds grace_for(const v1::Case& request) {
   std::size_t bytes = 0;
   for (const v1::Argument& argument : request.arguments()) bytes += wire::bytes_of(argument);
-  return 500ms + milliseconds(bytes / 100'000);
+  return 500ms + milliseconds(wire::steps_of(request) * bytes / 100'000 + request.steps());
 }
 
 }  // namespace
@@ -37,7 +37,15 @@ Session::Session(WorkerPool& pool, Cancelled cancelled)
 
 std::variant<v1::WorkerReply, v1::Fault> Session::await(milliseconds limit, milliseconds grace,
                                                         std::string& printed) {
+  using Clock = std::chrono::steady_clock;
+  auto deadline = Clock::now() + limit + grace;
   Worker::Outcome outcome = member_.worker->receive(limit + grace, cancelled_);
+  while (const auto* reply = std::get_if<v1::WorkerReply>(&outcome)) {
+    if (reply->reply_case() != v1::WorkerReply::kWaitedMs) break;
+    deadline += milliseconds(reply->waited_ms());
+    outcome = member_.worker->receive(std::chrono::ceil<milliseconds>(deadline - Clock::now()),
+                                      cancelled_);
+  }
   if (auto* reply = std::get_if<v1::WorkerReply>(&outcome)) {
     if (reply->reply_case() == v1::WorkerReply::kFailure) throw DeviceError(reply->failure());
     return std::move(*reply);
@@ -75,6 +83,7 @@ v1::Loaded Session::load(const v1::Load& request) {
   }
   loaded.mutable_printed()->append(printed);
   if (!loaded.faults().empty()) member_.worker.reset();
+  is_spent_ = loaded.spends_worker();
   return loaded;
 }
 
@@ -102,7 +111,7 @@ void Session::run(const v1::Case& request, RunResults& results) {
       result.set_worker_lost(true);
     }
     result.mutable_printed()->append(printed);
-    met_fault_ = met_fault_ || wire::has_certain_fault(result);
+    is_spent_ = is_spent_ || wire::has_certain_fault(result);
     if (result.worker_lost()) leaving_ = std::move(member_.worker);
   }
 }
@@ -119,7 +128,7 @@ void Session::finish() {
 }
 
 void Session::close() {
-  if (is_alive() && !met_fault_) pool_.give_back(std::move(member_));
+  if (is_alive() && !is_spent_) pool_.give_back(std::move(member_));
 }
 
 }  // namespace sil::supervise

@@ -30,7 +30,8 @@ class Session : public CaseRunner {
   WorkerPool& pool_;
   Cancelled cancelled_;
   WorkerPool::Member member_;
-  bool met_fault_ = false;
+  // It must serve no other test.
+  bool is_spent_ = false;
   // One that has said its last, and may still be ending.
   std::unique_ptr<Worker> leaving_;
 };

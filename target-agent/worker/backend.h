@@ -9,6 +9,7 @@
 
 #include "proto/data/element_type.h"
 #include "proto/sil/worker.pb.h"
+#include "proto/wire/arguments.h"
 #include "proto/wire/faults.h"
 
 namespace sil::worker {
@@ -23,17 +24,23 @@ struct Operand {
   std::span<const std::byte> input;
   // Where an OUT, INOUT or RESULT argument is to be stored.
   std::span<std::byte> output;
+  // It stays as the last step left it, and has no `input`.
+  bool carries_over = false;
 
   [[nodiscard]] v1::Argument::Role role() const { return argument.role(); }
-  [[nodiscard]] bool is_array() const {
-    return role() != v1::Argument::VALUE && role() != v1::Argument::RESULT;
+  [[nodiscard]] bool is_array() const { return wire::is_array(argument); }
+  [[nodiscard]] bool is_in(v1::Argument::Memory memory) const {
+    return is_array() && argument.memory() == memory;
   }
 };
 
+// One step of a run.
 struct Call {
   std::vector<Operand> operands;
   const v1::Launch& launch;
   const v1::Run& run;
+  bool is_first = true;
+  bool is_last = true;
 };
 
 // Ends a load or a run with one fault; the worker lives on.

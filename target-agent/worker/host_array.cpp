@@ -25,21 +25,50 @@ Canaries canaries_around(std::span<std::byte> array, std::span<std::byte> room) 
 
 }  // namespace
 
+void fill(std::span<std::byte> bytes, const Operand& operand, const v1::Run& run) {
+  if (operand.carries_over) return;
+  if (operand.input.empty()) {
+    std::memset(bytes.data(), poison_for(operand.role(), run), bytes.size());
+  } else {
+    std::memcpy(bytes.data(), operand.input.data(), bytes.size());
+  }
+}
+
+void take(std::span<const std::byte> bytes, const Operand& operand, v1::RunResult& result) {
+  std::copy_n(bytes.begin(), operand.output.size(), operand.output.begin());
+  if (operand.role() == v1::Argument::IN && !bytes.empty() &&
+      std::memcmp(bytes.data(), operand.input.data(), bytes.size()) != 0) {
+    const auto changed = std::mismatch(bytes.begin(), bytes.end(), operand.input.begin()).first;
+    *result.add_faults() =
+        input_modified(operand.argument.name(), operand.type, changed - bytes.begin());
+  }
+}
+
+void HostArray::make_room(std::size_t bytes) {
+  const std::size_t room = os::round_up(std::max<std::size_t>(bytes, 1), os::page_size());
+  if (room <= open_.size()) return;
+  open_ = bytes_ = {};
+  mapping_ = {};
+  allocated_.reset();
+  if (room > os::memory_size()) throw std::bad_alloc();
+  if (allocator_) {
+    allocated_ = allocator_(room);
+    open_ = {allocated_.get(), room};
+    return;
+  }
+  mapping_ = os::Mapping::reserve(room + 2 * kGuardBytes);
+  mapping_.open(kGuardBytes, room);
+  open_ = {mapping_.data() + kGuardBytes, room};
+}
+
 std::span<std::byte> HostArray::place(const std::string& name, ElementType type, std::size_t bytes,
                                       const v1::Run& run) {
-  if (const std::size_t room = os::round_up(std::max<std::size_t>(bytes, 1), os::page_size());
-      room > open_.size()) {
-    open_ = bytes_ = {};
-    mapping_ = {};
-    if (room > os::memory_size()) throw std::bad_alloc();
-    mapping_ = os::Mapping::reserve(room + 2 * kGuardBytes);
-    mapping_.open(kGuardBytes, room);
-    open_ = {mapping_.data() + kGuardBytes, room};
-  }
+  const std::size_t margin = allocator_ ? kCanaryBytes : 0;
+  make_room(bytes + 2 * margin);
   name_ = name;
   type_ = type;
   canary_ = canary_for(run);
-  bytes_ = open_.subspan(offset_in(open_.size(), bytes, type, run), bytes);
+  bytes_ = open_.subspan(margin + offset_in(open_.size() - 2 * margin, bytes, type, run), bytes);
   const Canaries canaries = canaries_around(bytes_, open_);
   std::fill(canaries.before.begin(), canaries.before.end(), canary_);
   std::fill(canaries.after.begin(), canaries.after.end(), canary_);
@@ -47,23 +76,15 @@ std::span<std::byte> HostArray::place(const std::string& name, ElementType type,
 }
 
 std::span<std::byte> HostArray::stage(const Operand& operand, const v1::Run& run) {
+  if (operand.carries_over) return bytes_;
   place(operand.argument.name(), operand.type, operand.bytes, run);
-  if (operand.input.empty()) {
-    std::memset(bytes_.data(), poison_for(operand.role(), run), bytes_.size());
-  } else {
-    std::memcpy(bytes_.data(), operand.input.data(), bytes_.size());
-  }
+  fill(bytes_, operand, run);
   return bytes_;
 }
 
 void HostArray::collect(const Operand& operand, v1::RunResult& result) const {
-  std::copy_n(bytes_.begin(), operand.output.size(), operand.output.begin());
   if (auto fault = check_canaries()) *result.add_faults() = *std::move(fault);
-  if (operand.role() == v1::Argument::IN && !bytes_.empty() &&
-      std::memcmp(bytes_.data(), operand.input.data(), bytes_.size()) != 0) {
-    const auto changed = std::mismatch(bytes_.begin(), bytes_.end(), operand.input.begin()).first;
-    *result.add_faults() = input_modified(name_, type_, changed - bytes_.begin());
-  }
+  take(bytes_, operand, result);
 }
 
 std::optional<v1::Fault> HostArray::check_canaries() const {

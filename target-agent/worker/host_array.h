@@ -1,5 +1,8 @@
 #pragma once
 
+#include <functional>
+#include <memory>
+
 #include <cstddef>
 #include <optional>
 #include <span>
@@ -11,15 +14,29 @@
 
 namespace sil::worker {
 
+// Sets `bytes` to the operand's input or to the run's poison, unless it carries over.
+void fill(std::span<std::byte> bytes, const Operand& operand, const v1::Run& run);
+
+// Stores `bytes` as the operand's output, or adds a fault if it is an IN array that has changed.
+void take(std::span<const std::byte> bytes, const Operand& operand, v1::RunResult& result);
+
 // An array in ordinary memory as the user's code gets it: between unmapped pages, with canaries in
 // the gaps. Its pages are reused from run to run.
 class HostArray {
  public:
+  // Gives this many bytes, aligned to a page. Throws std::bad_alloc.
+  using Allocator = std::function<std::shared_ptr<std::byte>(std::size_t)>;
+
+  HostArray() = default;
+  // In special memory, which has canaries around it but no unmapped pages.
+  explicit HostArray(Allocator allocator) : allocator_(std::move(allocator)) {}
+
   // Makes room for an array of `type`, where `run` places it, and sets the canaries.
   std::span<std::byte> place(const std::string& name, ElementType type, std::size_t bytes,
                              const v1::Run& run);
 
-  // Places an operand, and fills it with its input or with the run's poison.
+  // Places an operand, and fills it with its input or with the run's poison, unless it carries
+  // over.
   std::span<std::byte> stage(const Operand& operand, const v1::Run& run);
 
   // After the run: stores the operand's output, and adds a fault for a damaged canary or a changed
@@ -34,6 +51,10 @@ class HostArray {
   [[nodiscard]] std::span<std::byte> bytes() const { return bytes_; }
 
  private:
+  void make_room(std::size_t bytes);
+
+  Allocator allocator_;
+  std::shared_ptr<std::byte> allocated_;
   os::Mapping mapping_;
   std::span<std::byte> open_;
   std::span<std::byte> bytes_;

@@ -10,13 +10,13 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "proto/wire/arguments.h"
 #include "target-agent/os/process.h"
 #include "target-agent/os/shared_arena.h"
 #include "target-agent/worker/backend.h"
 #include "target-agent/worker/channel.h"
 #include "target-agent/worker/lifeline.h"
 #include "target-agent/worker/shared_object.h"
+#include "target-agent/worker/steps.h"
 
 namespace sil::worker {
 namespace {
@@ -91,21 +91,6 @@ void report_crashes() {
   ::setrlimit(RLIMIT_CORE, &no_core_files);
 }
 
-// Calls `step`, and makes faults of what it throws.
-template <class Result, class Step>
-Result attempt(const Step& step) {
-  Result failed;
-  try {
-    return step();
-  } catch (const FaultError& error) {
-    *failed.add_faults() = error.fault;
-  } catch (const std::bad_alloc&) {
-    *failed.add_faults() =
-        wire::make_fault(v1::Fault::OUT_OF_MEMORY, "its arrays don't fit in memory");
-  }
-  return failed;
-}
-
 class Server {
  public:
   explicit Server(Backend& backend) : backend_(backend) {}
@@ -131,8 +116,8 @@ class Server {
   void run(const v1::Case& request) {
     v1::WorkerReply reply;
     for (const v1::Run& run : request.runs()) {
-      const Call call{operands(request, run), request.launch(), run};
-      *reply.mutable_result() = attempt<v1::RunResult>([&] { return backend_.run(call); });
+      *reply.mutable_result() =
+          run_steps(backend_, request, run, {memory_.data(), memory_.size()}, tell_of_wait);
       std::fflush(nullptr);
       send(reply);
       if (reply.result().worker_lost()) finish();
@@ -140,28 +125,10 @@ class Server {
   }
 
  private:
-  [[nodiscard]] std::span<std::byte> range(std::size_t offset, std::size_t bytes) const {
-    if (offset > memory_.size() || bytes > memory_.size() - offset) {
-      throw std::out_of_range("an array lies outside the shared memory");
-    }
-    return {memory_.data() + offset, bytes};
-  }
-
-  [[nodiscard]] std::vector<Operand> operands(const v1::Case& request, const v1::Run& run) const {
-    std::vector<Operand> all;
-    int outputs = 0;
-    for (const v1::Argument& argument : request.arguments()) {
-      Operand operand{argument, wire::type_of(argument), wire::bytes_of(argument), {}, {}};
-      if (argument.role() == v1::Argument::VALUE) {
-        operand.input = std::as_bytes(std::span(argument.value()));
-      }
-      if (wire::has_input(argument)) operand.input = range(argument.input_offset(), operand.bytes);
-      if (wire::has_output(argument)) {
-        operand.output = range(run.output_offsets(outputs++), wire::output_bytes_of(argument));
-      }
-      all.push_back(operand);
-    }
-    return all;
+  static void tell_of_wait(std::chrono::milliseconds waited) {
+    v1::WorkerReply reply;
+    reply.set_waited_ms(waited.count());
+    send(reply);
   }
 
   Backend& backend_;
@@ -180,6 +147,9 @@ void abandon(const std::vector<v1::Fault>& faults) {
   } else {
     reply.mutable_result()->mutable_faults()->Add(faults.begin(), faults.end());
     reply.mutable_result()->set_worker_lost(true);
+    for (v1::Fault& fault : *reply.mutable_result()->mutable_faults()) {
+      if (const auto step = current_step()) fault.set_step(*step);
+    }
   }
   ::fflush_unlocked(stdout);
   send(reply);

@@ -6,7 +6,9 @@
 
 #include <array>
 #include <boost/core/demangle.hpp>
+#include <fstream>
 
+#include "proto/wire/bundle.h"
 #include "target-agent/os/descriptor.h"
 #include "target-agent/os/files.h"
 
@@ -21,6 +23,7 @@ void copy_parameter(const sil_module::Parameter& from, v1::Parameter& to) {
   to.set_scalar(static_cast<v1::Scalar>(from.scalar));
   to.set_lanes(from.lanes);
   to.set_bytes(from.bytes);
+  to.set_record(from.record);
 }
 
 [[noreturn]] void refuse(const std::string& message) {
@@ -50,9 +53,36 @@ void* open_fresh(const std::string& path) {
   return handle;
 }
 
+// The libraries are loaded first, so that the loader knows each by the name that it gives itself.
+void* open_bundle(const v1::Bundle& bundle) {
+  const os::TemporaryFolder folder(os::scratch_folder());
+  std::vector<std::string> waiting;
+  for (const v1::Bundle::File& library : bundle.libraries()) {
+    waiting.push_back(folder.path() / std::filesystem::path(library.name()).filename());
+    os::write_file(waiting.back(), library.contents());
+  }
+  // One may need another. The main object has the search path for those that are left.
+  const auto loads = [](const std::string& path) {
+    return ::dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL) != nullptr;
+  };
+  while (std::erase_if(waiting, loads) > 0) continue;
+  os::write_file(folder.path() / "silpil-build", bundle.main());
+  return open_fresh(folder.path() / "silpil-build");
+}
+
+void* open_build(const std::string& path, bool& has_libraries) {
+  std::string start(wire::kBundleMark.size(), '\0');
+  std::ifstream(path).read(start.data(), static_cast<std::streamsize>(start.size()));
+  const auto bundle =
+      start == wire::kBundleMark ? wire::bundle_in(os::read_file(path)) : std::nullopt;
+  has_libraries = bundle.has_value();
+  return bundle ? open_bundle(*bundle) : open_fresh(path);
+}
+
 void call_without_arguments(const sil_module::Function* function) {
-  alignas(16) std::array<std::byte, 64> result{};
-  if (function != nullptr) function->call(nullptr, result.data());
+  if (function == nullptr) return;
+  std::vector<std::byte> result(function->signature.result.bytes);
+  function->call(nullptr, result.data(), nullptr);
 }
 
 }  // namespace
@@ -71,7 +101,15 @@ v1::Signature signature_of(const sil_module::Signature& signature, v1::Variant v
   return message;
 }
 
-SharedObject::SharedObject(const v1::Load& request) : handle_(open_fresh(request.path())) {
+v1::Symbol symbol_of(const sil_module::Signature& signature) {
+  v1::Symbol symbol;
+  copy_parameter(signature.result, *symbol.mutable_type());
+  symbol.set_bytes(signature.parameters[0].bytes);
+  return symbol;
+}
+
+SharedObject::SharedObject(const v1::Load& request)
+    : handle_(open_build(request.path(), has_libraries_)) {
   const auto numbered = [&](unsigned index) {
     const void* found = symbol(fmt::format("sil_function_{}", index));
     if (found == nullptr) refuse(fmt::format("the build has no function {}", index));
@@ -84,6 +122,7 @@ SharedObject::SharedObject(const v1::Load& request) : handle_(open_fresh(request
   };
   dump_counters = reinterpret_cast<void (*)()>(symbol("sil_dump_counters"));
   variants_ = numbered(request.selection().function());
+  for (const unsigned index : request.selection().symbols()) variables_.push_back(numbered(index));
   for (const unsigned index : request.selection().init()) init_ = procedure(index, "init");
   for (const unsigned index : request.selection().terminate()) {
     terminate_ = procedure(index, "terminate");
@@ -96,7 +135,20 @@ v1::Loaded SharedObject::signatures() const {
     if (variants_[i].call == nullptr) continue;
     *loaded.add_signatures() = signature_of(variants_[i].signature, static_cast<v1::Variant>(i));
   }
+  for (const sil_module::Function* variable : variables_) {
+    *loaded.add_symbols() = symbol_of(variable->signature);
+  }
+  loaded.set_spends_worker(has_libraries_);
   return loaded;
+}
+
+void* SharedObject::locate(std::size_t variable, const Operand& operand) const {
+  void* address = nullptr;
+  variables_.at(variable)->call(nullptr, &address, nullptr);
+  if (address == nullptr) {
+    refuse(operand.argument.name() + " is not a __constant__ or __device__ variable");
+  }
+  return address;
 }
 
 const sil_module::Function& SharedObject::function(v1::Variant variant) const {

@@ -10,6 +10,9 @@ namespace sil::worker {
 
 v1::Signature signature_of(const sil_module::Signature& signature, v1::Variant variant);
 
+// Of a variable that was exported with this signature.
+v1::Symbol symbol_of(const sil_module::Signature& signature);
+
 // Has gcov write its counters, if the latest SharedObject was built for coverage.
 void dump_coverage();
 
@@ -30,11 +33,17 @@ class SharedObject {
   void call_init() const;
   void call_terminate() const;
 
+  // The address on the device of the n-th selected variable, which `operand` names. Throws
+  // FaultError.
+  [[nodiscard]] void* locate(std::size_t variable, const Operand& operand) const;
+
   // Null if it is not exported. Builds export the names that start with "sil_".
   [[nodiscard]] void* symbol(const std::string& name) const;
 
  private:
+  bool has_libraries_ = false;
   void* handle_;
+  std::vector<const sil_module::Function*> variables_;
   const sil_module::Function* variants_;
   const sil_module::Function* init_ = nullptr;
   const sil_module::Function* terminate_ = nullptr;

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "target-agent/build/prebuilt.h"
 #include "target-agent/build/toolchain.h"
 #include "target-agent/emulator/toolchain/cpu_toolchain.h"
 #include "target-agent/emulator/toolchain/flags.h"
@@ -94,6 +95,12 @@ class CpuToolchain final : public build::Toolchain {
   void build(const build::Job& job) const override {
     const HostFlags flags = translate_flags(job.flags);
     const Arguments libraries = library_arguments(job.libraries + flags.libraries);
+    for (const fs::path& prebuilt : job.prebuilt) {
+      if (!build::needs_gpu(prebuilt)) continue;
+      throw build::BuildFailure(
+          fmt::format("the CPU target can't run {}, which was built for a GPU", prebuilt.string()),
+          true);
+    }
     Arguments objects;
     for (const build::Unit& unit : job.units) {
       const std::string stem = job.folder / fmt::format("cpu-{}", objects.size());
@@ -110,7 +117,8 @@ class CpuToolchain final : public build::Toolchain {
     }
     job.run(Arguments{tools_.find_compiler(), "-shared", "-pthread", kWrappedFunctions, "-o",
                       job.output} +
-            objects + job.export_arguments + flags.link + libraries + job.extra_link_arguments);
+            objects + build::prebuilt_link_arguments(job) + job.export_arguments + flags.link +
+            libraries + job.extra_link_arguments);
   }
 
  private:
@@ -120,11 +128,17 @@ class CpuToolchain final : public build::Toolchain {
     const Arguments compiler =
         Arguments{tools_.find_compiler(), is_c ? "-std=gnu11" : "-std=gnu++" + flags.standard} +
         code_generation();
-    const Arguments reading =
-        job.preprocessor_arguments +
-        Arguments{
-            "-I",        tools_.headers, "-DSILPIL_CPU_TARGET", "-D__declspec(x)=", "-MD", "-MF",
-            stem + ".d", "-x",           is_c ? "c" : "c++"};
+    const Arguments reading = job.preprocessor_arguments + Arguments{"-I",
+                                                                     tools_.headers,
+                                                                     "-idirafter",
+                                                                     job.stand_ins,
+                                                                     "-DSILPIL_CPU_TARGET",
+                                                                     "-D__declspec(x)=",
+                                                                     "-MD",
+                                                                     "-MF",
+                                                                     stem + ".d",
+                                                                     "-x",
+                                                                     is_c ? "c" : "c++"};
     if (source.extension() != ".cu") {
       job.run(compiler + reading + flags.compile + job.extra_compile_arguments +
               Arguments{"-c", source, "-o", stem + ".o"});

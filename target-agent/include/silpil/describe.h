@@ -12,13 +12,14 @@
 // NOLINTBEGIN(bugprone-reserved-identifier): CUDA's names.
 struct __half;
 struct __nv_bfloat16;
+struct CUstream_st;
 // NOLINTEND(bugprone-reserved-identifier)
 
 namespace sil_module {
 
 // The numbers are those of the protocol.
-enum Passing : unsigned char { kValue, kPointer, kConstPointer };
-enum Kind : unsigned char { kOther, kNumber, kChar, kEnum, kVoid, kCudaError };
+enum Passing : unsigned char { kValue, kPointer, kConstPointer, kWrapped, kConstWrapped };
+enum Kind : unsigned char { kOther, kNumber, kChar, kEnum, kVoid, kCudaError, kStream, kAny };
 
 template <class...>
 struct MakeVoid {
@@ -84,12 +85,20 @@ SIL_LANE(LaneW, w);
 template <class SilLane>
 SIL_CONSTEXPR Parameter lanes_of(unsigned lanes, unsigned bytes) {
   return ScalarOf<SilLane>::kScalar != 0 && lanes * BytesOf<SilLane>::kBytes == bytes
-             ? Parameter{kValue, kNumber, ScalarOf<SilLane>::kScalar,
-                         static_cast<unsigned char>(lanes), bytes}
-             : Parameter{kValue, kOther, 0, 0, bytes};
+             ? Parameter{kValue,
+                         kNumber,
+                         ScalarOf<SilLane>::kScalar,
+                         static_cast<unsigned char>(lanes),
+                         bytes,
+                         0}
+             : Parameter{kValue, kOther, 0, 0, bytes, 0};
 }
 
 // The overloads are tried in order: a complex class, a vector, anything else.
+template <class SilType, class SilLane = decltype(SilType::re), class = decltype(SilType::im)>
+SIL_CONSTEXPR Parameter describe_value(int, int) {
+  return lanes_of<SilLane>(2, sizeof(SilType));
+}
 template <class SilType>
 SIL_CONSTEXPR auto describe_value(int, int)
     -> decltype(static_cast<SilType*>(nullptr)->imag(), typename SilType::value_type(),
@@ -104,7 +113,7 @@ SIL_CONSTEXPR Parameter describe_value(int, long) {
 }
 template <class SilType>
 SIL_CONSTEXPR Parameter describe_value(long, long) {
-  return __is_enum(SilType) ? Parameter{kValue, kEnum, 0, 1, BytesOf<SilType>::kBytes}
+  return __is_enum(SilType) ? Parameter{kValue, kEnum, 0, 1, BytesOf<SilType>::kBytes, 0}
                             : lanes_of<SilType>(1, BytesOf<SilType>::kBytes);
 }
 
@@ -118,20 +127,28 @@ struct IsCudaError<SilType, VoidIfValid<decltype(SilType::cudaErrorInvalidValue)
   static constexpr bool kValue = true;
 };
 
+// Specialised for each struct that a suite declares.
+template <class SilType>
+struct RecordOf {
+  static constexpr unsigned kId = 0;
+};
+
 template <class SilType>
 struct Plain {
   static SIL_CONSTEXPR Parameter get() {
-    return IsCudaError<SilType>::kValue ? Parameter{kValue, kCudaError, 0, 1, 4}
-                                        : describe_value<SilType>(0, 0);
+    Parameter described = IsCudaError<SilType>::kValue ? Parameter{kValue, kCudaError, 0, 1, 4, 0}
+                                                       : describe_value<SilType>(0, 0);
+    described.record = RecordOf<SilType>::kId;
+    return described;
   }
 };
 template <>
 struct Plain<void> {
-  static SIL_CONSTEXPR Parameter get() { return {kValue, kVoid, 0, 0, 0}; }
+  static SIL_CONSTEXPR Parameter get() { return {kValue, kVoid, 0, 0, 0, 0}; }
 };
 template <>
 struct Plain<char> {
-  static SIL_CONSTEXPR Parameter get() { return {kValue, kChar, ScalarOf<char>::kScalar, 1, 1}; }
+  static SIL_CONSTEXPR Parameter get() { return {kValue, kChar, ScalarOf<char>::kScalar, 1, 1, 0}; }
 };
 
 // What a pointer points to, without qualifiers and array extents.
@@ -153,6 +170,16 @@ template <class SilType, decltype(sizeof 0) kExtent, unsigned char kPassing>
 struct Pointee<SilType[kExtent], kPassing> : Pointee<SilType, kPassing> {};
 template <class SilType, decltype(sizeof 0) kExtent, unsigned char kPassing>
 struct Pointee<const SilType[kExtent], kPassing> : Pointee<SilType, kConstPointer> {};
+
+// Whether a struct's field is made of these numbers. A character, a bool or an enum is any integer
+// of its size.
+template <class SilField>
+SIL_CONSTEXPR bool is_made_of(unsigned scalar, unsigned lanes, unsigned element_bytes) {
+  const Parameter real = Pointee<SilField>::get();
+  const bool is_loose = real.kind == kChar || real.kind == kEnum || real.scalar == 1 || scalar == 1;
+  return real.bytes == element_bytes && real.lanes == lanes &&
+         (real.scalar == scalar || (is_loose && scalar < ScalarOf<__half>::kScalar));
+}
 
 // How a parameter is described, and how it is read from the `arguments` of Function::call. A
 // reference that may be written, or to an array, counts as a pointer.
@@ -179,10 +206,31 @@ struct Passed<const SilType (&)[kExtent]> : Pointee<const SilType> {
 };
 template <>
 struct Passed<void> : Plain<void> {};
+template <>
+struct Passed<CUstream_st*> {
+  static SIL_CONSTEXPR Parameter get() { return {kValue, kStream, 0, 0, sizeof(void*), 0}; }
+  static CUstream_st* read(void* argument) { return *static_cast<CUstream_st**>(argument); }
+};
+
+// A parameter as a call passes it: an object of this lives until the call has returned. wrapped.h
+// adds the parameters that need more than `Passed`.
+template <class SilType, class = void>
+struct Given : Passed<SilType> {
+  Given(void* argument, Context* /*context*/, unsigned /*index*/) : argument_(argument) {}
+  decltype(auto) pass() const { return Passed<SilType>::read(argument_); }
+
+ private:
+  void* argument_;
+};
 
 template <class SilResult, class... SilParameters>
 SIL_CONSTEXPR Signature describe(SilResult (*)(SilParameters...)) {
-  return {sizeof...(SilParameters), Passed<SilResult>::get(), {Passed<SilParameters>::get()...}};
+  return {sizeof...(SilParameters), Passed<SilResult>::get(), {Given<SilParameters>::get()...}};
+}
+
+template <class SilType>
+SIL_CONSTEXPR Signature describe_variable() {
+  return {0, Pointee<SilType>::get(), {{kValue, kOther, 0, 0, sizeof(SilType), 0}}};
 }
 
 // `type_of(&name, 0)` has the type of the function's address. If the name is overloaded or a

@@ -1,18 +1,20 @@
 // Makes the Function of a host function, or of a kernel on the CPU target. It suits C++14.
 #pragma once
 
-#include "describe.h"
+#include "wrapped.h"
 
 #define SIL_EXPORT extern "C" __attribute__((visibility("default")))
 
-namespace sil_module {
+// Stores the address that a __constant__ or __device__ variable has on the device, or null.
+#if defined(__NVCC__) && defined(__CUDACC__)
+#define SIL_LOCATE(address, variable) \
+  if (cudaGetSymbolAddress(address, variable) != cudaSuccess) *(address) = nullptr
+#else
+#define SIL_LOCATE(address, variable) \
+  *(address) = const_cast<void*>(static_cast<const volatile void*>(&(variable)))
+#endif
 
-template <unsigned... kIndices>
-struct Indices {};
-template <unsigned kCount, unsigned... kIndices>
-struct IndicesBelow : IndicesBelow<kCount - 1, kCount - 1, kIndices...> {};
-template <unsigned... kIndices>
-struct IndicesBelow<0, kIndices...> : Indices<kIndices...> {};
+namespace sil_module {
 
 template <bool kYes>
 struct Keep {};
@@ -23,28 +25,30 @@ struct Exported;
 template <class SilResult, class... SilParameters, SilResult (*kFunction)(SilParameters...)>
 struct Exported<SilResult (*)(SilParameters...), kFunction> {
   template <unsigned... kIndices>
-  static SilResult invoke(void** arguments, Indices<kIndices...> /*indices*/) {
+  static SilResult invoke(void** arguments, Context* context, Indices<kIndices...> /*indices*/) {
     static_cast<void>(arguments);
-    return kFunction(Passed<SilParameters>::read(arguments[kIndices])...);
+    static_cast<void>(context);
+    return kFunction(Given<SilParameters>(arguments[kIndices], context, kIndices).pass()...);
   }
 
   using All = IndicesBelow<sizeof...(SilParameters)>;
 
-  static void store(void** arguments, void* /*result*/, Keep<false> /*keep*/) {
-    static_cast<void>(invoke(arguments, All()));
+  static void store(void** arguments, void* /*result*/, Context* context, Keep<false> /*keep*/) {
+    static_cast<void>(invoke(arguments, context, All()));
   }
   template <bool kYes>
-  static void store(void** arguments, void* result, Keep<kYes> /*keep*/) {
-    const auto value = invoke(arguments, All());
+  static void store(void** arguments, void* result, Context* context, Keep<kYes> /*keep*/) {
+    const auto value = invoke(arguments, context, All());
     __builtin_memcpy(result, &value, sizeof value);
   }
 
   // An exception ends in std::terminate, which prints it: the worker's C++ runtime is another.
   // NOLINTNEXTLINE(bugprone-exception-escape)
-  static void call(void** arguments, void* result) noexcept {
+  static void call(void** arguments, void* result, Context* context) noexcept {
     constexpr Parameter kResult = Passed<SilResult>::get();
-    store(arguments, result,
-          Keep < kResult.passing == kValue && kResult.kind != kOther && kResult.kind != kVoid > ());
+    constexpr bool kIsKnown =
+        kResult.record != 0 || (kResult.kind != kOther && kResult.kind != kVoid);
+    store(arguments, result, context, Keep<(kResult.passing == kValue && kIsKnown)>());
   }
 
   static constexpr Function get() {

@@ -1,0 +1,163 @@
+#include "target-agent/build/glue_text.h"
+
+#include <fmt/format.h>
+
+#include "proto/wire/arguments.h"
+#include "target-agent/os/linker_names.h"
+
+namespace sil::build {
+namespace {
+
+template <class Types>
+std::string listed(const Types& types) {
+  return one_line(fmt::format("{}", fmt::join(types, ", ")));
+}
+
+std::string export_of_variable(const std::string& name, int index, GlueForm form) {
+  const std::string signature = fmt::format("sil_module::describe_variable<decltype({})>()", name);
+  if (form == GlueForm::cubin) {
+    return fmt::format(
+        "extern \"C\" {{ __device__ const volatile void* sil_kernel_{0} = &{1}; }}\n"
+        "extern \"C\" {{ __device__ sil_module::Signature sil_signature_{0} = {2}; }}\n",
+        index, name, signature);
+  }
+  return fmt::format(
+      "static void sil_locate_{0}(void**, void* sil_address, sil_module::Context*) "
+      "{{ SIL_LOCATE(static_cast<void**>(sil_address), {1}); }}\n"
+      "SIL_EXPORT const sil_module::Function sil_function_{0}[sil_module::kVariants] = "
+      "{{{{&sil_locate_{0}, {2}}}}};\n",
+      index, name, signature);
+}
+
+// What declares the types that a library's function may have.
+std::string declarations_for(const std::string& types) {
+  const auto has = [&](const char* word) { return types.find(word) != std::string::npos; };
+  std::string text = "#include <cuda_runtime.h>\n";
+  if (has("__half")) text += "#include <cuda_fp16.h>\n";
+  if (has("__nv_bfloat16")) text += "#include <cuda_bf16.h>\n";
+  if (has("std::complex")) text += "#include <complex>\n";
+  if (has("_T")) text += "#include <tmwtypes.h>\n";
+  constexpr std::string_view kEmx = "emxArray_";
+  for (std::size_t at = 0; (at = types.find(kEmx, at)) != std::string::npos;) {
+    at += kEmx.size();
+    text += fmt::format(
+        "#ifndef SIL_EMX_{0}\n#define SIL_EMX_{0}\nstruct emxArray_{0} {{ {0}* data; int* size; "
+        "int allocatedSize; int numDimensions; bool canFreeData; }};\n#endif\n",
+        types.substr(at, types.find_first_of(" *,&", at) - at));
+  }
+  return text;
+}
+
+}  // namespace
+
+const std::string& one_line(const std::string& text) {
+  if (text.find_first_of("\r\n") != std::string::npos || text.ends_with('\\')) {
+    throw std::invalid_argument("not a single line: " + text);
+  }
+  return text;
+}
+
+std::string export_of(const v1::Function& function, const std::string& name, int index,
+                      GlueForm form) {
+  if (function.is_variable()) return export_of_variable(name, index, form);
+  const std::string types = listed(function.parameter_types());
+  if (form == GlueForm::references && name.find('<') == std::string::npos) {
+    const std::string qualified = name.starts_with("::") ? name.substr(2) : name;
+    return fmt::format(
+        "SIL_PROBE_REFERENCE(sil_probe_{0}, {1}, {2}, {3})\n"
+        "SIL_EXPORT const sil_module::Function sil_function_{0}[] = "
+        "SIL_REFERENCE_VARIANTS(sil_probe_{0});\n",
+        index, qualified, name.substr(name.rfind(':') + 1), types);
+  }
+  const std::string type =
+      fmt::format("using sil_type_{} = decltype(sil_module::Choose<{}>::type_of(&{}, 0));\n", index,
+                  types, name);
+  if (form == GlueForm::cubin) {
+    return type + fmt::format(
+                      "extern \"C\" {{ __device__ sil_type_{0} sil_kernel_{0} = &{1}; }}\n"
+                      "extern \"C\" {{ __device__ sil_module::Signature sil_signature_{0} = "
+                      "sil_module::describe(sil_type_{0}()); }}\n",
+                      index, name);
+  }
+  return type + fmt::format(
+                    "SIL_EXPORT const sil_module::Function sil_function_{0}[sil_module::kVariants] "
+                    "= {{sil_module::Exported<sil_type_{0}, &{1}>::get()}};\n",
+                    index, name);
+}
+
+std::string naming_of(const v1::Record& record) {
+  return fmt::format(
+      "namespace sil_module {{ template <> struct RecordOf< ::{}> "
+      "{{ static constexpr unsigned kId = {}; }}; }}\n",
+      one_line(record.name()), record.id());
+}
+
+std::string checks_of(const v1::Record& record) {
+  const std::string& name = one_line(record.name());
+  std::string text;
+  for (const v1::Record::Field& field : record.fields()) {
+    std::string condition =
+        fmt::format("__builtin_offsetof({0}, {1}) == {2} && sizeof({0}::{1}) == {3}", name,
+                    one_line(field.name()), field.offset(), field.bytes());
+    if (field.scalar() != v1::SCALAR_UNSPECIFIED) {
+      condition += fmt::format(" && sil_module::is_made_of<decltype({}::{})>({}, {}, {})", name,
+                               field.name(), static_cast<int>(field.scalar()), field.lanes(),
+                               size_of(wire::from_wire(field.scalar())) * field.lanes());
+    }
+    text += fmt::format(
+        "static_assert({}, \"[types] has {}::{} as {} bytes of {} at offset {}, but the source "
+        "differs\");\n",
+        condition, name, field.name(), field.bytes(), one_line(field.type()), field.offset());
+  }
+  return text + fmt::format(
+                    "static_assert(sizeof({0}) == {1}, \"[types] gives {0} {1} bytes, but the "
+                    "source differs\");\n",
+                    name, record.bytes());
+}
+
+std::string definition_of(const v1::Record& record) {
+  std::string fields;
+  for (const v1::Record::Field& field : record.fields()) {
+    fields += fmt::format("{} {}{}; ", field.type(), field.name(),
+                          field.count() == 0 ? "" : fmt::format("[{}]", field.count()));
+  }
+  const std::size_t scope = one_line(record.name()).rfind("::");
+  const bool is_global = scope == std::string::npos;
+  const std::string type = fmt::format(
+      "struct {} {{ {}}};", record.name().substr(is_global ? 0 : scope + 2), one_line(fields));
+  return declarations_for(fields) +
+         (is_global ? type
+                    : fmt::format("namespace {} {{ {} }}", record.name().substr(0, scope), type)) +
+         "\n";
+}
+
+// A C++ function's linker name spells its parameters, so those are checked as a source's are. A C
+// function is taken at the suite's word.
+std::string import_of(const v1::Function& function, int index, std::string_view bytes) {
+  const std::string& name = one_line(function.name());
+  std::vector<os::CppFunction> all = os::cpp_functions_in(bytes, name);
+  std::vector<os::CppFunction> fitting;
+  std::copy_if(all.begin(), all.end(), std::back_inserter(fitting), [&](const auto& candidate) {
+    return static_cast<int>(candidate.parameters.size()) == function.parameter_types_size();
+  });
+  if (fitting.empty() && (all.empty() || os::has_c_name(bytes, name))) {
+    if (bytes.find(name + '\0') == std::string_view::npos) {
+      throw BuildFailure(fmt::format("{}: the library has no function {}", kGlueName, name));
+    }
+    fitting.push_back(
+        {name, {function.parameter_types().begin(), function.parameter_types().end()}});
+  }
+  if (fitting.empty()) fitting.push_back(all[0]);
+  const std::string result =
+      function.result_type().empty() ? "void" : one_line(function.result_type());
+  std::string text;
+  for (const os::CppFunction& overload : fitting) {
+    const std::string types = listed(overload.parameters);
+    text += declarations_for(result + " " + types) +
+            fmt::format("{} sil_import_{}({}) __asm__(\"{}\");\n", result, index, types,
+                        overload.symbol);
+  }
+  return text;
+}
+
+}  // namespace sil::build

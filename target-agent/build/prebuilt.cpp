@@ -1,0 +1,128 @@
+#include "target-agent/build/prebuilt.h"
+
+#include <elf.h>
+#include <fmt/format.h>
+
+#include <cstring>
+
+#include "proto/data/file_kinds.h"
+#include "proto/wire/bundle.h"
+#include "target-agent/os/files.h"
+
+namespace sil::build {
+namespace {
+namespace fs = std::filesystem;
+
+template <class Record>
+Record record_at_start(std::string_view bytes) {
+  Record record{};
+  std::memcpy(&record, bytes.data(), std::min(bytes.size(), sizeof record));
+  return record;
+}
+
+// The driver is given no length, and would read on.
+std::optional<std::string> defect_of(std::string_view image) {
+  struct FatbinHeader {
+    std::uint32_t mark;
+    std::uint16_t version, header_bytes;
+    std::uint64_t body_bytes;
+  };
+  constexpr std::uint32_t kFatbinMark = 0xBA55ED50;
+  const auto ends_within = [&](std::uint64_t start, std::uint64_t bytes) {
+    return start <= image.size() && bytes <= image.size() - start;
+  };
+  bool is_whole = true;
+  if (image.starts_with(ELFMAG)) {
+    const auto elf = record_at_start<Elf64_Ehdr>(image);
+    if (elf.e_machine != EM_CUDA) return "is code for a CPU, not a cubin";
+    is_whole = ends_within(0, sizeof elf) &&
+               ends_within(elf.e_shoff, std::uint64_t{elf.e_shnum} * elf.e_shentsize) &&
+               ends_within(elf.e_phoff, std::uint64_t{elf.e_phnum} * elf.e_phentsize);
+  } else if (const auto fatbin = record_at_start<FatbinHeader>(image); fatbin.mark == kFatbinMark) {
+    is_whole = ends_within(0, sizeof fatbin) && ends_within(fatbin.header_bytes, fatbin.body_bytes);
+  } else if (image.find(".version") == std::string_view::npos) {
+    return "is neither PTX, a cubin nor a fatbin";
+  }
+  return is_whole ? std::nullopt : std::optional<std::string>("is cut short");
+}
+
+class ImageToolchain final : public Toolchain {
+ public:
+  [[nodiscard]] std::vector<fs::path> programs() const override { return {}; }
+  [[nodiscard]] std::string name() const override { return "image"; }
+
+  void build(const Job& job) const override {
+    if (!job.kernels || job.prebuilt.size() != 1) {
+      throw BuildFailure("PTX, a cubin or a fatbin is the only source of a `kernel`");
+    }
+    v1::Bundle bundle;
+    bundle.set_main(os::read_file(job.prebuilt[0]));
+    if (bundle.main().starts_with("\xEF\xBB\xBF")) bundle.mutable_main()->erase(0, 3);
+    if (const auto defect = defect_of(bundle.main())) {
+      throw BuildFailure(job.prebuilt[0].string() + " " + *defect);
+    }
+    for (const std::string& name : job.names) bundle.add_functions(name);
+    os::write_file(job.output, wire::stored(bundle));
+  }
+};
+
+}  // namespace
+
+bool has_device_image(const v1::BuildRequest& request) {
+  return std::any_of(request.sources().begin(), request.sources().end(), is_device_image);
+}
+
+const Toolchain& image_toolchain() {
+  static const ImageToolchain toolchain;
+  return toolchain;
+}
+
+bool needs_gpu(const fs::path& prebuilt) {
+  if (is_device_image(prebuilt)) return true;
+  const std::string bytes = os::read_file(prebuilt);
+  const auto mentions = [&](const char* word) { return bytes.find(word) != std::string::npos; };
+  return mentions("nv_fatbin") || mentions("libcuda") || mentions("cudaMalloc");
+}
+
+// Links, and a file of further arguments, keep odd paths and $ORIGIN from nvcc's shell. A library
+// without a name of its own is needed by its file's name alone, and found beside the build.
+std::vector<std::string> prebuilt_link_arguments(const Job& job) {
+  if (job.prebuilt.empty()) return {};
+  const fs::path folder = job.folder / "libraries";
+  fs::remove_all(folder);
+  fs::create_directory(folder);
+  std::vector<std::string> arguments = {"-L" + folder.string()};
+  std::vector<std::string> further = {"--disable-new-dtags", "-rpath=$ORIGIN", "--no-as-needed",
+                                      "--start-group"};
+  for (const fs::path& library : job.prebuilt) {
+    const std::string name = library.filename();
+    if (name.find_first_of("$`\"'\\,! ") != std::string::npos || fs::exists(folder / name)) {
+      throw BuildFailure(library.string() + " needs a plain file name that no other source has");
+    }
+    fs::create_symlink(library, folder / name);
+    further.push_back("-l:" + name);
+    // nvcc must see an archive, to link its device code.
+    if (!is_shared_library(library)) arguments.push_back((folder / name).string());
+    const std::string home = library.parent_path();
+    if (home.find_first_of("\"\\:") == std::string::npos) further.push_back("-rpath=" + home);
+  }
+  further.emplace_back("--end-group");
+  os::write_file(folder / "further", fmt::format("\"{}\"", fmt::join(further, "\" -Xlinker \"")));
+  arguments.insert(arguments.end(), {"-Xlinker", "@" + (folder / "further").string()});
+  return arguments;
+}
+
+void bundle_libraries(const Job& job) {
+  v1::Bundle bundle;
+  for (const fs::path& library : job.prebuilt) {
+    if (!is_shared_library(library)) continue;
+    v1::Bundle::File& file = *bundle.add_libraries();
+    file.set_name(library.filename());
+    file.set_contents(os::read_file(library));
+  }
+  if (bundle.libraries().empty()) return;
+  bundle.set_main(os::read_file(job.output));
+  os::write_file(job.output, wire::stored(bundle));
+}
+
+}  // namespace sil::build

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "proto/sil/worker.pb.h"
+#include "target-agent/cuda/driver.h"
+
+namespace sil::cuda {
+
+// A kernel on the device, with the variables that a Load selects.
+struct KernelModule {
+  struct Unload {
+    void operator()(Module module) const noexcept { driver().cuModuleUnload(module); }
+  };
+
+  std::unique_ptr<OpaqueModule, Unload> module;
+  Kernel kernel = nullptr;
+  std::vector<Address> variables;
+  // Its signature and its variables' types.
+  v1::Loaded loaded;
+};
+
+// From a cubin that the glue is in, or from a bundle. Throws worker::FaultError.
+KernelModule load_kernel_module(const v1::Load& request);
+
+}  // namespace sil::cuda

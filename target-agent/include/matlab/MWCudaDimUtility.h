@@ -1,0 +1,4 @@
+// The name that older releases include.
+#pragma once
+
+#include "MWCudaDimUtility.hpp"

@@ -1,0 +1,4 @@
+// Stands in for the header that generated code mostly brings along.
+#pragma once
+
+#include "tmwtypes.h"

@@ -1,0 +1,134 @@
+#include "target-agent/worker/steps.h"
+
+#include <atomic>
+
+#include "target-agent/os/gate.h"
+
+namespace sil::worker {
+namespace {
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+using OnWait = std::function<void(std::chrono::milliseconds)>;
+
+constexpr std::int64_t kNoStep = -1;
+std::atomic<std::int64_t> running_step = kNoStep;
+
+std::span<std::byte> range(std::span<std::byte> memory, std::size_t offset, std::size_t bytes) {
+  if (offset > memory.size() || bytes > memory.size() - offset) {
+    throw std::out_of_range("an array lies outside the shared memory");
+  }
+  return memory.subspan(offset, bytes);
+}
+
+Call call_for(const v1::Case& request, const v1::Run& run, std::span<std::byte> memory,
+              std::size_t step) {
+  Call call{{}, request.launch(), run, step == 0, step + 1 == wire::steps_of(request)};
+  call.operands.reserve(request.arguments_size());
+  int outputs = 0;
+  for (const v1::Argument& argument : request.arguments()) {
+    Operand operand{argument, wire::type_of(argument), wire::bytes_of(argument), {}, {}};
+    const v1::Argument::Role role = argument.role();
+    const std::size_t skipped = argument.per_step() ? step * operand.bytes : 0;
+    operand.carries_over = step > 0 && (role == v1::Argument::SCRATCH ||
+                                        (role == v1::Argument::INOUT && !argument.per_step()));
+    if (role == v1::Argument::VALUE) {
+      operand.input = std::as_bytes(std::span(argument.value())).subspan(skipped, operand.bytes);
+    }
+    if (wire::has_input(argument) && !operand.carries_over) {
+      operand.input = range(memory, argument.input_offset() + skipped, operand.bytes);
+    }
+    if (wire::has_output(argument)) {
+      const std::size_t bytes = wire::output_bytes_of(argument);
+      operand.output = range(memory, run.output_offsets(outputs++) + step * bytes, bytes);
+    }
+    call.operands.push_back(operand);
+  }
+  return call;
+}
+
+// The worker's side of a gate.
+class Pacing {
+ public:
+  Pacing(std::span<std::byte> memory, std::size_t offset, const OnWait& on_wait)
+      : gate_(*reinterpret_cast<os::Gate*>(range(memory, offset, sizeof(os::Gate)).data())),
+        on_wait_(on_wait) {}
+
+  // False if the client has given up.
+  bool await(std::uint32_t step) {
+    constexpr auto kWorthTelling = 100ms;
+    for (std::uint32_t allowed = 0; allowed <= step;) {
+      const auto start = Clock::now();
+      allowed = gate_.allowed.await_above(step, kWorthTelling);
+      if (allowed == os::Gate::kClosed) return false;
+      for (untold_ += Clock::now() - start; untold_ >= kWorthTelling; untold_ -= kWorthTelling) {
+        on_wait_(kWorthTelling);
+      }
+    }
+    return true;
+  }
+
+  void finish(std::uint32_t step) { gate_.done.raise_to(step + 1); }
+
+ private:
+  os::Gate& gate_;
+  const OnWait& on_wait_;
+  Clock::duration untold_{};
+};
+
+// Later steps mostly repeat a fault.
+void add_new_faults(const v1::RunResult& part, std::uint32_t step, v1::RunResult& whole) {
+  for (const v1::Fault& fault : part.faults()) {
+    const auto is_alike = [&](const v1::Fault& known) {
+      return known.kind() == fault.kind() && known.argument() == fault.argument() &&
+             known.tentative() == fault.tentative();
+    };
+    if (std::any_of(whole.faults().begin(), whole.faults().end(), is_alike)) continue;
+    (*whole.add_faults() = fault).set_step(step);
+  }
+}
+
+}  // namespace
+
+v1::RunResult run_steps(Backend& backend, const v1::Case& request, const v1::Run& run,
+                        std::span<std::byte> memory, const OnWait& on_wait) {
+  const auto run_step = [&](std::uint32_t step) {
+    const Call call = call_for(request, run, memory, step);
+    return attempt<v1::RunResult>([&] { return backend.run(call); });
+  };
+  if (request.steps() == 0) return run_step(0);
+
+  std::optional<Pacing> pacing;
+  if (run.is_paced()) pacing.emplace(memory, run.gate_offset(), on_wait);
+  v1::RunResult whole;
+  for (std::uint32_t step = 0; step < request.steps(); ++step) {
+    v1::RunResult part;
+    if (!pacing || pacing->await(step)) {
+      running_step = step;
+      part = run_step(step);
+      running_step = kNoStep;
+    } else {
+      *part.add_faults() = wire::make_fault(v1::Fault::TOOL_ERROR, "its client stopped the run");
+    }
+    add_new_faults(part, step, whole);
+    whole.set_completed(part.completed());
+    if (!part.completed() || part.worker_lost()) {
+      // Nothing has undone `init`, so no other run may follow.
+      whole.set_worker_lost(true);
+      whole.set_completed(false);
+      break;
+    }
+    whole.set_seconds(whole.seconds() + part.seconds());
+    if (run.schedule() == v1::Run::NATURAL) {
+      whole.add_step_seconds(static_cast<float>(part.seconds()));
+    }
+    if (pacing) pacing->finish(step);
+  }
+  return whole;
+}
+
+std::optional<std::uint32_t> current_step() {
+  const std::int64_t step = running_step;
+  return step == kNoStep ? std::nullopt : std::optional(static_cast<std::uint32_t>(step));
+}
+
+}  // namespace sil::worker

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+
+#include "target-agent/worker/backend.h"
+
+namespace sil::worker {
+
+// Calls `step`, and makes faults of what it throws.
+template <class Result, class Step>
+Result attempt(const Step& step) {
+  Result failed;
+  try {
+    return step();
+  } catch (const FaultError& error) {
+    *failed.add_faults() = error.fault;
+  } catch (const std::bad_alloc&) {
+    *failed.add_faults() =
+        wire::make_fault(v1::Fault::OUT_OF_MEMORY, "its arrays don't fit in memory");
+  }
+  return failed;
+}
+
+// Makes one run of a case, step by step, with the arrays in `memory`. `on_wait` hears of the time
+// that a paced run spends waiting.
+v1::RunResult run_steps(Backend& backend, const v1::Case& request, const v1::Run& run,
+                        std::span<std::byte> memory,
+                        const std::function<void(std::chrono::milliseconds)>& on_wait);
+
+// The step that is running, in a case that has steps. Any thread or signal handler may ask.
+std::optional<std::uint32_t> current_step();
+
+}  // namespace sil::worker
