@@ -37,6 +37,8 @@ if(NOT SILPIL_HOST)
 endif()
 
 silpil_third_party(sil_pugixml pugixml)
+silpil_third_party(sil_file_formats csv minizip png z)
+silpil_third_party(sil_matio matio hdf5_serial sz aec z)
 
 # Header-only toml++. Ubuntu 22.04 does not package it.
 find_path(SILPIL_TOML_INCLUDE toml++/toml.h)

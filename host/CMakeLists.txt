@@ -1,6 +1,7 @@
 add_subdirectory(support)
 add_subdirectory(result)
 add_subdirectory(vectors)
+add_subdirectory(data)
 add_subdirectory(suite)
 add_subdirectory(plan)
 add_subdirectory(report)

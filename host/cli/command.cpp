@@ -1,5 +1,6 @@
 #include "host/cli/command.h"
 
+#include <fmt/core.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -9,6 +10,7 @@
 
 #include "host/report/text.h"
 #include "host/suite/load.h"
+#include "host/support/input_error.h"
 
 namespace sil::cli {
 namespace fs = std::filesystem;
@@ -31,7 +33,19 @@ unsigned terminal_width() {
 std::vector<runner::PlannedTest> selected_tests(const RunOptions& options) {
   std::vector<fs::path> paths(options.paths.begin(), options.paths.end());
   if (paths.empty()) paths.emplace_back(".");
-  return runner::select(suite::load(paths), options.filters, options.case_id, options.seed);
+  auto tests = runner::select(suite::load(paths), options.filters, options.case_id, options.seed);
+  if (options.recordings.empty()) return tests;
+  if (!fs::is_directory(options.recordings)) {
+    throw InputError(fmt::format("--recordings: there is no folder {}; `sil record` makes it",
+                                 options.recordings));
+  }
+  for (runner::PlannedTest& planned : tests) {
+    planned.recordings = options.recordings;
+    // Smaller cases were not recorded.
+    if (planned.test.has(suite::Purpose::reference) || planned.test.has(suite::Purpose::prepare))
+      planned.shrink_seed.reset();
+  }
+  return tests;
 }
 
 bool takes_early_report(const std::string& path) {

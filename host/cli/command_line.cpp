@@ -9,6 +9,7 @@
 #include "host/cli/compare_command.h"
 #include "host/cli/doctor_command.h"
 #include "host/cli/mutate_command.h"
+#include "host/cli/record_command.h"
 #include "host/cli/run_command.h"
 
 namespace sil::cli {
@@ -42,15 +43,23 @@ void add_target(CLI::App& command, Program program, RunOptions& options) {
   }
 }
 
-// Which tests run, and where.
-void add_selection(CLI::App& command, Program program, RunOptions& options) {
+void add_tests(CLI::App& command, RunOptions& options) {
   command.add_option("paths", options.paths, "Suite files, or folders to search (default .)")
       ->type_name("PATH");
-  add_target(command, program, options);
   command
       .add_option("--filter", options.filters, "Runs the tests whose names match; may be repeated")
       ->allow_extra_args(false)
       ->type_name("GLOB");
+}
+
+// Which tests run, where, and against what.
+void add_selection(CLI::App& command, Program program, RunOptions& options) {
+  add_tests(command, options);
+  add_target(command, program, options);
+  command
+      .add_option("--recordings", options.recordings,
+                  "Takes what references give from `sil record`'s folder")
+      ->type_name("DIR");
 }
 
 // The subcommand that was given sets it.
@@ -96,6 +105,19 @@ void add_run_command(CLI::App& app, Program program, RunOptions& options, Action
       ->excludes(coverage, debug);
   add_json(command, options.json);
   command.add_option("--junit", options.junit, "Writes them as JUnit XML")->type_name("FILE");
+}
+
+void add_record_command(CLI::App& app, RunOptions& options, Action& chosen) {
+  CLI::App& command =
+      add_command(app, "record", "Saves what references give, for runs without Python or Octave",
+                  chosen, [&] { return record_command(options); });
+  command.footer("Exit code: 0 all were recorded, 2 a mistake or a reference failed.");
+  add_tests(command, options);
+  add_seed(command, options.seed);
+  command
+      .add_option("--recordings,-o,--out", options.recordings,
+                  "The folder to write (default recordings)")
+      ->type_name("DIR");
 }
 
 void add_mutate_command(CLI::App& app, RunOptions& options, Action& chosen) {
@@ -188,6 +210,7 @@ int run_program(Program program, int count, char** arguments) {
     add_doctor_command(app, program, options, chosen);
     add_compare_command(app, options, chosen);
     if (program == Program::sil) {
+      add_record_command(app, options, chosen);
       add_mutate_command(app, options, chosen);
     } else {
       add_board_commands(app, new_board, chosen);

@@ -26,6 +26,7 @@ std::string repeat_command(const RunOptions& options, const std::string& board,
   if (const std::string& id = test.findings.at(0).case_id; !id.empty())
     command += " --case " + shell_word(id);
   if (options.seed != 0) command += " --seed " + std::to_string(options.seed);
+  if (!options.recordings.empty()) command += " --recordings " + shell_word(options.recordings);
   if (options.sanitize) command += " --sanitize";
   return command;
 }

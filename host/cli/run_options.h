@@ -27,6 +27,8 @@ struct RunOptions {
   bool resume = false;
   // The results to resume from, if they were named.
   std::string resume_from;
+  // The folder that `sil record` writes, or that a run reads.
+  std::string recordings;
   std::string json;
   std::string junit;
 };

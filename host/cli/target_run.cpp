@@ -22,8 +22,8 @@ std::string label_for(const std::string& name, const std::vector<std::string>& a
 
 // All but the suite and the target that a verdict depends on.
 std::string settings_of(const RunOptions& options) {
-  return fmt::format("{} {} {} {} {}", SIL_RELEASE, options.seed, options.case_id, options.strict,
-                     options.sanitize);
+  return fmt::format("{} {} {} {} {} {}", SIL_RELEASE, options.seed, options.case_id,
+                     options.strict, options.sanitize, options.recordings);
 }
 
 void check_same_device(const TargetInfo& earlier, const TargetInfo& now) {

@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "host/target/build_requests.h"
+#include "proto/data/file_kinds.h"
 #include "target-agent/os/files.h"
 
 namespace sil::mutate {
@@ -75,7 +76,9 @@ std::vector<Site> Sources::sites() const {
   std::vector<std::vector<Tokens>> tokens_of_build;
   for (const Build& build : builds_) {
     std::vector<Tokens>& tokens = tokens_of_build.emplace_back();
-    for (const fs::path& file : build.files) tokens.push_back(tokenize(text_of(file)));
+    for (const fs::path& file : build.files) {
+      tokens.push_back(is_prebuilt(file) ? Tokens() : tokenize(text_of(file)));
+    }
   }
   std::map<std::tuple<fs::path, std::size_t, std::string>, Site> found;
   for (std::size_t test = 0; test < tests_.size(); ++test) {
@@ -113,7 +116,9 @@ std::vector<runner::PlannedTest> Sources::copy(const Site& site, const fs::path&
       const std::string text =
           file == site.file ? site.mutant.applied_to(text_of(file)) : text_of(file);
       os::write_file(copy_of(file),
-                     with_direct_includes(text, file, build.files, build.include_folders));
+                     is_prebuilt(file)
+                         ? text
+                         : with_direct_includes(text, file, build.files, build.include_folders));
     }
     suite::Test& test = copies.emplace_back(tests_[index]).test;
     for (fs::path& source : test.sources) source = copy_of(source);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -16,15 +17,16 @@ namespace sil::plan {
 struct Argument {
   // Of a scalar: its bytes, rounded to its type.
   std::vector<std::byte> value;
-  // Empty for a scalar or a result, which have one element.
+  // These three are of one step. A scalar or a result has no shape and one element.
   std::vector<std::uint64_t> shape;
   std::uint64_t elements = 1;
   std::uint64_t bytes = 0;
   // Of an `in` or `inout` array.
   std::optional<vectors::Source> source;
-  // Of an output in a test with `expected`: a literal, not yet rounded to the output's type. It can
-  // be drawn as that type, or as double.
+  // Of an output that `expected` names. Floats are to be drawn as double.
   std::optional<vectors::Source> expected;
+  // What that fills of each step: all of `shape`, or of an output with an extent a leading box.
+  std::vector<std::uint64_t> expected_shape;
 };
 
 // Where a case lies among all that its test allows.
@@ -51,9 +53,15 @@ struct Case {
   std::array<std::uint64_t, 3> grid = {1, 1, 1};
   std::array<std::uint64_t, 3> block = {1, 1, 1};
   std::uint64_t shared_bytes = 0;
-  // Of all arrays. Below 2^63.
+  // 0 if the test has no `steps`.
+  std::uint32_t steps = 0;
+  // One for each parameter, as expressions see them. Only in a test with `compare`.
+  std::vector<Number> numbers;
+  // Of all arrays, in all steps. Below 2^63.
   std::uint64_t total_bytes = 0;
   Coordinates coordinates;
+
+  [[nodiscard]] std::size_t calls() const { return std::max<std::size_t>(steps, 1); }
 };
 
 }  // namespace sil::plan

@@ -33,17 +33,33 @@ std::array<std::uint64_t, 3> extents_from(const std::vector<suite::Expression>& 
   return extents;
 }
 
-std::vector<std::byte> bytes_of_scalar(const suite::Argument& declared, const Point& point) {
+std::uint32_t steps_of(const Point& point) {
+  constexpr std::int64_t kMostSteps = 1'000'000;
+  const suite::Test& test = point.test();
+  if (!test.steps) return 0;
+  const std::int64_t steps = point.integer(*test.steps, test.line_of("steps"));
+  if (steps < 1 || steps > kMostSteps) {
+    point.fail(test.line_of("steps"),
+               fmt::format(R"("steps" must be from 1 to 1,000,000, not {})", steps));
+  }
+  return steps;
+}
+
+// A struct's field has `count` of its numbers, from the `first`.
+std::vector<std::byte> bytes_of_scalar(const suite::Argument& declared, const Point& point,
+                                       std::size_t first, std::size_t count) {
+  const std::string& name = point.test().declared[declared.declared].name;
   const std::vector<suite::Parameter>& parameters = point.test().parameters;
   const auto parameter = std::find_if(parameters.begin(), parameters.end(),
-                                      [&](const auto& each) { return each.name == declared.name; });
+                                      [&](const auto& each) { return each.name == name; });
   const std::size_t position = parameter - parameters.begin();
   const suite::Value* value = point.value(position);
-  const std::span<const Number> lanes =
-      value != nullptr ? std::span(value->numbers) : point.numbers().subspan(position, 1);
+  const std::span<const Number> lanes = value != nullptr
+                                            ? std::span(value->numbers).subspan(first, count)
+                                            : point.numbers().subspan(position, 1);
 
   const Scalar scalar = declared.type.scalar;
-  std::vector<std::byte> bytes(declared.type.bytes());
+  std::vector<std::byte> bytes(count * size_of(scalar));
   for (std::size_t i = 0; i < lanes.size(); ++i) {
     if (!vectors::holds(scalar, lanes[i])) {
       point.fail(value != nullptr ? value->line : parameter->line,
@@ -57,7 +73,7 @@ std::vector<std::byte> bytes_of_scalar(const suite::Argument& declared, const Po
 
 // Adds an array's bytes to `total`.
 void measure(const suite::Argument& declared, const Point& point, Argument& argument,
-             std::uint64_t& total) {
+             std::uint64_t calls, std::uint64_t& total) {
   argument.shape.reserve(declared.dimensions.size());
   for (const suite::Expression& dimension : declared.dimensions) {
     argument.shape.push_back(size_from(dimension, "dimension", declared.line, point));
@@ -67,7 +83,10 @@ void measure(const suite::Argument& declared, const Point& point, Argument& argu
     overflows |= __builtin_mul_overflow(argument.elements, size, &argument.elements);
   }
   overflows |= __builtin_mul_overflow(argument.elements, declared.type.bytes(), &argument.bytes);
-  if (is_array(declared.role)) overflows |= __builtin_add_overflow(total, argument.bytes, &total);
+  std::uint64_t in_all_steps = 0;
+  overflows |= __builtin_mul_overflow(
+      argument.bytes, declared.role == suite::Role::scratch ? 1 : calls, &in_all_steps);
+  if (is_array(declared.role)) overflows |= __builtin_add_overflow(total, in_all_steps, &total);
   if (overflows || total > INT64_MAX) {
     point.fail(declared.line,
                fmt::format("the size of {} overflows: it is [{}]", in_quotes(declared.declaration),
@@ -97,21 +116,29 @@ Case resolve(const Space& space, std::uint64_t seed, Coordinates coordinates) {
   std::uint64_t key = vectors::mix(seed, space.hash_of_parameters(coordinates.combination));
   for (const std::int64_t value : coordinates.range_values) key = vectors::mix(key, value);
 
+  result.steps = steps_of(point);
+  if (test.key_lines.contains("compare"))
+    result.numbers.assign(point.numbers().begin(), point.numbers().end());
   result.arguments.resize(test.arguments.size());
+  std::size_t numbers_taken = 0;
   for (std::size_t i = 0; i < test.arguments.size(); ++i) {
     const suite::Argument& declared = test.arguments[i];
     Argument& argument = result.arguments[i];
-    measure(declared, point, argument, result.total_bytes);
-    if (declared.role == suite::Role::value) argument.value = bytes_of_scalar(declared, point);
+    measure(declared, point, argument, result.calls(), result.total_bytes);
+    if (test.declared[declared.declared].first == i) numbers_taken = 0;
+    if (declared.role == suite::Role::value) {
+      const std::size_t count = argument.elements * declared.type.lanes;
+      argument.value = bytes_of_scalar(declared, point, numbers_taken, count);
+      numbers_taken += count;
+    }
     if (is_input(declared.role)) {
       argument.source =
           takes_default(declared)
               ? default_source(coordinates.distribution, declared.type, argument.elements)
-              : resolve_source(*point.source(i), declared, argument, point);
+              : resolve_input(*point.source(i), declared, argument, result.steps, point);
       argument.source->key = vectors::mix(key, hash_of(declared.name));
     }
-    if (declared.expected)
-      argument.expected = resolve_source(*declared.expected, declared, argument, point);
+    if (declared.expected) resolve_expected(declared, result.steps, point, argument);
   }
 
   result.grid = extents_from(test.grid, "grid", point);

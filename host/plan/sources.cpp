@@ -63,21 +63,40 @@ bool nests_like(const std::vector<std::uint64_t>& lists, std::vector<std::uint64
   return true;
 }
 
+// The shape of a file or of nested lists, if that is a leading box of `whole`. Otherwise `whole`.
+Shape leading_box(const suite::Source& source, const Shape& whole, unsigned lanes) {
+  Shape given = source.stored ? source.stored->array.shape : source.shape;
+  if (!source.stored && lanes > 1 && !given.empty()) given.pop_back();
+  const std::optional<Shape> box = data::leading_box(given, whole);
+  return box && count_of(*box) < count_of(whole) ? *box : whole;
+}
+
 class Resolver {
  public:
-  Resolver(const suite::Source& source, const suite::Argument& declared, const Argument& array,
-           const Point& point)
+  // `steps` is 0 unless the array has a part for each.
+  Resolver(const suite::Source& source, const suite::Argument& declared, const Shape& shape,
+           std::uint32_t steps, const Point& point)
       : source_(source),
         declared_(declared),
-        array_(array),
+        shape_(shape),
+        steps_(steps),
         point_(point),
         scalar_(declared.type.scalar),
-        count_(array.elements * declared.type.lanes) {
+        count_(count_of(shape) * declared.type.lanes) {
     for (std::size_t i = 0; i < source.arguments.size(); ++i) {
       values_.at(i) = point.number(source.arguments[i], source.line);
     }
   }
 
+  [[nodiscard]] vectors::Source resolve() const {
+    const bool is_flat_list =
+        source_.kind == suite::Source::Kind::literal &&
+        source_.shape.size() == (covers_steps() && source_.shape.size() == 2 ? 2 : 1);
+    return {distribution(), 0, text(), covers_steps(),
+            is_flat_list || source_.kind == suite::Source::Kind::iota};
+  }
+
+ private:
   [[nodiscard]] vectors::Distribution distribution() const {
     switch (source_.kind) {
       case suite::Source::Kind::uniform: return uniform();
@@ -85,6 +104,7 @@ class Resolver {
       case suite::Source::Kind::constant: return vectors::Constant{held(values_[0])};
       case suite::Source::Kind::iota: return iota();
       case suite::Source::Kind::permutation: return permutation();
+      case suite::Source::Kind::file: return stored();
       case suite::Source::Kind::literal: break;
     }
     return literal();
@@ -102,7 +122,6 @@ class Resolver {
                        text_of(values_[0]), second);
   }
 
- private:
   [[noreturn]] void fail(std::string_view cause) const {
     point_.fail(source_.line,
                 fmt::format("{} for {}: {}", text(), in_quotes(declared_.declaration), cause));
@@ -161,20 +180,54 @@ class Resolver {
     return {};
   }
 
+  // A source with one step's numbers gives them to each.
+  [[nodiscard]] bool covers_steps() const {
+    if (steps_ == 0) return false;
+    if (source_.kind == suite::Source::Kind::literal) return source_.numbers->size() != count_;
+    if (source_.kind != suite::Source::Kind::file) return false;
+    return data::without_ones(source_.stored->array.shape) != data::without_ones(shape_);
+  }
+
+  [[nodiscard]] std::string needed_text() const {
+    return steps_ == 0 ? shape_text(shape_)
+                       : fmt::format("{} steps of {}", steps_, shape_text(shape_));
+  }
+
   [[nodiscard]] vectors::Literal literal() const {
-    if (source_.numbers->size() != count_) {
-      fail(fmt::format("{} numbers are needed, not {}", count_, source_.numbers->size()));
+    Shape shape = shape_;
+    if (covers_steps()) shape.insert(shape.begin(), steps_);
+    if (const std::uint64_t needed = count_of(shape) * declared_.type.lanes;
+        source_.numbers->size() != needed) {
+      fail(fmt::format("{} numbers are needed, not {}", needed, source_.numbers->size()));
     }
-    if (count_ != 0 && !nests_like(source_.shape, array_.shape, declared_.type.lanes)) {
-      fail(fmt::format("the lists are nested as [{}], but the array is [{}]",
-                       fmt::join(source_.shape, "]["), fmt::join(array_.shape, "][")));
+    if (count_ != 0 && !nests_like(source_.shape, shape, declared_.type.lanes)) {
+      fail(fmt::format("the lists are nested as {}, but the array is {}", shape_text(source_.shape),
+                       needed_text()));
     }
-    return {source_.numbers};
+    if (source_.computed.empty()) return {source_.numbers};
+    auto numbers = std::make_shared<std::vector<Number>>(*source_.numbers);
+    for (const auto& [position, expression] : source_.computed) {
+      (*numbers)[position] = held(point_.number(expression, source_.line));
+    }
+    return {numbers};
+  }
+
+  // A log may be longer than the run.
+  [[nodiscard]] vectors::Stored stored() const {
+    const data::Array& array = source_.stored->array;
+    Shape given = data::without_ones(array.shape);
+    const bool has_steps = covers_steps() && !given.empty() && given[0] >= steps_;
+    if (has_steps) given.erase(given.begin());
+    if (given != data::without_ones(shape_)) {
+      fail(fmt::format("the file has {}, not {}", shape_text(array.shape), needed_text()));
+    }
+    return {{source_.stored, &array.bytes}};
   }
 
   const suite::Source& source_;
   const suite::Argument& declared_;
-  const Argument& array_;
+  const Shape& shape_;
+  std::uint32_t steps_;
   const Point& point_;
   Scalar scalar_;
   std::uint64_t count_;
@@ -183,10 +236,27 @@ class Resolver {
 
 }  // namespace
 
-vectors::Source resolve_source(const suite::Source& source, const suite::Argument& declared,
-                               const Argument& array, const Point& point) {
-  const Resolver resolver(source, declared, array, point);
-  return {resolver.distribution(), 0, resolver.text()};
+vectors::Source resolve_input(const suite::Source& source, const suite::Argument& declared,
+                              const Argument& array, std::uint32_t steps, const Point& point) {
+  return Resolver(source, declared, array.shape, declared.role == suite::Role::in ? steps : 0,
+                  point)
+      .resolve();
+}
+
+void resolve_expected(const suite::Argument& declared, std::uint32_t steps, const Point& point,
+                      Argument& array) {
+  const auto& comparison = point.test().declared[declared.declared].comparison;
+  const bool may_be_smaller = steps == 0 && comparison && !comparison->extent.empty();
+  array.expected_shape = may_be_smaller
+                             ? leading_box(*declared.expected, array.shape, declared.type.lanes)
+                             : array.shape;
+  array.expected =
+      Resolver(*declared.expected, declared, array.expected_shape, steps, point).resolve();
+  if (steps > 1 && array.elements > 0 && !array.expected->covers_steps) {
+    point.fail(declared.expected->line,
+               fmt::format("{} is expected for one step, but each of the {} is compared",
+                           declared.name, steps));
+  }
 }
 
 bool takes_default(const suite::Argument& argument) {
@@ -195,6 +265,8 @@ bool takes_default(const suite::Argument& argument) {
 
 unsigned distribution_count(const suite::Test& test) {
   unsigned count = 1;
+  // It writes the inputs, so more would only repeat the case.
+  if (test.has(suite::Purpose::plant)) return count;
   for (const suite::Argument& argument : test.arguments) {
     if (!takes_default(argument)) continue;
     if (is_floating(argument.type.scalar)) return kFloatDistributions;

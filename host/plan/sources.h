@@ -8,9 +8,11 @@
 // What fills each array of a case. The sources that these return have no key yet.
 namespace sil::plan {
 
-// Evaluates a source of the suite, and checks it against the array's type and shape.
-vectors::Source resolve_source(const suite::Source& source, const suite::Argument& declared,
-                               const Argument& array, const Point& point);
+// Both evaluate a source of the suite, and check it against the array's type and shape.
+vectors::Source resolve_input(const suite::Source& source, const suite::Argument& declared,
+                              const Argument& array, std::uint32_t steps, const Point& point);
+void resolve_expected(const suite::Argument& declared, std::uint32_t steps, const Point& point,
+                      Argument& array);
 
 // Whether an argument is an input that `inputs` does not name.
 bool takes_default(const suite::Argument& argument);

@@ -74,6 +74,12 @@ Space::Space(const suite::Test& test)
   }
   for (std::size_t i = 0; i < test.parameters.size(); ++i) {
     if (test.parameters[i].kind == Parameter::Kind::range) ranges_.push_back(i);
+    if (test.parameters[i].kind == Parameter::Kind::measured) {
+      parameters_[i].stride = arguments_[test.parameters[i].argument].stride;
+      for (const suite::Value& value : test.parameters[i].values) {
+        parameters_[i].hashes.push_back(hash_of(test.parameters[i].name + "=" + value.text));
+      }
+    }
     for (const suite::Argument& argument : test.arguments) {
       if (argument.role == suite::Role::value && argument.name == test.parameters[i].name &&
           is_floating(argument.type.scalar)) {

@@ -1,1 +1,2 @@
-silpil_library(sil_reference sil_target sil_verdict)
+silpil_library(sil_reference sil_target sil_verdict sil_pugixml nlohmann_json::nlohmann_json)
+silpil_data_folder(servers servers)

@@ -25,12 +25,14 @@ long double widened(const Number& number) {
 
 using Row = std::array<std::string, 5>;
 
-Row row_of(const Element& element, const std::string& array) {
+Row row_of(const Element& element, const std::string& array, bool has_step) {
   // Nine digits tell floats apart; doubles may need all of theirs.
   const long double error = std::fabs(widened(element.got) - widened(element.want));
   const int digits = error > 0 && error < 5e-8L * std::fabs(widened(element.want)) ? 17 : 9;
   std::string place = array;
-  for (const std::uint64_t index : element.index) place += fmt::format("[{}]", index);
+  for (std::size_t axis = has_step ? 1 : 0; axis < element.index.size(); ++axis) {
+    place += fmt::format("[{}]", element.index[axis]);
+  }
   return {place, text_of(element.got, digits), text_of(element.want, digits),
           fmt::format("{:.3g}", static_cast<double>(error)),
           fmt::format("{:.3g}", element.allowance)};
@@ -122,7 +124,8 @@ class Writer {
   void write_elements(const Finding& finding) {
     std::vector<Row> rows = {{"element", "got", "want", "error", "allowance"}};
     for (std::size_t i = 0; i < std::min(finding.elements.size(), kMostElements); ++i) {
-      rows.push_back(row_of(finding.elements[i], printable(finding.argument)));
+      rows.push_back(
+          row_of(finding.elements[i], printable(finding.argument), finding.step.has_value()));
     }
     std::array<std::size_t, 5> widths{};
     for (const Row& row : rows) {

@@ -51,10 +51,11 @@ template <class T>
 Json list_of(const std::vector<T>& items);
 
 Json json_of(const Finding& finding) {
-  Json json = object(7);
+  Json json = object(8);
   json["kind"] = name_of(finding.kind);
   json["case"] = finding.case_id;
   json["arg"] = finding.argument;
+  json["step"] = finding.step ? Json(*finding.step) : Json();
   json["message"] = finding.message;
   json["elements"] = list_of(finding.elements);
   json["lines"] = list_of(finding.lines);
@@ -72,8 +73,20 @@ Json json_of(const OutputResult& output) {
   return json;
 }
 
+Json json_of(const StepTimes& times) {
+  // In whole nanoseconds, which spares a million numbers their false digits.
+  const auto rounded = [](float seconds) { return std::round(seconds * 1e9) / 1e9; };
+  Json each = Json::array();
+  for (const float seconds : times.seconds) each.push_back(rounded(seconds));
+  return {{"worst_seconds", rounded(times.seconds.at(times.worst_step()))},
+          {"worst_step", times.worst_step()},
+          {"deadline_seconds", json_of(times.deadline_seconds)},
+          {"missed", times.missed},
+          {"seconds", std::move(each)}};
+}
+
 Json json_of(const CaseResult& result) {
-  Json json = object(9);
+  Json json = object(11);
   json["id"] = result.id;
   Json& params = json["params"] = object(result.params.size());
   for (const auto& [name, value] : result.params) params[name] = json_of(value);
@@ -84,6 +97,7 @@ Json json_of(const CaseResult& result) {
   json["from_shrinking"] = result.from_shrinking;
   json["target_seconds"] = json_of(result.target_seconds);
   json["reference_seconds"] = json_of(result.reference_seconds);
+  json["steps"] = result.steps ? json_of(*result.steps) : Json();
   json["outputs"] = list_of(result.outputs);
   json["printed"] = result.printed;
   return json;

@@ -85,6 +85,8 @@ Finding finding_of(const Json& json) {
   read(json, "case", finding.case_id);
   read(json, "arg", finding.argument);
   read(json, "message", finding.message);
+  if (const Json& step = member(json, "step"); !step.is_null())
+    finding.step = step.get<std::uint32_t>();
   read(json, "hints", finding.hints);
   finding.elements = list_in(json, "elements", element_of);
   finding.lines = list_in(json, "lines", [](const Json& line) {
@@ -118,6 +120,11 @@ CaseResult case_of(const Json& json) {
   read(json, "from_shrinking", result.from_shrinking);
   read(json, "target_seconds", result.target_seconds);
   read(json, "reference_seconds", result.reference_seconds);
+  if (const Json& steps = member(json, "steps"); !member(steps, "seconds").empty()) {
+    read(steps, "seconds", result.steps.emplace().seconds);
+    read(steps, "deadline_seconds", result.steps->deadline_seconds);
+    read(steps, "missed", result.steps->missed);
+  }
   read(json, "printed", result.printed);
   result.outputs = list_in(json, "outputs", output_of);
   return result;

@@ -58,6 +58,7 @@ std::string accuracy_column(const TestResult& test) {
   for (const CaseResult& each : test.cases) {
     if (each.inconclusive || each.verdict == Verdict::skip) continue;
     for (const OutputResult& output : each.outputs) {
+      if (output.method == "check") continue;
       worst = std::max(worst.value_or(0), std::isnan(output.ratio) ? INFINITY : output.ratio);
       exact = exact && output.method == "exact";
       if (output.resolution > 0 && std::isfinite(output.resolution))
@@ -78,6 +79,19 @@ std::string accuracy_column(const TestResult& test) {
   const auto middle = resolutions.begin() + resolutions.size() / 2;
   std::nth_element(resolutions.begin(), middle, resolutions.end());
   return fmt::format("{}, resolution {:.0e}", text, *middle);
+}
+
+// On the CPU target there is no deadline to hold it against.
+std::string deadline_column(const TestResult& test) {
+  double worst = 0;
+  std::optional<double> deadline;
+  for (const CaseResult& each : test.cases) {
+    if (!each.steps || !each.steps->deadline_seconds) continue;
+    deadline = each.steps->deadline_seconds;
+    worst = std::max<double>(worst, each.steps->seconds.at(each.steps->worst_step()));
+  }
+  return deadline ? fmt::format("slowest call {:.3g} of {:.3g} ms", worst * 1e3, *deadline * 1e3)
+                  : "";
 }
 
 std::string target_line(const TargetInfo& target, const Style& style) {
@@ -217,7 +231,10 @@ void Terminal::test_finished(const TestResult& test) {
     text += fmt::format("{}{}\n", spaced_ ? "" : "\n", style.bold(printable(test.suite)));
   suite_ = test.suite;
 
-  const std::string accuracy = accuracy_column(test);
+  std::string accuracy = accuracy_column(test);
+  if (const std::string timing = deadline_column(test); !timing.empty()) {
+    accuracy += (accuracy.empty() ? "" : ", ") + timing;
+  }
   text += fmt::format(
       "  {} {}  {:>14}  {}{}{}\n", style.of(test.verdict, label_of(test.verdict)),
       padded(printable(test.name), name_width_), cases_column(test),

@@ -44,6 +44,7 @@ std::string_view name_of(FindingKind kind) {
     case FindingKind::target_lost: return "target-lost";
     case FindingKind::unsupported: return "unsupported";
     case FindingKind::tool_error: return "tool-error";
+    case FindingKind::deadline: return "deadline";
   }
   return {};
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -34,6 +35,7 @@ enum class FindingKind {
   target_lost,
   unsupported,
   tool_error,
+  deadline,
 };
 
 // As reports spell them: "pass", "out-of-bounds".
@@ -55,7 +57,8 @@ struct SourceLine {
 };
 
 struct Element {
-  // One for each dimension, and one more for the lane of a vector or complex type.
+  // The step if there are steps, one for each dimension, and one more for the lane of a vector or
+  // complex type.
   std::vector<std::uint64_t> index;
   Number got;
   Number want;
@@ -69,6 +72,8 @@ struct Finding {
   // These two are empty where no case or argument is concerned.
   std::string case_id;
   std::string argument;
+  // In a test with `steps`: the first at which it shows, if that is known.
+  std::optional<std::uint32_t> step;
   // The worst few, worst first.
   std::vector<Element> elements;
   std::vector<SourceLine> lines;
@@ -107,6 +112,20 @@ struct OutputResult {
   std::string method;
 };
 
+// The calls of one undisturbed run on the target.
+struct StepTimes {
+  // One for each.
+  std::vector<float> seconds;
+  // Absent if there is none, or on the CPU target.
+  std::optional<double> deadline_seconds;
+  // The steps that took longer.
+  std::vector<std::uint32_t> missed;
+
+  [[nodiscard]] std::size_t worst_step() const {
+    return std::max_element(seconds.begin(), seconds.end()) - seconds.begin();
+  }
+};
+
 struct CaseResult {
   std::string id;
   // Parameters, then defines, in the suite's order.
@@ -123,6 +142,8 @@ struct CaseResult {
   // On the target, for the undisturbed run; absent if that did not finish.
   std::optional<double> target_seconds;
   std::optional<double> reference_seconds;
+  // With `steps` or a `deadline`, if that run finished.
+  std::optional<StepTimes> steps;
   // What the code under test printed. Kept only for cases that did not pass.
   std::string printed;
 };

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "host/target/errors.h"
+#include "proto/wire/arguments.h"
 
 namespace sil::runner {
 namespace {
@@ -21,9 +22,9 @@ bool meets_illegal_address(const v1::RunResult& result) {
 bool is_illegal_address(const v1::Fault& fault) { return fault.cuda_error() == kIllegalAddress; }
 
 std::optional<Finding> locate_illegal_address(Subject& subject, const verdict::Question& question,
-                                              const v1::Run& run) {
-  const auto& arguments = question.test.arguments;
-  const auto guarding = [&](std::size_t index) {
+                                              const v1::Case& request, const v1::Run& run) {
+  const auto& arguments = request.arguments();
+  const auto guarding = [&](int index) {
     v1::Run guarded = run;
     guarded.add_guard_only(index);
     return subject.run(question.planned, question.inputs, {guarded}).results[0];
@@ -36,15 +37,13 @@ std::optional<Finding> locate_illegal_address(Subject& subject, const verdict::Q
 
   // No canary was touched, so it is a read.
   const char* where = run.placement() == v1::Run::FRONT ? "before the start" : "past the end";
-  for (std::size_t i = 0; i < arguments.size(); ++i) {
-    if (!suite::is_array(arguments[i].role) || arguments[i].memory != suite::Memory::device)
-      continue;
+  for (int i = 0; i < arguments.size(); ++i) {
+    if (!wire::is_array(arguments[i]) || arguments[i].memory() != v1::Argument::DEVICE) continue;
     if (!meets_illegal_address(guarding(i))) continue;
-    return Finding{
-        .kind = FindingKind::out_of_bounds,
-        .message = fmt::format("read {} of {}, which has {} elements", where, arguments[i].name,
-                               question.planned.arguments[i].elements),
-        .argument = arguments[i].name};
+    return Finding{.kind = FindingKind::out_of_bounds,
+                   .message = fmt::format("read {} of {}, which has {} elements", where,
+                                          arguments[i].name(), arguments[i].elements()),
+                   .argument = arguments[i].name()};
   }
   if (question.test.kind == suite::Test::Kind::entry &&
       meets_illegal_address(guarding(arguments.size()))) {
@@ -65,9 +64,14 @@ Finding explain_disagreement(Subject& subject, const verdict::Question& question
   for (v1::Run& run : runs) run.clear_output_offsets();
   const target::Job again = subject.run(question.planned, question.inputs, runs);
   const auto repeats = [&](std::size_t run, std::size_t original) {
-    return run < again.results.size() && again.results[run].completed() &&
-           !judge.disagree(again.outputs[run][output], job.outputs[original][output],
-                           kTwiceTheAllowance);
+    if (run >= again.results.size() || !again.results[run].completed()) return false;
+    try {
+      return !judge.disagree(question.arrangement.arranged(again.outputs[run], output),
+                             question.arrangement.arranged(job.outputs[original], output),
+                             kTwiceTheAllowance);
+    } catch (const verdict::BadExtent&) {
+      return false;
+    }
   };
 
   const std::string& name = judge.indexing().name();

@@ -13,7 +13,7 @@ bool is_illegal_address(const v1::Fault& fault);
 // A GPU does not say which address was illegal. This guards one array at a time, and names the one
 // that `run` strays from, if that is the cause.
 std::optional<Finding> locate_illegal_address(Subject& subject, const verdict::Question& question,
-                                              const v1::Run& run);
+                                              const v1::Case& request, const v1::Run& run);
 
 // Runs 0 and `other` of `job` disagree in an output. This changes their conditions one at a time,
 // to tell uninitialised memory from a race from chance.

@@ -5,23 +5,27 @@
 #include <algorithm>
 #include <cstring>
 
+#include "host/runner/deadline.h"
 #include "host/runner/diagnosis.h"
+#include "host/runner/wrong_places.h"
 #include "host/target/errors.h"
-#include "host/verdict/pattern.h"
-#include "proto/wire/poison.h"
 
 namespace sil::runner {
 namespace {
 
 constexpr std::size_t kFlushRun = Subject::kFlushRun;
 
-// With more wrong elements than this, their places are not looked into.
-constexpr std::size_t kMostForPatterns = std::size_t{1} << 20;
-
 // What an array that is less aligned than from cudaMalloc can cause.
 bool may_be_due_to_alignment(const v1::Fault& fault) {
   return fault.kind() == v1::Fault::CRASH ||
          (fault.kind() == v1::Fault::CUDA_ERROR && !is_illegal_address(fault));
+}
+
+bool has_bad_form(const v1::RunResult& run) {
+  return std::any_of(run.faults().begin(), run.faults().end(), [](const v1::Fault& fault) {
+    return fault.kind() == v1::Fault::MISMATCH || fault.kind() == v1::Fault::CRASH ||
+           fault.kind() == v1::Fault::BUILD_ERROR || fault.kind() == v1::Fault::UNSUPPORTED;
+  });
 }
 
 std::size_t first_differing(const Tensor& a, const Tensor& b) {
@@ -31,21 +35,29 @@ std::size_t first_differing(const Tensor& a, const Tensor& b) {
 
 }  // namespace
 
-Examination::Examination(Subject& subject, const verdict::Question& question, target::Job job)
-    : subject_(subject), question_(question), job_(std::move(job)) {
+Examination::Examination(Subject& subject, const verdict::Question& question, Checker* checker,
+                         target::Job job)
+    : subject_(subject), question_(question), checker_(checker), job_(std::move(job)) {
   for (std::size_t i = 0; i < question.test.arguments.size(); ++i) {
-    if (suite::is_output(question.test.arguments[i].role)) outputs_.push_back({i, {question, i}});
+    if (!suite::is_output(question.test.arguments[i].role)) continue;
+    Output& output = outputs_.emplace_back(Output{i});
+    if (question.want(i)) output.judge.emplace(question, i);
   }
   if (job_.results.empty()) job_ = subject_.run(question.planned, question.inputs);
   examine();
+  time();
+  std::stable_sort(findings_.begin(), findings_.end(), [](const Finding& a, const Finding& b) {
+    return a.step.value_or(UINT32_MAX) < b.step.value_or(UINT32_MAX);
+  });
 }
 
 void Examination::examine() {
   for (std::size_t run = 0; run < kFlushRun; ++run) add_faults(run);
+  // What did not come back as it should is not looked into.
+  if (has_bad_form(job_.results[0])) return add_tentative_faults();
   if (completed(0) && completed(1)) find_unwritten();
   for (std::size_t run = 0; run < kFlushRun; ++run) judge(run);
   if (!is_clean() || job_.results.size() <= kFlushRun) return compare_runs(kFlushRun);
-
   if (flush_run_needs_alignment()) {
     job_ = subject_.run(question_.planned, question_.inputs);
     for (Output& output : outputs_) output.ruling.reset();
@@ -54,6 +66,15 @@ void Examination::examine() {
   add_faults(kFlushRun);
   judge(kFlushRun);
   compare_runs(kFlushRun + 1);
+}
+
+void Examination::time() {
+  if (!completed(0) || (!question_.test.steps && !question_.test.deadline)) return;
+  Timing timing =
+      time_steps(question_.test, question_.planned, question_.inputs, job_.results[0], subject_);
+  times_ = std::move(timing.times);
+  note_ = std::move(timing.note);
+  if (timing.late) add(*std::move(timing.late));
 }
 
 bool Examination::completed(std::size_t run) const {
@@ -84,7 +105,7 @@ void Examination::add_faults(std::size_t run) {
     if (subject_.is_on_gpu() && is_illegal_address(fault)) {
       v1::Run conditions = job_.request.runs(static_cast<int>(run));
       conditions.clear_output_offsets();
-      located = locate_illegal_address(subject_, question_, conditions);
+      located = locate_illegal_address(subject_, question_, job_.request, conditions);
     }
     add(located.value_or(target::finding_from(fault)));
   }
@@ -98,72 +119,48 @@ void Examination::add_tentative_faults() {
   }
 }
 
+void Examination::add(const verdict::BadExtent& bad) {
+  Finding finding{.kind = FindingKind::mismatch, .message = bad.what(), .argument = bad.argument};
+  if (question_.planned.steps > 0) finding.step = bad.step;
+  add(std::move(finding));
+}
+
 void Examination::find_unwritten() {
   for (Output& output : outputs_) {
     if (question_.test.arguments[output.argument].role != suite::Role::out) continue;
-    const auto holding = [&](unsigned (*poison_of)(const v1::Run&)) {
-      const auto poisoned = [&](int run) {
-        return verdict::PoisonedOutput{
-            job_.outputs[run][output.argument],
-            static_cast<std::uint8_t>(poison_of(job_.request.runs(run)))};
-      };
-      return verdict::find_unwritten(poisoned(0), poisoned(1), kMostForPatterns);
-    };
-    const verdict::Unwritten untouched = holding([](const v1::Run& run) { return run.poison(); });
-    output.is_unwritten = untouched.count > 0;
-    if (output.is_unwritten) {
-      add(unwritten_finding(output, untouched, "never written"));
-    } else if (question_.test.kind == suite::Test::Kind::entry) {
-      // An entry's real output is mostly a buffer of its own, which it copies back.
-      const verdict::Unwritten copied = holding(wire::leftover_poison);
-      if (copied.count == 0) continue;
-      add(unwritten_finding(output, copied, "copied from memory that was never written"));
-      findings_are_causes_ = false;
+    try {
+      const auto unwritten = find_unwritten_in(question_, job_, output.argument);
+      if (!unwritten) continue;
+      add(unwritten->finding);
+      output.is_unwritten = !unwritten->is_copy;
+      if (unwritten->is_copy) findings_are_causes_ = false;
+    } catch (const verdict::BadExtent& bad) {
+      add(bad);
     }
   }
 }
 
-Finding Examination::unwritten_finding(const Output& output, const verdict::Unwritten& unwritten,
-                                       const std::string& what) const {
-  const verdict::Indexing& indexing = output.judge.indexing();
-  const std::string first = indexing.text_of(unwritten.indices[0]);
-  return {
-      .kind = FindingKind::unwritten,
-      .message = unwritten.count == 1
-                     ? fmt::format("{} was {}", first, what)
-                     : fmt::format("{} of the {} elements of {} were {}, first {}", unwritten.count,
-                                   output.judge.want().count(), indexing.name(), what, first),
-      .argument = indexing.name(),
-      .hints = places_of(unwritten.indices, indexing)};
-}
-
-std::vector<std::string> Examination::places_of(const std::vector<std::size_t>& wrong,
-                                                const verdict::Indexing& indexing) const {
-  if (wrong.size() >= kMostForPatterns) return {};
-  const auto& block = question_.planned.block;
-  return verdict::patterns_of_place(wrong, indexing.shape(), {block.begin(), block.end()});
-}
-
-Finding Examination::explained_mismatch(const Output& output) const {
-  Finding finding = *output.ruling->mismatch;
-  const Tensor& got = job_.outputs[output.run][output.argument];
-  const verdict::OutputJudge& judge = output.judge;
-  const auto wrong = verdict::failing_indices(got, judge.want(), judge.bound(), kMostForPatterns);
-  for (const auto& hints :
-       {places_of(wrong, judge.indexing()),
-        verdict::patterns_of_value(wrong, judge.indexing().shape(), got, judge.want())}) {
-    finding.hints.insert(finding.hints.end(), hints.begin(), hints.end());
+void Examination::arrange(std::size_t run) {
+  for (Output& output : outputs_) {
+    output.got.resize(job_.outputs.size());
+    output.got[run] = {};
+    try {
+      if (!output.is_unwritten)
+        output.got[run] = question_.arrangement.arranged(job_.outputs[run], output.argument);
+    } catch (const verdict::BadExtent& bad) {
+      add(bad);
+    }
   }
-  return finding;
 }
 
 void Examination::judge(std::size_t run) {
   if (!completed(run)) return;
+  arrange(run);
   for (Output& output : outputs_) {
-    if (output.is_unwritten) continue;
-    const Tensor& got = job_.outputs[run][output.argument];
-    if (output.ruling && same_bits(got, job_.outputs[output.run][output.argument])) continue;
-    verdict::Ruling ruling = output.judge.judge(got);
+    const Tensor& got = output.got[run];
+    if (!got || !output.judge || (output.ruling && same_bits(got, output.got[output.run])))
+      continue;
+    verdict::Ruling ruling = output.judge->judge(got);
     // The widest allowance that any run needed says whether the check could have failed.
     if (output.ruling) output.ruling->vacuous_because = ruling.vacuous_because;
     if (output.ruling &&
@@ -173,6 +170,29 @@ void Examination::judge(std::size_t run) {
     output.ruling = std::move(ruling);
     output.run = run;
   }
+  check(run);
+}
+
+// It is spared outputs that are known to be wrong, which it need not survive.
+void Examination::check(std::size_t run) {
+  const auto is_as_at_first = [&](const Output& output) {
+    return output.got[0] && same_bits(output.got[run], output.got[0]);
+  };
+  if (checker_ == nullptr || !is_clean() ||
+      (run > 0 && std::all_of(outputs_.begin(), outputs_.end(), is_as_at_first)))
+    return;
+  const Tensors& outputs = job_.outputs[run];
+  std::optional<Finding> refusal = checker_->judge(question_.planned, question_.inputs, outputs);
+  for (Output& output : outputs_) {
+    if (output.judge || (output.ruling && !refusal)) continue;
+    output.ruling = {
+        {question_.test.arguments[output.argument].name, {}, refusal ? INFINITY : 0.0, 0, "check"}};
+    output.run = run;
+    if (!refusal)
+      output.ruling->vacuous_because =
+          checker_->vacuity(question_.planned, question_.inputs, outputs, output.argument);
+  }
+  if (refusal) add(*std::move(refusal));
 }
 
 bool Examination::flush_run_needs_alignment() {
@@ -180,11 +200,20 @@ bool Examination::flush_run_needs_alignment() {
   const auto fails = [&](const target::Job& job, std::size_t run) {
     const auto& faults = job.results[run].faults();
     if (!faults.empty()) return std::all_of(faults.begin(), faults.end(), may_be_due_to_alignment);
-    return std::any_of(outputs_.begin(), outputs_.end(), [&](Output& output) {
-      const Tensor& got = job.outputs[run][output.argument];
-      if (same_bits(got, job_.outputs[0][output.argument])) return false;
-      return question_.test.deterministic || output.judge.judge(got).mismatch.has_value();
-    });
+    bool differs = false;
+    for (Output& output : outputs_) {
+      try {
+        const Tensor got = question_.arrangement.arranged(job.outputs[run], output.argument);
+        if (same_bits(got, output.got[0])) continue;
+        differs = true;
+        if (question_.test.deterministic || (output.judge && output.judge->judge(got).mismatch))
+          return true;
+      } catch (const verdict::BadExtent&) {
+        return true;
+      }
+    }
+    return differs && checker_ != nullptr &&
+           checker_->judge(question_.planned, question_.inputs, job.outputs[run]);
   };
   if (!fails(job_, kFlushRun)) return false;
   // A fault that comes and goes has another cause. This one needs no second try.
@@ -201,57 +230,68 @@ void Examination::compare_runs(std::size_t runs) {
   const bool has_a_cause = !findings_.empty() && findings_are_causes_;
   for (Output& output : outputs_) {
     if (!output.ruling) continue;
-    const Tensor& first = job_.outputs[0][output.argument];
     for (std::size_t run = 1; run < runs && completed(0) && completed(run); ++run) {
-      const Tensor& other = job_.outputs[run][output.argument];
-      if (same_bits(first, other)) continue;
-      if (!output.ruling->mismatch || !output.judge.disagree(first, other, 2)) {
-        note_slight_difference(output, first, other);
-        continue;
-      }
-      add_tentative_faults();
-      if (!has_a_cause) {
-        add(explain_disagreement(subject_, question_, output.judge, output.argument, job_, run));
-      }
-      break;
+      if (output.got[0] && output.got[run] && !compare_runs(output, run, has_a_cause)) break;
     }
-    if (output.ruling->mismatch) add(explained_mismatch(output));
+    if (output.ruling->mismatch) {
+      add(with_patterns(*output.ruling->mismatch, question_.planned, *output.judge,
+                        output.got[output.run]));
+    }
   }
   if (!findings_.empty()) add_tentative_faults();
 }
 
-void Examination::note_slight_difference(Output& output, const Tensor& first, const Tensor& other) {
-  const verdict::Indexing& indexing = output.judge.indexing();
-  if (question_.test.deterministic) {
-    const std::size_t at = first_differing(first, other);
-    add({.kind = FindingKind::nondeterministic,
-         .message =
-             fmt::format("{} was {} in one run and {} in another, but the test is `deterministic`",
-                         indexing.text_of(at), verdict::text_of(first.number(at), first.scalar()),
-                         verdict::text_of(other.number(at), other.scalar())),
-         .argument = indexing.name()});
+bool Examination::compare_runs(Output& output, std::size_t other, bool has_a_cause) {
+  const Tensor& first = output.got[0];
+  if (output.ruling->mismatch && output.judge->disagree(first, output.got[other], 2)) {
+    add_tentative_faults();
+    if (!has_a_cause)
+      add(explain_disagreement(subject_, question_, *output.judge, output.argument, job_, other));
+    return false;
   }
-  if (question_.model.is_code_under_test() && output.judge.was_probed() &&
-      output.judge.disagree(first, other, 0.25)) {
+  if (question_.test.deterministic) require_same_bits(output, other);
+  if (output.judge && question_.model.is_code_under_test() && output.judge->was_probed() &&
+      output.judge->disagree(first, output.got[other], 0.25)) {
     output.ruling->vacuous_because = fmt::format(
         "{} varies from run to run, and so widens its own allowance; give the test a `reference` "
-        "or "
-        "a `tolerance`",
-        indexing.name());
+        "or a `tolerance`",
+        output.judge->indexing().name());
   }
+  return true;
+}
+
+// In the order that the rows came in.
+void Examination::require_same_bits(const Output& output, std::size_t other) {
+  const verdict::Places places = question_.arrangement.places_in(job_.outputs[0], output.argument);
+  const Tensor first = verdict::gathered(job_.outputs[0][output.argument], places);
+  const Tensor second = verdict::gathered(job_.outputs[other][output.argument], places);
+  if (same_bits(first, second)) return;
+  const verdict::Indexing indexing(question_.test, question_.planned, output.argument, places);
+  const std::size_t at = first_differing(first, second);
+  add({.kind = FindingKind::nondeterministic,
+       .message =
+           fmt::format("{} was {} in one run and {} in another, but the test is `deterministic`",
+                       indexing.text_of(at), verdict::text_of(first.number(at), first.scalar()),
+                       verdict::text_of(second.number(at), second.scalar())),
+       .argument = indexing.name(),
+       .step = indexing.step_of(at)});
 }
 
 CaseResult Examination::result() const {
   CaseResult result{.id = question_.planned.id, .params = question_.planned.params};
   for (std::size_t i = 0; i < question_.test.arguments.size(); ++i) {
     if (const auto& source = question_.planned.arguments[i].source) {
-      result.inputs.emplace_back(question_.test.arguments[i].name, source->text);
+      const suite::Argument& argument = question_.test.arguments[i];
+      const bool is_plants = question_.test.has(suite::Purpose::plant) &&
+                             argument.role == suite::Role::in && argument.inputs.empty();
+      result.inputs.emplace_back(argument.name, is_plants ? "the plant" : source->text);
     }
   }
   for (const Output& output : outputs_) {
     if (output.ruling) result.outputs.push_back(output.ruling->result);
   }
   if (completed(0)) result.target_seconds = job_.results[0].seconds();
+  result.steps = times_;
   if (findings_.empty()) {
     result.inconclusive = std::all_of(outputs_.begin(), outputs_.end(), [](const Output& output) {
       return !output.ruling || output.ruling->vacuous_because;
@@ -273,29 +313,40 @@ Snapshot Examination::snapshot() const {
   Snapshot taken{.case_id = question_.planned.id};
   const auto add_array = [&](std::size_t argument, const char* suffix, const Tensor& tensor) {
     const verdict::Indexing indexing(question_.test, question_.planned, argument);
-    taken.arrays.push_back({indexing.name() + suffix, indexing.shape(), tensor});
+    Shape shape = indexing.shape();
+    const bool is_first_state =
+        *suffix == '\0' && question_.test.arguments[argument].role == suite::Role::inout;
+    if (question_.planned.steps > 0 && !is_first_state)
+      shape.insert(shape.begin(), question_.planned.steps);
+    // What lies within an extent is kept as a flat list.
+    if (count_of(shape) != tensor.count()) shape = {tensor.count()};
+    taken.arrays.push_back({indexing.name() + suffix, shape, tensor});
   };
   for (std::size_t i = 0; i < question_.inputs.size(); ++i) {
     if (suite::is_input(question_.test.arguments[i].role)) add_array(i, "", question_.inputs[i]);
   }
   for (const Output& output : outputs_) {
-    add_array(output.argument, ".want", output.judge.want());
+    if (output.judge) add_array(output.argument, ".want", output.judge->want());
     if (!completed(output.run)) continue;
-    add_array(output.argument, ".got", job_.outputs[output.run][output.argument]);
+    const bool is_arranged = output.judge && !output.got.empty() && output.got[output.run];
+    add_array(output.argument, ".got",
+              is_arranged ? output.got[output.run] : job_.outputs[output.run][output.argument]);
   }
   return taken;
 }
 
 bool Examination::doubts_want() const {
   return std::any_of(outputs_.begin(), outputs_.end(), [](const Output& output) {
-    return output.ruling && (output.ruling->mismatch || output.judge.want_has_nan());
+    if (!output.judge || output.got.empty() || output.is_unwritten) return false;
+    // One that has no ruling has another extent.
+    return !output.ruling || output.ruling->mismatch || output.judge->want_has_nan();
   });
 }
 
 std::map<std::string, std::optional<std::string>> Examination::vacuity() const {
   std::map<std::string, std::optional<std::string>> reasons;
   for (const Output& output : outputs_) {
-    if (output.ruling) reasons[output.judge.indexing().name()] = output.ruling->vacuous_because;
+    if (output.ruling) reasons[output.ruling->result.name] = output.ruling->vacuous_because;
   }
   return reasons;
 }
@@ -305,10 +356,10 @@ std::optional<std::string> Examination::doubt_reference(bool anyway) {
   for (const Tensor& input : question_.inputs)
     longest_input = std::max(longest_input, input.count());
   for (Output& output : outputs_) {
-    if (!output.ruling || output.ruling->mismatch) continue;
-    const Tensor& got = job_.outputs[output.run][output.argument];
-    if (!output.judge.was_probed() && !(anyway && got.count() * 1024 <= longest_input)) continue;
-    if (auto doubt = output.judge.doubt_reference(got)) return doubt;
+    if (!output.judge || !output.ruling || output.ruling->mismatch) continue;
+    const Tensor& got = output.got[output.run];
+    if (!output.judge->was_probed() && !(anyway && got.count() * 1024 <= longest_input)) continue;
+    if (auto doubt = output.judge->doubt_reference(got)) return doubt;
   }
   return std::nullopt;
 }

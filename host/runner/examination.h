@@ -3,10 +3,10 @@
 #include <map>
 #include <optional>
 
+#include "host/runner/checker.h"
 #include "host/runner/snapshot.h"
 #include "host/runner/subject.h"
 #include "host/verdict/output_judge.h"
-#include "host/verdict/unwritten.h"
 
 namespace sil::runner {
 
@@ -14,9 +14,12 @@ namespace sil::runner {
 class Examination {
  public:
   // `job` is the subject's job for this case, with results or not. More runs are made as needed.
-  Examination(Subject& subject, const verdict::Question& question, target::Job job);
+  // `checker` may be null.
+  Examination(Subject& subject, const verdict::Question& question, Checker* checker,
+              target::Job job);
 
   [[nodiscard]] const std::vector<Finding>& findings() const { return findings_; }
+  [[nodiscard]] const std::optional<std::string>& note() const { return note_; }
   [[nodiscard]] CaseResult result() const;
   [[nodiscard]] const plan::Case& planned() const { return question_.planned; }
   [[nodiscard]] Snapshot snapshot() const;
@@ -35,7 +38,10 @@ class Examination {
  private:
   struct Output {
     std::size_t argument;
-    verdict::OutputJudge judge;
+    // Absent if nothing is wanted of it but that the check says yes.
+    std::optional<verdict::OutputJudge> judge;
+    // Arranged, for each run. Empty where that can't be done.
+    Tensors got;
     // Of the worst run.
     std::optional<verdict::Ruling> ruling;
     std::size_t run = 0;
@@ -46,12 +52,13 @@ class Examination {
   void add_faults(std::size_t run);
   void add_tentative_faults();
   void find_unwritten();
-  [[nodiscard]] Finding unwritten_finding(const Output& output, const verdict::Unwritten& unwritten,
-                                          const std::string& what) const;
-  [[nodiscard]] Finding explained_mismatch(const Output& output) const;
-  [[nodiscard]] std::vector<std::string> places_of(const std::vector<std::size_t>& wrong,
-                                                   const verdict::Indexing& indexing) const;
-  void note_slight_difference(Output& output, const Tensor& first, const Tensor& other);
+  void add(const verdict::BadExtent& bad);
+  void arrange(std::size_t run);
+  void check(std::size_t run);
+  void time();
+  // With run 0. False if they disagree so much that further runs add nothing.
+  bool compare_runs(Output& output, std::size_t other, bool has_a_cause);
+  void require_same_bits(const Output& output, std::size_t other);
   void judge(std::size_t run);
   void compare_runs(std::size_t runs);
   // Whether the flush run failed only for lack of alignment.
@@ -62,9 +69,12 @@ class Examination {
 
   Subject& subject_;
   const verdict::Question& question_;
+  Checker* checker_;
   target::Job job_;
   std::deque<Output> outputs_;
   std::vector<Finding> findings_;
+  std::optional<StepTimes> times_;
+  std::optional<std::string> note_;
   // They explain why runs disagree, so that need not be looked into.
   bool findings_are_causes_ = true;
 };

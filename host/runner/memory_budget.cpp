@@ -19,7 +19,9 @@ double bytes_on_host(const suite::Test& test, const plan::Case& planned, bool on
   double total = 0;
   for (std::size_t i = 0; i < test.arguments.size(); ++i) {
     const suite::Argument& argument = test.arguments[i];
-    const auto bytes = static_cast<double>(planned.arguments[i].bytes);
+    const auto once = static_cast<double>(planned.arguments[i].bytes);
+    const double bytes =
+        argument.role == suite::Role::scratch ? once : once * static_cast<double>(planned.calls());
     // A reference may see floating-point numbers as doubles.
     const double widened = is_floating(argument.type.scalar)
                                ? bytes * 8 / static_cast<double>(size_of(argument.type.scalar))
@@ -27,7 +29,9 @@ double bytes_on_host(const suite::Test& test, const plan::Case& planned, bool on
     total += widened;
     if (suite::is_input(argument.role)) total += bytes;
     if (suite::is_output(argument.role)) total += 2 * bytes + widened;
-    if (!on_gpu || argument.memory == suite::Memory::host) total += bytes;
+    // A second copy is as the functions have it in memory.
+    if (test.is_column_major || !argument.offsets.empty()) total += 3 * bytes;
+    if (!on_gpu || test.declared[argument.declared].memory != suite::Memory::device) total += once;
   }
   return total;
 }
@@ -37,7 +41,7 @@ double bytes_that_travel(const suite::Test& test, const plan::Case& planned) {
   for (std::size_t i = 0; i < test.arguments.size(); ++i) {
     const suite::Role role = test.arguments[i].role;
     if (suite::is_input(role) || suite::is_output(role))
-      total += static_cast<double>(planned.arguments[i].bytes);
+      total += static_cast<double>(planned.arguments[i].bytes * planned.calls());
   }
   return total;
 }
@@ -70,10 +74,11 @@ double memory_share(const suite::Test& test, const std::vector<plan::Case>& case
             static_cast<double>(target.limits().case_bytes()), "its agent's --tensor-limit is");
     }
     if (device.memory_bytes() == 0) continue;
-    weigh(planned, static_cast<double>(planned.total_bytes),
+    weigh(planned, static_cast<double>(planned.total_bytes) / static_cast<double>(planned.calls()),
           static_cast<double>(device.memory_bytes()), "the target has");
   }
-  return largest;
+  // Another test on the GPU would count against its deadline.
+  return test.deadline && on_gpu ? 1 : largest;
 }
 
 MemoryBudget& MemoryBudget::of_this_process() {

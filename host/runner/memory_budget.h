@@ -10,7 +10,8 @@
 namespace sil::runner {
 
 // The share of memory that the largest of `cases` needs, on this machine or on `target`, whichever
-// is tighter. Throws target::TestStopped (out-of-memory) if it does not fit at all.
+// is tighter, or all of it if the test must run alone. Throws target::TestStopped (out-of-memory)
+// if it does not fit at all.
 double memory_share(const suite::Test& test, const std::vector<plan::Case>& cases,
                     const v1::Description& target);
 

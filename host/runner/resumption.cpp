@@ -23,11 +23,10 @@ Resumption::Resumption(std::string settings, const std::vector<TestResult>& earl
   }
 }
 
-std::string Resumption::fingerprint_of(const PlannedTest& planned,
-                                       std::span<const v1::BuildRequest> requests) const {
+std::string Resumption::fingerprint_of(const PlannedTest& planned, const std::string& code) const {
   Hasher digest;
   digest.add_field(settings_).add_field(planned.test.name).add_field(planned.test.definition);
-  for (const v1::BuildRequest& request : requests) digest.add_field(request.SerializeAsString());
+  digest.add_field(code);
   for (const plan::Case& each : planned.cases) digest.add_field(each.id);
   return digest.finish();
 }

@@ -6,7 +6,6 @@
 #include <string>
 
 #include "host/runner/selection.h"
-#include "proto/sil/agent.pb.h"
 
 namespace sil::runner {
 
@@ -18,9 +17,9 @@ class Resumption {
   // `settings` spells out whatever else a verdict depends on: the release, the seed and options.
   Resumption(std::string settings, const std::vector<TestResult>& earlier);
 
-  // `requests` are all of its builds, which name its sources and headers by digest.
+  // `code` stands for its sources and headers, and those of its helpers.
   [[nodiscard]] std::string fingerprint_of(const PlannedTest& planned,
-                                           std::span<const v1::BuildRequest> requests) const;
+                                           const std::string& code) const;
 
   // The earlier result, unless the test has changed or did not come to a verdict on its code.
   std::optional<TestResult> take(const suite::Test& test, const std::string& fingerprint);

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
-#include "host/vectors/draw.h"
+#include "host/runner/closed_loop.h"
+#include "host/runner/inputs.h"
 
 namespace sil::runner {
 namespace {
+using suite::Purpose;
 
 // Small cases share a message; a batch of them still fits the processor's cache.
 constexpr std::size_t kMostCasesInBatch = 64;
@@ -26,39 +28,32 @@ std::size_t batch_length(std::span<const plan::Case> cases) {
 
 }  // namespace
 
-Tensors draw_inputs(const suite::Test& test, const plan::Case& planned, os::SharedArena& arena) {
-  Tensors inputs(test.arguments.size());
-  for (std::size_t i = 0; i < inputs.size(); ++i) {
-    const ElementType type = test.arguments[i].type;
-    const plan::Argument& argument = planned.arguments[i];
-    if (!argument.source && argument.value.empty()) continue;
-    inputs[i] = Tensor(arena, type.scalar, argument.elements * type.lanes);
-    if (argument.source) {
-      vectors::draw(*argument.source, type, inputs[i].bytes());
-    } else {
-      std::copy(argument.value.begin(), argument.value.end(), inputs[i].bytes().begin());
-    }
-  }
-  return inputs;
-}
-
-Rig::Rig(const suite::Test& test, const Agents& agents, const Opens& opens,
+Rig::Rig(const PlannedTest& planned, const Agents& agents, const Opens& opens,
          const v1::Device& device, os::SharedArena& arena)
-    : test_(test), arena_(arena) {
-  // The reference's worker starts while the target's loads. A mistake in `args` is shown against
-  // the code under test first.
-  auto reference_ready = std::async(std::launch::async, [&] {
-    if (opens.reference) reference_.emplace(test, agents.references, *opens.reference, arena);
+    : test_(planned.test), arena_(arena) {
+  // The helpers start while the target loads. A mistake in `args` is shown against the code under
+  // test first.
+  auto helpers_ready = std::async(std::launch::async, [&] {
+    helpers_.emplace(planned, opens.helpers, agents.references, arena);
   });
-  subject_.emplace(test, agents.target, opens.code, device, arena);
-  reference_ready.get();
+  subject_.emplace(test_, agents.target, opens.code, opens.convention, device, arena);
+  helpers_ready.get();
+  if (reference::Callee* check = helpers_->find(Purpose::check)) checker_.emplace(test_, *check);
 }
 
 void Rig::run(std::span<const plan::Case> cases, const OnCase& on_case) {
+  if (test_.has(Purpose::plant)) {
+    for (const plan::Case& planned : cases) {
+      if (!run_in_loop(planned, on_case)) break;
+    }
+    return;
+  }
+  // Other work would count against a deadline.
+  const bool overlaps = !test_.deadline;
   std::optional<Batch> running;
   while (running || !cases.empty()) {
     std::optional<Batch> next;
-    if (!cases.empty() && (!running || cases[0].total_bytes <= kOverlapBytes)) {
+    if (!cases.empty() && (!running || (overlaps && cases[0].total_bytes <= kOverlapBytes))) {
       next = submit(cases.first(batch_length(cases)));
       cases = cases.subspan(next->cases.size());
     }
@@ -67,52 +62,79 @@ void Rig::run(std::span<const plan::Case> cases, const OnCase& on_case) {
   }
 }
 
+Tensors Rig::inputs_of(const plan::Case& planned) {
+  Tensors inputs = helpers_->inputs_of(planned);
+  reference::Callee* plant = helpers_->find(Purpose::plant);
+  return plant == nullptr ? inputs
+                          : close_loop(test_, planned, inputs, *plant, *subject_, arena_).inputs;
+}
+
 Rig::Batch Rig::submit(std::span<const plan::Case> cases) {
-  std::vector<target::Job> for_target;
-  std::vector<target::Job> for_reference;
+  std::vector<Tensors> inputs;
+  std::vector<target::Job> jobs;
   for (const plan::Case& planned : cases) {
-    const Tensors inputs = draw_inputs(test_, planned, arena_);
-    for_target.push_back(subject_->job_for(planned, inputs));
-    if (reference_) for_reference.push_back(reference_->job_for(planned, inputs));
+    jobs.push_back(subject_->job_for(planned, inputs.emplace_back(helpers_->inputs_of(planned))));
   }
-  Batch batch{cases};
-  if (reference_) batch.on_reference = reference_->submit(std::move(for_reference));
-  batch.on_target = subject_->submit(std::move(for_target));
+  Batch batch{cases, {}, std::vector<reference::Callee::Pending>(cases.size())};
+  if (reference::Callee* reference = helpers_->find(Purpose::reference))
+    batch.on_reference = reference->start(cases, inputs);
+  batch.on_target = subject_->submit(std::move(jobs));
   return batch;
 }
 
 bool Rig::examine(Batch batch, const OnCase& on_case) {
-  std::vector<target::Job> on_target = batch.on_target.get();
-  std::vector<target::Job> on_reference;
-  if (reference_) on_reference = batch.on_reference.get();
+  std::vector<target::Job> jobs = batch.on_target.get();
   for (std::size_t i = 0; i < batch.cases.size(); ++i) {
-    const plan::Case& planned = batch.cases[i];
-    reference::CompiledReference::Answer answer;
-    if (reference_) answer = reference_->answer_of(planned, std::move(on_reference[i]));
-    const verdict::Question question{
-        test_, planned, on_target[i].inputs, reference_ ? answer.want : expected_values(planned),
-        reference_ ? static_cast<verdict::Model&>(*reference_) : *subject_};
-    Examination examination(*subject_, question, std::move(on_target[i]));
-    if (reference_ && examination.doubts_want()) {
-      reference_->audit(planned, question.inputs, question.want);
-    }
-    CaseResult result = examination.result();
-    if (reference_) result.reference_seconds = answer.seconds;
-    if (!on_case(examination, std::move(result))) return false;
+    if (!examine(batch.cases[i], std::move(jobs[i]), std::exchange(batch.on_reference[i], {}),
+                 on_case))
+      return false;
   }
   return true;
 }
 
-Tensors Rig::expected_values(const plan::Case& planned) const {
-  Tensors want(test_.arguments.size());
-  for (std::size_t i = 0; i < want.size(); ++i) {
-    if (!planned.arguments[i].expected) continue;
-    ElementType type = test_.arguments[i].type;
-    if (is_floating(type.scalar)) type.scalar = Scalar::f64;
-    want[i] = Tensor(arena_, type.scalar, planned.arguments[i].elements * type.lanes);
-    vectors::draw(*planned.arguments[i].expected, type, want[i].bytes());
+bool Rig::run_in_loop(const plan::Case& planned, const OnCase& on_case) {
+  reference::Callee* reference = helpers_->find(Purpose::reference);
+  Loop loop = close_loop(test_, planned, helpers_->inputs_of(planned),
+                         *helpers_->find(Purpose::plant), *subject_, arena_);
+  plan::Case so_far = planned;
+  reference::Callee::Pending answer;
+  if (reference != nullptr) answer = [&] { return reference->call(so_far, loop.inputs); };
+  if (!loop.plant_failure) {
+    // Inputs that the plant never made are not for the reference to answer for.
+    if (!loop.job.results[0].completed()) answer = {};
+    return examine(planned, std::move(loop.job), answer, on_case);
   }
-  return want;
+  // The code may have driven the plant to its failure, and is then the one at fault.
+  so_far.steps = loop.steps_made;
+  for (std::size_t i = 0; i < loop.inputs.size(); ++i) {
+    Tensor& input = loop.inputs[i];
+    if (test_.arguments[i].role == suite::Role::in)
+      input = input.slice(0, input.count() / planned.steps * so_far.steps);
+  }
+  bool has_failed = false;
+  if (so_far.steps > 0) {
+    examine(so_far, subject_->job_for(so_far, loop.inputs), answer,
+            [&](Examination& examination, CaseResult result) {
+              has_failed = result.verdict == Verdict::fail;
+              return has_failed && on_case(examination, std::move(result));
+            });
+  }
+  if (!has_failed) throw target::TestStopped(*loop.plant_failure);
+  return false;
+}
+
+bool Rig::examine(const plan::Case& planned, target::Job job,
+                  const reference::Callee::Pending& answer, const OnCase& on_case) {
+  const reference::Callee::Answer wanted =
+      answer ? answer() : reference::Callee::Answer{expected_values(test_, planned, arena_)};
+  const verdict::Question question{
+      test_, planned, job.inputs, helpers_->arrange(planned, wanted.outputs),
+      answer ? static_cast<verdict::Model&>(*helpers_->find(Purpose::reference)) : *subject_};
+  Examination examination(*subject_, question, checker_ ? &*checker_ : nullptr, std::move(job));
+  if (answer && examination.doubts_want()) helpers_->audit(question);
+  CaseResult result = examination.result();
+  if (answer) result.reference_seconds = wanted.seconds;
+  return on_case(examination, std::move(result));
 }
 
 }  // namespace sil::runner

@@ -1,11 +1,9 @@
 #pragma once
 
 #include <functional>
-#include <optional>
-#include <span>
 
-#include "host/reference/compiled_reference.h"
 #include "host/runner/examination.h"
+#include "host/runner/helpers.h"
 
 namespace sil::runner {
 
@@ -18,40 +16,45 @@ struct Agents {
 // What a test's cases with the same defines are run on.
 struct Opens {
   v1::Open code;
-  std::optional<v1::Open> reference;
+  target::Convention convention;
+  HelperOpens helpers;
 };
 
-// A case's scalars and input arrays, by argument.
-Tensors draw_inputs(const suite::Test& test, const plan::Case& planned, os::SharedArena& arena);
-
-// A test's code and its reference, loaded side by side. Everything here throws target::TestStopped
+// A test's code and its helpers, loaded side by side. Everything here throws target::TestStopped
 // and target::TargetLost.
 class Rig {
  public:
   // Gets each case once it is examined, and returns false to stop.
   using OnCase = std::function<bool(Examination&, CaseResult)>;
 
-  Rig(const suite::Test& test, const Agents& agents, const Opens& opens, const v1::Device& device,
-      os::SharedArena& arena);
+  Rig(const PlannedTest& planned, const Agents& agents, const Opens& opens,
+      const v1::Device& device, os::SharedArena& arena);
 
   // Drawing, the reference, the target and judging overlap: while one batch of cases is examined,
   // the next is running.
   void run(std::span<const plan::Case> cases, const OnCase& on_case);
 
+  // What the code is given in this case. With a plant, that takes a run.
+  Tensors inputs_of(const plan::Case& planned);
+
  private:
   struct Batch {
     std::span<const plan::Case> cases;
     std::future<std::vector<target::Job>> on_target;
-    std::future<std::vector<target::Job>> on_reference;
+    std::vector<reference::Callee::Pending> on_reference;
   };
 
   Batch submit(std::span<const plan::Case> cases);
   bool examine(Batch batch, const OnCase& on_case);
-  [[nodiscard]] Tensors expected_values(const plan::Case& planned) const;
+  bool run_in_loop(const plan::Case& planned, const OnCase& on_case);
+  // `answer` is the reference's. Without one, `expected` says what is wanted, if anything does.
+  bool examine(const plan::Case& planned, target::Job job, const reference::Callee::Pending& answer,
+               const OnCase& on_case);
 
   const suite::Test& test_;
   os::SharedArena& arena_;
-  std::optional<reference::CompiledReference> reference_;
+  std::optional<Helpers> helpers_;
+  std::optional<Checker> checker_;
   std::optional<Subject> subject_;
 };
 

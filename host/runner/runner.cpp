@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "host/runner/inputs.h"
 #include "host/runner/shrink.h"
 #include "host/runner/target_info.h"
 #include "host/support/input_error.h"
@@ -30,17 +31,15 @@ void add_error(TestResult& result, const Finding& finding) {
   result.verdict = std::max(result.verdict, Verdict::error);
 }
 
-v1::Open open_of(const target::Builds::Built& built) {
+v1::Open open_of_code(const suite::Test& test, const target::Builds::Built& built) {
   v1::Open open;
   open.set_build(built.response.build());
-  open.mutable_selection()->set_function(built.indices.at(0));
-  return open;
-}
-
-v1::Open open_of_code(const suite::Test& test, const target::Builds::Built& built) {
-  v1::Open open = open_of(built);
-  if (!test.init.empty()) open.mutable_selection()->add_init(built.indices.at(1));
-  if (!test.terminate.empty()) open.mutable_selection()->add_terminate(built.indices.back());
+  v1::Selection& selection = *open.mutable_selection();
+  auto index = built.indices.begin();
+  selection.set_function(*index++);
+  if (!test.init.empty()) selection.add_init(*index++);
+  if (!test.terminate.empty()) selection.add_terminate(*index++);
+  selection.mutable_symbols()->Add(index, built.indices.end());
   return open;
 }
 
@@ -143,23 +142,19 @@ std::optional<Finding> Runner::lose_target(const std::exception& error) {
 
 void Runner::ask_for_builds_of(std::size_t index, target::SourceFiles& files) {
   const suite::Test& test = tests_[index].test;
-  const std::vector<plan::Case>& cases = tests_[index].cases;
   std::vector<Group> groups;
   std::vector<v1::BuildRequest> requests;
+  std::string code;
   try {
-    for (auto first = cases.begin(); first != cases.end();) {
-      const auto last = std::find_if(first, cases.end(), [&](const plan::Case& planned) {
-        return planned.defines != first->defines;
-      });
-      groups.push_back({{first, last}});
-      requests.push_back(request_for_code(test, first->defines, files));
-      if (test.reference) requests.push_back(request_for_reference(test, first->defines, files));
-      first = last;
+    for (const auto cases : by_defines(tests_[index].cases)) {
+      groups.push_back({cases, convention_of_code(test, files), {tests_[index], cases, files}});
+      requests.push_back(request_for_code(test, cases[0].defines, files));
+      code += requests.back().SerializeAsString() + groups.back().helpers.digest();
     }
   } catch (const std::system_error& error) {
     throw InputError(fmt::format("{}:{}: {}", test.suite, test.line, error.what()));
   }
-  fingerprints_.push_back(resumption_.fingerprint_of(tests_[index], requests));
+  fingerprints_.push_back(resumption_.fingerprint_of(tests_[index], code));
   if (auto earlier = resumption_.take(test, fingerprints_.back())) {
     groups_.emplace_back();
     const std::scoped_lock lock(mutex_);
@@ -170,7 +165,7 @@ void Runner::ask_for_builds_of(std::size_t index, target::SourceFiles& files) {
   auto request = requests.begin();
   for (Group& group : groups) {
     group.code = builds_.ask(agents_.target, *request++);
-    if (test.reference) group.reference = builds_.ask(agents_.references, *request++);
+    group.helpers.ask(builds_, agents_.references);
     if (tools_.kind == Tools::Kind::coverage || tools_.kind == Tools::Kind::debugger) {
       v1::BuildRequest for_tool = group.code.alone;
       for_tool.set_tool(tools_.kind == Tools::Kind::coverage ? v1::TOOL_COVERAGE
@@ -232,7 +227,7 @@ void Runner::run_groups(std::size_t index, Tally& tally, std::string& compiler) 
   bool go_on = true;
   for (auto group = groups_[index].begin(); go_on && group != groups_[index].end(); ++group) {
     observer_.progress(test.name, 0, 0);
-    Rig rig(test, agents_, await_builds(test, *group, compiler), target_.device(), arena_);
+    Rig rig(tests_[index], agents_, await_builds(test, *group, compiler), target_.device(), arena_);
     observer_.progress(test.name, tally.cases_done(), total);
     rig.run(group->cases, [&](Examination& examination, CaseResult result) {
       go_on = tally.add(examination, std::move(result)) && !stopping_;
@@ -256,17 +251,7 @@ Opens Runner::await_builds(const suite::Test& test, const Group& group, std::str
     if (!group.cases[0].defines.empty()) finding.case_id = group.cases[0].id;
     throw target::TestStopped(finding);
   }
-  Opens opens{open_of_code(test, code)};
-  if (!group.reference) return opens;
-
-  const target::Builds::Built built = builds_.await(*group.reference);
-  if (built.response.build().empty()) {
-    Finding finding = target::finding_from(built.response.fault());
-    finding.message = "it does not build\n" + finding.message;
-    throw target::TestStopped(reference::blame_reference(test, finding));
-  }
-  opens.reference = open_of(built);
-  return opens;
+  return {open_of_code(test, code), group.convention, group.helpers.await(builds_)};
 }
 
 void Runner::use_tools(std::size_t index, TestResult& result) {
@@ -278,7 +263,7 @@ void Runner::use_tools(std::size_t index, TestResult& result) {
   const suite::Test& test = tests_[index].test;
   const MemoryBudget::Lease lease(budget_, memory_share(test, tests_[index].cases, target_));
   try {
-    for (const Group& group : groups_[index]) use_tool_on(test, group, result);
+    for (const Group& group : groups_[index]) use_tool_on(tests_[index], group, result);
   } catch (target::TestStopped& stopped) {
     // The code was loaded without the tool, so whatever stops it now is the tool's doing.
     stopped.finding.kind = FindingKind::tool_error;
@@ -289,7 +274,8 @@ void Runner::use_tools(std::size_t index, TestResult& result) {
   }
 }
 
-void Runner::use_tool_on(const suite::Test& test, const Group& group, TestResult& result) {
+void Runner::use_tool_on(const PlannedTest& planned, const Group& group, TestResult& result) {
+  const suite::Test& test = planned.test;
   const auto was_run = [&](const CaseResult& judged) { return judged.id == group.cases[0].id; };
   if (std::none_of(result.cases.begin(), result.cases.end(), was_run)) return;
   const target::Builds::Built built = builds_.await(group.for_tool.value_or(group.code));
@@ -298,7 +284,19 @@ void Runner::use_tool_on(const suite::Test& test, const Group& group, TestResult
         {.message = "it does not build for the tool\n" + built.response.fault().message()});
   }
   const v1::Open open = open_of_code(test, built);
-  ToolPass pass(test, result, agents_.target, group.code.alone, arena_);
+  const auto inputs_of = [&](const ToolPass::Cases& cases) {
+    std::optional<Rig> rig;
+    if (std::string compiler;
+        test.has(suite::Purpose::prepare) || test.has(suite::Purpose::plant)) {
+      rig.emplace(planned, agents_, await_builds(test, group, compiler), target_.device(), arena_);
+    }
+    std::vector<Tensors> inputs;
+    for (const plan::Case* each : cases)
+      inputs.push_back(rig ? rig->inputs_of(*each) : draw_inputs(test, *each, arena_));
+    return inputs;
+  };
+  ToolPass pass(test, result, {agents_.target, group.code.alone, group.convention, inputs_of},
+                arena_);
   if (tools_.kind == Tools::Kind::sanitizers) {
     pass.sanitize(open, group.cases);
   } else if (tools_.kind == Tools::Kind::coverage) {

@@ -56,8 +56,9 @@ class Runner {
   // Cases with the same defines, which share their builds.
   struct Group {
     std::span<const plan::Case> cases;
+    target::Convention convention;
+    HelperBuilds helpers;
     target::Builds::Ticket code;
-    std::optional<target::Builds::Ticket> reference;
     // If the tool needs a build of its own.
     std::optional<target::Builds::Ticket> for_tool;
   };
@@ -68,7 +69,7 @@ class Runner {
   void run_groups(std::size_t index, Tally& tally, std::string& compiler);
   Opens await_builds(const suite::Test& test, const Group& group, std::string& compiler);
   void use_tools(std::size_t index, TestResult& result);
-  void use_tool_on(const suite::Test& test, const Group& group, TestResult& result);
+  void use_tool_on(const PlannedTest& planned, const Group& group, TestResult& result);
   void publish(std::size_t index, TestResult result);
   // With the mutex held.
   void announce_finished();

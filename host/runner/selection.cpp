@@ -38,4 +38,16 @@ std::vector<PlannedTest> select(std::vector<suite::Test> tests,
   return planned;
 }
 
+std::vector<std::span<const plan::Case>> by_defines(const std::vector<plan::Case>& cases) {
+  std::vector<std::span<const plan::Case>> groups;
+  for (auto first = cases.begin(); first != cases.end();) {
+    const auto last = std::find_if(first, cases.end(), [&](const plan::Case& planned) {
+      return planned.defines != first->defines;
+    });
+    groups.emplace_back(first, last);
+    first = last;
+  }
+  return groups;
+}
+
 }  // namespace sil::runner

@@ -15,6 +15,8 @@ struct PlannedTest {
   std::vector<plan::Case> cases;
   // The seed of the cases, if a failure among them is to be shrunk.
   std::optional<std::uint64_t> shrink_seed;
+  // The folder of the recordings that stand in for its reference and `prepare`.
+  std::optional<std::filesystem::path> recordings;
 };
 
 // The tests whose names match any of `globs`, if there are any, with their cases or only the one
@@ -22,5 +24,8 @@ struct PlannedTest {
 std::vector<PlannedTest> select(std::vector<suite::Test> tests,
                                 const std::vector<std::string>& globs, const std::string& case_id,
                                 std::uint64_t seed);
+
+// The cases that share their builds.
+std::vector<std::span<const plan::Case>> by_defines(const std::vector<plan::Case>& cases);
 
 }  // namespace sil::runner

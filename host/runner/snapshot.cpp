@@ -4,6 +4,7 @@
 
 #include <cctype>
 
+#include "host/data/npy.h"
 #include "proto/data/digest.h"
 #include "target-agent/os/files.h"
 
@@ -13,25 +14,12 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t kMostBytes = std::size_t{1} << 30;
 
-// Format 1.0 of NumPy's: a magic word, the header's length, a header padded to 64 bytes, the data.
 std::string npy_of(const Snapshot::Array& array) {
-  // NumPy has no bfloat16, and a float holds every one.
+  // NumPy has no bfloat16, and a float holds every one. A bool that was left unwritten is none.
   const bool is_bfloat16 = array.tensor.scalar() == Scalar::bf16;
   const Tensor tensor = is_bfloat16 ? array.tensor.copy_as(Scalar::f32) : array.tensor;
-  const char kind = visit_scalar(tensor.scalar(), []<class T>(std::type_identity<T>) {
-    return !std::is_integral_v<T> ? 'f' : std::is_signed_v<T> ? 'i' : 'u';
-  });
-  std::string header = fmt::format("{{'descr': '<{}{}', 'fortran_order': False, 'shape': (", kind,
-                                   size_of(tensor.scalar()));
-  for (const std::uint64_t length : array.shape) header += fmt::format("{},", length);
-  header += ")}";
-  constexpr std::size_t kPrefix = 10;
-  header.resize(os::round_up(kPrefix + header.size() + 1, 64) - kPrefix - 1, ' ');
-  header += '\n';
-  std::string bytes("\x93NUMPY\x01\x00", 8);
-  bytes += {static_cast<char>(header.size() % 256), static_cast<char>(header.size() / 256)};
-  bytes += header;
-  return bytes.append(reinterpret_cast<const char*>(tensor.at(0)), tensor.bytes().size());
+  return data::npy_of(tensor.scalar() == Scalar::boolean ? Scalar::u8 : tensor.scalar(), false,
+                      array.shape, tensor.bytes());
 }
 
 // Readable, safe as a file name, and not shared with a test of the same name in another suite or on

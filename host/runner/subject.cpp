@@ -30,20 +30,26 @@ v1::Run conditions(unsigned poison, v1::Run::Placement placement, v1::Run::Sched
   return run;
 }
 
+void refuse_if(const std::optional<std::string>& misfit) {
+  if (misfit) throw target::TestStopped({.kind = FindingKind::build_error, .message = *misfit});
+}
+
 }  // namespace
 
 Subject::Subject(const suite::Test& test, target::AgentClient& agent, const v1::Open& open,
-                 const v1::Device& device, os::SharedArena& arena)
+                 target::Convention convention, const v1::Device& device, os::SharedArena& arena)
     : test_(test),
       arena_(arena),
+      convention_(std::move(convention)),
       executor_(agent, open, arena),
       on_gpu_(device.kind() == v1::Device::GPU) {
-  if (executor_.loaded().signatures().empty())
+  const v1::Loaded& loaded = executor_.loaded();
+  if (loaded.signatures().empty() || loaded.symbols_size() != open.selection().symbols_size()) {
     throw target::TargetLost("the agent sent no signature");
-  if (const auto misfit = target::misfit(test, test.function, executor_.loaded().signatures(0),
-                                         target::Fit::exact)) {
-    throw target::TestStopped({.kind = FindingKind::build_error, .message = *misfit});
   }
+  refuse_if(
+      target::adapt(convention_, test, test.function, loaded.signatures(0), target::Fit::exact));
+  refuse_if(target::misfit_of_symbols(test, loaded));
 }
 
 std::vector<v1::Run> Subject::runs_for(const plan::Case& planned) const {
@@ -63,7 +69,19 @@ std::vector<v1::Run> Subject::runs_for(const plan::Case& planned) const {
 }
 
 target::Job Subject::job_for(const plan::Case& planned, const Tensors& inputs) const {
-  return target::make_job(test_, planned, inputs, runs_for(planned), arena_);
+  return job_with(planned, inputs, runs_for(planned));
+}
+
+target::Job Subject::job_with(const plan::Case& planned, const Tensors& inputs,
+                              const std::vector<v1::Run>& runs) const {
+  target::Job job = target::make_job(test_, convention_, planned, inputs, runs, arena_);
+  refuse_if(target::overflow_of_symbols(test_, job.request, executor_.loaded()));
+  return job;
+}
+
+target::PacedRun Subject::begin(const plan::Case& planned, const Tensors& inputs,
+                                const v1::Run& run) {
+  return {executor_, job_with(planned, inputs, {run})};
 }
 
 std::future<std::vector<target::Job>> Subject::submit(std::vector<target::Job> jobs) {
@@ -76,7 +94,7 @@ target::Job Subject::run(const plan::Case& planned, const Tensors& inputs) {
 
 target::Job Subject::run(const plan::Case& planned, const Tensors& inputs,
                          const std::vector<v1::Run>& runs) {
-  return executor_.run(target::make_job(test_, planned, inputs, runs, arena_));
+  return executor_.run(job_with(planned, inputs, runs));
 }
 
 bool Subject::concede_alignment(const v1::Run& failed) {

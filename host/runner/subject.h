@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/target/executor.h"
+#include "host/target/paced_run.h"
 #include "host/verdict/model.h"
 
 namespace sil::runner {
@@ -16,7 +16,7 @@ class Subject : public verdict::Model {
 
   // Throws target::TestStopped if the build can't be loaded or `args` does not fit it.
   Subject(const suite::Test& test, target::AgentClient& agent, const v1::Open& open,
-          const v1::Device& device, os::SharedArena& arena);
+          target::Convention convention, const v1::Device& device, os::SharedArena& arena);
 
   [[nodiscard]] target::Job job_for(const plan::Case& planned, const Tensors& inputs) const;
   std::future<std::vector<target::Job>> submit(std::vector<target::Job> jobs);
@@ -25,6 +25,10 @@ class Subject : public verdict::Model {
   target::Job run(const plan::Case& planned, const Tensors& inputs);
   target::Job run(const plan::Case& planned, const Tensors& inputs,
                   const std::vector<v1::Run>& runs);
+
+  [[nodiscard]] std::vector<v1::Run> runs_for(const plan::Case& planned) const;
+  target::PacedRun begin(const plan::Case& planned, const Tensors& inputs, const v1::Run& run);
+  void restart() { executor_.restart(); }
 
   // Gives later flush runs more alignment than `failed` had. False if that had all there is.
   bool concede_alignment(const v1::Run& failed);
@@ -39,10 +43,12 @@ class Subject : public verdict::Model {
                                   verdict::Arithmetic arithmetic) override;
 
  private:
-  [[nodiscard]] std::vector<v1::Run> runs_for(const plan::Case& planned) const;
+  [[nodiscard]] target::Job job_with(const plan::Case& planned, const Tensors& inputs,
+                                     const std::vector<v1::Run>& runs) const;
 
   const suite::Test& test_;
   os::SharedArena& arena_;
+  target::Convention convention_;
   target::Executor executor_;
   bool on_gpu_;
   unsigned flush_alignment_ = 1;

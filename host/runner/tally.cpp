@@ -21,6 +21,8 @@ Tally::Tally(const suite::Test& test, std::size_t planned_cases)
 bool Tally::add(Examination& examination, CaseResult result) {
   const bool is_last = ++cases_done_ == planned_cases_;
   result_.cases.push_back(std::move(result));
+  if (examination.note() && result_.notes.size() < kMostFailedCases)
+    result_.notes.push_back(*examination.note());
   if (!examination.findings().empty()) {
     if (!snapshot_ && result_.cases.back().verdict == Verdict::fail) {
       snapshot_ = examination.snapshot();

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "host/target/errors.h"
+#include "host/target/signature.h"
 #include "proto/wire/tools.h"
 
 namespace sil::runner {
@@ -154,13 +155,18 @@ std::vector<v1::RunResult> ToolPass::run(const v1::Open& open, const Cases& case
   v1::Run conditions;
   conditions.set_poison(0xFF);
   conditions.set_placement(v1::Run::BACK);
+  const std::vector<Tensors> inputs = code_.inputs_of(cases);
+  target::Executor executor(code_.agent, open, arena_);
+  target::Convention convention = code_.convention;
+  // It has fitted without the tool.
+  static_cast<void>(target::adapt(convention, test_, test_.function,
+                                  executor.loaded().signatures().at(0), target::Fit::exact));
   std::vector<target::Job> jobs;
   for (const plan::Case* planned : cases) {
-    jobs.push_back(target::make_job(test_, *planned, draw_inputs(test_, *planned, arena_),
-                                    {conditions}, arena_));
+    jobs.push_back(
+        target::make_job(test_, convention, *planned, inputs[jobs.size()], {conditions}, arena_));
     jobs.back().request.set_timeout_ms(jobs.back().request.timeout_ms() * kPatience);
   }
-  target::Executor executor(agent_, open, arena_);
   std::vector<v1::RunResult> results;
   for (target::Job& job : executor.submit(std::move(jobs)).get()) {
     if (!job.results.empty()) results.push_back(std::move(job.results[0]));
@@ -195,7 +201,7 @@ void ToolPass::report(const v1::Fault& fault, const plan::Case& planned) {
   // The sanitizer names files without their folders, and CUDA's own too.
   std::vector<SourceLine> lines;
   for (const SourceLine& line : finding.lines) {
-    for (const v1::SourceFile& file : request_.files()) {
+    for (const v1::SourceFile& file : code_.request.files()) {
       const auto is_same = [&](const SourceLine& known) {
         return known.file == file.path() && known.line == line.line;
       };

@@ -21,10 +21,19 @@ struct Tools {
 // find to the test's result. Everything here throws target::TargetLost.
 class ToolPass {
  public:
-  // `result` is that of the ordinary runs, and `request` is what they were built from.
-  ToolPass(const suite::Test& test, TestResult& result, target::AgentClient& agent,
-           const v1::BuildRequest& request, os::SharedArena& arena)
-      : test_(test), result_(result), agent_(agent), request_(request), arena_(arena) {}
+  using Cases = std::vector<const plan::Case*>;
+
+  // How the ordinary runs were made.
+  struct Code {
+    target::AgentClient& agent;
+    const v1::BuildRequest& request;
+    const target::Convention& convention;
+    std::function<std::vector<Tensors>(const Cases&)> inputs_of;
+  };
+
+  // `result` is that of the ordinary runs.
+  ToolPass(const suite::Test& test, TestResult& result, Code code, os::SharedArena& arena)
+      : test_(test), result_(result), code_(std::move(code)), arena_(arena) {}
 
   // Each `open` names the right build for the tool. These throw target::TestStopped if the tool
   // can't be used.
@@ -33,8 +42,6 @@ class ToolPass {
   void debug(v1::Open open, const plan::Case& planned);
 
  private:
-  using Cases = std::vector<const plan::Case*>;
-
   // Those that were judged, and that did not hang.
   [[nodiscard]] Cases worth_running(std::span<const plan::Case> cases) const;
   [[nodiscard]] bool has_failed(const plan::Case& planned) const;
@@ -48,8 +55,7 @@ class ToolPass {
 
   const suite::Test& test_;
   TestResult& result_;
-  target::AgentClient& agent_;
-  const v1::BuildRequest& request_;
+  Code code_;
   os::SharedArena& arena_;
 };
 

@@ -1,1 +1,1 @@
-silpil_library(sil_suite sil_vectors sil_toml)
+silpil_library(sil_suite sil_data_files sil_toml)

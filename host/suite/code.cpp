@@ -3,43 +3,17 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
-#include <cmath>
 #include <memory>
 
 #include "host/suite/sections.h"
+#include "host/suite/values.h"
 #include "host/suite/words.h"
+#include "proto/data/file_kinds.h"
 
 namespace sil::suite {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::find(words.begin(), words.end(), word) != words.end();
-}
-
-fs::path resolved(const fs::path& folder, const fs::path& path) {
-  fs::path plain = (folder / path).lexically_normal();
-  // After a symbolic link, ".." leads elsewhere than its spelling says.
-  std::error_code error;
-  if (fs::exists(folder / path, error) && !fs::equivalent(plain, folder / path, error)) {
-    plain = fs::canonical(folder / path, error);
-  }
-  return plain.has_filename() ? plain : plain.parent_path();
-}
-
-bool is_file(const fs::path& path) {
-  std::error_code error;
-  return fs::is_regular_file(path, error);
-}
-
-[[noreturn]] void fail_missing(const Node& node, std::string_view what, std::string_view name) {
-  const bool backslash = name.find('\\') != std::string_view::npos;
-  node.fail(
-      fmt::format("there is no {} {}; {}", what, in_quotes(name),
-                  backslash ? "separate folders with \"/\"" : "paths start at the suite's folder"));
-}
 
 std::vector<fs::path> files_matching(const Node& node, const fs::path& folder) {
   const std::string& pattern = node.string();
@@ -63,22 +37,41 @@ std::vector<fs::path> files_matching(const Node& node, const fs::path& folder) {
   return files;
 }
 
+bool is_compiled(const fs::path& file) {
+  return is_among(file.extension().string(), {".cu", ".cpp", ".c"});
+}
+
 void check_source_kind(const Node& node, const fs::path& file) {
-  const std::string extension = file.extension();
-  if (is_among(extension, {".ptx", ".cubin", ".fatbin", ".so", ".a", ".m"})) {
-    node.fail(fmt::format("a {} file as a source is not supported yet", extension));
+  if (file.extension() == ".m") node.fail("a .m file as a source is not supported yet");
+  if (!is_compiled(file) && !is_prebuilt(file)) {
+    node.fail(in_quotes(file.filename().string()) +
+              " is not a .cu, .cpp, .c, .ptx, .cubin, .fatbin, .so or .a file");
   }
-  if (!is_among(extension, {".cu", ".cpp", ".c"})) {
-    node.fail(in_quotes(file.filename().string()) + " is not a .cu, .cpp or .c file");
+}
+
+// A generator's output has a main() and bindings for MATLAB in folders of their own, and the
+// library that it made beside the sources.
+std::vector<fs::path> sources_in_folder(const Node& node, const fs::path& folder) {
+  std::vector<fs::path> files;
+  std::error_code error;
+  for (const auto& entry : fs::directory_iterator(folder, error)) {
+    if (is_compiled(entry.path()) && is_file(entry.path())) files.push_back(entry.path());
   }
+  if (files.empty()) node.fail(in_quotes(node.text) + " holds no .cu, .cpp or .c file");
+  std::sort(files.begin(), files.end());
+  return files;
 }
 
 std::vector<fs::path> sources_in(const Node& list, const fs::path& folder) {
   std::vector<fs::path> sources;
   for (const Node& item : list.items()) {
+    std::error_code error;
+    const bool is_folder = !item.string().empty() && fs::is_directory(folder / item.text, error);
     // A file of the wrong kind is refused as that, whether it exists or not.
-    if (item.string().find_first_of("*?[") == std::string::npos) check_source_kind(item, item.text);
-    for (const fs::path& file : files_matching(item, folder)) {
+    if (!is_folder && item.text.find_first_of("*?[") == std::string::npos)
+      check_source_kind(item, item.text);
+    for (const fs::path& file : is_folder ? sources_in_folder(item, resolved(folder, item.text))
+                                          : files_matching(item, folder)) {
       check_source_kind(item, file);
       if (std::count(sources.begin(), sources.end(), file) == 0) sources.push_back(file);
     }
@@ -87,59 +80,24 @@ std::vector<fs::path> sources_in(const Node& list, const fs::path& folder) {
   return sources;
 }
 
-// Names are pasted into generated code, so nothing but a qualified name with template arguments may
-// pass.
-bool is_function_name(std::string_view name) {
-  constexpr std::string_view kInArguments = " ,:+-*&.()";
-  std::string outer;
-  int angles = 0;
-  int parentheses = 0;
-  for (std::size_t i = 0; i < name.size(); ++i) {
-    const char c = name[i];
-    if (c == '<') {
-      ++angles;
-    } else if (c == '>') {
-      const std::string_view rest = name.substr(i + 1);
-      if (--angles < 0 || (angles == 0 && !rest.empty() && !rest.starts_with("::"))) return false;
-    } else if (angles == 0) {
-      outer += c;
-    } else if (!is_word_character(c) && kInArguments.find(c) == std::string_view::npos) {
-      return false;
-    }
-    parentheses += (c == '(' ? 1 : 0) - (c == ')' ? 1 : 0);
-    if (parentheses < 0) return false;
+void check_prebuilt(const Node& list, const Test& test) {
+  const bool is_kernel = test.kind == Test::Kind::kernel;
+  for (const fs::path& source : test.sources) {
+    const std::string name = in_quotes(source.filename().string());
+    if (is_library(source) && is_kernel)
+      list.fail(name + R"( is a library, so the test needs an "entry")");
+    if (!is_device_image(source)) continue;
+    if (!is_kernel) list.fail(name + R"( holds only device code, so the test needs a "kernel")");
+    if (test.sources.size() > 1) list.fail(name + " must be the only source");
   }
-  std::string_view rest = outer;
-  if (rest.starts_with("::")) rest.remove_prefix(2);
-  for (std::size_t end = 0; (end = rest.find("::")) != std::string_view::npos;) {
-    if (!is_identifier(trimmed(rest.substr(0, end)))) return false;
-    rest.remove_prefix(end + 2);
-  }
-  return angles == 0 && parentheses == 0 && is_identifier(trimmed(rest)) && !name.starts_with('<');
 }
 
-std::string function_in(const Node& node, std::string_view name) {
-  if (!is_function_name(trimmed(name))) {
-    node.fail(in_quotes(name) + R"( is not a C++ function name such as "ns::reduce<float, 256>")");
+bool is_column_major_in(const Node& node) {
+  static const std::array<std::string, 2> kNames = {"row-major", "column-major"};
+  if (node.string() != kNames[0] && node.text != kNames[1]) {
+    node.fail("unknown layout " + in_quotes(node.text) + suggestion(node.text, kNames));
   }
-  return std::string(trimmed(name));
-}
-
-Reference reference_in(const Node& node, const fs::path& folder) {
-  const std::string& text = node.string();
-  const std::size_t colon = text.find(':');
-  if (colon == std::string::npos) {
-    node.fail(R"("reference" needs "file:function", not )" + in_quotes(text));
-  }
-  const std::string file(trimmed(text.substr(0, colon)));
-  const std::string extension = fs::path(file).extension();
-  if (is_among(extension, {".py", ".m"})) {
-    node.fail(fmt::format("a {} file as a reference is not supported yet", extension));
-  }
-  if (!is_among(extension, {".cpp", ".c"}))
-    node.fail(in_quotes(file) + " is not a .cpp or .c file");
-  if (!is_file(folder / file)) fail_missing(node, "file", file);
-  return {resolved(folder, file), function_in(node, std::string_view(text).substr(colon + 1))};
+  return node.text == kNames[1];
 }
 
 // A string may hold several flags, and a flag with its value: "-O3 -gencode arch=...".
@@ -217,23 +175,6 @@ std::string library_in(const Node& node) {
   return name;
 }
 
-std::chrono::milliseconds duration_in(const Node& node) {
-  constexpr std::string_view kWanted = R"(a time with its unit, such as "2s" or "500ms")";
-  if (node.kind != Node::Kind::string) node.fail_kind(kWanted);
-  const std::string_view text = trimmed(node.text);
-  double count = 0;
-  const char* end = std::from_chars(text.data(), text.data() + text.size(), count).ptr;
-  const std::string_view unit = trimmed(text.substr(end - text.data()));
-  if (end == text.data() || !is_among(unit, {"ms", "s", "min"})) {
-    node.fail(fmt::format("{} needs {}, not {}", in_quotes(node.key), kWanted, in_quotes(text)));
-  }
-  const double milliseconds = count * (unit == "ms" ? 1 : unit == "s" ? 1e3 : 60e3);
-  if (!(milliseconds >= 1 && milliseconds <= 24 * 3600e3)) {
-    node.fail(in_quotes(node.key) + " must be from 1 ms to 24 hours");
-  }
-  return std::chrono::milliseconds(std::llround(milliseconds));
-}
-
 }  // namespace
 
 void read_code(const Keys& keys, Test& test) {
@@ -241,7 +182,9 @@ void read_code(const Keys& keys, Test& test) {
   test.kind = keys.find("kernel") != nullptr ? Test::Kind::kernel : Test::Kind::entry;
   const Node& function = keys.require(test.kind == Test::Kind::kernel ? "kernel" : "entry");
   test.function = function_in(function, function.string());
-  if (test.function == "mexFunction") function.fail("mexFunction is not supported yet");
+  check_prebuilt(keys.require("source"), test);
+  const Node* layout = keys.find("layout");
+  test.is_column_major = layout != nullptr ? is_column_major_in(*layout) : test.is_mex();
   if (const Node* node = keys.find("init")) test.init = function_in(*node, node->string());
   if (const Node* node = keys.find("terminate"))
     test.terminate = function_in(*node, node->string());
@@ -257,8 +200,10 @@ void read_code(const Keys& keys, Test& test) {
   if (const Node* node = keys.find("libraries")) {
     for (const Node& item : node->items()) test.libraries.push_back(library_in(item));
   }
-  if (const Node* node = keys.find("timeout")) test.timeout = duration_in(*node);
-  if (const Node* node = keys.find("reference")) test.reference = reference_in(*node, test.folder);
+  if (const Node* node = keys.find("timeout")) {
+    test.timeout = std::chrono::round<std::chrono::milliseconds>(
+        duration_in(*node, std::chrono::milliseconds(1)));
+  }
 }
 
 }  // namespace sil::suite

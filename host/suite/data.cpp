@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "host/suite/records.h"
 #include "host/suite/sections.h"
 #include "host/suite/words.h"
 #include "host/vectors/number.h"
@@ -25,16 +26,6 @@ constexpr std::array<Generator, 5> kGenerators = {{
     {"permutation", Source::Kind::permutation, 0, "permutation"},
 }};
 
-void refuse_files_and_structs(const Node& node) {
-  if (node.kind == Node::Kind::table) node.fail("struct fields are not supported yet");
-  const std::string_view file = std::string_view(node.text).substr(0, node.text.find(':'));
-  for (const std::string_view extension : {".npy", ".npz", ".mat", ".csv", ".png"}) {
-    if (file.ends_with(extension)) {
-      node.fail(fmt::format("data files such as {} are not supported yet", in_quotes(file)));
-    }
-  }
-}
-
 // Splits at the commas that no parenthesis encloses.
 std::vector<std::string_view> split_arguments(std::string_view text) {
   std::vector<std::string_view> arguments;
@@ -52,7 +43,6 @@ std::vector<std::string_view> split_arguments(std::string_view text) {
 }
 
 Source generator_in(const Node& node, const Test& test) {
-  refuse_files_and_structs(node);
   const std::string_view text = trimmed(node.string());
   const std::size_t open = text.find('(');
   const std::string_view name = trimmed(text.substr(0, open));
@@ -80,17 +70,32 @@ Source generator_in(const Node& node, const Test& test) {
   return source;
 }
 
+// A string stands for a number that TOML can't hold, or that depends on parameters.
+std::optional<Expression> computed_in(const Node& node, const Test& test) {
+  if (node.kind != Node::Kind::string) return std::nullopt;
+  try {
+    return expression_of(node.text, Expression::Arithmetic::real, test);
+  } catch (const Mistake&) {
+    return std::nullopt;
+  }
+}
+
 void flatten(const Node& node, std::span<const std::uint64_t> shape, const Argument& argument,
-             std::vector<Number>& numbers) {
+             const Test& test, std::vector<Number>& numbers, Source& source) {
   const bool is_list = node.kind == Node::Kind::list;
   if (is_list == shape.empty() || (is_list && node.children.size() != shape[0])) {
     node.fail(fmt::format("the nested lists for {} differ in length", argument.name));
   }
   if (is_list) {
-    for (const Node& item : node.children) flatten(item, shape.subspan(1), argument, numbers);
+    for (const Node& item : node.children)
+      flatten(item, shape.subspan(1), argument, test, numbers, source);
     return;
   }
-  refuse_files_and_structs(node);
+  if (auto computed = computed_in(node, test); computed && !computed->names_used().empty()) {
+    source.computed.emplace_back(numbers.size(), *std::move(computed));
+    numbers.emplace_back();
+    return;
+  }
   numbers.push_back(number_in(node));
   if (!vectors::holds(argument.type.scalar, numbers.back())) {
     node.fail(fmt::format("{} cannot hold {}", in_quotes(argument.declaration),
@@ -98,7 +103,7 @@ void flatten(const Node& node, std::span<const std::uint64_t> shape, const Argum
   }
 }
 
-Source literal_in(const Node& node, const Argument& argument) {
+Source literal_in(const Node& node, const Argument& argument, const Test& test) {
   constexpr std::size_t kMostShown = 8;
   Source source{.line = node.line};
   for (const Node* list = &node; list->kind == Node::Kind::list; list = list->children.data()) {
@@ -106,50 +111,84 @@ Source literal_in(const Node& node, const Argument& argument) {
     if (list->children.empty()) break;
   }
   std::vector<Number> numbers;
-  flatten(node, source.shape, argument, numbers);
-
+  flatten(node, Shape(source.shape), argument, test, numbers, source);
   std::vector<std::string> shown(std::min(numbers.size(), kMostShown));
   for (std::size_t i = 0; i < shown.size(); ++i) shown[i] = vectors::text_of(numbers[i]);
+  for (const auto& [position, expression] : source.computed) {
+    if (position < shown.size()) shown[position] = expression.text();
+  }
   source.text =
       fmt::format("[{}{}]", fmt::join(shown, ", "), numbers.size() > kMostShown ? ", ..." : "");
   source.numbers = std::make_shared<const std::vector<Number>>(std::move(numbers));
   return source;
 }
 
-// A string that starts as a number does is one that TOML could not hold.
-bool names_generator(const Node& node) {
+// As opposed to literal numbers.
+bool names_source(const Node& node, const Test& test) {
+  if (node.kind != Node::Kind::string) return false;
   const std::string_view text = trimmed(node.text);
-  return node.kind == Node::Kind::string &&
-         (text.empty() || (!is_digit(text[0]) && text[0] != '-'));
+  if (data::is_data_file(trimmed(text.substr(0, text.find(':'))))) return true;
+  return !computed_in(node, test) && (text.empty() || (!is_digit(text[0]) && text[0] != '-'));
 }
 
-void read_inputs(const Keys& keys, Test& test) {
+// A list of tables gives each struct of an array its fields. This makes it one table of lists.
+Node by_field(const Node& node) {
+  if (node.kind != Node::Kind::list || node.children.empty()) return node;
+  Node table{.key = node.key, .line = node.line};
+  for (const Node& item : node.children) {
+    const Node element = by_field(item);
+    if (element.kind != Node::Kind::table) return node;
+    for (const Node& field : element.children) {
+      if (table.find(field.key) == nullptr)
+        table.children.push_back({Node::Kind::list, field.key, field.line});
+      table.children[table.find(field.key) - table.children.data()].children.push_back(field);
+    }
+  }
+  for (Node& field : table.children) field = by_field(field);
+  return table;
+}
+
+void read_inputs(const Keys& keys, data::Files& files, Test& test) {
+  const auto read = [&](Argument& argument, const Node& node, const std::string& rest) {
+    if (node.items().empty() || !names_source(node.items().front(), test)) {
+      if (!rest.empty()) node.fail_kind("a table of the struct's fields");
+      argument.inputs.push_back(literal_in(node, argument, test));
+      return;
+    }
+    for (const Node& item : node.items()) {
+      std::optional<Source> file = file_source_in(item, test, argument, rest, false, files);
+      argument.inputs.push_back(file ? *std::move(file) : generator_in(item, test));
+    }
+  };
   for (const Node* node :
        keys.by_name("inputs", names_of(test, is_input), "an in or inout array")) {
-    Argument& argument = *argument_named(test, node->key);
-    if (node->items().empty() || !names_generator(node->items().front())) {
-      argument.inputs.push_back(literal_in(*node, argument));
-      continue;
-    }
-    for (const Node& item : node->items()) argument.inputs.push_back(generator_in(item, test));
+    for_each_argument(test, *declared_named(test, node->key), by_field(*node), read);
   }
 }
 
-void read_expected(const Keys& keys, Test& test) {
+void read_expected(const Keys& keys, data::Files& files, Test& test) {
+  const auto read = [&](Argument& argument, const Node& node, const std::string& rest) {
+    argument.expected = file_source_in(node, test, argument, rest, true, files);
+    if (argument.expected) return;
+    if (!rest.empty()) node.fail_kind("a table of the struct's fields");
+    if (names_source(node, test)) node.fail_kind("literal numbers or a data file");
+    argument.expected = literal_in(node, argument, test);
+  };
   for (const Node* node : keys.by_name("expected", names_of(test, is_output), "an output")) {
-    refuse_files_and_structs(*node);
-    if (names_generator(*node)) node->fail_kind("literal numbers");
-    Argument& argument = *argument_named(test, node->key);
-    argument.expected = literal_in(*node, argument);
+    for_each_argument(test, *declared_named(test, node->key), by_field(*node), read);
   }
   const Node& table = keys.require("expected");
   for (const Argument& argument : test.arguments) {
-    if (is_output(argument.role) && !argument.expected) {
+    const Declared& whole = test.declared[argument.declared];
+    const bool is_left_to_check = test.has(Purpose::check) && table.find(whole.name) == nullptr;
+    if (is_output(argument.role) && !argument.expected && !is_left_to_check) {
       table.fail(
           fmt::format(R"("expected" lacks the output {}, so it has nothing to be compared with)",
                       in_quotes(argument.name)));
     }
-    if (is_input(argument.role) && argument.inputs.empty()) {
+    const bool may_be_written =
+        test.has(Purpose::prepare) || (test.has(Purpose::plant) && argument.role == Role::in);
+    if (is_input(argument.role) && argument.inputs.empty() && !may_be_written) {
       table.fail(
           fmt::format(R"(with "expected", "inputs" must name every input, but {} is missing)",
                       in_quotes(argument.name)));
@@ -159,9 +198,9 @@ void read_expected(const Keys& keys, Test& test) {
 
 }  // namespace
 
-void read_data(const Keys& keys, Test& test) {
-  read_inputs(keys, test);
-  if (!test.reference) read_expected(keys, test);
+void read_data(const Keys& keys, data::Files& files, Test& test) {
+  read_inputs(keys, files, test);
+  if (keys.find("expected") != nullptr) read_expected(keys, files, test);
 }
 
 }  // namespace sil::suite

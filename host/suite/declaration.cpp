@@ -24,16 +24,16 @@ Types all_types() {
   const auto add = [&](ElementType element, const std::vector<std::string>& names) {
     for (const std::string& name : names) types[name] = {element, names.front()};
   };
-  add({Scalar::boolean}, {"bool"});
-  add({Scalar::f32}, {"float"});
-  add({Scalar::f64}, {"double"});
+  add({Scalar::boolean}, {"bool", "boolean_T"});
+  add({Scalar::f32}, {"float", "real32_T"});
+  add({Scalar::f64}, {"double", "real_T", "real64_T"});
   add({Scalar::f16}, {"__half", "half"});
   add({Scalar::f16, 2}, {"__half2", "half2"});
   add({Scalar::bf16}, {"__nv_bfloat16", "nv_bfloat16", "bfloat16"});
   add({Scalar::bf16, 2}, {"__nv_bfloat162", "nv_bfloat162", "bfloat162"});
-  add({Scalar::f32, 2}, {"cuComplex", "cuFloatComplex", "cufftComplex"});
-  add({Scalar::f64, 2}, {"cuDoubleComplex", "cufftDoubleComplex"});
-  add({Scalar::i8}, {"char"});
+  add({Scalar::f32, 2}, {"cuComplex", "cuFloatComplex", "cufftComplex", "creal32_T"});
+  add({Scalar::f64, 2}, {"cuDoubleComplex", "cufftDoubleComplex", "creal_T", "creal64_T"});
+  add({Scalar::i8}, {"char", "char_T"});
   add({Scalar::i8}, {"signed char"});
   add({Scalar::u8}, {"unsigned char"});
   add({Scalar::i32}, {"int", "signed", "signed int"});
@@ -51,8 +51,9 @@ Types all_types() {
     add_vectors(stem, with_sign);
     add_vectors("u" + stem, without);
     const std::string exact = fmt::format("int{}_t", 8 * size_of(with_sign));
-    add({with_sign}, {exact, "std::" + exact});
-    add({without}, {"u" + exact, "std::u" + exact});
+    const std::string in_matlab = fmt::format("int{}_T", 8 * size_of(with_sign));
+    add({with_sign}, {exact, "std::" + exact, in_matlab});
+    add({without}, {"u" + exact, "std::u" + exact, "u" + in_matlab});
     if (stem == "char" || stem == "int") return;
     const std::string name = stem == "longlong" ? "long long" : stem;
     add({with_sign}, {name, name + " int", "signed " + name, "signed " + name + " int"});
@@ -75,10 +76,9 @@ std::vector<std::string_view> words_of(std::string_view text) {
   return words;
 }
 
-}  // namespace
+const Types kTypes = all_types();
 
-Declaration parse_declaration(std::string_view text) {
-  static const Types kTypes = all_types();
+Declaration parse(std::string_view text, const Records& records, bool is_field) {
   static const std::map<std::string_view, Role> kRoles = {
       {"in", Role::in}, {"out", Role::out}, {"inout", Role::inout}, {"scratch", Role::scratch}};
   text = trimmed(text);
@@ -88,7 +88,7 @@ Declaration parse_declaration(std::string_view text) {
   };
 
   Declaration result;
-  Argument& argument = result.argument;
+  Declared& argument = result.declared;
   argument.declaration = text;
   const std::string_view head = text.substr(0, text.find('['));
   if (head.find_first_of("*&") != std::string_view::npos) {
@@ -108,7 +108,8 @@ Declaration parse_declaration(std::string_view text) {
 
   std::vector<std::string_view> words = words_of(head);
   std::erase(words, "const");
-  if (!words.empty() && kRoles.contains(words.front())) {
+  std::erase(words, "struct");
+  if (!is_field && !words.empty() && kRoles.contains(words.front())) {
     argument.role = kRoles.at(words.front());
     words.erase(words.begin());
   }
@@ -120,7 +121,7 @@ Declaration parse_declaration(std::string_view text) {
   argument.name = words.back();
   words.pop_back();
   if (!is_identifier(argument.name)) throw mistake(in_quotes(argument.name) + " is not a C++ name");
-  if (argument.role == Role::value && !result.dimensions.empty()) {
+  if (!is_field && argument.role == Role::value && !result.dimensions.empty()) {
     throw mistake("an array starts with its role: in, out, inout or scratch");
   }
   if (argument.role != Role::value && result.dimensions.empty()) {
@@ -128,16 +129,42 @@ Declaration parse_declaration(std::string_view text) {
   }
 
   const std::string type = fmt::format("{}", fmt::join(words, " "));
-  if (type == "cudaStream_t") throw mistake("cudaStream_t is not supported yet");
+  argument.rank = result.dimensions.size();
+  argument.cpp_type = type;
+  if (type == "cudaStream_t") {
+    if (is_field || argument.role != Role::value)
+      throw mistake("a stream is passed by itself, without a role");
+    argument.role = Role::stream;
+    argument.type = {Scalar::u64};
+    return result;
+  }
+  if (const auto record = records.find(type); record != records.end()) {
+    argument.record = record->second;
+    argument.type = {Scalar::u8, static_cast<unsigned>(record->second->bytes)};
+    return result;
+  }
   const auto found = kTypes.find(type);
   if (found == kTypes.end()) {
     std::vector<std::string> names;
     for (const auto& each : kTypes) names.push_back(each.first);
+    for (const auto& each : records) names.push_back(each.first);
     throw mistake("unknown type " + in_quotes(type) + suggestion(type, names));
   }
   argument.type = found->second.element;
   argument.cpp_type = found->second.spelling;
   return result;
 }
+
+}  // namespace
+
+Declaration parse_declaration(std::string_view text, const Records& records) {
+  return parse(text, records, false);
+}
+
+Declaration parse_field(std::string_view text, const Records& records) {
+  return parse(text, records, true);
+}
+
+bool is_built_in_type(std::string_view name) { return kTypes.contains(name); }
 
 }  // namespace sil::suite

@@ -11,18 +11,12 @@ namespace sil::suite {
 
 void check_keys(const Node& table) {
   static const std::vector<std::string> kKnown = {
-      "source",   "kernel",    "grid",      "block",        "shared", "entry",     "memory",
-      "returns",  "init",      "terminate", "include",      "flags",  "libraries", "defines",
-      "timeout",  "args",      "params",    "cases",        "where",  "inputs",    "reference",
-      "expected", "tolerance", "precision", "deterministic"};
-  static constexpr std::array<std::string_view, 8> kNotYet = {
-      "symbols", "layout", "prepare", "check", "compare", "steps", "plant", "deadline"};
-  for (const Node& node : table.table()) {
-    if (std::find(kNotYet.begin(), kNotYet.end(), node.key) != kNotYet.end()) {
-      node.fail(in_quotes(node.key) + " is not supported yet");
-    }
-    node.require_key_among(kKnown);
-  }
+      "source",   "kernel",    "grid",      "block",         "shared",   "entry",     "memory",
+      "returns",  "init",      "terminate", "include",       "flags",    "libraries", "defines",
+      "timeout",  "args",      "params",    "cases",         "where",    "inputs",    "reference",
+      "expected", "tolerance", "precision", "deterministic", "symbols",  "layout",    "prepare",
+      "check",    "compare",   "steps",     "plant",         "deadline", "step_size"};
+  for (const Node& node : table.table()) node.require_key_among(kKnown);
 }
 
 Keys::Keys(const Node& test, const Node* defaults, std::set<const Node*>& used_defaults)
@@ -39,7 +33,14 @@ Keys::Keys(const Node& test, const Node* defaults, std::set<const Node*>& used_d
   } else {
     for (const char* key : {"grid", "block", "shared"}) rule_out(key, "kernel");
   }
-  choose("reference", "expected");
+  if (find("reference") != nullptr || find("expected") != nullptr) {
+    choose("reference", "expected");
+  } else if (find("check") == nullptr) {
+    test.fail(fmt::format(R"(test {} needs "reference" or "expected", or a "check")",
+                          in_quotes(test.key)));
+  }
+  if (find("steps") == nullptr) rule_out("plant", "steps");
+  if (find("plant") == nullptr) rule_out("step_size", "plant");
 }
 
 bool Keys::choose(std::string_view first, std::string_view second) {

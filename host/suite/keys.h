@@ -10,7 +10,7 @@
 
 namespace sil::suite {
 
-// Fails for a key of a test or of [defaults] that is unknown, or not supported yet.
+// Fails for a key of a test or of [defaults] that is unknown.
 void check_keys(const Node& table);
 
 // The keys that apply to one test: its own, and the defaults that it neither replaces nor rules

@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "host/suite/sections.h"
+#include "host/suite/struct_values.h"
+#include "host/suite/values.h"
 #include "host/suite/words.h"
 #include "host/vectors/number.h"
 
@@ -15,10 +17,6 @@ constexpr std::size_t kMostParameters = 256;
 Number constant(std::string_view text, const Node& node) {
   return at_line(node.line,
                  [&] { return Expression(text, Expression::Arithmetic::real, {}).number({}); });
-}
-
-bool is_range(const Node& node) {
-  return node.kind == Node::Kind::string && node.text.find("..") != std::string::npos;
 }
 
 Range range_in(const Node& node) {
@@ -39,7 +37,8 @@ Range range_in(const Node& node) {
 
 Value number_value(const Node& node) {
   if (is_range(node)) node.fail(R"(a range stands alone in "params", not in a list or in "cases")");
-  if (node.kind == Node::Kind::table) node.fail("struct parameters are not supported yet");
+  if (node.kind == Node::Kind::table)
+    node.fail(in_quotes(node.key) + R"( is a table, but no struct of "args")");
   const Number number = number_in(node);
   Value value = {std::visit([](auto each) { return Setting(each); }, number),
                  {number},
@@ -50,7 +49,7 @@ Value number_value(const Node& node) {
 }
 
 // [1, 2] or { x = 1, y = 2 }.
-Value vector_value(const Node& node, const Argument& argument) {
+Value vector_value(const Node& node, const Declared& argument) {
   const unsigned lanes = argument.type.lanes;
   if (node.children.size() != lanes) {
     node.fail(fmt::format("{} needs a list of {} numbers", in_quotes(argument.declaration), lanes));
@@ -96,7 +95,15 @@ class Reader {
 
   void read_params(const Node& table) {
     for (const Node& node : table.table()) {
-      const Argument* vector = vector_named(node.key);
+      if (const Declared* whole = struct_named(node.key)) {
+        std::vector<Value>& values = add(node, Parameter::Kind::list).values;
+        for (const Node& item : items_of(node)) {
+          for (Value& value : struct_values(item, *whole, test_))
+            values.push_back(std::move(value));
+        }
+        continue;
+      }
+      const Declared* vector = vector_named(node.key);
       if (is_range(node) && vector == nullptr) {
         add(node, Parameter::Kind::range).range = range_in(node);
         continue;
@@ -144,13 +151,23 @@ class Reader {
     return node.items();
   }
 
-  [[nodiscard]] const Argument* vector_named(std::string_view name) const {
-    const Argument* argument = argument_named(test_, name);
+  [[nodiscard]] const Declared* vector_named(std::string_view name) const {
+    const Declared* argument = declared_named(test_, name);
     return argument != nullptr && argument->type.lanes > 1 ? argument : nullptr;
   }
 
+  [[nodiscard]] const Declared* struct_named(std::string_view name) const {
+    const Declared* argument = declared_named(test_, name);
+    return argument != nullptr && argument->record ? argument : nullptr;
+  }
+
   [[nodiscard]] Value value_in(const Node& node) const {
-    const Argument* vector = vector_named(node.key);
+    if (const Declared* whole = struct_named(node.key)) {
+      std::vector<Value> values = struct_values(node, *whole, test_);
+      if (values.size() > 1) node.fail(R"(in "cases", each field has one value)");
+      return std::move(values[0]);
+    }
+    const Declared* vector = vector_named(node.key);
     return vector != nullptr ? vector_value(node, *vector) : number_value(node);
   }
 
@@ -163,7 +180,7 @@ class Reader {
       if (other.name != node.key) continue;
       node.fail(fmt::format("{} already has a value, on line {}", in_quotes(node.key), other.line));
     }
-    const Argument* argument = argument_named(test_, node.key);
+    const Declared* argument = declared_named(test_, node.key);
     if (argument != nullptr && argument->role != Role::value && kind != Parameter::Kind::define) {
       node.fail(fmt::format(R"({} is not a scalar; arrays get their contents from "inputs")",
                             in_quotes(argument->declaration)));
@@ -182,19 +199,6 @@ void read_parameters(const Keys& keys, Test& test) {
   if (const Node* node = keys.find("params")) reader.read_params(*node);
   if (const Node* node = keys.find("cases")) reader.read_cases(*node);
   if (const Node* node = keys.find("defines")) reader.read_defines(*node);
-
-  for (const Argument& argument : test.arguments) {
-    const auto gives_value = [&](const Parameter& parameter) {
-      return parameter.name == argument.name && parameter.kind != Parameter::Kind::define;
-    };
-    if (argument.role == Role::value &&
-        std::none_of(test.parameters.begin(), test.parameters.end(), gives_value)) {
-      throw MistakeAt(
-          argument.line,
-          fmt::format(R"(the scalar {} has no value in test {}; add {} to "params")",
-                      in_quotes(argument.declaration), in_quotes(test.name), argument.name));
-    }
-  }
 }
 
 Number number_in(const Node& node) {
@@ -203,12 +207,14 @@ Number number_in(const Node& node) {
   return node.value;
 }
 
-Expression expression_of(std::string_view text, Expression::Arithmetic arithmetic,
-                         const Test& test) {
+Expression expression_of(std::string_view text, Expression::Arithmetic arithmetic, const Test& test,
+                         std::span<const std::string> more_names) {
   std::vector<std::string> names;
   for (const Parameter& parameter : test.parameters) names.push_back(parameter.name);
+  names.insert(names.end(), more_names.begin(), more_names.end());
   Expression expression(text, arithmetic, names);
   for (const std::size_t used : expression.names_used()) {
+    if (used >= test.parameters.size()) continue;
     for (const Value& value : test.parameters[used].values) {
       if (value.numbers.size() == 1) continue;
       throw Mistake(fmt::format("{} is {}, which is not a number, in {}", names[used],

@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <array>
 
-#include "host/suite/declaration.h"
+#include "host/suite/records.h"
 #include "host/suite/sections.h"
+#include "host/suite/values.h"
 #include "host/suite/words.h"
 #include "host/support/input_error.h"
 #include "host/vectors/number.h"
@@ -15,18 +16,10 @@
 namespace sil::suite {
 namespace {
 
-constexpr std::size_t kMostArguments = 256;
-
-Expression integer_expression(std::string_view text, unsigned line, const Test& test) {
-  return at_line(line, [&] { return expression_of(text, Expression::Arithmetic::integer, test); });
-}
-
 Expression expression_in(const Node& node, const Test& test) {
-  if (node.kind == Node::Kind::integer) {
-    return integer_expression(vectors::text_of(node.value), node.line, test);
-  }
-  if (node.kind != Node::Kind::string) node.fail_kind("an integer or an expression in quotes");
-  return integer_expression(node.text, node.line, test);
+  return at_line(node.line, [&] {
+    return expression_of(expression_text_in(node), Expression::Arithmetic::integer, test);
+  });
 }
 
 std::vector<Expression> extents_in(const Node& node, const Test& test) {
@@ -38,66 +31,6 @@ std::vector<Expression> extents_in(const Node& node, const Test& test) {
   return extents;
 }
 
-// Adds an argument to the test, and returns the texts of its dimensions.
-std::vector<std::string> declare(const Node& node, Test& test) {
-  Declaration declaration = at_line(node.line, [&] { return parse_declaration(node.string()); });
-  if (argument_named(test, declaration.argument.name) != nullptr) {
-    node.fail(fmt::format("two arguments are named {}", in_quotes(declaration.argument.name)));
-  }
-  if (test.arguments.size() == kMostArguments) {
-    node.fail(fmt::format("more than {} arguments", kMostArguments));
-  }
-  declaration.argument.line = node.line;
-  test.arguments.push_back(std::move(declaration.argument));
-  return std::move(declaration.dimensions);
-}
-
-void read_arguments_and_parameters(const Keys& keys, Test& test) {
-  const Node* returns = keys.find("returns");
-  std::vector<std::vector<std::string>> dimensions;
-  if (returns == nullptr || keys.find("args") != nullptr) {
-    for (const Node& item : keys.require("args").items()) dimensions.push_back(declare(item, test));
-  }
-  if (returns != nullptr) {
-    if (!declare(*returns, test).empty())
-      returns->fail(R"("returns" declares a scalar: "float total")");
-    test.arguments.back().role = Role::result;
-  }
-  if (names_of(test, is_output).empty()) {
-    keys.require("args").fail(
-        fmt::format("test {} has no output, so it could not fail; declare an array out or inout",
-                    in_quotes(test.name)));
-  }
-
-  read_parameters(keys, test);
-  for (std::size_t i = 0; i < dimensions.size(); ++i) {
-    Argument& argument = test.arguments[i];
-    for (const std::string& text : dimensions[i]) {
-      argument.dimensions.push_back(integer_expression(text, argument.line, test));
-    }
-  }
-}
-
-Memory memory_in(const Node& node) {
-  static const std::array<std::string, 2> kNames = {"host", "device"};
-  const std::string& text = node.string();
-  if (text == "host") return Memory::host;
-  if (text == "device") return Memory::device;
-  if (text == "pinned" || text == "managed") node.fail(text + " memory is not supported yet");
-  node.fail("unknown memory " + in_quotes(text) + suggestion(text, kNames));
-}
-
-void read_memory(const Keys& keys, Test& test) {
-  const Node* node = keys.find("memory");
-  const bool by_name = node != nullptr && node->kind == Node::Kind::table;
-  const Memory all = node == nullptr || by_name ? Memory::host : memory_in(*node);
-  for (Argument& argument : test.arguments) argument.memory = all;
-  if (!by_name) return;
-  for (const Node* entry : keys.by_name("memory", names_of(test, is_array), "an array")) {
-    argument_named(test, entry->key)->memory = memory_in(*entry);
-  }
-}
-
 void add_to_digest(const Node& node, Hasher& digest) {
   digest.add_field(node.key).add_field(node.text).add_field(fmt::format(
       "{} {} {} {}", static_cast<int>(node.kind), node.children.size(), node.value.index(),
@@ -105,29 +38,60 @@ void add_to_digest(const Node& node, Hasher& digest) {
   for (const Node& child : node.children) add_to_digest(child, digest);
 }
 
-void read_test(const Keys& keys, Test& test) {
+// What all tests of a file share.
+struct Shared {
+  const Node* types = nullptr;
+  Records records;
+  data::Files files;
+};
+
+bool bears_on_data(const Node& key) {
+  return is_among(key.key, {"args", "symbols", "returns", "params", "cases", "defines", "where",
+                            "inputs", "steps", "prepare", "reference", "compare", "precision"});
+}
+
+std::string definition_of(const Keys& keys, bool only_of_data, const Shared& shared,
+                          const Test& test) {
+  Hasher definition;
+  std::map<std::string, const Node*> sorted;
+  for (const Node* node : keys.all()) sorted[node->key] = node;
+  for (const auto& entry : sorted) {
+    if (!only_of_data || bears_on_data(*entry.second)) add_to_digest(*entry.second, definition);
+  }
+  if (shared.types != nullptr) add_to_digest(*shared.types, definition);
+  for (const Argument& argument : test.arguments) {
+    for (const Source& source : argument.inputs)
+      definition.add_field(source.stored ? source.stored->digest : "");
+    if (argument.expected && argument.expected->stored)
+      definition.add_field(argument.expected->stored->digest);
+  }
+  return definition.finish();
+}
+
+void read_test(const Keys& keys, Shared& shared, Test& test) {
   test.name = keys.test().key;
   test.line = keys.test().line;
   if (trimmed(test.name).empty()) keys.test().fail("a test needs a name");
-  Hasher definition;
-  for (const Node* node : keys.all()) {
-    test.key_lines[node->key] = node->line;
-    add_to_digest(*node, definition);
-  }
-  test.definition = definition.finish();
+  for (const Node* node : keys.all()) test.key_lines[node->key] = node->line;
 
   read_code(keys, test);
-  read_arguments_and_parameters(keys, test);
+  read_helpers(keys, test);
+  const Dimensions dimensions = read_declarations(keys, shared.records, test);
+  read_memory(keys, test);
+  read_parameters(keys, test);
+  measure_files(keys, dimensions, shared.files, test);
+  complete_arguments(dimensions, test);
   if (test.kind == Test::Kind::kernel) {
     test.grid = extents_in(keys.require("grid"), test);
     test.block = extents_in(keys.require("block"), test);
     if (const Node* node = keys.find("shared")) test.shared = expression_in(*node, test);
-  } else {
-    read_memory(keys, test);
   }
   if (const Node* node = keys.find("where")) test.where = expression_in(*node, test);
-  read_data(keys, test);
+  if (const Node* node = keys.find("steps")) test.steps = expression_in(*node, test);
+  read_data(keys, shared.files, test);
   read_comparison(keys, test);
+  test.definition = definition_of(keys, false, shared, test);
+  test.data_definition = definition_of(keys, true, shared, test);
 }
 
 // A default may name an array that some tests lack, but a name that all lack is a slip.
@@ -159,10 +123,10 @@ void check_default_names(const Node& defaults, const std::set<const Node*>& used
 }
 
 std::vector<Test> read_tests(const Node& root, const Test& blank) {
-  static const std::array<std::string, 2> kSections = {"tests", "defaults"};
+  static const std::array<std::string, 3> kSections = {"tests", "defaults", "types"};
   for (const Node& node : root.table()) {
-    if (node.key == "types") node.fail("[types] is not supported yet");
-    if (node.kind != Node::Kind::table && node.key != "tests" && node.key != "defaults") {
+    if (node.kind != Node::Kind::table &&
+        std::count(kSections.begin(), kSections.end(), node.key) == 0) {
       node.fail(
           fmt::format("the key {} belongs under [tests.NAME] or [defaults]", in_quotes(node.key)));
     }
@@ -174,13 +138,15 @@ std::vector<Test> read_tests(const Node& root, const Test& blank) {
   if (all == nullptr || all->table().empty())
     root.fail("there is no test; add a [tests.NAME] table");
 
+  Shared shared{root.find("types")};
+  if (shared.types != nullptr) shared.records = read_records(*shared.types);
   std::vector<Test> tests;
   std::set<const Node*> used_defaults;
   for (const Node& node : all->table()) {
     if (node.kind != Node::Kind::table) {
       node.fail(fmt::format("the key {} belongs under [tests.NAME]", in_quotes(node.key)));
     }
-    read_test(Keys(node, defaults, used_defaults), tests.emplace_back(blank));
+    read_test(Keys(node, defaults, used_defaults), shared, tests.emplace_back(blank));
   }
   if (defaults != nullptr) check_default_names(*defaults, used_defaults, tests);
   return tests;
@@ -188,19 +154,10 @@ std::vector<Test> read_tests(const Node& root, const Test& blank) {
 
 }  // namespace
 
-std::vector<std::string> names_of(const Test& test, bool (*wanted)(Role)) {
-  std::vector<std::string> names;
-  for (const Argument& argument : test.arguments) {
-    if (wanted(argument.role)) names.push_back(argument.name);
-  }
-  return names;
-}
-
-Argument* argument_named(Test& test, std::string_view name) {
-  for (Argument& argument : test.arguments) {
-    if (argument.name == name) return &argument;
-  }
-  return nullptr;
+std::string expression_text_in(const Node& node) {
+  if (node.kind == Node::Kind::integer) return vectors::text_of(node.value);
+  if (node.kind != Node::Kind::string) node.fail_kind("an integer or an expression in quotes");
+  return node.text;
 }
 
 std::vector<Test> read_suite(std::string_view text, const std::string& name,

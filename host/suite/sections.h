@@ -1,9 +1,6 @@
 #pragma once
 
-#include <filesystem>
-#include <string>
-#include <vector>
-
+#include "host/suite/declaration.h"
 #include "host/suite/document.h"
 #include "host/suite/keys.h"
 #include "host/suite/test.h"
@@ -12,25 +9,44 @@
 // order.
 namespace sil::suite {
 
-// source, kernel, entry, init, terminate, include, flags, libraries, timeout, reference.
+// source, kernel, entry, init, terminate, include, flags, libraries, timeout, layout.
 void read_code(const Keys& keys, Test& test);
-// params, cases, defines. `test.arguments` must have their names and types.
+// reference, prepare, check, plant, deadline, step_size.
+void read_helpers(const Keys& keys, Test& test);
+// args, symbols, returns. Gives the texts of the dimensions of each.
+using Dimensions = std::vector<std::vector<std::string>>;
+Dimensions read_declarations(const Keys& keys, const Records& records, Test& test);
+// memory.
+void read_memory(const Keys& keys, Test& test);
+// params, cases, defines.
 void read_parameters(const Keys& keys, Test& test);
+// Adds a parameter for each dimension, or `steps`, that is a bare name which only a file can tell.
+void measure_files(const Keys& keys, const Dimensions& dimensions, data::Files& files, Test& test);
+// Once all parameters are known: gives the arrays their dimensions, and checks that each scalar has
+// a value.
+void complete_arguments(const Dimensions& dimensions, Test& test);
 // inputs, expected.
-void read_data(const Keys& keys, Test& test);
-// tolerance, precision, deterministic.
+void read_data(const Keys& keys, data::Files& files, Test& test);
+// tolerance, compare, precision, deterministic.
 void read_comparison(const Keys& keys, Test& test);
 
-// An expression on the parameters of `test`. Throws Mistake.
-Expression expression_of(std::string_view text, Expression::Arithmetic arithmetic,
-                         const Test& test);
+// An expression on the parameters of `test`, and then on `more_names`. Throws Mistake.
+Expression expression_of(std::string_view text, Expression::Arithmetic arithmetic, const Test& test,
+                         std::span<const std::string> more_names = {});
+// An integer, or an integer expression in quotes.
+std::string expression_text_in(const Node& node);
 
 // A number, a boolean, or a string with a constant expression, such as one that TOML cannot hold.
 Number number_in(const Node& node);
 
-// The names of the arguments whose role is `wanted`.
+// The names of what is declared with a role that is `wanted`.
 std::vector<std::string> names_of(const Test& test, bool (*wanted)(Role));
+
 // Null if there is none.
-Argument* argument_named(Test& test, std::string_view name);
+Declared* declared_named(Test& test, std::string_view name);
+
+// Nothing unless the node names a data file. `rest` is as for_each_argument gives it.
+std::optional<Source> file_source_in(const Node& node, const Test& test, const Argument& argument,
+                                     const std::string& rest, bool is_expected, data::Files& files);
 
 }  // namespace sil::suite

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <cstdint>
 #include <filesystem>
@@ -10,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "host/data/files.h"
 #include "host/result/result.h"
 #include "host/suite/expression.h"
 #include "proto/data/element_type.h"
@@ -18,23 +20,27 @@
 namespace sil::suite {
 
 // The values are those of the protocol's Argument.Role and Argument.Memory.
-enum class Role { value, in, out, inout, scratch, result };
-enum class Memory { device, host };
+enum class Role { value, in, out, inout, scratch, result, stream, size };
+enum class Memory { device, host, pinned, managed, symbol };
 
 constexpr bool is_input(Role role) { return role == Role::in || role == Role::inout; }
 constexpr bool is_output(Role role) {
   return role == Role::out || role == Role::inout || role == Role::result;
 }
-constexpr bool is_array(Role role) { return role != Role::value && role != Role::result; }
+constexpr bool is_array(Role role) { return role >= Role::in && role <= Role::scratch; }
 
 // Where an array's contents come from, before the parameters are known.
 struct Source {
-  enum class Kind { uniform, normal, constant, iota, permutation, literal };
+  enum class Kind { uniform, normal, constant, iota, permutation, literal, file };
   Kind kind = Kind::literal;
   std::vector<Expression> arguments;
   // Of a literal: its numbers, flattened, and the lengths of its nested lists, outermost first.
   std::shared_ptr<const std::vector<Number>> numbers;
   std::vector<std::uint64_t> shape;
+  // Those of its numbers that depend on parameters, by position.
+  std::vector<std::pair<std::size_t, Expression>> computed;
+  // Of a file: in the array's type, or for what is expected of floats in doubles.
+  std::shared_ptr<const data::Files::Elements> stored;
   // As the suite has it; a long literal is cut short.
   std::string text;
   unsigned line = 0;
@@ -53,32 +59,92 @@ struct Tolerance {
 
 enum class Precision { fast_math, tf32, half, bfloat16, single };
 
-struct Argument {
+// A struct of [types], laid out as C would.
+struct Record {
+  struct Field {
+    std::string name;
+    // Of one element. A struct has a lane for each of its bytes.
+    ElementType type;
+    std::string cpp_type;
+    std::shared_ptr<const Record> record;
+    Shape shape;
+    std::size_t offset = 0;
+  };
+
+  std::string name;
+  std::vector<Field> fields;
+  std::size_t bytes = 0;
+  std::size_t alignment = 1;
+};
+
+// Which part of an output counts, and in what order.
+struct Comparison {
+  // An element of an output that an extent uses.
+  struct Read {
+    std::size_t argument = 0;
+    std::vector<Expression> index;
+  };
+
+  // Empty, or one for each dimension. Their names are the test's parameters, and then `reads`.
+  std::vector<Expression> extent;
+  std::vector<Read> reads;
+  bool any_order = false;
+};
+
+// One entry of `args`, `symbols` or `returns`, as functions take it.
+struct Declared {
   std::string name;
   Role role = Role::value;
-  // Plain `char` is taken as signed.
+  // Plain `char` is taken as signed. A struct has a lane for each of its bytes.
   ElementType type;
   // Of one element, as CUDA C++ spells it: "unsigned int", "__half", "float4", "cuComplex".
   std::string cpp_type;
+  // Null unless it is a struct.
+  std::shared_ptr<const Record> record;
   // "in float x[n]".
   std::string declaration;
-  // Empty for a scalar or a result.
-  std::vector<Expression> dimensions;
-  // Of an array. Always `device` for a kernel.
+  std::size_t rank = 0;
+  // Of an array. Always `device` for a kernel's.
   Memory memory = Memory::device;
+  // Its place among the test's `arguments`: one, one for each field, or none for a stream.
+  std::size_t first = 0;
+  std::size_t count = 0;
+  std::optional<Comparison> comparison;
+  unsigned line = 0;
+};
+
+// Numbers of one type, as they are drawn and judged: a scalar or an array, or one field of a struct
+// or of an array of structs.
+struct Argument {
+  // "x", "points.pose.x".
+  std::string name;
+  Role role = Role::value;
+  ElementType type;
+  std::string cpp_type;
+  // Of all that it is part of.
+  std::string declaration;
+  // A field's own follow those of its array.
+  std::vector<Expression> dimensions;
+  // Its place among the test's `declared`.
+  std::size_t declared = 0;
+  // Of a field: where each of its elements lies within the struct, in row-major order.
+  std::vector<std::size_t> offsets;
   // From `inputs`; each adds cases. Empty if the array is not named there.
   std::vector<Source> inputs;
-  // A literal. In a test without a reference, every output has one.
+  // A literal or a file.
   std::optional<Source> expected;
   std::optional<Tolerance> tolerance;
   unsigned line = 0;
+
+  [[nodiscard]] bool is_complex() const { return cpp_type.ends_with("Complex") && type.lanes == 2; }
 };
 
 // One value of a parameter or a define.
 struct Value {
   // For reports.
   Setting setting;
-  // One number, or the lanes of a vector. Empty for a define that is only text.
+  // One number, the lanes of a vector, or the numbers of a struct's fields in order. Empty for a
+  // define that is only text.
   std::vector<Number> numbers;
   // As C++ spells it.
   std::string text;
@@ -101,17 +167,37 @@ struct Parameter {
     row,
     // From `defines`: like a list.
     define,
+    // A dimension that is taken from files: `values` has one for each source of `argument`.
+    measured,
   };
   std::string name;
   Kind kind = Kind::list;
   std::vector<Value> values;
   Range range;
+  std::size_t argument = 0;
   unsigned line = 0;
 };
 
-struct Reference {
+// What the user's functions on the host are for. They are named as their keys are.
+enum class Purpose { reference, prepare, check, plant };
+inline constexpr std::array kPurposes = {Purpose::reference, Purpose::prepare, Purpose::check,
+                                         Purpose::plant};
+
+constexpr const char* key_of(Purpose purpose) {
+  return std::array{"reference", "prepare", "check", "plant"}.at(static_cast<std::size_t>(purpose));
+}
+
+struct HostFunction {
+  enum class Language { compiled, python, octave, fmu };
+
   std::filesystem::path file;
+  // Of an FMU, its file's name.
   std::string function;
+  Language language = Language::compiled;
+
+  [[nodiscard]] bool is_script() const {
+    return language == Language::python || language == Language::octave;
+  }
 };
 
 // Paths of files and folders are absolute and normalised, and existed when the suite was read.
@@ -126,8 +212,11 @@ struct Test {
   unsigned line = 0;
   // The line of each key that applies, its own or a default.
   std::map<std::string, unsigned, std::less<>> key_lines;
-  // A digest of those keys and their values, whatever their lines and spacing.
+  // A digest of those keys, their values, its structs and its data files, whatever their lines and
+  // spacing.
   std::string definition;
+  // Likewise, but only of what the inputs and the wanted outputs depend on.
+  std::string data_definition;
 
   std::vector<std::filesystem::path> sources;
   Kind kind = Kind::kernel;
@@ -142,21 +231,34 @@ struct Test {
   std::vector<std::string> libraries;
   std::chrono::milliseconds timeout = std::chrono::seconds(60);
 
-  // `args` in order, then `returns`.
+  // `args` in order, then `symbols`, then `returns`.
+  std::vector<Declared> declared;
+  // The same, with each struct's fields in its place.
   std::vector<Argument> arguments;
+  // How C and C++ functions have their arrays. Everything else here goes by index.
+  bool is_column_major = false;
   // Of a kernel: one to three each.
   std::vector<Expression> grid;
   std::vector<Expression> block;
   std::optional<Expression> shared;
 
-  // Those of `params`, then of `cases`, then `defines`. Expressions name them by position.
+  // Those of `params`, `cases` and `defines`, then those from files. Expressions name them by
+  // position.
   std::vector<Parameter> parameters;
   std::optional<Expression> where;
 
-  // Absent if the test has `expected` instead.
-  std::optional<Reference> reference;
+  // Without a reference, it has `expected` or a check.
+  std::map<Purpose, HostFunction> helpers;
   std::vector<Precision> precision;
   bool deterministic = false;
+
+  std::optional<Expression> steps;
+  std::optional<std::chrono::duration<double>> deadline;
+  // Of a plant that is an FMU.
+  std::optional<std::chrono::duration<double>> step_size;
+
+  [[nodiscard]] bool has(Purpose purpose) const { return helpers.contains(purpose); }
+  [[nodiscard]] bool is_mex() const { return kind == Kind::entry && function == "mexFunction"; }
 
   // The line of `key`, or of the test if it has no such key.
   [[nodiscard]] unsigned line_of(std::string_view key) const {

@@ -81,13 +81,13 @@ v1::Description AgentClient::describe(unsigned expected_runs) {
   request.set_expected_runs(expected_runs);
   request.set_on_cpu(remote_ && remote_->on_cpu);
   v1::Description description = connection_->describe(request);
-  if (description.protocol() < wire::kOldestProtocol ||
+  if (description.protocol() < wire::kOldestAgentProtocol ||
       description.oldest_protocol() > wire::kProtocol) {
     throw TargetLost(
         fmt::format("the agent is release {} and speaks protocol {} to {}; this program "
                     "speaks {} to {}. Update the older of the two",
                     description.release(), description.oldest_protocol(), description.protocol(),
-                    wire::kOldestProtocol, wire::kProtocol));
+                    wire::kOldestAgentProtocol, wire::kProtocol));
   }
   if (remote_ && !description.no_gpu().empty()) {
     throw TargetLost(fmt::format("{}: {}\nTo run on its CPU, give its entry `target = \"cpu\"`.",
@@ -178,6 +178,15 @@ std::optional<std::string> AgentClient::send_missing(const std::vector<v1::Sourc
     connection_->put(file.digest(), bytes);
   }
   return std::nullopt;
+}
+
+std::optional<std::string> AgentClient::keep(std::string_view bytes) {
+  if (bytes.size() > description().limits().blob_bytes()) return std::nullopt;
+  v1::Digests one;
+  one.add_digests(digest_of(bytes));
+  const std::scoped_lock one_at_a_time(sending_);
+  if (!connection_->find_missing(one).digests().empty()) connection_->put(one.digests(0), bytes);
+  return one.digests(0);
 }
 
 std::unique_ptr<RunCall> AgentClient::open(v1::Open open, v1::Loaded& loaded) {

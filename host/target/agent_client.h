@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <map>
 #include <memory>
@@ -42,6 +43,10 @@ class AgentClient {
   // Sends the request's files first, if the agent lacks them.
   v1::BuildResponse build(const v1::BuildRequest& request);
 
+  // Sends them as a blob, unless the agent has that. Returns its digest, or nothing if the agent
+  // takes no blob so large.
+  std::optional<std::string> keep(std::string_view bytes);
+
   // Starts a Run call and waits, if need be in the agent's queue, until the build is loaded. One
   // that has left the agent's cache is made again.
   std::unique_ptr<RunCall> open(v1::Open open, v1::Loaded& loaded);
@@ -58,7 +63,11 @@ class AgentClient {
   }
 
   // Ends all calls, now and from now on.
-  void cancel_all() { connection_->cancel_all(); }
+  void cancel_all() {
+    is_cancelled_ = true;
+    connection_->cancel_all();
+  }
+  [[nodiscard]] bool is_cancelled() const { return is_cancelled_; }
 
  private:
   const v1::Description& description();
@@ -70,6 +79,7 @@ class AgentClient {
   std::unique_ptr<Connection> connection_;
   std::optional<Remote> remote_;
   std::function<void(unsigned)> on_waiting_;
+  std::atomic<bool> is_cancelled_ = false;
   std::mutex describing_;
   std::optional<v1::Description> description_;
   std::mutex sending_;

@@ -1,17 +1,23 @@
 #pragma once
 
-#include "host/suite/test.h"
+#include "host/target/convention.h"
 #include "host/target/source_files.h"
 #include "proto/sil/agent.pb.h"
 
 // What to ask an agent for. `defines` are a case's.
 namespace sil::target {
 
-// Its functions are the kernel or entry, then `init` and `terminate` if the test has them.
+// With the sizes of bounded arrays, where its source shows such.
+Convention convention_of_code(const suite::Test& test, SourceFiles& files);
+
+// Its functions are the kernel or entry, then `init` and `terminate` if the test has them, then its
+// symbols.
 v1::BuildRequest request_for_code(const suite::Test& test, const std::vector<std::string>& defines,
                                   SourceFiles& files);
 
-v1::BuildRequest request_for_reference(const suite::Test& test,
-                                       const std::vector<std::string>& defines, SourceFiles& files);
+// `function` is in C or C++.
+v1::BuildRequest request_for_helper(const suite::Test& test, suite::Purpose purpose,
+                                    const suite::HostFunction& function,
+                                    const std::vector<std::string>& defines, SourceFiles& files);
 
 }  // namespace sil::target

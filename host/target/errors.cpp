@@ -5,6 +5,7 @@ namespace {
 
 FindingKind kind_of(v1::Fault::Kind kind) {
   switch (kind) {
+    case v1::Fault::MISMATCH: return FindingKind::mismatch;
     case v1::Fault::OUT_OF_BOUNDS: return FindingKind::out_of_bounds;
     case v1::Fault::INPUT_MODIFIED: return FindingKind::input_modified;
     case v1::Fault::UNINITIALIZED: return FindingKind::uninitialized;
@@ -27,6 +28,10 @@ Finding finding_from(const v1::Fault& fault) {
   Finding finding{.kind = kind_of(fault.kind()), .message = fault.message()};
   finding.argument = fault.argument();
   finding.was_killed = fault.was_killed();
+  if (fault.has_step()) {
+    finding.step = fault.step();
+    finding.message += ", at step " + std::to_string(fault.step());
+  }
   for (const v1::SourceLine& line : fault.lines())
     finding.lines.push_back({line.file(), line.line()});
   return finding;

@@ -18,7 +18,12 @@ class Executor {
   // Waits, and has at least one result.
   Job run(Job job);
 
+  // What follows meets a fresh copy of the build, whose statics start anew.
+  void restart() { open(); }
+
  private:
+  friend class PacedRun;
+
   void open();
 
   AgentClient& agent_;

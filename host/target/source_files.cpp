@@ -4,8 +4,11 @@
 #include <cctype>
 #include <optional>
 
+#include "host/target/prototype.h"
 #include "proto/data/digest.h"
+#include "proto/data/file_kinds.h"
 #include "target-agent/os/files.h"
+#include "target-agent/os/linker_names.h"
 
 namespace sil::target {
 namespace {
@@ -21,17 +24,6 @@ bool take(std::string_view& text, std::string_view word) {
   if (!text.starts_with(word)) return false;
   text.remove_prefix(word.size());
   return true;
-}
-
-// Whether `(...) {` follows, perhaps with words between the two.
-bool starts_definition(std::string_view rest) {
-  if (!take(rest, "(")) return false;
-  std::size_t at = 0;
-  for (int depth = 1; depth > 0 && at < rest.size(); ++at) {
-    depth += rest[at] == '(' ? 1 : rest[at] == ')' ? -1 : 0;
-  }
-  at = rest.find_first_of("{;),", at);
-  return at != std::string_view::npos && rest[at] == '{';
 }
 
 // What follows `#word` on each line that has it.
@@ -88,30 +80,15 @@ std::vector<Include> files_defined_in(std::string_view text) {
   return found;
 }
 
-int mention_of(std::string_view text, std::string_view function) {
-  std::string_view name = function.substr(0, function.find_first_of("< "));
-  name.remove_prefix(name.rfind(':') + 1);
-  int best = 0;
-  for (std::size_t at = text.find(name); at != std::string_view::npos;
-       at = text.find(name, at + 1)) {
-    const std::string_view rest = text.substr(at + name.size());
-    if ((at > 0 && is_name_character(text[at - 1])) ||
-        (!rest.empty() && is_name_character(rest[0]))) {
-      continue;
-    }
-    if (starts_definition(rest)) return 2;
-    best = 1;
-  }
-  return best;
-}
-
 const SourceFiles::File& SourceFiles::file(const fs::path& path) {
   const std::scoped_lock lock(mutex_);
   if (const auto known = files_.find(path); known != files_.end()) return known->second;
   File read{.text = os::read_file(path)};
   read.digest = digest_of(read.text);
-  read.includes = includes_of(read.text);
-  read.has_computed_include = has_computed_include(read.text);
+  if (!is_prebuilt(path)) {
+    read.includes = includes_of(read.text);
+    read.has_computed_include = has_computed_include(read.text);
+  }
   return files_[path] = std::move(read);
 }
 
@@ -145,18 +122,34 @@ std::map<fs::path, std::string> SourceFiles::closure(const Paths& roots, const P
   return found;
 }
 
-std::size_t SourceFiles::home_of(const std::string& function, const Paths& sources,
+std::size_t SourceFiles::home_of(const std::string& name, bool is_variable, const Paths& sources,
                                  const Paths& folders) {
   if (sources.size() == 1) return 0;
+  const auto mention = is_variable ? mention_of_variable : mention_of;
+  // A library that has it beats a source that only declares or calls it.
   std::vector<int> scores;
   for (const fs::path& source : sources) {
-    int score = 2 * mention_of(file(source).text, function);
+    const std::string& text = file(source).text;
+    if (is_prebuilt(source)) {
+      scores.push_back(os::cpp_functions_in(text, name).empty() && !os::has_c_name(text, name) ? 0
+                                                                                               : 5);
+      continue;
+    }
+    int score = 4 * mention(text, name);
     for (const auto& entry : closure({source}, folders)) {
-      score = std::max(score, 2 * mention_of(file(entry.first).text, function) - 1);
+      score = std::max(score, 4 * mention(file(entry.first).text, name) - 2);
     }
     scores.push_back(score);
   }
   return std::max_element(scores.begin(), scores.end()) - scores.begin();
+}
+
+SourceFiles::Paths SourceFiles::headers_of(const fs::path& source, const Paths& folders) {
+  Paths headers;
+  for (const Include& include : file(source).includes) {
+    if (auto path = resolve(include, source, folders)) headers.push_back(*std::move(path));
+  }
+  return headers;
 }
 
 }  // namespace sil::target

@@ -24,9 +24,6 @@ bool has_computed_include(std::string_view text);
 // The files that such a line may mean: what `#define NAME "file"` and `#define NAME <file>` name.
 std::vector<Include> files_defined_in(std::string_view text);
 
-// 2 if the text seems to define a function of this name, 1 if it only mentions it, else 0.
-int mention_of(std::string_view text, std::string_view function);
-
 // The user's sources and headers, each read once. Thread-safe. Throws std::system_error.
 class SourceFiles {
  public:
@@ -37,8 +34,14 @@ class SourceFiles {
   std::map<std::filesystem::path, std::string> closure(
       const Paths& roots, const Paths& folders, const std::vector<std::string>& defines = {});
 
-  // The index of the source that most likely defines `function`, itself or in a header.
-  std::size_t home_of(const std::string& function, const Paths& sources, const Paths& folders);
+  // The index of the source that most likely defines `name`, itself or in a header.
+  std::size_t home_of(const std::string& name, bool is_variable, const Paths& sources,
+                      const Paths& folders);
+
+  // The user's files that `source` itself includes, in order.
+  Paths headers_of(const std::filesystem::path& source, const Paths& folders);
+
+  const std::string& text_of(const std::filesystem::path& path) { return file(path).text; }
 
  private:
   struct File {

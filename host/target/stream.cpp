@@ -12,10 +12,13 @@ namespace {
 // outputs of all its runs at once.
 constexpr std::size_t kLargeCase = std::size_t{64} << 20;
 
+// A smaller array costs less to send than to ask about.
+constexpr std::size_t kSmallestBlob = 1024;
+
 std::size_t output_bytes_of(const Job& job) {
   std::size_t bytes = 0;
   for (const v1::Argument& argument : job.request.arguments()) {
-    if (wire::has_output(argument)) bytes += wire::output_bytes_of(argument);
+    if (wire::has_output(argument)) bytes += wire::all_output_bytes_of(argument, job.request);
   }
   return bytes;
 }
@@ -43,13 +46,17 @@ std::future<std::vector<Job>> Stream::submit(std::vector<Job> jobs) {
   v1::Batch batch;
   // Held here too, since the reader may give the jobs back at any time.
   Tensors inputs;
-  for (const Job& job : jobs) {
+  const bool is_paced = !jobs.empty() && jobs[0].gate;
+  for (Job& job : jobs) {
+    if (!shares_memory_ && !is_paced) {
+      send_as_blobs(job);
+      inputs.insert(inputs.end(), job.sent.begin(), job.sent.end());
+    }
     *batch.add_cases() = job.request;
-    if (!shares_memory_) inputs.insert(inputs.end(), job.inputs.begin(), job.inputs.end());
   }
   // A tool's worker ends after one batch.
-  const bool run_by_run =
-      !shares_memory_ && !has_tool_ && jobs.size() == 1 && output_bytes_of(jobs[0]) > kLargeCase;
+  const bool run_by_run = !shares_memory_ && !has_tool_ && !is_paced && jobs.size() == 1 &&
+                          output_bytes_of(jobs[0]) > kLargeCase;
   std::future<std::vector<Job>> done;
   {
     const std::scoped_lock lock(mutex_);
@@ -76,33 +83,88 @@ std::future<std::vector<Job>> Stream::submit(std::vector<Job> jobs) {
 void Stream::send(v1::Batch batch, const Tensors& inputs) {
   v1::RunRequest request;
   *request.mutable_batch() = std::move(batch);
-  if (!call_->write(request) || shares_memory_) return;
+  if (!call_->write(request) || inputs.empty()) return;
   std::vector<std::span<const std::byte>> arrays;
   auto input = inputs.begin();
   for (const v1::Case& each : request.batch().cases()) {
     for (const v1::Argument& argument : each.arguments()) {
       const bool is_kept = request.batch().use_kept_inputs() && argument.role() == v1::Argument::IN;
-      if (wire::has_input(argument) && !is_kept) arrays.emplace_back(input->bytes());
+      if (wire::travels_in_step(argument, 0) && !is_kept) arrays.emplace_back(input->bytes());
       ++input;
     }
   }
   wire::send_chunks(arrays, *request.mutable_data(), [&] { return call_->write(request); });
 }
 
+void Stream::send_as_blobs(Job& job) {
+  for (std::size_t i = 0; i < job.sent.size(); ++i) {
+    v1::Argument& argument = *job.request.mutable_arguments(static_cast<int>(i));
+    const Tensor& input = job.sent[i];
+    if (!wire::has_input(argument) || !input.recurs() || input.bytes().size() < kSmallestBlob)
+      continue;
+    argument.set_input_blob(
+        agent_.keep({reinterpret_cast<const char*>(input.at(0)), input.bytes().size()})
+            .value_or(""));
+  }
+}
+
+void Stream::allow_step(const Job& job, std::uint32_t step) {
+  if (shares_memory_) return gate_of(job).allowed.raise_to(step + 1);
+  std::vector<std::span<const std::byte>> arrays;
+  for (std::size_t i = 0; i < job.sent.size(); ++i) {
+    const v1::Argument& argument = job.request.arguments(static_cast<int>(i));
+    if (!wire::travels_in_step(argument, step)) continue;
+    arrays.emplace_back(
+        job.sent[i].part(step, argument.per_step() ? job.request.steps() : 1).bytes());
+  }
+  v1::RunRequest request;
+  request.mutable_step();
+  if (call_->write(request))
+    wire::send_chunks(arrays, *request.mutable_data(), [&] { return call_->write(request); });
+}
+
+void Stream::stop_steps(const Job& job) {
+  if (shares_memory_) return gate_of(job).allowed.raise_to(os::Gate::kClosed);
+  v1::RunRequest request;
+  request.mutable_step()->set_stop(true);
+  call_->write(request);
+}
+
+void Stream::accept_step(const Job& job, std::uint32_t step) {
+  if (!job.gate || step >= job.request.steps())
+    throw std::invalid_argument("it made a step out of turn");
+  std::vector<std::span<std::byte>> arrays;
+  for (const Tensor& output : job.received[0]) {
+    if (output) arrays.push_back(output.part(step, job.request.steps()).bytes());
+  }
+  receive(arrays);
+  gate_of(job).done.raise_to(step + 1);
+}
+
 void Stream::read_results() {
   try {
     std::size_t run = 0;
+    std::uint32_t step = 0;
     for (v1::RunResponse response; agent_.read(*call_, response);) {
       std::unique_lock lock(mutex_);
-      if (pending_.empty() || !response.has_results()) {
+      if (pending_.empty() || !(response.has_results() || response.has_step())) {
         throw std::invalid_argument("it answered out of turn");
       }
       Pending& oldest = pending_.front();
       lock.unlock();
+      if (response.has_step()) {
+        accept_step(oldest.jobs.at(0), step++);
+        continue;
+      }
       accept(*response.mutable_results(), oldest.jobs,
              oldest.run_by_run ? std::optional(run) : std::nullopt);
       if (oldest.run_by_run && ++run < oldest.jobs[0].outputs.size()) continue;
-      run = 0;
+      run = step = 0;
+      for (const Job& job : oldest.jobs) {
+        for (std::size_t each = 0; each < job.results.size() && !job.gate; ++each) {
+          if (job.results[each].completed()) job.unpack(each, 0, wire::steps_of(job.request));
+        }
+      }
       lock.lock();
       oldest.done.set_value(std::move(oldest.jobs));
       pending_.pop_front();
@@ -138,11 +200,16 @@ void Stream::accept(v1::Results& results, std::vector<Job>& jobs,
         throw std::invalid_argument("a run failed without a reason");
       }
       if (result.worker_lost()) alive_ = false;
-      for (const Tensor& output : job.outputs[only_run.value_or(run)]) {
-        if (output && result.completed() && !shares_memory_) arrays.push_back(output.bytes());
+      for (const Tensor& output : job.received[only_run.value_or(run)]) {
+        if (output && result.completed() && !shares_memory_ && !job.gate)
+          arrays.push_back(output.bytes());
       }
     }
   }
+  receive(arrays);
+}
+
+void Stream::receive(const std::vector<std::span<std::byte>>& arrays) {
   v1::RunResponse response;
   wire::receive_chunks(arrays, [&] {
     if (!call_->read(response)) ended_early();

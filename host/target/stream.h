@@ -8,8 +8,13 @@
 
 #include "host/target/agent_client.h"
 #include "host/target/job.h"
+#include "target-agent/os/gate.h"
 
 namespace sil::target {
+
+inline os::Gate& gate_of(const Job& paced) {
+  return *reinterpret_cast<os::Gate*>(paced.gate.at(0));
+}
 
 // Batches of jobs on their way through one worker, in order. The destructor waits for them, since a
 // local worker writes into their tensors.
@@ -24,6 +29,11 @@ class Stream {
   // The future gives the jobs back with their results, or throws TargetLost or std::bad_alloc.
   std::future<std::vector<Job>> submit(std::vector<Job> jobs);
 
+  // For a paced job that was submitted alone: its inputs for this step are ready, or no more will
+  // be. Its gate tells when the step is done.
+  void allow_step(const Job& job, std::uint32_t step);
+  void stop_steps(const Job& job);
+
   // False once a result has said that the worker is gone.
   [[nodiscard]] bool is_alive() const { return alive_; }
 
@@ -37,7 +47,10 @@ class Stream {
 
   // `inputs` has an entry for each argument of each case.
   void send(v1::Batch batch, const Tensors& inputs);
+  void send_as_blobs(Job& job);
   void read_results();
+  void receive(const std::vector<std::span<std::byte>>& arrays);
+  void accept_step(const Job& job, std::uint32_t step);
   void accept(v1::Results& results, std::vector<Job>& jobs, std::optional<std::size_t> only_run);
   [[noreturn]] void ended_early();
 

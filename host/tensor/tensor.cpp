@@ -37,6 +37,13 @@ const double* Tensor::read(std::size_t first, std::span<double> buffer) const {
   return buffer.data();
 }
 
+Tensor Tensor::slice(std::size_t first, std::size_t count) const {
+  Tensor piece = *this;
+  piece.first_ += first;
+  piece.count_ = count;
+  return piece;
+}
+
 Tensor Tensor::copy_as(Scalar scalar) const {
   Tensor copy(*arena_, scalar, count_);
   parallel_for(count_, kPieceNumbers, [&](std::size_t begin, std::size_t end) {

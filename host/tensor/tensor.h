@@ -23,11 +23,11 @@ class Tensor {
 
   [[nodiscard]] Scalar scalar() const { return scalar_; }
   [[nodiscard]] std::size_t count() const { return count_; }
-  [[nodiscard]] std::span<std::byte> bytes() const { return block_->bytes(); }
+  [[nodiscard]] std::span<std::byte> bytes() const { return {at(0), count_ * size_of(scalar_)}; }
   [[nodiscard]] std::byte* at(std::size_t index) const {
-    return block_->data() + index * size_of(scalar_);
+    return block_->data() + (first_ + index) * size_of(scalar_);
   }
-  [[nodiscard]] std::size_t offset() const { return block_->offset(); }
+  [[nodiscard]] std::size_t offset() const { return block_->offset() + first_ * size_of(scalar_); }
   [[nodiscard]] os::SharedArena& arena() const { return *arena_; }
 
   [[nodiscard]] Number number(std::size_t index) const;
@@ -36,6 +36,16 @@ class Tensor {
   // Numbers from `first` on, as doubles: in `buffer`, or in place if they are doubles already.
   [[nodiscard]] const double* read(std::size_t first, std::span<double> buffer) const;
 
+  // These share its memory. The second is one of `parts` equal parts.
+  [[nodiscard]] Tensor slice(std::size_t first, std::size_t count) const;
+  [[nodiscard]] Tensor part(std::size_t index, std::size_t parts) const {
+    return slice(index * (count_ / parts), count_ / parts);
+  }
+
+  // Its numbers come from a file, so other cases and runs will have the same.
+  [[nodiscard]] bool recurs() const { return recurs_; }
+  void set_recurs(bool recurs) { recurs_ = recurs; }
+
   // Rounded to `scalar`, in new memory.
   [[nodiscard]] Tensor copy_as(Scalar scalar) const;
 
@@ -43,7 +53,9 @@ class Tensor {
   os::SharedArena* arena_ = nullptr;
   std::shared_ptr<os::SharedArena::Block> block_;
   Scalar scalar_ = Scalar::u8;
+  std::size_t first_ = 0;
   std::size_t count_ = 0;
+  bool recurs_ = false;
 };
 
 // One for each argument of a test; those that don't apply are empty.

@@ -178,9 +178,14 @@ class Drawing {
   }
 
   void operator()(const Literal& literal) const {
-    if (literal.numbers->size() != count_) throw std::invalid_argument("literal of another length");
+    if (literal.numbers->size() < count_) throw std::invalid_argument("too few literal numbers");
     for (std::size_t i = 0; i < count_; ++i)
       store((*literal.numbers)[i], scalar_, &out_[i * size_]);
+  }
+
+  void operator()(const Stored& stored) const {
+    if (stored.bytes->size() < out_.size()) throw std::invalid_argument("too few stored numbers");
+    std::memcpy(out_.data(), stored.bytes->data(), out_.size());
   }
 
  private:

@@ -47,8 +47,13 @@ struct Literal {
   std::shared_ptr<const std::vector<Number>> numbers;
 };
 
+// Numbers that have the array's type already. There may be more than it needs.
+struct Stored {
+  std::shared_ptr<const std::string> bytes;
+};
+
 using Distribution =
-    std::variant<Uniform, Normal, Magnitudes, Constant, Iota, Permutation, Literal>;
+    std::variant<Uniform, Normal, Magnitudes, Constant, Iota, Permutation, Literal, Stored>;
 
 struct Source {
   Distribution distribution;
@@ -56,6 +61,10 @@ struct Source {
   std::uint64_t key = 0;
   // For reports: "normal(0, 1)".
   std::string text;
+  // It fills all steps at once. Otherwise each is drawn by itself.
+  bool covers_steps = false;
+  // Its numbers run through memory, whatever the layout, rather than by index.
+  bool is_in_memory_order = false;
 };
 
 }  // namespace sil::vectors

@@ -122,10 +122,25 @@ bool Allowance::widen() {
   if (stage_ == Stage::rounding) return false;
   stage_ = static_cast<Stage>(static_cast<int>(stage_) + 1);
   if (stage_ == Stage::declared && question_.test.precision.empty()) return widen();
-  if (stage_ == Stage::sensitivity) add_sensitivity();
-  if (stage_ == Stage::rounding) add_rounding();
+  if (stage_ == Stage::sensitivity)
+    recorded_ = question_.model.recorded(question_.planned, question_.inputs, output_);
+  if (recorded_) {
+    fan_in_ = recorded_->fan_in;
+    bound_.own = stage_ == Stage::sensitivity ? recorded_->sensitivity : recorded_->with_rounding;
+  } else if (stage_ == Stage::sensitivity) {
+    add_sensitivity();
+  } else if (stage_ == Stage::rounding) {
+    add_rounding();
+  }
   update_bound();
   return true;
+}
+
+Probed Allowance::probe_fully() && {
+  while (!was_probed()) widen();
+  Tensor sensitivity = bound_.own.copy_as(Scalar::f64);
+  widen();
+  return {fan_in_, std::move(sensitivity), bound_.own};
 }
 
 double Allowance::delta() const {
@@ -141,13 +156,12 @@ void Allowance::update_bound() {
   bound_.absolute =
       (kRoundoffs * unit_roundoff_ + declared.of_operands + declared.of_operations) * scale_.rms +
       declared.absolute + (unit_roundoff_ == kFloatRoundoff ? FLT_MIN : DBL_MIN);
-  if (bound_.own) bound_.absolute += median_of(bound_.own, question_.want[output_], scale_.ceiling);
+  if (bound_.own) bound_.absolute += median_of(bound_.own, question_.want(output_), scale_.ceiling);
   bound_.ulps = size_of(scalar) == 2 ? 0.5 : 0;
 }
 
 Tensor Allowance::evaluate(const Tensors& inputs, Arithmetic arithmetic) const {
-  const auto outputs = question_.model.evaluate(question_.planned, inputs, arithmetic);
-  return outputs ? (*outputs)[output_] : Tensor();
+  return question_.evaluate(inputs, arithmetic, output_);
 }
 
 Scalar Allowance::probe_type(std::size_t input) const {
@@ -173,7 +187,7 @@ double Allowance::fan_in() {
         Tensors inputs = question_.inputs;
         inputs[i] = with_one_changed(input, scramble(i) + (draw << 32));
         const Tensor moved = evaluate(inputs, Arithmetic::best);
-        if (!moved) continue;
+        if (!moved || moved.count() == 0) continue;
         const auto changed = static_cast<double>(compare(moved, unperturbed_, scale, {}).unequal);
         largest = std::max(largest, changed * static_cast<double>(input.count()) /
                                         static_cast<double>(moved.count()));
@@ -207,7 +221,7 @@ void Allowance::probe(const std::vector<std::size_t>& inputs, double delta, doub
 }
 
 void Allowance::add_sensitivity() {
-  const Tensor& want = question_.want[output_];
+  const Tensor& want = question_.want(output_);
   bound_.own = zeros(want.arena(), want.count());
   unperturbed_ =
       question_.model.is_code_under_test() ? evaluate(question_.inputs, Arithmetic::best) : want;
@@ -228,10 +242,11 @@ bool Allowance::want_is_noisy() const { return !question_.model.supports(native(
 
 const Tensor& Allowance::reference_noise() {
   if (noise_) return *noise_;
-  const Tensor& want = question_.want[output_];
+  const Tensor& want = question_.want(output_);
   if (question_.model.is_code_under_test()) return noise_.emplace();
   noise_ = zeros(want.arena(), want.count());
-  for (const Arithmetic arithmetic : {native(), Arithmetic::upward, Arithmetic::downward}) {
+  for (const Arithmetic arithmetic :
+       {native(), Arithmetic::upward, Arithmetic::downward, Arithmetic::wider}) {
     if (!question_.model.supports(arithmetic)) continue;
     if (const Tensor result = evaluate(question_.inputs, arithmetic)) {
       raise_to_distance(*noise_, result, want, 1);
@@ -242,7 +257,7 @@ const Tensor& Allowance::reference_noise() {
 
 void Allowance::add_rounding() {
   if (!reference_noise()) return;
-  const Tensor& want = question_.want[output_];
+  const Tensor& want = question_.want(output_);
   const Tensor rounding = zeros(want.arena(), want.count());
   const bool is_directed = question_.model.supports(Arithmetic::upward);
   raise_to_distance(rounding, reference_noise(), rounding, is_directed ? 1 : kTemplateNoiseFactor);
@@ -250,7 +265,9 @@ void Allowance::add_rounding() {
   if (is_directed) magnify_excess(rounding, want, fan_in_ * unit_roundoff_, kDirectedNoiseFactor);
   // One sample of a rounding error may be small by chance, so nearby inputs give two more.
   const Inputs inputs = floating_inputs(question_);
-  for (std::uint64_t draw = 1; draw <= 2 && question_.model.supports(native()); ++draw) {
+  const Arithmetic other =
+      question_.model.supports(Arithmetic::wider) ? Arithmetic::wider : native();
+  for (std::uint64_t draw = 1; draw <= 2 && question_.model.supports(other); ++draw) {
     Tensors jittered = question_.inputs;
     for (const auto& arrays : {inputs.drawn, inputs.chosen}) {
       for (const std::size_t i : arrays) {
@@ -258,9 +275,9 @@ void Allowance::add_rounding() {
                                 native() == Arithmetic::in_float ? Scalar::f32 : Scalar::f64);
       }
     }
-    const Tensor coarse = evaluate(jittered, native());
-    const Tensor fine = evaluate(jittered, Arithmetic::best);
-    if (coarse && fine) raise_to_distance(rounding, coarse, fine, kTemplateNoiseFactor);
+    const Tensor one_way = evaluate(jittered, other);
+    const Tensor best = evaluate(jittered, Arithmetic::best);
+    if (one_way && best) raise_to_distance(rounding, one_way, best, kTemplateNoiseFactor);
   }
   add_to(bound_.own, rounding);
 }

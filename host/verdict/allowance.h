@@ -19,6 +19,9 @@ class Allowance {
   // Adds the next term. False if none is left.
   bool widen();
 
+  // For a recording.
+  Probed probe_fully() &&;
+
   // Whether it has needed runs of the model.
   [[nodiscard]] bool was_probed() const { return stage_ >= Stage::sensitivity; }
 
@@ -56,6 +59,7 @@ class Allowance {
   // What the model gives for the inputs as they are.
   Tensor unperturbed_;
   std::optional<Tensor> noise_;
+  std::optional<Probed> recorded_;
   Bound bound_;
 };
 

@@ -4,7 +4,7 @@
 
 #include "host/plan/case.h"
 #include "host/suite/test.h"
-#include "host/tensor/tensor.h"
+#include "host/verdict/arrangement.h"
 
 namespace sil::verdict {
 
@@ -17,6 +17,16 @@ enum class Arithmetic {
   // As `best`, with every operation rounded one way.
   upward,
   downward,
+  // In double, where `best` is in the declared types because the function may depend on them.
+  wider,
+};
+
+// What probing has measured for one output. Both tensors are doubles, one for each wanted number.
+struct Probed {
+  double fan_in = 1;
+  Tensor sensitivity;
+  // With the reference's own rounding added.
+  Tensor with_rounding;
 };
 
 // The function that is probed to derive an allowance: the reference, or, where a test has only
@@ -32,6 +42,12 @@ class Model {
   // A reference takes floating-point inputs of any type.
   virtual std::optional<Tensors> evaluate(const plan::Case& planned, const Tensors& inputs,
                                           Arithmetic arithmetic) = 0;
+
+  // What a recording has in place of probing.
+  virtual std::optional<Probed> recorded(const plan::Case& /*planned*/, const Tensors& /*inputs*/,
+                                         std::size_t /*output*/) {
+    return std::nullopt;
+  }
 };
 
 // One case, ready to be judged.
@@ -40,8 +56,22 @@ struct Question {
   const plan::Case& planned;
   // Scalars too.
   Tensors inputs;
-  Tensors want;
+  Arrangement arrangement;
   Model& model;
+
+  // Arranged. Empty for an output that only a check judges.
+  [[nodiscard]] const Tensor& want(std::size_t output) const { return arrangement.want()[output]; }
+
+  // What the model gives for other inputs, arranged alike. Empty if it gives nothing that can be.
+  [[nodiscard]] Tensor evaluate(const Tensors& other_inputs, Arithmetic arithmetic,
+                                std::size_t output) const {
+    const std::optional<Tensors> outputs = model.evaluate(planned, other_inputs, arithmetic);
+    try {
+      return outputs ? arrangement.arranged(*outputs, output) : Tensor();
+    } catch (const BadExtent&) {
+      return {};
+    }
+  }
 };
 
 }  // namespace sil::verdict

@@ -18,11 +18,16 @@ bool limits_elements(const suite::Tolerance& tolerance) {
 constexpr double kUnbounded = 1e300;
 
 // A mistake that a comparison of the whole array found.
-void fail_whole(Ruling& ruling, const std::string& name, double ratio, const std::string& message) {
+void fail_whole(Ruling& ruling, const std::string& name, std::optional<std::uint32_t> step,
+                double ratio, const std::string& message) {
   ruling.result.ratio = std::max(ruling.result.ratio, ratio);
-  if (ratio <= 1 || ruling.mismatch) return;
-  ruling.mismatch = Finding{.kind = FindingKind::mismatch, .message = message, .argument = name};
-  if (ruling.result.worst) ruling.mismatch->elements = {*ruling.result.worst};
+  if (ratio <= 1 || (ruling.mismatch && ruling.mismatch->step <= step)) return;
+  ruling.mismatch =
+      Finding{.kind = FindingKind::mismatch,
+              .message = step ? fmt::format("at step {}, {}", *step, message) : message,
+              .argument = name,
+              .step = step};
+  if (ruling.result.worst && !step) ruling.mismatch->elements = {*ruling.result.worst};
 }
 
 double over(double value, double limit) { return value == 0 ? 0 : value / limit; }
@@ -33,8 +38,8 @@ OutputJudge::OutputJudge(const Question& question, std::size_t output)
     : question_(question),
       output_(output),
       argument_(question.test.arguments[output]),
-      indexing_(question.test, question.planned, output),
-      want_(question.want[output]) {
+      indexing_(question.test, question.planned, output, question.arrangement.places(output)),
+      want_(question.want(output)) {
   const bool is_derived = !argument_.tolerance && is_floating(argument_.type.scalar);
   if (!is_derived && want_.scalar() != argument_.type.scalar) {
     want_ = want_.copy_as(argument_.type.scalar);
@@ -75,17 +80,21 @@ Ruling OutputJudge::ruling_from(const Comparison& comparison, const Tensor& got,
   ruling.result.name = argument_.name;
   ruling.result.method = allowance_ ? "derived" : is_exact() ? "exact" : "stated";
   ruling.result.resolution = comparison.resolution;
+  const bool names_step = comparison.failures > 0 && question_.planned.steps > 0;
+  const Comparison shown = names_step ? of_first_wrong_step(got, want) : comparison;
   std::vector<Element> elements;
-  for (const Miss& miss : comparison.worst) {
+  for (const Miss& miss : shown.worst) {
     elements.push_back({indexing_.index_of(miss.index), got.number(miss.index),
                         want.number(miss.index), miss.allowance});
   }
   if (elements.empty()) return ruling;
-  const Miss& worst = comparison.worst.front();
-  ruling.result.worst = elements.front();
-  ruling.result.ratio = worst.ratio;
+  const Miss& overall = comparison.worst.front();
+  ruling.result.worst = {indexing_.index_of(overall.index), got.number(overall.index),
+                         want.number(overall.index), overall.allowance};
+  ruling.result.ratio = overall.ratio;
   if (comparison.failures == 0) return ruling;
 
+  const Miss& worst = shown.worst.front();
   std::string message =
       fmt::format("{} is {}, not {}", indexing_.text_of(worst.index),
                   text_of(elements[0].got, got.scalar()), text_of(elements[0].want, got.scalar()));
@@ -95,17 +104,31 @@ Ruling OutputJudge::ruling_from(const Comparison& comparison, const Tensor& got,
     message += fmt::format("; {} of {} elements {} wrong", comparison.failures, got.count(),
                            comparison.failures == 1 ? "is" : "are");
   }
+  if (names_step)
+    message += fmt::format(" in the {} steps, and none before this one", question_.planned.steps);
   ruling.mismatch = Finding{.kind = FindingKind::mismatch,
                             .message = message,
                             .argument = argument_.name,
+                            .step = indexing_.step_of(worst.index),
                             .elements = elements};
   return ruling;
+}
+
+Comparison OutputJudge::of_first_wrong_step(const Tensor& got, const Tensor& want) const {
+  const auto [first, end] = indexing_.step_around(failing_indices(got, want, bound(), 1).at(0));
+  Bound of_step = bound();
+  if (of_step.own) of_step.own = of_step.own.slice(first, end - first);
+  Comparison comparison =
+      compare(got.slice(first, end - first), want.slice(first, end - first), scale_, of_step);
+  for (Miss& miss : comparison.worst) miss.index += first;
+  return comparison;
 }
 
 // An array that is meant to come back unchanged is another matter.
 bool OutputJudge::update_is_below_allowance() const {
   const Tensor& before = question_.inputs[output_];
-  return before && failing_indices(before, want_, bound(), 1).empty() &&
+  return before && before.count() == want_.count() &&
+         failing_indices(before, want_, bound(), 1).empty() &&
          !failing_indices(before, want_, {}, 1).empty() && !argument_.expected;
 }
 
@@ -152,19 +175,20 @@ Ruling OutputJudge::apply_stated(const Tensor& got, const Tensor& want) const {
     ruling.result.resolution = tolerance.l2.value_or(0);
     if (ruling.result.worst) ruling.result.worst->allowance = INFINITY;
   }
-  if (tolerance.l2) {
-    zeros_pass = zeros_pass && *tolerance.l2 >= 1;
-    fail_whole(ruling, argument_.name, over(comparison.relative_norm, *tolerance.l2),
-               fmt::format("{} is off by {:.3g} in the relative 2-norm; {:g} is allowed",
-                           argument_.name, comparison.relative_norm, *tolerance.l2));
-  }
+  if (tolerance.l2) zeros_pass = zeros_pass && *tolerance.l2 >= 1;
   if (tolerance.differing) {
     zeros_pass =
         zeros_pass && static_cast<double>(comparison.nonzero) / count <= *tolerance.differing;
-    fail_whole(ruling, argument_.name,
-               over(static_cast<double>(comparison.unequal) / count, *tolerance.differing),
-               fmt::format("{} of the {} elements of {} differ; a share of {:g} may",
-                           comparison.unequal, got.count(), argument_.name, *tolerance.differing));
+  }
+  if (question_.planned.steps == 0) apply_to_whole(comparison, got.count(), std::nullopt, ruling);
+  // Good steps must not make up for a bad one.
+  const bool limits_steps = question_.planned.steps > 0 && (tolerance.l2 || tolerance.differing);
+  for (std::size_t first = 0; limits_steps && first < got.count();) {
+    const std::size_t length = indexing_.step_around(first).second - first;
+    const Tensor wanted = want.slice(first, length);
+    apply_to_whole(compare(got.slice(first, length), wanted, scale_of(wanted), stated_), length,
+                   indexing_.step_of(first), ruling);
+    first += length;
   }
   // Where zero is wanted, as of a residual, the tolerance is the point of the test.
   if (zeros_pass && comparison.nonzero > 0) {
@@ -174,14 +198,31 @@ Ruling OutputJudge::apply_stated(const Tensor& got, const Tensor& want) const {
   return ruling;
 }
 
+void OutputJudge::apply_to_whole(const Comparison& comparison, std::size_t count,
+                                 std::optional<std::uint32_t> step, Ruling& ruling) const {
+  const suite::Tolerance& tolerance = *argument_.tolerance;
+  if (tolerance.l2) {
+    fail_whole(ruling, argument_.name, step, over(comparison.relative_norm, *tolerance.l2),
+               fmt::format("{} is off by {:.3g} in the relative 2-norm; {:g} is allowed",
+                           argument_.name, comparison.relative_norm, *tolerance.l2));
+  }
+  if (tolerance.differing) {
+    const double share = static_cast<double>(comparison.unequal) /
+                         static_cast<double>(std::max<std::size_t>(count, 1));
+    fail_whole(ruling, argument_.name, step, over(share, *tolerance.differing),
+               fmt::format("{} of the {} elements of {} differ; a share of {:g} may",
+                           comparison.unequal, count, argument_.name, *tolerance.differing));
+  }
+}
+
 Tensor OutputJudge::native_want() const {
   const bool has_doubles =
       std::any_of(question_.test.arguments.begin(), question_.test.arguments.end(),
                   [](const auto& argument) { return argument.type.scalar == Scalar::f64; });
   const Arithmetic native = has_doubles ? Arithmetic::in_double : Arithmetic::in_float;
   if (!question_.model.supports(native)) return {};
-  const auto outputs = question_.model.evaluate(question_.planned, question_.inputs, native);
-  return outputs ? (*outputs)[output_].copy_as(argument_.type.scalar) : Tensor();
+  const Tensor output = question_.evaluate(question_.inputs, native, output_);
+  return output ? output.copy_as(argument_.type.scalar) : Tensor();
 }
 
 Ruling OutputJudge::judge_stated(const Tensor& got) {
@@ -224,8 +265,8 @@ bool OutputJudge::is_near_tie(const Tensor& got, std::size_t index) const {
         any = true;
       }
       if (!any) return false;
-      const auto outputs = question_.model.evaluate(question_.planned, moved, Arithmetic::best);
-      if (outputs && (*outputs)[output_].number(index) == got.number(index)) return true;
+      const Tensor output = question_.evaluate(moved, Arithmetic::best, output_);
+      if (output && output.number(index) == got.number(index)) return true;
     }
   }
   return false;

@@ -42,6 +42,10 @@ class OutputJudge {
   [[nodiscard]] Ruling apply_stated(const Tensor& got, const Tensor& want) const;
   [[nodiscard]] Ruling ruling_from(const Comparison& comparison, const Tensor& got,
                                    const Tensor& want) const;
+  [[nodiscard]] Comparison of_first_wrong_step(const Tensor& got, const Tensor& want) const;
+  // The parts of a stated tolerance that bound a whole array, or one step's.
+  void apply_to_whole(const Comparison& comparison, std::size_t count,
+                      std::optional<std::uint32_t> step, Ruling& ruling) const;
   [[nodiscard]] bool is_exact() const;
   [[nodiscard]] bool is_all_nan_by_accident() const;
   [[nodiscard]] bool update_is_below_allowance() const;

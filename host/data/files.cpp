@@ -1,0 +1,106 @@
+#include "host/data/files.h"
+
+#include <fmt/format.h>
+
+#include <boost/algorithm/string/case_conv.hpp>
+
+#include "host/data/csv.h"
+#include "host/data/npy.h"
+#include "host/data/png.h"
+#include "host/data/zip.h"
+#include "proto/data/digest.h"
+#include "target-agent/os/files.h"
+#include "target-agent/os/process.h"
+
+namespace sil::data {
+namespace {
+namespace fs = std::filesystem;
+
+std::string extension_of(const fs::path& file) {
+  return boost::to_lower_copy(file.extension().string());
+}
+
+std::string dotted(const Place& place) {
+  return place.name + (place.name.empty() || place.field.empty() ? "" : ".") + place.field;
+}
+
+Array read_npz(const Place& place) {
+  ZipReader archive(place.file);
+  std::vector<std::string> names = archive.names();
+  for (std::string& name : names) name = name.substr(0, name.rfind(".npy"));
+  // The longest start of the name that is an entry. The rest is a field of that.
+  const std::string wanted = dotted(place);
+  for (std::size_t end = wanted.size(); end != std::string::npos && end > 0;
+       end = wanted.rfind('.', end - 1)) {
+    const std::string entry = wanted.substr(0, end) + ".npy";
+    if (archive.has(entry))
+      return read_npy(archive.read(entry), wanted.substr(std::min(end + 1, wanted.size())));
+  }
+  if (place.name.empty() && names.size() == 1)
+    return read_npy(archive.read(archive.names()[0]), place.field);
+  throw Unusable(fmt::format(
+      "{} {}",
+      wanted.empty() ? "needs a name after a colon, one of" : "has no array " + wanted + ", only",
+      fmt::join(names, ", ")));
+}
+
+Array read_mat(const Place& place) {
+  const os::TemporaryFolder folder(os::scratch_folder());
+  const fs::path converted = folder.path() / "array.npy";
+  const os::Finished finished = os::run(
+      {{(os::installation_root() / "libexec/silpil/sil-read-mat").string(), place.file.string(),
+        place.name + (place.field.empty() ? "" : "." + place.field), converted.string()}},
+      std::chrono::minutes(10));
+  if (finished.status.succeeded()) return read_npy(os::read_file(converted));
+  if (finished.status.code != 1)
+    throw Unusable("is damaged: reading it ended with " + finished.status.text());
+  throw Unusable(finished.output.substr(finished.output.rfind('\n') + 1));
+}
+
+// What a checkout without Git LFS has in place of the file.
+void refuse_placeholder(const fs::path& file) {
+  constexpr std::uintmax_t kLargestPointer = 1024;
+  if (fs::file_size(file) == 0) throw Unusable("is empty");
+  if (fs::file_size(file) < kLargestPointer &&
+      os::read_file(file).starts_with("version https://git-lfs")) {
+    throw Unusable("is only a pointer of Git LFS; run git lfs pull");
+  }
+}
+
+}  // namespace
+
+bool is_data_file(const fs::path& file) {
+  const std::string extension = extension_of(file);
+  return extension == ".npy" || extension == ".npz" || extension == ".mat" || extension == ".csv" ||
+         extension == ".tsv" || extension == ".png";
+}
+
+Array read_array(const Place& place) try {
+  refuse_placeholder(place.file);
+  const std::string extension = extension_of(place.file);
+  if (extension == ".npz") return read_npz(place);
+  if (extension == ".mat") return read_mat(place);
+  if (fs::file_size(place.file) > kLargestArray + (1 << 20)) {
+    throw Unusable(fmt::format("is more than {} GiB", kLargestArray >> 30));
+  }
+  const std::string bytes = os::read_file(place.file);
+  if (extension == ".npy") return read_npy(bytes, dotted(place));
+  if (extension != ".png") return read_csv(bytes, dotted(place));
+  if (!dotted(place).empty())
+    throw Unusable("is one image, without a part called " + dotted(place));
+  return read_png(bytes);
+} catch (const std::system_error& error) {
+  throw Unusable(std::string("cannot be read: ") + error.what());
+}
+
+std::shared_ptr<const Files::Elements> Files::read(const Place& place, ElementType type,
+                                                   bool is_complex) {
+  std::shared_ptr<const Elements>& known = known_[{place, type.scalar, type.lanes, is_complex}];
+  if (known) return known;
+  Elements elements{as_elements(read_array(place), type, is_complex)};
+  elements.digest =
+      Hasher().add_field(shape_text(elements.array.shape)).add(elements.array.bytes).finish();
+  return known = std::make_shared<const Elements>(std::move(elements));
+}
+
+}  // namespace sil::data

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "host/data/array.h"
+
+// NumPy's format for one array.
+namespace sil::data {
+
+// `field` names a field of a structured array, as "pose.x", or is empty. Throws Unusable.
+Array read_npy(std::string_view file, std::string_view field = {});
+
+// `scalar` is no bfloat16 or long double, which NumPy lacks.
+std::string npy_of(Scalar scalar, bool is_complex, const Shape& shape,
+                   std::span<const std::byte> numbers);
+
+}  // namespace sil::data

@@ -1,0 +1,48 @@
+#include "host/reference/callee.h"
+
+#include <fmt/core.h>
+
+namespace sil::reference {
+using namespace std::chrono_literals;
+
+std::vector<Callee::Pending> Callee::start(std::span<const plan::Case> cases,
+                                           const std::vector<Tensors>& inputs) {
+  std::vector<Pending> pending;
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    pending.emplace_back(
+        [this, planned = &cases[i], given = inputs[i]] { return call(*planned, given); });
+  }
+  return pending;
+}
+
+std::unique_ptr<Callee::Stepper> Callee::begin(const plan::Case& /*planned*/,
+                                               const Tensors& /*inputs*/) {
+  throw std::logic_error("this function can't be a plant");
+}
+
+Finding blame(const suite::Test& test, suite::Purpose purpose, Finding finding) {
+  if (finding.kind == FindingKind::timeout) {
+    finding.hints.emplace_back("If it is only slow, a longer `timeout` gives it more time.");
+  }
+  const bool is_sentence = verdict_of(finding.kind) == Verdict::fail;
+  finding.message =
+      fmt::format("{}:{}: the {} {}{}{}", test.suite, test.line_of(key_of(purpose)),
+                  purpose == suite::Purpose::prepare ? "`prepare` function" : key_of(purpose),
+                  test.helpers.at(purpose).function, is_sentence ? " " : ": ", finding.message);
+  if (finding.kind != FindingKind::out_of_memory && finding.kind != FindingKind::build_error) {
+    finding.kind = FindingKind::reference_error;
+  }
+  return finding;
+}
+
+std::chrono::milliseconds time_limit_for(const suite::Test& test, const plan::Case& planned) {
+  const auto by_size = std::min<std::chrono::milliseconds>(
+      10s + std::chrono::milliseconds(planned.total_bytes / 64), 10min);
+  return test.key_lines.contains("timeout") ? std::max(by_size, test.timeout) : by_size;
+}
+
+std::chrono::milliseconds probe_limit_for(double seconds) {
+  return 2s + std::chrono::milliseconds(static_cast<std::int64_t>(50'000 * seconds));
+}
+
+}  // namespace sil::reference

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "host/reference/callee.h"
+#include "host/target/agent_client.h"
+
+namespace sil::reference {
+
+// A C or C++ function, in a worker of its own.
+std::unique_ptr<Callee> open_compiled(const suite::Test& test, suite::Purpose purpose,
+                                      target::AgentClient& agent, const v1::Open& open,
+                                      os::SharedArena& arena);
+
+}  // namespace sil::reference

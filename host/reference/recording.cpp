@@ -1,0 +1,282 @@
+#include "host/reference/recording.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "host/data/npy.h"
+#include "host/target/errors.h"
+#include "host/verdict/allowance.h"
+#include "proto/data/digest.h"
+
+namespace sil::reference {
+namespace {
+namespace fs = std::filesystem;
+using Json = nlohmann::json;
+using data::Unusable;
+using suite::Purpose;
+using verdict::Arithmetic;
+
+constexpr int kFormat = 1;
+constexpr const char* kManifest = "recording.json";
+constexpr std::size_t kNameDigits = 12;
+
+bool is_derived(const suite::Argument& argument) {
+  return is_floating(argument.type.scalar) && !argument.tolerance;
+}
+
+std::string stem_of(const suite::Test& test) {
+  std::string name = test.name.substr(0, 64);
+  for (char& c : name) c = std::isalnum(static_cast<unsigned char>(c)) != 0 ? c : '_';
+  return name + "-";
+}
+
+// Git may change the ends of a text's lines.
+std::string digest_of_file(const fs::path& file) {
+  std::string bytes = os::read_file(file);
+  if (bytes.find('\0') == std::string::npos) std::erase(bytes, '\r');
+  return digest_of(bytes);
+}
+
+// By what the test is, not by where, so that suites and recordings may move.
+std::string file_name_of(const suite::Test& test) {
+  Hasher digest;
+  digest.add_field(test.name)
+      .add_field(test.data_definition)
+      .add_field(test.is_column_major ? "columns" : "rows");
+  for (const suite::Argument& argument : test.arguments)
+    digest.add_field(is_derived(argument) ? "derived" : "");
+  for (const auto& [purpose, function] : test.helpers) {
+    if (is_recordable(test, purpose)) digest.add_field(digest_of_file(function.file));
+  }
+  return stem_of(test) + digest.finish().substr(0, kNameDigits) + ".zip";
+}
+
+// Those of all tests with this name.
+std::vector<fs::path> recordings_like(const suite::Test& test, const fs::path& folder) {
+  std::vector<fs::path> files;
+  const std::string stem = stem_of(test);
+  std::error_code missing;
+  for (const auto& entry : fs::directory_iterator(folder, missing)) {
+    const std::string name = entry.path().filename();
+    if (name.starts_with(stem) && name.ends_with(".zip") &&
+        name.size() == stem.size() + kNameDigits + 4)
+      files.push_back(entry.path());
+  }
+  return files;
+}
+
+// The folder in the archive for what a function gives for these inputs.
+std::string key_of(Purpose purpose, const plan::Case& planned, const Tensors& inputs) {
+  Hasher digest;
+  for (const Tensor& input : inputs) {
+    digest.add_field(
+        input ? std::string_view(reinterpret_cast<const char*>(input.at(0)), input.bytes().size())
+              : "");
+  }
+  return fmt::format("{}/{}-{}/", key_of(purpose), planned.id, digest.finish().substr(0, 32));
+}
+
+Arithmetic native_of(const verdict::Model& model) {
+  return model.supports(Arithmetic::in_double) ? Arithmetic::in_double : Arithmetic::in_float;
+}
+
+class Recorded final : public Callee {
+ public:
+  Recorded(const suite::Test& test, Purpose purpose, const fs::path& folder, os::SharedArena& arena)
+      : test_(test), purpose_(purpose), arena_(arena), file_(folder / file_name_of(test)) {
+    if (!fs::exists(file_)) {
+      refuse(recordings_like(test, folder).empty()
+                 ? fmt::format("{} has no recording of it", folder.string())
+                 : fmt::format("its recording in {} is stale, since its file, the test or its data "
+                               "has changed",
+                               folder.string()));
+    }
+    reading([&] { check_manifest(Json::parse(archive_.emplace(file_).read(kManifest))); });
+  }
+
+  Answer call(const plan::Case& planned, const Tensors& inputs) override {
+    const std::string key = key_of(purpose_, planned, inputs);
+    Tensors outputs = read_all(key, purpose_ == Purpose::prepare ? "input" : "want");
+    if (outputs.empty()) {
+      refuse(fmt::format(
+          "its recording {} is stale: it lacks the inputs of case {}, and was made with --seed {}",
+          file_.string(), planned.id, seed_));
+    }
+    return {std::move(outputs)};
+  }
+
+  // What is exact or has a stated tolerance may also be as the reference has it in the declared
+  // types.
+  [[nodiscard]] bool supports(Arithmetic arithmetic) const override {
+    return arithmetic == Arithmetic::in_float || arithmetic == Arithmetic::in_double;
+  }
+
+  std::optional<Tensors> evaluate(const plan::Case& planned, const Tensors& inputs,
+                                  Arithmetic arithmetic) override {
+    if (!supports(arithmetic)) return std::nullopt;
+    Tensors outputs = read_all(key_of(purpose_, planned, inputs),
+                               arithmetic == Arithmetic::in_float ? "in_float" : "in_double");
+    return outputs.empty() ? std::nullopt : std::optional(std::move(outputs));
+  }
+
+  std::optional<verdict::Probed> recorded(const plan::Case& planned, const Tensors& inputs,
+                                          std::size_t output) override {
+    const std::string stem = key_of(purpose_, planned, inputs) + test_.arguments[output].name;
+    return verdict::Probed{read(stem + ".fan_in.npy").value(0), read(stem + ".sensitivity.npy"),
+                           read(stem + ".with_rounding.npy")};
+  }
+
+ private:
+  [[noreturn]] void refuse(const std::string& message) const {
+    throw target::TestStopped(
+        blame(test_, purpose_,
+              {.kind = FindingKind::reference_error,
+               .message = message,
+               .hints = {"`sil record` makes it anew, where the reference can run."}}));
+  }
+
+  template <class Work>
+  void reading(const Work& work) const {
+    try {
+      work();
+    } catch (const Unusable& unusable) {
+      refuse(fmt::format("its recording {} {}", file_.string(), unusable.what()));
+    } catch (const Json::exception&) {
+      refuse(fmt::format("its recording {} is damaged in {}", file_.string(), kManifest));
+    }
+  }
+
+  void check_manifest(const Json& manifest) {
+    if (manifest.at("format").get<int>() > kFormat)
+      throw Unusable("was made by a later release; update this one");
+    seed_ = manifest.at("seed").get<std::uint64_t>();
+    for (const auto& entry : manifest.at("files").items()) {
+      const fs::path file = test_.folder / entry.key();
+      if (fs::is_regular_file(file) && digest_of_file(file) == entry.value().get<std::string>())
+        continue;
+      throw Unusable(fmt::format("is stale, since {} has changed", entry.key()));
+    }
+  }
+
+  Tensor read(const std::string& name) {
+    Tensor tensor;
+    reading([&] {
+      const data::Array array = data::read_npy(archive_->read(name));
+      tensor = Tensor(arena_, array.scalar, array.bytes.size() / size_of(array.scalar));
+      std::memcpy(tensor.at(0), array.data(), array.bytes.size());
+    });
+    return tensor;
+  }
+
+  // Empty if there are none.
+  Tensors read_all(const std::string& key, const char* kind) {
+    Tensors tensors;
+    for (std::size_t i = 0; i < test_.arguments.size(); ++i) {
+      const std::string name = fmt::format("{}{}.{}.npy", key, test_.arguments[i].name, kind);
+      if (!archive_->has(name)) continue;
+      tensors.resize(test_.arguments.size());
+      tensors[i] = read(name);
+      if (purpose_ == Purpose::prepare)
+        tensors[i] = tensors[i].copy_as(test_.arguments[i].type.scalar);
+    }
+    return tensors;
+  }
+
+  const suite::Test& test_;
+  Purpose purpose_;
+  os::SharedArena& arena_;
+  fs::path file_;
+  std::optional<data::ZipReader> archive_;
+  std::uint64_t seed_ = 0;
+};
+
+}  // namespace
+
+bool is_recordable(const suite::Test& test, Purpose purpose) {
+  return test.has(purpose) && (purpose == Purpose::prepare ||
+                               (purpose == Purpose::reference && !test.has(Purpose::plant)));
+}
+
+Recorder::Recorder(const suite::Test& test, const fs::path& folder, std::uint64_t seed)
+    : test_(test),
+      folder_(folder),
+      seed_(seed),
+      draft_(folder),
+      archive_(draft_.path() / "draft") {}
+
+void Recorder::add(const std::string& name, const Tensor& tensor) {
+  if (!names_.insert(name).second) return;
+  // NumPy has no bfloat16, and a float holds every one.
+  const Tensor stored = tensor.scalar() == Scalar::bf16 ? tensor.copy_as(Scalar::f32) : tensor;
+  archive_.add(name + ".npy",
+               data::npy_of(stored.scalar(), false, {stored.count()}, stored.bytes()));
+}
+
+void Recorder::add_prepared(const plan::Case& planned, const Tensors& drawn,
+                            const Tensors& prepared) {
+  const std::string key = key_of(Purpose::prepare, planned, drawn);
+  for (std::size_t i = 0; i < prepared.size(); ++i) {
+    if (prepared[i]) add(key + test_.arguments[i].name + ".input", prepared[i]);
+  }
+}
+
+void Recorder::add_wanted(const verdict::Question& question, const Tensors& want) {
+  const std::string key = key_of(Purpose::reference, question.planned, question.inputs);
+  const bool all_are_derived = std::all_of(
+      test_.arguments.begin(), test_.arguments.end(),
+      [](const auto& argument) { return !is_output(argument.role) || is_derived(argument); });
+  const Arithmetic native = native_of(question.model);
+  std::optional<Tensors> in_native;
+  if (!all_are_derived && question.model.supports(native))
+    in_native = question.model.evaluate(question.planned, question.inputs, native);
+  for (std::size_t i = 0; i < want.size(); ++i) {
+    if (!want[i]) continue;
+    const std::string stem = key + test_.arguments[i].name;
+    add(stem + ".want", want[i]);
+    if (in_native)
+      add(stem + (native == Arithmetic::in_float ? ".in_float" : ".in_double"), (*in_native)[i]);
+    if (!is_derived(test_.arguments[i])) continue;
+    const verdict::Probed probed =
+        verdict::Allowance(question, i, verdict::scale_of(question.want(i))).probe_fully();
+    const Tensor fan_in(want[i].arena(), Scalar::f64, 1);
+    std::memcpy(fan_in.at(0), &probed.fan_in, sizeof probed.fan_in);
+    add(stem + ".fan_in", fan_in);
+    add(stem + ".sensitivity", probed.sensitivity);
+    add(stem + ".with_rounding", probed.with_rounding);
+  }
+}
+
+fs::path Recorder::finish(const std::set<fs::path>& files) {
+  const std::string suite =
+      (test_.folder / fs::path(test_.suite).filename()).lexically_relative(fs::canonical(folder_));
+  Json digests = Json::object();
+  for (const fs::path& file : files)
+    digests[file.lexically_relative(test_.folder)] = digest_of_file(file);
+  const Json manifest = {{"format", kFormat},
+                         {"suite", suite},
+                         {"test", test_.name},
+                         {"seed", seed_},
+                         {"files", digests}};
+  archive_.add(kManifest, manifest.dump(1, ' ', false, Json::error_handler_t::replace));
+  archive_.finish();
+  fs::path made = folder_ / file_name_of(test_);
+  fs::rename(draft_.path() / "draft", made);
+  for (const fs::path& other : recordings_like(test_, folder_)) {
+    try {
+      const Json its = Json::parse(data::ZipReader(other).read(kManifest));
+      if (other != made && its.at("suite") == suite && its.at("test") == test_.name)
+        fs::remove(other);
+    } catch (const std::exception&) {
+      continue;  // It is not known to be ours.
+    }
+  }
+  return made;
+}
+
+std::unique_ptr<Callee> open_recorded(const suite::Test& test, Purpose purpose,
+                                      const fs::path& folder, os::SharedArena& arena) {
+  return std::make_unique<Recorded>(test, purpose, folder, arena);
+}
+
+}  // namespace sil::reference

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "host/reference/callee.h"
+#include "host/runner/helper_builds.h"
+
+namespace sil::runner {
+
+// A test's functions on the host, ready to be called. Everything here throws target::TestStopped
+// and target::TargetLost.
+class Helpers {
+ public:
+  // With `to_record`, only those that can be recorded, and with nothing that other tests have
+  // loaded.
+  Helpers(const PlannedTest& planned, const HelperOpens& opens, target::AgentClient& agent,
+          os::SharedArena& arena, bool to_record = false);
+
+  // Null if there is none.
+  [[nodiscard]] reference::Callee* find(suite::Purpose purpose) const;
+
+  // The drawn inputs, with what `prepare` gave in their place.
+  [[nodiscard]] Tensors with_prepared(const plan::Case& planned, Tensors drawn,
+                                      const Tensors& prepared) const;
+  Tensors inputs_of(const plan::Case& planned) const;
+
+  // Blames the reference, or `expected`, for a bad extent.
+  [[nodiscard]] verdict::Arrangement arrange(const plan::Case& planned, const Tensors& want) const;
+
+  // Calls the reference again, to be sure that what is wanted owes nothing to chance or to memory
+  // that it never wrote.
+  void audit(const verdict::Question& question) const;
+
+ private:
+  const suite::Test& test_;
+  os::SharedArena& arena_;
+  std::map<suite::Purpose, std::unique_ptr<reference::Callee>> callees_;
+};
+
+}  // namespace sil::runner

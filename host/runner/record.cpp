@@ -1,0 +1,103 @@
+#include "host/runner/record.h"
+
+#include "host/reference/recording.h"
+#include "host/runner/helpers.h"
+#include "host/runner/inputs.h"
+#include "host/support/parallel.h"
+#include "host/target/errors.h"
+#include "target-agent/os/mapping.h"
+
+namespace sil::runner {
+namespace {
+namespace fs = std::filesystem;
+using suite::Purpose;
+
+// Cases with the same defines.
+struct Group {
+  std::span<const plan::Case> cases;
+  HelperBuilds builds;
+};
+
+std::vector<Purpose> recordable_of(const suite::Test& test) {
+  std::vector<Purpose> purposes;
+  for (const Purpose purpose : suite::kPurposes) {
+    if (reference::is_recordable(test, purpose)) purposes.push_back(purpose);
+  }
+  return purposes;
+}
+
+void record_case(const suite::Test& test, const plan::Case& planned, const Helpers& helpers,
+                 os::SharedArena& arena, reference::Recorder& recorder) {
+  Tensors inputs = draw_inputs(test, planned, arena);
+  if (reference::Callee* prepare = helpers.find(Purpose::prepare)) {
+    const Tensors prepared = prepare->call(planned, inputs).outputs;
+    recorder.add_prepared(planned, inputs, prepared);
+    inputs = helpers.with_prepared(planned, inputs, prepared);
+  }
+  reference::Callee* reference = helpers.find(Purpose::reference);
+  if (reference == nullptr) return;
+  const Tensors want = reference->call(planned, inputs).outputs;
+  const verdict::Question question{test, planned, inputs, helpers.arrange(planned, want),
+                                   *reference};
+  helpers.audit(question);
+  recorder.add_wanted(question, want);
+}
+
+fs::path record_test(const PlannedTest& planned, const std::vector<Group>& groups,
+                     reference::Recorder recorder, target::Builds& builds,
+                     target::AgentClient& agent, os::SharedArena& arena) {
+  std::set<fs::path> files;
+  for (const Group& group : groups) {
+    const Helpers helpers(planned, group.builds.await(builds), agent, arena, true);
+    for (const plan::Case& each : group.cases)
+      record_case(planned.test, each, helpers, arena, recorder);
+    files.merge(group.builds.files());
+    for (const Purpose purpose : recordable_of(planned.test)) {
+      for (const fs::path& file : helpers.find(purpose)->files_used()) files.insert(file);
+    }
+  }
+  return recorder.finish(files);
+}
+
+}  // namespace
+
+void record(const std::vector<PlannedTest>& tests, const fs::path& folder, std::uint64_t seed,
+            target::AgentClient& agent,
+            const std::function<void(const PlannedTest&, const Recorded&)>& on_test) {
+  os::SharedArena arena(os::memory_size());
+  target::SourceFiles files;
+  target::Builds builds;
+  std::vector<std::vector<Group>> groups;
+  for (const PlannedTest& planned : tests) {
+    std::vector<Group>& of_test = groups.emplace_back();
+    for (const auto cases : by_defines(planned.cases)) {
+      of_test.push_back({cases, {planned, cases, files, recordable_of(planned.test)}});
+      of_test.back().builds.ask(builds, agent);
+    }
+  }
+  builds.start(core_count());
+  for (std::size_t i = 0; i < tests.size(); ++i) {
+    const suite::Test& test = tests[i].test;
+    Recorded recorded;
+    for (const auto& [purpose, function] : test.helpers) {
+      if (function.is_script() && !reference::is_recordable(test, purpose))
+        recorded.left_out.emplace_back(key_of(purpose));
+    }
+    try {
+      if (!recordable_of(test).empty())
+        recorded.file =
+            record_test(tests[i], groups[i], {test, folder, seed}, builds, agent, arena);
+    } catch (const target::TestStopped& stopped) {
+      recorded.error = stopped.finding;
+    } catch (const data::Unusable& unusable) {
+      recorded.error = {.kind = FindingKind::reference_error,
+                        .message = std::string("its recording ") + unusable.what()};
+    } catch (const std::bad_alloc&) {
+      recorded.error = {.kind = FindingKind::out_of_memory,
+                        .message = "its arrays don't fit in memory"};
+    }
+    on_test(tests[i], recorded);
+  }
+}
+
+}  // namespace sil::runner

@@ -1,0 +1,167 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "host/suite/records.h"
+#include "host/suite/sections.h"
+#include "host/suite/words.h"
+#include "proto/data/file_kinds.h"
+#include "target-agent/os/files.h"
+
+namespace sil::suite {
+namespace {
+
+constexpr std::size_t kMostDeclared = 256;
+
+Declaration declaration_in(const Node& node, const Records& records, Test& test) {
+  Declaration declaration =
+      at_line(node.line, [&] { return parse_declaration(node.string(), records); });
+  if (declared_named(test, declaration.declared.name) != nullptr) {
+    node.fail(fmt::format("two arguments are named {}", in_quotes(declaration.declared.name)));
+  }
+  if (test.declared.size() == kMostDeclared)
+    node.fail(fmt::format("more than {} arguments", kMostDeclared));
+  if (declaration.declared.role == Role::stream && test.kind == Test::Kind::kernel) {
+    node.fail(R"(only an "entry" takes a stream)");
+  }
+  declaration.declared.line = node.line;
+  return declaration;
+}
+
+void check_for_mex(const Test& test) {
+  for (const Argument& argument : test.arguments) {
+    const Declared& declared = test.declared[argument.declared];
+    const bool is_in_matlab =
+        argument.type.lanes == 1 || (argument.type.lanes == 2 && is_floating(argument.type.scalar));
+    if (!is_in_matlab || (declared.record && declared.role != Role::value) ||
+        declared.role == Role::result) {
+      throw MistakeAt(
+          declared.line,
+          fmt::format(
+              "mexFunction can't have {}; it takes real and complex arrays, and single structs",
+              in_quotes(declared.declaration)));
+    }
+  }
+}
+
+Memory memory_in(const Node& node) {
+  // In the order of Memory.
+  static const std::array<std::string, 4> kNames = {"device", "host", "pinned", "managed"};
+  const auto* found = std::find(kNames.begin(), kNames.end(), node.string());
+  if (found == kNames.end())
+    node.fail("unknown memory " + in_quotes(node.text) + suggestion(node.text, kNames));
+  return static_cast<Memory>(found - kNames.begin());
+}
+
+// An input that the function refuses unless it is a gpuArray is one.
+void find_gpu_arrays(Test& test) {
+  std::string code;
+  for (const std::filesystem::path& source : test.sources) {
+    if (!is_prebuilt(source)) code += os::read_file(source);
+  }
+  std::erase_if(code, [](unsigned char c) { return std::isspace(c) != 0 || c == '('; });
+  unsigned position = 0;
+  for (Declared& declared : test.declared) {
+    if (declared.role == Role::out || declared.memory == Memory::symbol) continue;
+    const std::string demand = fmt::format("!mxIsGPUArrayprhs[{}]", position++);
+    if (is_array(declared.role) && code.find(demand) != std::string::npos)
+      declared.memory = Memory::device;
+  }
+}
+
+}  // namespace
+
+Dimensions read_declarations(const Keys& keys, const Records& records, Test& test) {
+  Dimensions dimensions;
+  const auto add = [&](Declaration declaration) {
+    add_declared(std::move(declaration.declared), test);
+    dimensions.push_back(std::move(declaration.dimensions));
+  };
+  const Node* returns = keys.find("returns");
+  const Node* symbols = keys.find("symbols");
+  if ((returns == nullptr && symbols == nullptr) || keys.find("args") != nullptr) {
+    for (const Node& item : keys.require("args").items()) add(declaration_in(item, records, test));
+  }
+  for (const Node& item : symbols != nullptr ? symbols->items() : std::span<const Node>()) {
+    Declaration symbol = declaration_in(item, records, test);
+    if (!is_array(symbol.declared.role))
+      item.fail(R"(a symbol is declared as an array: "in float gain[1]")");
+    symbol.declared.memory = Memory::symbol;
+    add(std::move(symbol));
+  }
+  if (returns != nullptr) {
+    Declaration result = declaration_in(*returns, records, test);
+    if (result.declared.role != Role::value)
+      returns->fail(R"("returns" declares a scalar: "float total")");
+    result.declared.role = Role::result;
+    add(std::move(result));
+  }
+  if (names_of(test, is_output).empty()) {
+    throw MistakeAt(
+        test.line_of("args"),
+        fmt::format("test {} has no output, so it could not fail; declare an array out or inout",
+                    in_quotes(test.name)));
+  }
+  if (test.is_mex()) check_for_mex(test);
+  return dimensions;
+}
+
+void read_memory(const Keys& keys, Test& test) {
+  if (test.kind == Test::Kind::kernel) return;
+  const Node* node = keys.find("memory");
+  const bool by_name = node != nullptr && node->kind == Node::Kind::table;
+  const Memory all = node == nullptr || by_name ? Memory::host : memory_in(*node);
+  for (Declared& declared : test.declared) {
+    if (declared.memory != Memory::symbol) declared.memory = all;
+  }
+  if (node == nullptr && test.is_mex()) find_gpu_arrays(test);
+  if (!by_name) return;
+  for (const Node* entry : keys.by_name("memory", names_of(test, is_array), "an array")) {
+    Declared& declared = *declared_named(test, entry->key);
+    if (declared.memory == Memory::symbol)
+      entry->fail(in_quotes(entry->key) + " is a symbol, which has its own memory");
+    declared.memory = memory_in(*entry);
+  }
+}
+
+void complete_arguments(const Dimensions& dimensions, Test& test) {
+  for (const Declared& declared : test.declared) {
+    const auto gives_value = [&](const Parameter& parameter) {
+      return parameter.name == declared.name && parameter.kind != Parameter::Kind::define;
+    };
+    if (declared.role == Role::value &&
+        std::none_of(test.parameters.begin(), test.parameters.end(), gives_value)) {
+      throw MistakeAt(
+          declared.line,
+          fmt::format(R"(the scalar {} has no value in test {}; add {} to "params")",
+                      in_quotes(declared.declaration), in_quotes(test.name), declared.name));
+    }
+  }
+  for (Argument& argument : test.arguments) {
+    auto next = argument.dimensions.begin();
+    for (const std::string& text : dimensions[argument.declared]) {
+      next = 1 + argument.dimensions.insert(next, at_line(argument.line, [&] {
+                                              return expression_of(
+                                                  text, Expression::Arithmetic::integer, test);
+                                            }));
+    }
+  }
+}
+
+std::vector<std::string> names_of(const Test& test, bool (*wanted)(Role)) {
+  std::vector<std::string> names;
+  for (const Declared& declared : test.declared) {
+    if (wanted(declared.role)) names.push_back(declared.name);
+  }
+  return names;
+}
+
+Declared* declared_named(Test& test, std::string_view name) {
+  for (Declared& declared : test.declared) {
+    if (declared.name == name) return &declared;
+  }
+  return nullptr;
+}
+
+}  // namespace sil::suite

@@ -1,0 +1,75 @@
+#include "host/suite/struct_values.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "host/suite/records.h"
+#include "host/suite/sections.h"
+#include "host/suite/values.h"
+#include "host/vectors/number.h"
+
+namespace sil::suite {
+namespace {
+
+void gather_numbers(const Node& node, std::vector<Number>& numbers) {
+  if (is_range(node)) node.fail("a struct's field can't have a range; list its values");
+  if (!node.is_compound()) return numbers.push_back(number_in(node));
+  if (node.kind == Node::Kind::table) node.fail_kind("numbers");
+  for (const Node& item : node.children) gather_numbers(item, numbers);
+}
+
+// What a field may be. A longer list than it needs holds several values.
+std::vector<std::vector<Number>> choices_for(const Argument& field, const Node& node) {
+  const std::size_t count = field.offsets.size() * field.type.lanes;
+  std::vector<Number> all;
+  gather_numbers(node, all);
+  if (all.size() == count) return {all};
+  if (!node.is_compound()) return {std::vector<Number>(count, all[0])};
+  std::vector<std::vector<Number>> choices;
+  for (const Node& item : node.children) gather_numbers(item, choices.emplace_back());
+  const auto fits = [&](const std::vector<Number>& choice) { return choice.size() == count; };
+  if (choices.empty() || !std::all_of(choices.begin(), choices.end(), fits)) {
+    node.fail(fmt::format("{} needs {} numbers, not {}", field.name, count, all.size()));
+  }
+  return choices;
+}
+
+}  // namespace
+
+std::vector<Value> struct_values(const Node& node, const Declared& declared, Test& test) {
+  constexpr std::size_t kMostValues = 100'000;
+  constexpr std::size_t kMostShown = 16;
+  if (node.kind != Node::Kind::table) node.fail_kind("a table of the struct's fields");
+  std::map<const Argument*, const Node*> given;
+  for_each_argument(test, declared, node,
+                    [&](Argument& field, const Node& part, const std::string& rest) {
+                      if (!rest.empty()) part.fail_kind("a table of the struct's fields");
+                      given[&field] = &part;
+                    });
+  std::vector<Value> values = {{.line = node.line}};
+  for (const Argument& field : std::span(test.arguments).subspan(declared.first, declared.count)) {
+    if (!given.contains(&field)) node.fail(field.name + " has no value");
+    const auto choices = choices_for(field, *given[&field]);
+    if (choices.size() * values.size() > kMostValues)
+      node.fail(declared.name + " has too many values");
+    for (const Value& start : std::exchange(values, {})) {
+      for (const std::vector<Number>& choice : choices) {
+        std::vector<std::string> texts(std::min(choice.size(), kMostShown));
+        for (std::size_t i = 0; i < texts.size(); ++i) texts[i] = vectors::text_of(choice[i]);
+        if (choice.size() > kMostShown) texts.emplace_back("...");
+        Value& value = values.emplace_back(start);
+        value.numbers.insert(value.numbers.end(), choice.begin(), choice.end());
+        value.text +=
+            fmt::format("{}{} = {}{}{}", start.text.empty() ? "" : ", ",
+                        field.name.substr(declared.name.size() + 1), choice.size() > 1 ? "[" : "",
+                        fmt::join(texts, ", "), choice.size() > 1 ? "]" : "");
+      }
+    }
+  }
+  for (Value& value : values) value.setting = value.text = "{" + value.text + "}";
+  return values;
+}
+
+}  // namespace sil::suite
