@@ -3,6 +3,7 @@ include(GoogleTest)
 
 add_subdirectory(support)
 add_subdirectory(unit/data)
+add_subdirectory(unit/data_files)
 add_subdirectory(unit/vectors)
 add_subdirectory(unit/suite)
 add_subdirectory(unit/plan)

@@ -11,13 +11,6 @@ namespace sil::testing {
 
 using Variables = std::map<std::string, std::string>;
 
-// Skips the test, unless SIL_TEST_SKIPS_FAIL says that everything but a GPU should be there.
-#define SIL_NEEDS(condition, what)                                       \
-  if (!(condition)) {                                                    \
-    if (std::getenv("SIL_TEST_SKIPS_FAIL") != nullptr) FAIL() << (what); \
-    GTEST_SKIP() << "needs " << (what);                                  \
-  }
-
 #define SIL_NEEDS_SSHD() SIL_NEEDS(std::filesystem::exists(Sshd::kProgram), "openssh-server")
 
 // A project with boards around it. Each board has board/ as its home folder.

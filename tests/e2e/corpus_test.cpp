@@ -41,8 +41,20 @@ TEST_P(Corpus, Structural) { expect_known_verdicts("structural"); }
 
 TEST_P(Corpus, Detectors) { expect_known_verdicts("detectors"); }
 
+TEST_P(Corpus, Jobs) {
+  SIL_NEEDS_NUMPY();
+  expect_known_verdicts("jobs");
+}
+
 TEST_P(Corpus, TheExamplesPass) {
-  const Ran ran = sil({(source_root() / "kernels").string(), "--strict"});
+  SIL_NEEDS_NUMPY();
+  const Ran ran = sil({(source_root() / "kernels").string(),
+                       (source_root() / "docs/examples/numpy_reference").string()});
+  for (const Json& test : ran.results["tests"]) {
+    const bool needs_library =
+        test["suite"].get<std::string>().find("kernels/cu") != std::string::npos;
+    EXPECT_EQ(test["verdict"], needs_library && !on_gpu() ? "skip" : "pass") << test["name"];
+  }
   EXPECT_EQ(ran.code, 0) << ran.output;
   EXPECT_EQ(ran.results["target"]["kind"], GetParam());
   EXPECT_GE(ran.results["tests"].size(), 8);

@@ -3,6 +3,7 @@
 #include <fstream>
 #include <thread>
 
+#include "target-agent/os/system.h"
 #include "tests/support/locations.h"
 
 namespace sil::testing {
@@ -62,6 +63,11 @@ void Project::write(const std::string& name, const std::string& text) const {
 
 fs::path Project::path(const std::string& name) const { return folder_.path() / name; }
 
+void Project::prepare_with(const Words& arguments) const {
+  const os::Finished finished = os::run({arguments, {}, folder_.path()}, 5min);
+  ASSERT_TRUE(finished.status.succeeded()) << finished.output;
+}
+
 os::Command Project::command(const std::string& program, const Words& arguments) const {
   os::Command command{{(installation() / "bin" / program).string()}, environment_, folder_.path()};
   command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
@@ -99,6 +105,15 @@ bool Project::eventually(const std::function<bool()>& condition) {
 }
 
 bool machine_has_gpu() { return fs::exists("/dev/nvidiactl") || fs::exists("/dev/nvhost-gpu"); }
+
+std::string python_with_numpy() {
+  for (const std::string& python : {os::python_name(), std::string("/usr/bin/python3")}) {
+    if (os::find_program(python) &&
+        os::run({{python, "-c", "import numpy"}}, 1min).status.succeeded())
+      return python;
+  }
+  return "";
+}
 
 void OnEachTarget::SetUp() {
   if (on_gpu() && !machine_has_gpu()) GTEST_SKIP() << "this machine has no GPU";

@@ -38,6 +38,9 @@ class Project : public ::testing::Test {
   void write(const std::string& name, const std::string& text) const;
   [[nodiscard]] std::filesystem::path path(const std::string& name = "") const;
 
+  // Runs a program from PATH in the folder, and fails the test unless it succeeds.
+  void prepare_with(const Words& arguments) const;
+
   [[nodiscard]] os::Command command(const std::string& program, const Words& arguments) const;
 
   // `program run ARGUMENTS --json results.json`.
@@ -57,6 +60,19 @@ class Project : public ::testing::Test {
 };
 
 bool machine_has_gpu();
+// The usual Python if it has NumPy, else the system's if that has, else nothing.
+std::string python_with_numpy();
+
+// Skips the test, unless SIL_TEST_SKIPS_FAIL says that everything but a GPU should be there.
+#define SIL_NEEDS(condition, what)                                       \
+  if (!(condition)) {                                                    \
+    if (std::getenv("SIL_TEST_SKIPS_FAIL") != nullptr) FAIL() << (what); \
+    GTEST_SKIP() << "needs " << (what);                                  \
+  }
+
+#define SIL_NEEDS_NUMPY() \
+  SIL_NEEDS(!(environment_["SIL_PYTHON"] = python_with_numpy()).empty(), "python3-numpy")
+#define SIL_NEEDS_OCTAVE() SIL_NEEDS(os::find_program("octave-cli"), "octave")
 
 // Runs once for each target. Without a GPU, that one is skipped.
 class OnEachTarget : public Project, public ::testing::WithParamInterface<std::string> {

@@ -13,9 +13,10 @@
 namespace sil::testing {
 namespace {
 
-void run_tool(const std::vector<std::string>& arguments) {
+std::string run_tool(const std::vector<std::string>& arguments) {
   const os::Finished finished = os::run({arguments}, std::chrono::minutes(5));
   if (!finished.status.succeeded()) throw build::BuildFailure(finished.output);
+  return finished.output;
 }
 
 v1::WorkerReply receive(int channel) {
@@ -54,6 +55,7 @@ EmulatedProgram::EmulatedProgram(const std::filesystem::path& source,
                .output = folder_.path() / "build.so",
                .units = {{folder_.path() / "glue.cu", true}},
                .preprocessor_arguments = {"-I", data / "include"},
+               .stand_ins = data / "include/matlab",
                .flags = flags,
                .run = run_tool});
 }

@@ -24,6 +24,7 @@ inline RunResult example_run() {
                             "2 of 514 elements are wrong",
                             bad.id,
                             "y",
+                            std::nullopt,
                             {worst, {{3, 0}, std::nan(""), -HUGE_VAL, 0}},
                             {{"scan.cu", 12}},
                             {"Check the last block."}};

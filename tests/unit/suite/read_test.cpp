@@ -29,7 +29,7 @@ deterministic = true
 )toml");
   EXPECT_EQ(test.function, "ns::reduce<unsigned int, (1 + 1)>");
   EXPECT_THAT(test.sources, ElementsAre(folder.path() / "k.cu"));
-  EXPECT_EQ(test.reference->file, folder.path() / "r.cpp");
+  EXPECT_EQ(test.helpers.at(Purpose::reference).file, folder.path() / "r.cpp");
   EXPECT_EQ(test.line, 10);
   EXPECT_EQ(test.line_of("grid"), 5);
   EXPECT_EQ(test.line_of("block"), 16);
@@ -62,9 +62,9 @@ expected = { y = [1, 2, 3, 4], total = 6 }
 )toml");
   EXPECT_EQ(test.kind, suite::Test::Kind::entry);
   EXPECT_TRUE(test.grid.empty());
-  EXPECT_FALSE(test.reference);
-  EXPECT_EQ(test.arguments[1].memory, Memory::host);
-  EXPECT_EQ(test.arguments[2].memory, Memory::device);
+  EXPECT_FALSE(test.has(Purpose::reference));
+  EXPECT_EQ(test.declared[1].memory, Memory::host);
+  EXPECT_EQ(test.declared[2].memory, Memory::device);
   EXPECT_EQ(test.arguments.back().role, Role::result);
   EXPECT_THAT(*test.arguments.back().expected->numbers, ElementsAre(Number(std::int64_t{6})));
 }
@@ -189,23 +189,30 @@ TEST(Read, MistakesNameTheLineAndTheCause) {
   });
 }
 
-TEST(Read, WhatIsNotBuiltIsRefusedByName) {
-  std::vector<std::pair<std::string, std::string>> examples = {
-      {"[types]", "[types] is not supported yet"},
-      {"args = ['cudaStream_t s']", "cudaStream_t is not supported yet"},
-      {"memory = 'pinned'\nentry = 'f'", "pinned memory is not supported yet"},
-      {"memory = 'managed'\nentry = 'f'", "managed memory is not supported yet"},
-      {"entry = 'mexFunction'", "mexFunction is not supported yet"},
-      {"reference = 'r.py:f'", ".py file as a reference is not supported yet"},
-      {"source = 'k.ptx'", ".ptx file as a source is not supported yet"},
-      {"inputs = { x = 'd.npz:x' }", "\"d.npz\" are not supported yet"},
-      {"expected = { y = 'y.npy' }", "\"y.npy\" are not supported yet"},
-  };
-  for (const std::string key :
-       {"symbols", "layout", "prepare", "check", "compare", "steps", "plant", "deadline"}) {
-    examples.emplace_back(key + " = 1", key + "\" is not supported yet");
-  }
-  expect_refused(examples);
+TEST(Read, MistakesInStructsHelpersAndLoopsAreNamed) {
+  const std::string pose = "args = ['Pose p', 'out float y[1]']\n";
+  const std::string types = "\n[types]\nPose = ['float x', 'int k[2]']";
+  expect_refused({
+      {"source = 'k.m'", ".m file as a source is not supported yet"},
+      {"source = 'k.ptx'", R"(there is no file "k.ptx")"},
+      {"[types]\nA = ['B b']\nB = ['A a']", "holds itself"},
+      {"[types]\nA = ['float x', 'int x']", "two fields are named"},
+      {"[types]\nA = ['float x[1 << 40]']", "at most 16 MiB"},
+      {"[types]\nfloat = ['int x']", "can't name a struct"},
+      {pose + "params = { p = { x = 1 } }" + types, "p.k has no value"},
+      {pose + "params = { p = { x = 1, k = [1, 2, 3] } }" + types, "p.k needs 2 numbers, not 3"},
+      {pose + "params = { p = { y = 1, k = 0 } }" + types, R"(Pose has no field "y")"},
+      {"args = ['cudaStream_t s', 'out float y[1]']", R"(only an "entry" takes a stream)"},
+      {"symbols = ['float gain']", "declared as an array"},
+      {"layout = 'column'", R"(did you mean "column-major"?)"},
+      {"plant = 'r.cpp:p'", R"("plant" applies only with "steps")"},
+      {"deadline = 2", "a time with its unit"},
+      {"check = 'r.txt:f'", "is not a .cpp, .c, .py or .m file"},
+      {"compare = { y = { extent = ['x[0]'] } }", "one number of an output"},
+      {"compare = { y = { extent = ['n', 'n'] } }", "one expression for each dimension"},
+      {"compare = { y = { order = 'sorted' } }", R"(can only be "any")"},
+      {"inputs = { x = 'd.npz:x' }", R"(there is no file "d.npz")"},
+  });
 }
 
 TEST(Read, AbsurdNestingIsRefused) {

@@ -4,6 +4,7 @@
 
 #include <random>
 
+#include "host/target/prototype.h"
 #include "proto/wire/chunks.h"
 #include "target-agent/os/files.h"
 
