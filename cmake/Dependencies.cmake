@@ -39,6 +39,8 @@ endif()
 silpil_third_party(sil_pugixml pugixml)
 silpil_third_party(sil_file_formats csv minizip png z)
 silpil_third_party(sil_matio matio hdf5_serial sz aec z)
+pkg_check_modules(HDF5 REQUIRED hdf5-serial)
+target_include_directories(sil_matio SYSTEM INTERFACE ${HDF5_INCLUDE_DIRS})
 
 # Header-only toml++. Ubuntu 22.04 does not package it.
 find_path(SILPIL_TOML_INCLUDE toml++/toml.h)

@@ -199,8 +199,7 @@ class Table {
     each_row([&](const Row& row) {
       if (row.width() > layout_.width || row.cells.size() < layout_.width) {
         throw Unusable(fmt::format(
-            "has {} cells on line {}, but {} columns; {}", row.cells.size(), row.line,
-            layout_.width,
+            "has {} columns, but {} on line {}; {}", layout_.width, row.cells.size(), row.line,
             row.width() > layout_.width ? "is a separator part of a number?" : "is it cut short?"));
       }
       for (std::size_t i = 0; i < layout_.width; ++i)

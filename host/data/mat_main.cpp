@@ -1,6 +1,7 @@
 // sil-read-mat FILE NAME OUTPUT: writes a variable of a MAT-file as .npy, or says why it can't. It
 // is a program of its own because matio and HDF5 are large, and may crash on a damaged file.
 #include <fmt/format.h>
+#include <hdf5.h>
 #include <matio.h>
 
 #include <fstream>
@@ -108,7 +109,18 @@ Array field_of(matvar_t* variable, const std::string& path) {
   return stacked;
 }
 
+// Python's writers pad the name of a class where MATLAB terminates it. HDF5 then makes room for a
+// terminator, and matio 1.5.23 gets "doubl". This conversion leaves such a string as it is.
+herr_t keep_whole_string(hid_t from, hid_t to, H5T_cdata_t* state, std::size_t /*count*/,
+                         std::size_t /*stride*/, std::size_t /*background_stride*/,
+                         void* /*strings*/, void* /*background*/, hid_t /*properties*/) {
+  if (state->command != H5T_CONV_INIT) return 0;
+  state->need_bkg = H5T_BKG_NO;
+  return H5Tget_strpad(from) == H5T_STR_NULLPAD && H5Tget_size(from) == H5Tget_size(to) ? 0 : -1;
+}
+
 Array read_mat(const std::string& path, std::string name) {
+  H5Tregister(H5T_PERS_SOFT, "whole string", H5T_C_S1, H5T_C_S1, keep_whole_string);
   Mat_LogInitFunc("matio", [](int level, char* message) {
     if (level <= MATIO_LOG_LEVEL_WARNING && first_complaint.empty()) first_complaint = message;
   });

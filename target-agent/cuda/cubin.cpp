@@ -2,6 +2,7 @@
 
 #include <elf.h>
 
+#include <cstdint>
 #include <cstring>
 #include <stdexcept>
 #include <vector>
@@ -98,8 +99,8 @@ CubinKernel find_kernel(std::string_view cubin, unsigned index) {
 
 // A kernel's ".nv.info" section is a list of attributes. Each has a format, a number and a 16-bit
 // value, which in one format is the length of what follows.
-std::optional<std::vector<std::size_t>> parameter_sizes_in_cubin(std::string_view image,
-                                                                 const std::string& symbol) try {
+std::optional<CubinAttributes> attributes_in_cubin(std::string_view image,
+                                                   const std::string& symbol) try {
   struct Attribute {
     std::uint8_t format, number;
     std::uint16_t value;
@@ -110,14 +111,17 @@ std::optional<std::vector<std::size_t>> parameter_sizes_in_cubin(std::string_vie
     std::uint32_t flags_and_size;
   };
   constexpr std::uint8_t kSized = 4;
+  constexpr std::uint8_t kRequiredThreads = 0x10;
   constexpr std::uint8_t kParameter = 0x17;
   const ElfFile file(image);
   const Elf64_Shdr& info = file.section_named(".nv.info." + symbol);
-  std::vector<std::size_t> sizes;
+  CubinAttributes found;
+  std::vector<std::size_t>& sizes = found.parameter_sizes;
   for (std::size_t at = info.sh_offset; at < info.sh_offset + info.sh_size;) {
     const auto attribute = file.read<Attribute>(at);
     at += sizeof attribute;
     if (attribute.format != kSized) continue;
+    if (attribute.number == kRequiredThreads) found.fixes_block = true;
     if (attribute.number == kParameter) {
       const auto parameter = file.read<Parameter>(at);
       sizes.resize(std::max<std::size_t>(sizes.size(), parameter.ordinal + 1));
@@ -125,7 +129,7 @@ std::optional<std::vector<std::size_t>> parameter_sizes_in_cubin(std::string_vie
     }
     at += attribute.value;
   }
-  return sizes;
+  return found;
 } catch (const std::runtime_error&) {
   return std::nullopt;
 }

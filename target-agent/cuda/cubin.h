@@ -19,8 +19,15 @@ struct CubinKernel {
 // the kernel, so nothing is mangled by hand. Throws std::runtime_error if it is not there.
 CubinKernel find_kernel(std::string_view cubin, unsigned index);
 
-// Of the kernel with this linker name, in bytes. Nothing if `image` is no cubin that has it.
-std::optional<std::vector<std::size_t>> parameter_sizes_in_cubin(std::string_view image,
-                                                                 const std::string& symbol);
+struct CubinAttributes {
+  // In bytes.
+  std::vector<std::size_t> parameter_sizes;
+  // It can be launched with one size of block only.
+  bool fixes_block = false;
+};
+
+// Of the kernel with this linker name. Nothing if `image` is no cubin that has it.
+std::optional<CubinAttributes> attributes_in_cubin(std::string_view image,
+                                                   const std::string& symbol);
 
 }  // namespace sil::cuda

@@ -85,12 +85,22 @@ void refine_by_ptx(const PtxParameter& declared, v1::Parameter& parameter) {
   }
 }
 
+// Triton leaves no name in its output. Unlike nvcc, it fixes the size of the block.
+bool looks_like_tritons(const std::string& image, const std::string& symbol) {
+  if (const auto attributes = attributes_in_cubin(image, symbol)) return attributes->fixes_block;
+  const std::size_t entry = image.find(".entry " + symbol + "(");
+  return entry != kAbsent && image.find(".reqntid", entry) < image.find('{', entry);
+}
+
 }  // namespace
 
 std::optional<std::vector<std::size_t>> parameter_sizes_in(const std::string& image,
                                                            const std::string& symbol) {
   const auto declared = ptx_parameters(image, symbol);
-  if (!declared) return parameter_sizes_in_cubin(image, symbol);
+  if (!declared) {
+    const auto attributes = attributes_in_cubin(image, symbol);
+    return attributes ? std::optional(attributes->parameter_sizes) : std::nullopt;
+  }
   std::vector<std::size_t> sizes;
   for (const PtxParameter& parameter : *declared) sizes.push_back(parameter.bytes);
   return sizes;
@@ -113,7 +123,7 @@ v1::Signature prebuilt_signature(const std::string& image, const std::string& sy
     }
   }
   // Triton appends up to two pointers to scratch memory, which are null unless it asks for some.
-  if (in_cpp.empty() && image.find("triton") != kAbsent) {
+  if (in_cpp.empty() && looks_like_tritons(image, symbol)) {
     const std::size_t most = std::min<std::size_t>(2, sizes.size());
     const auto first = std::find_if(sizes.rbegin(), sizes.rbegin() + most,
                                     [](std::size_t bytes) { return bytes != sizeof(void*); });

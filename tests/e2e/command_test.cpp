@@ -84,7 +84,7 @@ TEST_F(Command, MistakesAreExitTwoWithTheirPlaceAndCause) {
       {"t = { kernel = 'scale', gird = 1 }", "did you mean \"grid\""},
       {"t = { kernel = 'scale', source = 'gone.cu' }", "gone.cu"},
       {"t = { kernel = 'scale', grid = 'n / (n - 1)' }", "division by zero"},
-      {"t = { kernel = 'scale', steps = 3 }", "steps"},
+      {"t = { kernel = 'scale', steps = 0 }", "steps"},
       {"t = { kernel = 'scale', args = ['int n', 'in float x[n]', 'out float y[1 << 62]'] }", "y"},
       {"t = { kernel = 'scale', args = ['int n', 'in float x[n]', 'out float y[1 << 42]'] }",
        "GiB"},

@@ -146,6 +146,37 @@ function = { source = ["call.cu", "twice.cu"], kernel = "calls_over" }
   EXPECT_EQ(ran.code, 0) << ran.output;
 }
 
+TEST_P(Generated, HandlesAndPlansOfLibrariesHaveStandIns) {
+  write("f.cu", R"(#include "MWCUBLASUtils.hpp"
+#include "MWCUFFTPlanManager.hpp"
+#include "MWCUSOLVERUtils.hpp"
+void f_initialize() { cublasEnsureInitialization(CUBLAS_POINTER_MODE_HOST); cusolverEnsureInitialization(); }
+void f_terminate() { cusolverDestroyWorkspace(); cusolverEnsureDestruction(); cublasEnsureDestruction(); }
+void f(float* a, cuComplex* z, int* info) {
+  const float four = 4;
+  int n = 2;
+  cublasSscal(getCublasGlobalHandle(), 1, &four, a, 1);
+  cusolverDnSpotrf_bufferSize(getCuSolverGlobalHandle(), CUBLAS_FILL_MODE_UPPER, 1, a, 1, getCuSolverWorkspaceReq());
+  setCuSolverWorkspaceTypeSize(4);
+  cusolverInitWorkspace();
+  cusolverDnSpotrf(getCuSolverGlobalHandle(), CUBLAS_FILL_MODE_UPPER, 1, a, 1, static_cast<float*>(getCuSolverWorkspaceBuff()), *getCuSolverWorkspaceReq(), info);
+  mw::cufftExecC2CInPlace(acquireCUFFTPlan(1, &n, &n, 1, 1, CUFFT_C2C, 1), z, CUFFT_FORWARD);
+})");
+  write("sil.toml", R"toml([tests.f]
+source = "f.cu"
+entry = "f"
+init = "f_initialize"
+terminate = "f_terminate"
+libraries = ["cublas", "cusolver", "cufft"]
+memory = "device"
+args = ["inout float a[1]", "inout cuComplex z[2]", "out int info[1]"]
+inputs = { a = [9], z = [[1, 2], [3, 5]] }
+expected = { a = [6], z = [[4, 7], [-2, -3]], info = [0] }
+)toml");
+  const Ran ran = sil();
+  EXPECT_EQ(ran.verdict("f"), on_gpu() ? "pass" : "skip unsupported") << ran.output;
+}
+
 TEST_P(Generated, AMexFunctionIsCalledAsMatlabWould) {
   write("m.c", R"(#include "mex.h"
 void mexFunction(int nlhs, mxArray* plhs[], int nrhs, const mxArray* prhs[]) {

@@ -101,6 +101,45 @@ expected = { y = [3, 6] }
   EXPECT_THAT(ran.message("cut", "build-error"), HasSubstr("is cut short"));
 }
 
+TEST_P(Prebuilt, OnlyAKernelLikeTritonsMayHaveScratchPointersThatArgsLacks) {
+  if (!on_gpu()) GTEST_SKIP() << "the CPU target skips all device images";
+  const auto ptx = [](const std::string& directive) {
+    return R"(.version 7.0
+.target sm_75
+.address_size 64
+.visible .entry seven(.param .u64 y, .param .u64 scratch, .param .u64 profile)
+)" + directive +
+           R"({
+  .reg .b64 %rd<2>;
+  ld.param.u64 %rd0, [y];
+  ld.param.u64 %rd1, [scratch];
+  add.u64 %rd1, %rd1, 7;
+  st.u64 [%rd0], %rd1;
+})";
+  };
+  write("fixed.ptx", ptx(".reqntid 1\n"));
+  write("free.ptx", ptx(""));
+  for (const std::string name : {"fixed", "free"})
+    prepare_with({"nvcc", "-arch=native", "-cubin", "-o", name + ".cubin", name + ".ptx"});
+  write("sil.toml", R"toml([defaults]
+kernel = "seven"
+grid = 1
+block = 1
+args = ["out uint64_t y[1]"]
+expected = { y = [7] }
+[tests]
+fixed_ptx = { source = "fixed.ptx" }
+fixed_cubin = { source = "fixed.cubin" }
+free_ptx = { source = "free.ptx" }
+free_cubin = { source = "free.cubin" }
+)toml");
+  const Ran ran = sil();
+  for (const std::string kind : {"_ptx", "_cubin"}) {
+    EXPECT_EQ(ran.verdict("fixed" + kind), "pass") << ran.output;
+    EXPECT_THAT(ran.message("free" + kind, "build-error"), HasSubstr("takes 3 arguments, not 1"));
+  }
+}
+
 SIL_ON_EACH_TARGET(Prebuilt);
 
 }  // namespace

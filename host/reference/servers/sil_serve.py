@@ -143,11 +143,16 @@ class Server:
 
     def users_modules(self) -> dict[str, str]:
         """Their files, by name."""
-        files = {name: getattr(m, "__dict__", {}).get("__file__") for name, m in sys.modules.items()}
+        files = {
+            name: getattr(m, "__dict__", {}).get("__file__") for name, m in sys.modules.items()
+        }
         return {
             name: file
             for name, file in files.items()
-            if isinstance(file, str) and os.path.isabs(file) and name != "__main__" and self.is_users(file)
+            if isinstance(file, str)
+            and os.path.isabs(file)
+            and name != "__main__"
+            and self.is_users(file)
         }
 
     def function(self, file: str, name: str) -> Callable[..., Any]:
@@ -155,7 +160,9 @@ class Server:
             path = os.path.join(self.folder, file)
             stem = os.path.splitext(file)[0]
             # A file such as signal.py or test.py must not take a library's place.
-            spec = importlib.util.spec_from_file_location("sil_user_" + stem.replace(".", "_"), path)
+            spec = importlib.util.spec_from_file_location(
+                "sil_user_" + stem.replace(".", "_"), path
+            )
             assert spec is not None
             module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
             # From its text: cached bytecode is trusted by a time in whole seconds.
@@ -223,7 +230,12 @@ class Server:
         return os.fsencode("\n".join(used))
 
     def serve(self) -> None:
-        commands = {"arity": self.arity, "call": self.call, "reset": self.reset, "files": self.files}
+        commands = {
+            "arity": self.arity,
+            "call": self.call,
+            "reset": self.reset,
+            "files": self.files,
+        }
         while command := read_line():
             file, name = read_line(), read_line()
             try:

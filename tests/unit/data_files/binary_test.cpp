@@ -1,3 +1,4 @@
+#include <hdf5.h>
 #include <matio.h>
 #include <png.h>
 
@@ -106,6 +107,27 @@ TEST_F(BinaryFiles, MatOfEachVersion) {
     EXPECT_THAT(read("a.mat", "q"), HasSubstr("has no variable q, only "));
     EXPECT_THAT(cut("a.mat", "m"), HasSubstr("cut short"));
   }
+}
+
+TEST_F(BinaryFiles, MatWithItsClassPaddedAsPythonWritesIt) {
+  Mat_Close(Mat_CreateVer(path("a.mat").c_str(), nullptr, MAT_FT_MAT73));
+  const hid_t file = H5Fopen(path("a.mat").c_str(), H5F_ACC_RDWR, H5P_DEFAULT);
+  const std::array<hsize_t, 2> shape = {2, 1};
+  const std::array<double, 2> numbers = {0.5, -2};
+  const hid_t set =
+      H5Dcreate2(file, "m", H5T_NATIVE_DOUBLE, H5Screate_simple(2, shape.data(), nullptr),
+                 H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+  H5Dwrite(set, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, numbers.data());
+  const hid_t text = H5Tcopy(H5T_C_S1);
+  H5Tset_size(text, 6);
+  H5Tset_strpad(text, H5T_STR_NULLPAD);
+  const hid_t attribute =
+      H5Acreate2(set, "MATLAB_class", text, H5Screate(H5S_SCALAR), H5P_DEFAULT, H5P_DEFAULT);
+  H5Awrite(attribute, text, "double");
+  H5Aclose(attribute);
+  H5Dclose(set);
+  H5Fclose(file);
+  EXPECT_EQ(read("a.mat", "m"), "[1][2]: 0.5 -2");
 }
 
 TEST_F(BinaryFiles, PngOfEightAndSixteenBits) {

@@ -32,7 +32,7 @@ TEST(Json, HasTheFixedFields) {
   EXPECT_EQ(test.at("suite"), "a/sil.toml");
   EXPECT_EQ(test.at("verdict"), "fail");
   EXPECT_EQ(test.at("findings").at(0),
-            json::parse(R"({"kind": "mismatch", "case": "3f9a1c-257", "arg": "y",
+            json::parse(R"({"kind": "mismatch", "case": "3f9a1c-257", "arg": "y", "step": null,
     "message": "2 of 514 elements are wrong", "hints": ["Check the last block."],
     "lines": [{"file": "scan.cu", "line": 12}],
     "elements": [{"index": [256, 1], "got": 1.5, "want": 2.25, "allowance": 1e-5},
@@ -40,7 +40,7 @@ TEST(Json, HasTheFixedFields) {
   EXPECT_EQ(test.at("cases").at(0),
             json::parse(R"json({"id": "3f9a1c-7", "params": {"n": 7, "a": 2.5},
     "inputs": {"x": "normal(0, 1)"}, "verdict": "pass", "inconclusive": false,
-    "from_shrinking": false, "printed": "",
+    "from_shrinking": false, "printed": "", "steps": null,
     "target_seconds": 1e-5, "reference_seconds": null,
     "outputs": [{"name": "y", "method": "derived", "ratio": 0.03, "resolution": 2e-6,
                  "worst": {"index": [3], "got": 1, "want": 1, "allowance": 1e-5}}]})json"));

@@ -110,11 +110,13 @@ TEST(Read, AByteOrderMarkAndCrLfChangeNothing) {
   EXPECT_EQ(SuiteFolder().read(text).at(0).line_of("block"), 12);
 }
 
-void expect_refused(const std::vector<std::pair<std::string, std::string>>& examples) {
+void expect_refused(const std::vector<std::pair<std::string, std::string>>& examples,
+                    int line = 11) {
   const SuiteFolder folder;
   for (const auto& example : examples) {
-    EXPECT_THAT(error_of([&] { return folder.test(example.first); }),
-                AllOf(StartsWith("sil.toml:11: "), HasSubstr(example.second)))
+    EXPECT_THAT(
+        error_of([&] { return folder.test(example.first); }),
+        AllOf(StartsWith("sil.toml:" + std::to_string(line) + ": "), HasSubstr(example.second)))
         << example.first.substr(0, 100);
   }
 }
@@ -195,13 +197,6 @@ TEST(Read, MistakesInStructsHelpersAndLoopsAreNamed) {
   expect_refused({
       {"source = 'k.m'", ".m file as a source is not supported yet"},
       {"source = 'k.ptx'", R"(there is no file "k.ptx")"},
-      {"[types]\nA = ['B b']\nB = ['A a']", "holds itself"},
-      {"[types]\nA = ['float x', 'int x']", "two fields are named"},
-      {"[types]\nA = ['float x[1 << 40]']", "at most 16 MiB"},
-      {"[types]\nfloat = ['int x']", "can't name a struct"},
-      {pose + "params = { p = { x = 1 } }" + types, "p.k has no value"},
-      {pose + "params = { p = { x = 1, k = [1, 2, 3] } }" + types, "p.k needs 2 numbers, not 3"},
-      {pose + "params = { p = { y = 1, k = 0 } }" + types, R"(Pose has no field "y")"},
       {"args = ['cudaStream_t s', 'out float y[1]']", R"(only an "entry" takes a stream)"},
       {"symbols = ['float gain']", "declared as an array"},
       {"layout = 'column'", R"(did you mean "column-major"?)"},
@@ -213,6 +208,18 @@ TEST(Read, MistakesInStructsHelpersAndLoopsAreNamed) {
       {"compare = { y = { order = 'sorted' } }", R"(can only be "any")"},
       {"inputs = { x = 'd.npz:x' }", R"(there is no file "d.npz")"},
   });
+  expect_refused(
+      {
+          {"[types]\nA = ['B b']\nB = ['A a']", "holds itself"},
+          {"[types]\nA = ['float x', 'int x']", "two fields are named"},
+          {"[types]\nA = ['float x[1 << 40]']", "at most 16 MiB"},
+          {"[types]\nfloat = ['int x']", "can't name a struct"},
+          {pose + "params = { p = { x = 1 } }" + types, "p.k has no value"},
+          {pose + "params = { p = { x = 1, k = [1, 2, 3] } }" + types,
+           "p.k needs 2 numbers, not 3"},
+          {pose + "params = { p = { y = 1, k = 0 } }" + types, R"(Pose has no field "y")"},
+      },
+      12);
 }
 
 TEST(Read, AbsurdNestingIsRefused) {
