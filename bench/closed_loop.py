@@ -8,14 +8,12 @@ It needs a GPU, CuPy and NumPy. Each figure is a median, with warm caches.
 
 import json
 import os
-import sys
-import tempfile
 import time
 from pathlib import Path
 
 import cupy
 import numpy as np
-from compare import HERE, median_of, row, timed, whole_process
+from compare import HERE, median_of, row, run_in_scratch, timed, whole_process
 
 ELEMENTS = 8
 GAIN = 0.125
@@ -68,9 +66,4 @@ def main(sil: str) -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
-        sys.exit(__doc__)
-    program = str(Path(sys.argv[1]).resolve())
-    with tempfile.TemporaryDirectory() as scratch:
-        os.chdir(scratch)
-        main(program)
+    run_in_scratch(main, __doc__)

@@ -84,10 +84,15 @@ def main(sil: str) -> None:
     row("one case of 2^26 elements", script_cases(1, 1 << 26), large, "s", 1)
 
 
-if __name__ == "__main__":
+def run_in_scratch(benchmark: Callable[[str], None], usage: str | None) -> None:
+    """Calls it in an empty folder, with the path of `sil` from the command line."""
     if len(sys.argv) != 2:
-        sys.exit(__doc__)
+        sys.exit(usage)
     program = str(Path(sys.argv[1]).resolve())
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
-        main(program)
+        benchmark(program)
+
+
+if __name__ == "__main__":
+    run_in_scratch(main, __doc__)

@@ -146,6 +146,32 @@ function = { source = ["call.cu", "twice.cu"], kernel = "calls_over" }
   EXPECT_EQ(ran.code, 0) << ran.output;
 }
 
+TEST_P(Generated, AtomicsAndScansHaveStandIns) {
+  write("atomics.cu", R"(#include "MWAtomicUtility.hpp"
+#include "MWErrorCodeUtils.hpp"
+__global__ void count(unsigned long* y) { gpu_uint64_atomicAdd(y, 2UL); gpu_uint64_atomicMax(y + 1, threadIdx.x); }
+void f(unsigned long* y) {
+  count<<<1, 5>>>(y);
+  cudaDeviceSynchronize();
+  y[2] = cpu_uint64_atomicMin(y, 9UL);
+})");
+  write("scans.cu", R"(#include "MWScanFunctors.h"
+#include "MWScanUtility.h"
+#include "MWShuffleUtility.h"
+void f(unsigned long* y) { callThrustScan1D(y, false, 3); callThrustScan1D(y, true, 3); })");
+  write("sil.toml", R"toml([defaults]
+entry = "f"
+args = ["inout uint64_t y[3]"]
+inputs = { y = [1, 2, 3] }
+[tests]
+atomics = { source = "atomics.cu", memory = "pinned", expected = { y = [9, 4, 11] } }
+scans = { source = "scans.cu", memory = "device", expected = { y = [10, 9, 6] } }
+)toml");
+  const Ran ran = sil();
+  EXPECT_EQ(ran.verdict("atomics"), "pass") << ran.output;
+  EXPECT_EQ(ran.verdict("scans"), on_gpu() ? "pass" : "skip unsupported") << ran.output;
+}
+
 TEST_P(Generated, HandlesAndPlansOfLibrariesHaveStandIns) {
   write("f.cu", R"(#include "MWCUBLASUtils.hpp"
 #include "MWCUFFTPlanManager.hpp"
