@@ -17,7 +17,10 @@ namespace {
 using mutate::Fate;
 
 void try_all(mutate::Campaign& campaign, const mutate::Trials& trials) {
-  campaign.check_original();
+  for (const TestResult& skipped : campaign.check_original()) {
+    complain(fmt::format("{}:{}: {} is left out: {}", skipped.suite, skipped.line, skipped.name,
+                         skipped.findings.at(0).message));
+  }
   const std::size_t total = trials.count(Fate::not_run);
   std::cout << fmt::format("The tests pass on the {} target. Trying {}.\n",
                            trials.target == "gpu" ? "GPU" : "CPU", report::counted(total, "mutant"))

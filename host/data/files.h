@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <tuple>
 
 #include "host/data/array.h"
 
@@ -19,7 +20,9 @@ struct Place {
   // The field of a struct that it is for, as "pose.x", or nothing.
   std::string field;
 
-  auto operator<=>(const Place&) const = default;
+  bool operator<(const Place& other) const {
+    return std::tie(file, name, field) < std::tie(other.file, other.name, other.field);
+  }
 };
 
 // Throws Unusable.

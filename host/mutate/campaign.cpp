@@ -86,7 +86,14 @@ Campaign::Campaign(const std::vector<runner::PlannedTest>& tests, std::string ta
                                   : "no mutants: all are marked `sil: no-mutate`");
 }
 
-void Campaign::check_original() {
+void Campaign::leave_out(std::size_t test) {
+  for (std::size_t i = 0; i < sites_.size(); ++i) {
+    std::erase(sites_[i].tests, test);
+    if (sites_[i].tests.empty()) trials_.mutants[i].fate = Fate::inactive;
+  }
+}
+
+std::vector<TestResult> Campaign::check_original() {
   // On copies too, so that a mutant is never blamed for what copying does.
   Site unmutated{.tests = std::vector<std::size_t>(tests_.size())};
   std::iota(unmutated.tests.begin(), unmutated.tests.end(), 0);
@@ -96,8 +103,10 @@ void Campaign::check_original() {
   trials_.target = target_ = description_.device().kind() == v1::Device::GPU ? "gpu" : "cpu";
 
   const auto results = run_until_failure(sources_.copy(unmutated, folder.path()), agent);
+  const auto is_skipped = [](const TestResult& result) { return result.verdict == Verdict::skip; };
+  const bool any_ran = !std::all_of(results.begin(), results.end(), is_skipped);
   for (const TestResult& result : results) {
-    if (result.verdict == Verdict::pass) continue;
+    if (result.verdict == Verdict::pass || (is_skipped(result) && any_ran)) continue;
     const Finding& finding = result.findings.at(0);
     std::string message = finding.message;
     for (const auto& copy : fs::directory_iterator(folder.path())) {
@@ -108,9 +117,14 @@ void Campaign::check_original() {
         "{}: {}",
         result.suite, result.line, result.name, name_of(finding.kind), message));
   }
+  std::vector<TestResult> skipped;
   for (std::size_t i = 0; i < tests_.size(); ++i) {
     timeouts_.push_back(timeout_for(tests_[i].test, results.at(i)));
+    if (!is_skipped(results[i])) continue;
+    skipped.push_back(results[i]);
+    leave_out(i);
   }
+  return skipped;
 }
 
 void Campaign::run(const std::function<void(const Trial&)>& on_trial) {

@@ -19,8 +19,9 @@ class Campaign {
   Campaign(const std::vector<runner::PlannedTest>& tests, std::string target,
            std::filesystem::path scratch, Trials& trials);
 
-  // Runs the unmutated tests, and throws InputError unless all pass. Throws TargetLost.
-  void check_original();
+  // Runs the unmutated tests, and returns those that the target skips, which are left out. Throws
+  // InputError unless there are others and all of those pass. Throws TargetLost.
+  std::vector<TestResult> check_original();
 
   // After that. Calls `on_trial` for one mutant at a time, in their order. Throws TargetLost.
   void run(const std::function<void(const Trial&)>& on_trial);
@@ -33,6 +34,7 @@ class Campaign {
 
   std::vector<TestResult> run_until_failure(const std::vector<runner::PlannedTest>& tests,
                                             Agent& agent);
+  void leave_out(std::size_t test);
   std::vector<TestResult> run_mutant(const Site& site);
   void try_mutant(const Site& site, Trial& trial);
 

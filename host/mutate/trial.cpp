@@ -23,7 +23,7 @@ constexpr std::array<FateName, 6> kFates = {{
     {Fate::survived, "survived", "survived"},
     {Fate::does_not_build, "does-not-build", "did not build"},
     {Fate::marked, "marked", "marked no-mutate"},
-    {Fate::inactive, "inactive", "left out by the preprocessor"},
+    {Fate::inactive, "inactive", "in no test that runs"},
     {Fate::not_run, "not-run", "not run"},
 }};
 

@@ -185,7 +185,7 @@ void Examination::check(std::size_t run) {
   std::optional<Finding> refusal = checker_->judge(question_.planned, question_.inputs, outputs);
   for (Output& output : outputs_) {
     if (output.judge || (output.ruling && !refusal)) continue;
-    output.ruling = {
+    output.ruling = verdict::Ruling{
         {question_.test.arguments[output.argument].name, {}, refusal ? INFINITY : 0.0, 0, "check"}};
     output.run = run;
     if (!refusal)

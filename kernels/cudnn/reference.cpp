@@ -27,15 +27,15 @@ void run(int batch, Sum scale, const Number* images, const Number* filters,
          const Sum* filter_biases, const Number* weights, const Sum* biases, Number* scores,
          Store store) {
   constexpr int kPooled = kSide / 2 * (kSide / 2) * kFeatures;
-  for (int n = 0; n < batch; ++n) {
+  for (long n = 0; n < batch; ++n) {
     // Starting from 0 is the ReLU.
     std::vector<Number> pooled(kPooled, 0);
     for (int i = 0; i < kSide * kSide * kFeatures; ++i) {
       const int f = i % kFeatures;
       const int x = i / kFeatures % kSide;
       const int y = i / kFeatures / kSide;
-      const Sum sum =
-          filter_at<Sum>(&images[n * kSide * kSide * kChannels], &filters[f * 9 * kChannels], y, x);
+      const Sum sum = filter_at<Sum>(&images[n * kSide * kSide * kChannels],
+                                     &filters[f * 9L * kChannels], y, x);
       Number& strongest = pooled[(y / 2 * (kSide / 2) + x / 2) * kFeatures + f];
       strongest = std::max(strongest, store(scale * sum + filter_biases[f]));
     }

@@ -153,7 +153,7 @@ std::string import_of(const v1::Function& function, int index, std::string_view 
   std::string text;
   for (const os::CppFunction& overload : fitting) {
     const std::string types = listed(overload.parameters);
-    text += declarations_for(result + " " + types) +
+    text += declarations_for(fmt::format("{} {}", result, types)) +
             fmt::format("{} sil_import_{}({}) __asm__(\"{}\");\n", result, index, types,
                         overload.symbol);
   }

@@ -11,7 +11,7 @@ namespace sil::cuda {
 // A kernel on the device, with the variables that a Load selects.
 struct KernelModule {
   struct Unload {
-    void operator()(Module module) const noexcept { driver().cuModuleUnload(module); }
+    void operator()(Module handle) const noexcept { driver().cuModuleUnload(handle); }
   };
 
   std::unique_ptr<OpaqueModule, Unload> module;

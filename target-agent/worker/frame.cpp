@@ -23,7 +23,17 @@ std::string signed_text(const Shape& shape) {
 }  // namespace
 
 Frame::Frame(const Call& call, const sil_module::Function& function)
-    : Context{}, call_(call), function_(function) {
+    : Context{},
+      call_(call),
+      function_(function),
+      slots_(&memory_),
+      addresses_(&memory_),
+      arrays_(&memory_),
+      element_bytes_(&memory_) {
+  slots_.reserve(call.operands.size() + 1);
+  addresses_.reserve(call.operands.size());
+  arrays_.reserve(call.operands.size());
+  element_bytes_.reserve(call.operands.size());
   for (const Operand& operand : call.operands) {
     const v1::Argument& argument = operand.argument;
     // A SIZE is a pointer, and then what that points to.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <memory_resource>
 #include <span>
 #include <vector>
 
@@ -47,11 +48,14 @@ class Frame : private sil_module::Context {
 
   const Call& call_;
   const sil_module::Function& function_;
+  // A frame is made for each step, and the heap would cost more than a small call does.
+  std::array<std::byte, 8192> room_;
+  std::pmr::monotonic_buffer_resource memory_{room_.data(), room_.size()};
   // By operand, and then one for what is returned.
-  std::vector<std::vector<Slot>> slots_;
-  std::vector<void*> addresses_;
-  std::vector<sil_module::Array> arrays_;
-  std::vector<std::size_t> element_bytes_;
+  std::pmr::vector<std::pmr::vector<Slot>> slots_;
+  std::pmr::vector<void*> addresses_;
+  std::pmr::vector<sil_module::Array> arrays_;
+  std::pmr::vector<std::size_t> element_bytes_;
   v1::RunResult* result_ = nullptr;
 };
 

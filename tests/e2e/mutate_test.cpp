@@ -118,6 +118,19 @@ TEST_P(Mutate, ADroppedAtomicBuildsAndStillReadsModifiesAndWrites) {
   EXPECT_THAT(fates(mutate("weak")), ElementsAre("atomicAdd to plain_atomicAdd: survived"));
 }
 
+TEST_P(Mutate, ATestThatTheTargetSkipsIsNamedAndLeftOut) {
+  if (on_gpu()) GTEST_SKIP() << "a GPU skips nothing";
+  write_project();
+  write("src/ptx.cu",
+        R"(__global__ void k(const int* x, int* y) { asm("membar.gl;"); *y = *x + 1; })");
+  write("sil.toml", std::string(kSuite) + "[tests.strong_ptx]\nsource = 'src/ptx.cu'");
+  const Ran ran = mutate("strong*");
+  EXPECT_EQ(ran.code, 0) << ran.output;
+  EXPECT_THAT(ran.output, HasSubstr("strong_ptx is left out"));
+  EXPECT_EQ(ran.results["summary"]["inactive"], 2);
+  EXPECT_EQ(mutate("strong_ptx").code, 2);
+}
+
 TEST_P(Mutate, FailingTestsAndNoMutantsAreMistakes) {
   write_project("y[threadIdx.x] = 7;");
   const Ran failing = mutate("weak");

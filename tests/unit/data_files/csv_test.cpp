@@ -22,8 +22,7 @@ TEST(Csv, EachFormThatSpreadsheetsSaveGivesWhatACleanFileGives) {
            "\xEF\xBB\xBFspeed,time\n1.5,0\n-2,1\n1250.25,2\n",
            "Speed,,\nRate,100,\n\ntime,SPEED,\n0,1.5,\n1,-2,\n2,1250.25,\n",
            "Speed\n\nspeed;note\n1,5;\"a;b\nc\"\n;\n\n-2;\n1 250,25;x\n;\n",
-           "sep=;\nspeed;time\n+1,5;0\n\xE2\x88\x92"
-           "2;1\n1,25025E+03;2\n",
+           "sep=;\nspeed;time\n+1,5;0\n\u22122;1\n1,25025E+03;2\n",
            "speed\n1,5\n-2\n1250,25\n",
            "# speed , \"time\"\n 1.5 , 0\n-2,1\n1250.25,2\n,3\n",
        }) {
