@@ -46,6 +46,14 @@ TEST_P(Corpus, Jobs) {
   expect_known_verdicts("jobs");
 }
 
+TEST_P(Corpus, AStoredRecordingStillOpens) {
+  const fs::path folder = source_root() / "tests/corpus/recorded_format_1";
+  environment_["SIL_PYTHON"] = "/no/python";
+  const Ran ran = sil({folder.string(), "--recordings", (folder / "recordings").string()});
+  EXPECT_EQ(ran.code, 0) << ran.output;
+  EXPECT_EQ(ran.test("running_sum")["cases"].size(), 2);
+}
+
 TEST_P(Corpus, TheExamplesPass) {
   SIL_NEEDS_NUMPY();
   const Ran ran = sil({(source_root() / "kernels").string(),
