@@ -1,0 +1,175 @@
+#include "host/reference/script_run.h"
+
+#include <fmt/format.h>
+
+#include "host/reference/script_values.h"
+
+namespace sil::reference {
+using suite::Purpose;
+using suite::Role;
+using Failure = Interpreter::Failure;
+
+ScriptRun::ScriptRun(Script& script, os::SharedArena& arena, const plan::Case& planned,
+                     Tensors inputs, bool is_wide, std::chrono::milliseconds limit)
+    : outputs(script.test.arguments.size() + 1),
+      script_(script),
+      arena_(arena),
+      test_(script.test),
+      planned_(planned),
+      inputs_(std::move(inputs)),
+      is_wide_(is_wide),
+      limit_(limit),
+      turn_(script.interpreter->turn()) {
+  for (const Parameter& parameter : script.convention.parameters) {
+    for (std::size_t i = parameter.first;
+         is_output(parameter.role) && i < parameter.first + parameter.count; ++i) {
+      outputs[i] = Tensor(arena, type_of(i, true).scalar,
+                          count_of(shape_of(i)) * type_of(i, true).lanes * planned.calls());
+    }
+  }
+}
+
+void ScriptRun::step() {
+  if (planned_.steps > 0 && step_ == 0) script_.ask("reset");
+  // It may have to be loaded again, which its own limit must not count.
+  if (step_ == 0 && (planned_.steps > 0 || !script_.interpreter->is_running()))
+    script_.ask("arity");
+  std::string arguments;
+  std::string results;
+  std::size_t argument_count = 0;
+  std::size_t result_count = 0;
+  for (const Parameter& parameter : script_.convention.parameters) {
+    const bool is_given = script_.is_given(parameter);
+    if (is_given) write_argument(parameter, arguments);
+    if (is_output(parameter.role))
+      write_wish(parameter, is_given ? static_cast<int>(argument_count) : -1, results);
+    argument_count += is_given ? 1 : 0;
+    result_count += is_output(parameter.role) ? 1 : 0;
+  }
+  try {
+    take_results(script_.ask(
+        "call", fmt::format("{} {}\n", argument_count, result_count) + arguments + results,
+        limit_));
+  } catch (const Failure& failure) {
+    if (planned_.steps == 0) throw;
+    throw Failure(failure.kind, fmt::format("at step {} {}", step_, failure.what()),
+                  failure.was_raised);
+  }
+  ++step_;
+}
+
+Shape ScriptRun::shape_of(std::size_t argument) const {
+  return argument < test_.arguments.size() ? planned_.arguments[argument].shape : Shape();
+}
+
+ElementType ScriptRun::type_of(std::size_t argument, bool as_output) const {
+  if (argument == test_.arguments.size()) return {Scalar::boolean};
+  ElementType type = test_.arguments[argument].type;
+  if (!is_floating(type.scalar) || (as_output && script_.purpose != Purpose::reference))
+    return type;
+  type.scalar = as_output || is_wide_ ? Scalar::f64 : std::max(type.scalar, Scalar::f32);
+  return type;
+}
+
+Tensor ScriptRun::input_of(const Parameter& parameter, std::size_t argument) const {
+  const ElementType declared = test_.arguments[argument].type;
+  if (parameter.role == Role::scratch) {
+    Tensor zeros(arena_, declared.scalar, count_of(shape_of(argument)) * declared.lanes);
+    std::fill(zeros.bytes().begin(), zeros.bytes().end(), std::byte{0});
+    return zeros;
+  }
+  if (parameter.per_step) return inputs_[argument].part(step_, planned_.calls());
+  if (parameter.role != Role::inout || step_ == 0) return inputs_[argument];
+  // The code under test keeps such a state in 16 bits, however the reference computes.
+  const Tensor carried = outputs[argument].part(step_ - 1, planned_.calls());
+  return size_of(declared.scalar) == 2 ? carried.copy_as(declared.scalar) : carried;
+}
+
+void ScriptRun::write_argument(const Parameter& parameter, std::string& to) const {
+  Shape outer = parameter.count > 0 ? shape_of(parameter.first) : Shape();
+  outer.resize(parameter.rank);
+  to += fmt::format("{} {} {}\n", parameter.record ? parameter.count : 0, outer.size(),
+                    fmt::join(outer, " "));
+  if (parameter.counts_steps) {
+    const Tensor number(arena_, Scalar::u32, 1);
+    std::memcpy(number.at(0), &step_, sizeof step_);
+    // In MATLAB, arithmetic with an integer would round.
+    const bool is_python = script_.function.language == suite::HostFunction::Language::python;
+    write_array(number, is_python ? Scalar::i32 : Scalar::f64, false, {}, to);
+  }
+  for (std::size_t i = parameter.first; i < parameter.first + parameter.count; ++i) {
+    const suite::Argument& argument = test_.arguments[i];
+    if (parameter.record) to += argument.name.substr(parameter.name.size() + 1) + "\n";
+    Shape shape = shape_of(i);
+    if (argument.type.lanes > 1 && !argument.is_complex()) shape.push_back(argument.type.lanes);
+    write_array(input_of(parameter, i), type_of(i, false).scalar, argument.is_complex(), shape, to);
+  }
+}
+
+void ScriptRun::write_wish(const Parameter& parameter, int position, std::string& to) const {
+  to += fmt::format("{} {}\n", parameter.record ? parameter.count : 0, position);
+  for (std::size_t i = parameter.first; parameter.record && i < parameter.first + parameter.count;
+       ++i) {
+    to += test_.arguments[i].name.substr(parameter.name.size() + 1) + "\n";
+  }
+}
+
+void ScriptRun::take_results(const std::string& reply) {
+  std::string_view rest = reply;
+  std::map<const Parameter*, Shape> boxes;
+  for (const Parameter& parameter : script_.convention.parameters) {
+    for (std::size_t i = parameter.first;
+         is_output(parameter.role) && i < parameter.first + parameter.count; ++i) {
+      try {
+        const Shape box = take_result(parameter, i, read_array(rest));
+        if (box != shape_of(i)) boxes[&parameter] = box;
+      } catch (const data::Unusable& unusable) {
+        const std::string name =
+            i < test_.arguments.size() ? test_.arguments[i].name : "its verdict";
+        throw Failure(FindingKind::mismatch,
+                      fmt::format("returns an array for {} that {}", name, unusable.what()));
+      }
+    }
+  }
+  for (const auto& [parameter, box] : boxes) check_covers_extent(*parameter, box);
+}
+
+Shape ScriptRun::take_result(const Parameter& parameter, std::size_t argument,
+                             const data::Array& returned) {
+  const bool is_complex =
+      argument < test_.arguments.size() && test_.arguments[argument].is_complex();
+  const data::Array array = data::as_elements(returned, type_of(argument, true), is_complex);
+  Shape shape = shape_of(argument);
+  const Tensor part = outputs[argument].part(step_, planned_.calls());
+  if (data::without_ones(array.shape) == data::without_ones(shape) ||
+      (array.bytes.empty() && part.count() == 0)) {
+    std::memcpy(part.at(0), array.data(), array.bytes.size());
+    return shape;
+  }
+  const bool may_be_smaller = script_.purpose == Purpose::reference && parameter.comparison &&
+                              !parameter.comparison->extent.empty();
+  const std::optional<Shape> box =
+      may_be_smaller ? data::leading_box(array.shape, shape) : std::nullopt;
+  if (!box)
+    throw data::Unusable(
+        fmt::format("is {}, not {}", shape_text(returned.shape), shape_text(shape)));
+  const Tensor given(arena_, part.scalar(), array.bytes.size() / size_of(part.scalar()));
+  std::memcpy(given.at(0), array.data(), array.bytes.size());
+  verdict::place_box(given, *box, part, shape);
+  return *box;
+}
+
+void ScriptRun::check_covers_extent(const Parameter& parameter, const Shape& box) const try {
+  plan::Case one_step = planned_;
+  one_step.steps = 0;
+  Tensors parts;
+  for (const Tensor& output : outputs)
+    parts.push_back(output ? output.part(step_, planned_.calls()) : output);
+  const Shape extent = verdict::extents_of(test_, one_step, parameter, parts)[0];
+  if (const auto gap = verdict::gap_in(box, extent, parameter.name))
+    throw Failure(FindingKind::mismatch, *gap);
+} catch (const verdict::BadExtent&) {
+  return;
+}
+
+}  // namespace sil::reference

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "host/data/array.h"
+#include "host/reference/callee.h"
+#include "host/reference/script.h"
+
+namespace sil::reference {
+
+// The calls of a script for one case. It has the interpreter to itself.
+class ScriptRun {
+ public:
+  // If it `is_wide`, doubles are given in place of narrower floats. `limit` is for each step.
+  ScriptRun(Script& script, os::SharedArena& arena, const plan::Case& planned, Tensors inputs,
+            bool is_wide, std::chrono::milliseconds limit);
+
+  // Throws Interpreter::Failure.
+  void step();
+
+  Tensors outputs;
+
+ private:
+  using Parameter = target::Convention::Parameter;
+
+  // A check's verdict comes after the test's arguments.
+  [[nodiscard]] Shape shape_of(std::size_t argument) const;
+  [[nodiscard]] ElementType type_of(std::size_t argument, bool as_output) const;
+  [[nodiscard]] Tensor input_of(const Parameter& parameter, std::size_t argument) const;
+  // A line with how many fields it has, its rank and its shape; then the array, or each field's
+  // name and array.
+  void write_argument(const Parameter& parameter, std::string& to) const;
+  // A line with how many fields are wanted and which argument it also is, or -1; then their
+  // names.
+  void write_wish(const Parameter& parameter, int position, std::string& to) const;
+  void take_results(const std::string& reply);
+  // Returns the leading box that it filled: all of it, unless it has an extent.
+  Shape take_result(const Parameter& parameter, std::size_t argument, const data::Array& returned);
+  // A bad extent is found when the outputs are arranged.
+  void check_covers_extent(const Parameter& parameter, const Shape& box) const;
+
+  Script& script_;
+  os::SharedArena& arena_;
+  const suite::Test& test_;
+  const plan::Case& planned_;
+  Tensors inputs_;
+  bool is_wide_;
+  std::chrono::milliseconds limit_;
+  std::scoped_lock<std::mutex> turn_;
+  std::uint32_t step_ = 0;
+};
+
+}  // namespace sil::reference
