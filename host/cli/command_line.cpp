@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 
 #include "host/cli/board_commands.h"
 #include "host/cli/certs_command.h"
@@ -10,6 +11,7 @@
 #include "host/cli/doctor_command.h"
 #include "host/cli/mutate_command.h"
 #include "host/cli/record_command.h"
+#include "host/cli/report_command.h"
 #include "host/cli/run_command.h"
 
 namespace sil::cli {
@@ -81,8 +83,41 @@ void take_resumed_file(RunOptions& options) {
   options.paths.erase(named);
 }
 
-void add_run_command(CLI::App& app, Program program, RunOptions& options, Action& chosen) {
-  CLI::App& command = add_command(app, "run", "Runs suites and judges the results", chosen, [&] {
+// All but the JSON, which they can be made from.
+void add_reports(CLI::App& command, RunOptions& options) {
+  const auto add = [&](const char* name, std::string& file, const char* help) {
+    command.add_option(name, file, help)->type_name("FILE");
+  };
+  add("--junit", options.junit, "Writes the results as JUnit XML");
+  add("--html", options.html, "Writes them as a page that needs nothing else");
+  add("--markdown", options.markdown, "Writes a summary for a CI job or a pull request");
+  add("--trace", options.trace, "Writes each test's timeline, for Perfetto (GPU)");
+}
+
+// CLI11's range would let "nan" through, and nothing is ever past that.
+void add_baseline(CLI::App& command, RunOptions& options) {
+  auto* baseline =
+      command
+          .add_option("--baseline", options.baseline,
+                      "Fails what has become slower than in these results, as --json wrote them")
+          ->check([](const std::string& file) { return file.empty() ? "needs a file" : ""; })
+          ->type_name("FILE");
+  const auto set = [&options](double percent) {
+    if (!std::isfinite(percent) || percent < 0)
+      throw CLI::ValidationError("--threshold", "must be a percentage of 0 or more, such as 5");
+    options.threshold = percent;
+  };
+  command
+      .add_option_function<double>("--threshold", set, "The slowdown that is let pass (default 2)")
+      ->type_name("PERCENT")
+      ->needs(baseline);
+}
+
+// What `run` and `bench` share.
+CLI::App& add_running_command(CLI::App& app, const char* name, const char* help, Program program,
+                              RunOptions& options, Action& chosen) {
+  CLI::App& command = add_command(app, name, help, chosen, [&options, name] {
+    options.is_bench = std::string_view(name) == "bench";
     take_resumed_file(options);
     return run_command(options);
   });
@@ -90,21 +125,55 @@ void add_run_command(CLI::App& app, Program program, RunOptions& options, Action
   command.add_option("--case", options.case_id, "Runs one case")->type_name("ID");
   add_seed(command, options.seed);
   command.add_flag("--strict", options.strict, "Makes a skipped test an error");
+  command.add_flag(
+      "--resume", options.resume,
+      "Runs only what an earlier run lacks; a PATH that ends in .json names its results");
+  add_baseline(command, options);
+  add_json(command, options.json);
+  add_reports(command, options);
+  return command;
+}
+
+void add_run_command(CLI::App& app, Program program, RunOptions& options, Action& chosen) {
+  CLI::App& command = add_running_command(app, "run", "Runs suites and judges the results", program,
+                                          options, chosen);
   auto* sanitize = command.add_flag("--sanitize", options.sanitize,
                                     "Also runs cases under compute-sanitizer's four tools (GPU)");
   auto* coverage = command
                        .add_option("--coverage", options.coverage,
                                    "Writes the coverage of device code as lcov (CPU target)")
                        ->type_name("FILE")
-                       ->excludes(sanitize);
-  auto* debug = command.add_flag("--debug", options.debug, "Runs one case under gdb or cuda-gdb")
-                    ->excludes(sanitize, coverage);
+                       ->excludes(sanitize)
+                       ->excludes("--resume");
+  command.add_flag("--debug", options.debug, "Runs one case under gdb or cuda-gdb")
+      ->excludes(sanitize, coverage)
+      ->excludes("--resume", "--baseline", "--trace");
+}
+
+void add_bench_command(CLI::App& app, Program program, RunOptions& options, Action& chosen) {
+  CLI::App& command = add_running_command(
+      app, "bench", "Runs suites, and then times the tests that pass", program, options, chosen);
   command
-      .add_flag("--resume", options.resume,
-                "Runs only what an earlier run lacks; a PATH that ends in .json names its results")
-      ->excludes(coverage, debug);
-  add_json(command, options.json);
-  command.add_option("--junit", options.junit, "Writes them as JUnit XML")->type_name("FILE");
+      .add_option("--cache", options.cache,
+                  "The L2 cache before each call: as the last left it (default), or emptied")
+      ->check(CLI::IsMember({"warm", "cold"}));
+  command
+      .add_option("--timer", options.timer,
+                  "What times kernels (default: CUPTI where it is allowed, else events)")
+      ->check(CLI::IsMember({"cupti", "events"}));
+}
+
+void add_report_command(CLI::App& app, RunOptions& options, Action& chosen) {
+  CLI::App& command = add_command(
+      app, "report", "Makes reports of stored results; by default the page, beside them", chosen,
+      [&] { return report_command(options); });
+  command.footer("Exit code: 0 they were written, whatever the verdicts; 2 a mistake.");
+  command.add_option("results", options.paths, "What --json wrote")
+      ->required()
+      ->expected(1)
+      ->allow_extra_args(false)
+      ->type_name("FILE");
+  add_reports(command, options);
 }
 
 void add_record_command(CLI::App& app, RunOptions& options, Action& chosen) {
@@ -207,6 +276,8 @@ int run_program(Program program, int count, char** arguments) {
     CertificateOrder order;
     Action chosen;
     add_run_command(app, program, options, chosen);
+    add_bench_command(app, program, options, chosen);
+    add_report_command(app, options, chosen);
     add_doctor_command(app, program, options, chosen);
     add_compare_command(app, options, chosen);
     if (program == Program::sil) {

@@ -5,10 +5,13 @@
 #include <algorithm>
 
 #include "host/cli/command.h"
+#include "host/report/html.h"
 #include "host/report/json.h"
 #include "host/report/json_reader.h"
 #include "host/report/junit.h"
 #include "host/report/lcov.h"
+#include "host/report/markdown.h"
+#include "host/report/trace.h"
 #include "host/support/input_error.h"
 #include "proto/data/digest.h"
 #include "target-agent/os/files.h"
@@ -54,9 +57,11 @@ void write_reports(const RunOptions& options, std::span<const RunResult> runs,
   };
   if (is_due(options.json)) os::write_file(options.json, report::to_json(runs));
   if (is_due(options.junit)) os::write_file(options.junit, report::to_junit(runs));
+  if (is_due(options.html)) os::write_file(options.html, report::to_html(runs));
+  if (is_due(options.markdown)) os::write_file(options.markdown, report::to_markdown(runs));
+  if (is_due(options.trace)) os::write_file(options.trace, report::to_trace(runs));
   if (options.coverage && is_due(*options.coverage))
     os::write_file(*options.coverage, report::to_lcov(coverage));
-  update_journal(options, runs);
 }
 
 std::vector<RunResult> earlier_results(const RunOptions& options, const fs::path& file) {
@@ -108,11 +113,17 @@ std::vector<RunResult> starting_results(const RunOptions& options) {
 
 void write_early_reports(const RunOptions& options, std::span<const RunResult> runs) {
   write_reports(options, runs, {}, false);
+  update_journal(options, runs);
 }
 
 void write_final_reports(const RunOptions& options, std::span<const RunResult> runs,
                          const Coverage& coverage) {
   write_reports(options, runs, coverage, true);
+  update_journal(options, runs);
+}
+
+void write_reports_again(const RunOptions& options, std::span<const RunResult> runs) {
+  write_reports(options, runs, {}, true);
 }
 
 void write_refusal(RunOptions options, const std::string& problem) {

@@ -21,6 +21,8 @@ std::vector<RunResult> starting_results(const RunOptions& options);
 void write_early_reports(const RunOptions& options, std::span<const RunResult> runs);
 void write_final_reports(const RunOptions& options, std::span<const RunResult> runs,
                          const Coverage& coverage = {});
+// Of stored results.
+void write_reports_again(const RunOptions& options, std::span<const RunResult> runs);
 
 // Where starting_results() has thrown. The results that were to be resumed stay as they are.
 void write_refusal(RunOptions options, const std::string& problem);

@@ -88,6 +88,7 @@ int run_tests(const RunOptions& options, const std::vector<RunResult>& starting)
 }  // namespace
 
 int run_command(const RunOptions& options) {
+  check_baseline_is_kept(options);
   std::vector<RunResult> starting;
   try {
     starting = starting_results(options);

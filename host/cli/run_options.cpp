@@ -1,5 +1,7 @@
 #include "host/cli/run_options.h"
 
+#include <fmt/core.h>
+
 #include "host/support/shell_word.h"
 
 namespace sil::cli {
@@ -19,7 +21,13 @@ std::string literal_glob(const std::string& name) {
 
 std::string repeat_command(const RunOptions& options, const std::string& board,
                            const std::string& target_kind, const TestResult& test) {
-  std::string command = shell_word(options.program) + " run " +
+  // Only a test that has passed is measured.
+  const bool is_of_time =
+      test.method.is_sampled() ||
+      std::any_of(test.cases.begin(), test.cases.end(),
+                  [](const CaseResult& each) { return each.before.has_value(); });
+  std::string command = shell_word(options.program) +
+                        (is_of_time && options.is_bench ? " bench " : " run ") +
                         shell_word(test.suite.starts_with('-') ? "./" + test.suite : test.suite);
   command += !board.empty() ? " --board " + shell_word(board) : " --target " + target_kind;
   command += " --filter " + shell_word(literal_glob(test.name));
@@ -28,6 +36,11 @@ std::string repeat_command(const RunOptions& options, const std::string& board,
   if (options.seed != 0) command += " --seed " + std::to_string(options.seed);
   if (!options.recordings.empty()) command += " --recordings " + shell_word(options.recordings);
   if (options.sanitize) command += " --sanitize";
+  if (!is_of_time) return command;
+  if (!options.cache.empty()) command += " --cache " + options.cache;
+  if (!options.timer.empty()) command += " --timer " + options.timer;
+  if (!options.baseline.empty()) command += " --baseline " + shell_word(options.baseline);
+  if (options.threshold) command += fmt::format(" --threshold {}", *options.threshold);
   return command;
 }
 

@@ -31,6 +31,17 @@ struct RunOptions {
   std::string recordings;
   std::string json;
   std::string junit;
+  std::string html;
+  std::string markdown;
+  std::string trace;
+  // The command is `bench`.
+  bool is_bench = false;
+  // These two are empty unless they were given.
+  std::string cache;
+  std::string timer;
+  std::string baseline;
+  // In percent.
+  std::optional<double> threshold;
 };
 
 // The command that repeats a test's first finding on this board, or without one on a target of

@@ -45,6 +45,7 @@ TargetRun::TargetRun(const RunOptions& options, const std::vector<runner::Planne
       tests_(tests),
       board_(std::move(board)),
       board_name_(board_ ? board_->name : ""),
+      timing_(options, board_name_, tests),
       advanced_(std::move(advanced)),
       labelled_(label_for(board_name_, options.boards)),
       terminal_(options.boards.size() > 1 ? labelled_ : std::cout,
@@ -63,6 +64,7 @@ runner::Outcome TargetRun::run() {
   // Ctrl-C ends ssh too, which is then no loss of the board.
   if (is_stopped_ && !outcome.result.complete) outcome.result.problem = "interrupted";
   outcome.result.seed = options_.seed;
+  outcome.result.baseline = options_.baseline;
   const std::scoped_lock lock(mutex_);
   if (outcome.result.target.kind.empty()) {
     complain(outcome.result.problem);
@@ -82,7 +84,8 @@ runner::Outcome TargetRun::connect_and_run() {
   agents.get().target.on_waiting([this](unsigned ahead) { terminal_.waiting(ahead); });
   runner::Runner runner(tests_, agents.get(), observer(), options_.strict,
                         {tool_of(options_), [this] { is_debugging_ = true; }},
-                        {settings_of(options_), standing_.tests});
+                        {settings_of(options_) + timing_.settings(), standing_.tests},
+                        timing_.measuring());
   const auto forget = [this](runner::Runner* /*ended*/) {
     RunResult last = so_far();
     const std::scoped_lock lock(mutex_);
@@ -140,6 +143,7 @@ RunResult TargetRun::so_far() const {
   RunResult result = runner_->so_far();
   if (result.target.kind.empty()) return standing_;
   result.seed = options_.seed;
+  result.baseline = options_.baseline;
   if (result.problem.empty()) result.problem = kUnfinished;
   return result;
 }

@@ -6,6 +6,7 @@
 
 #include "host/cli/labelled_output.h"
 #include "host/cli/target_agents.h"
+#include "host/cli/timing_options.h"
 #include "host/report/terminal.h"
 #include "host/runner/runner.h"
 
@@ -15,7 +16,7 @@ namespace sil::cli {
 class TargetRun {
  public:
   // `earlier` is what --resume found for this target, and is what stands until that is reached.
-  // `advanced` is called when so_far() has more.
+  // `advanced` is called when so_far() has more. Throws InputError.
   TargetRun(const RunOptions& options, const std::vector<runner::PlannedTest>& tests,
             std::optional<board::Board> board, RunResult earlier, std::function<void()> advanced);
 
@@ -36,6 +37,7 @@ class TargetRun {
   const std::vector<runner::PlannedTest>& tests_;
   const std::optional<board::Board> board_;
   const std::string board_name_;
+  const TimingOptions timing_;
   std::function<void()> advanced_;
   LabelledOutput labelled_;
   report::Terminal terminal_;

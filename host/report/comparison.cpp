@@ -4,11 +4,10 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <map>
 #include <set>
 
-#include "host/report/text.h"
+#include "host/report/summary.h"
 
 namespace sil::report {
 namespace {
@@ -67,17 +66,11 @@ std::string verdict_text(const TestResult* test) {
 
 std::string error_text(const TestResult* test) {
   if (test == nullptr) return "-";
-  std::optional<double> worst;
-  for (const CaseResult& each : test->cases) {
-    if (each.inconclusive || each.verdict == Verdict::skip) continue;
-    for (const OutputResult& output : each.outputs) {
-      worst = std::max(worst.value_or(0), std::isnan(output.ratio) ? INFINITY : output.ratio);
-    }
-  }
+  const std::optional<double> worst = worst_ratio_of(*test);
   return worst ? fmt::format("{:.3g}", *worst) : "-";
 }
 
-std::string time_text(double seconds) {
+std::string seconds_text(double seconds) {
   if (seconds <= 0) return "-";
   if (seconds < 1e-3) return fmt::format("{:.1f} us", seconds * 1e6);
   return seconds < 1 ? fmt::format("{:.2f} ms", seconds * 1e3) : fmt::format("{:.2f} s", seconds);
@@ -87,15 +80,17 @@ Row row_of(const TestPair& tests, const std::vector<CasePair>& cases, const std:
   Both<double> seconds{};
   for (const CasePair& pair : cases) {
     if (!pair[0]->target_seconds || !pair[1]->target_seconds) continue;
-    for (const int side : {0, 1}) seconds[side] += *pair[side]->target_seconds;
+    const bool are_sampled = pair[0]->sampled && pair[1]->sampled;
+    for (const int side : {0, 1})
+      seconds[side] += are_sampled ? pair[side]->sampled->call.median : *pair[side]->target_seconds;
   }
   return {name,
           verdict_text(tests[0]),
           verdict_text(tests[1]),
           error_text(tests[0]),
           error_text(tests[1]),
-          time_text(seconds[0]),
-          time_text(seconds[1]),
+          seconds_text(seconds[0]),
+          seconds_text(seconds[1]),
           seconds[0] > 0 && seconds[1] > 0 ? fmt::format("{:.2f}", seconds[1] / seconds[0]) : "-"};
 }
 

@@ -88,10 +88,8 @@ class Writer {
     if (!message.empty()) lines_.back() += ": " + message[0];
     for (std::size_t i = 1; i < message.size(); ++i) lines_.push_back("  " + message[i]);
 
-    const auto found =
-        std::find_if(test_.cases.begin(), test_.cases.end(),
-                     [&](const CaseResult& each) { return each.id == finding.case_id; });
-    const bool known = found != test_.cases.end();
+    const CaseResult* found = test_.find_case(finding.case_id);
+    const bool known = found != nullptr;
     const bool first_mention = described_.insert(finding.case_id).second;
     if (known && first_mention) {
       write_case(*found);

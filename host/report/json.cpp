@@ -2,20 +2,22 @@
 
 #include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
+
+#include "host/report/json_document.h"
+#include "host/report/json_fields.h"
 
 namespace sil::report {
-namespace {
-
-using Json = nlohmann::ordered_json;
-
-std::string text_of(const Json& json) {
-  return json.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
-}
 
 Json json_of(double value) {
   if (std::isfinite(value)) return value;
   return std::isnan(value) ? "nan" : value > 0 ? "inf" : "-inf";
+}
+
+namespace {
+using report::json_of;
+
+std::string text_of(const Json& json) {
+  return json.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
 template <class... Alternatives>
@@ -42,6 +44,12 @@ Json json_of(const Element& element) {
 
 Json json_of(const SourceLine& line) { return {{"file", line.file}, {"line", line.line}}; }
 
+Json json_of(const std::string& text) { return text; }
+Json json_of(std::integral auto value) { return value; }
+
+template <HasFields Record>
+Json json_of(const Record& record);
+
 template <class T>
 Json json_of(const std::optional<T>& value) {
   return value ? json_of(*value) : Json();
@@ -49,6 +57,18 @@ Json json_of(const std::optional<T>& value) {
 
 template <class T>
 Json list_of(const std::vector<T>& items);
+
+template <class T>
+Json json_of(const std::vector<T>& items) {
+  return list_of(items);
+}
+
+template <HasFields Record>
+Json json_of(const Record& record) {
+  Json json = object(std::tuple_size_v<decltype(fields_of(record))>);
+  for_each_field(record, [&](const char* name, const auto& value) { json[name] = json_of(value); });
+  return json;
+}
 
 Json json_of(const Finding& finding) {
   Json json = object(8);
@@ -86,7 +106,7 @@ Json json_of(const StepTimes& times) {
 }
 
 Json json_of(const CaseResult& result) {
-  Json json = object(11);
+  Json json = object(14);
   json["id"] = result.id;
   Json& params = json["params"] = object(result.params.size());
   for (const auto& [name, value] : result.params) params[name] = json_of(value);
@@ -98,24 +118,28 @@ Json json_of(const CaseResult& result) {
   json["target_seconds"] = json_of(result.target_seconds);
   json["reference_seconds"] = json_of(result.reference_seconds);
   json["steps"] = result.steps ? json_of(*result.steps) : Json();
+  json["bytes"] = result.bytes;
+  json["timing"] = json_of(result.sampled);
+  json["baseline"] = json_of(result.before);
   json["outputs"] = list_of(result.outputs);
   json["printed"] = result.printed;
   return json;
 }
 
 Json json_of(const Conditions& conditions) {
-  Json json = object(4 + kMeasurements.size());
+  Json json = object(5 + kMeasurements.size());
   json["model"] = conditions.model;
   json["l4t"] = conditions.l4t;
   json["power_mode"] = conditions.power_mode;
   for (const auto& [name, member] : kMeasurements) json[name] = json_of(conditions.*member);
+  json["throttled_by"] = conditions.throttled_by;
   Json& rails = json["rails"] = object(conditions.rails.size());
   for (const auto& [name, watts] : conditions.rails) rails[name] = json_of(watts);
   return json;
 }
 
 Json json_of(const TestResult& test, const std::string& board) {
-  Json json = object(16);
+  Json json = object(22);
   json["suite"] = test.suite;
   json["line"] = test.line;
   json["name"] = test.name;
@@ -132,6 +156,12 @@ Json json_of(const TestResult& test, const std::string& board) {
   json["findings"] = list_of(test.findings);
   json["cases_not_run"] = test.cases_not_run;
   json["cases"] = list_of(test.cases);
+  json["method"] = json_of(test.method);
+  json["kernels"] = list_of(test.kernels);
+  json["timeline"] = json_of(test.timeline);
+  json["sources"] = list_of(test.sources);
+  json["maps"] = list_of(test.maps);
+  json["signals"] = list_of(test.signals);
   return json;
 }
 
@@ -158,13 +188,14 @@ Json summary_of(const RunResult& run) {
   return {{"complete", run.complete},
           {"problem", run.problem},
           {"seconds", json_of(run.seconds)},
+          {"baseline", run.baseline},
           {"target", json_of(run.target)}};
 }
 
 }  // namespace
 
-std::string to_json(std::span<const RunResult> runs) {
-  RunResult whole{.target = runs.front().target};
+Json document_of(std::span<const RunResult> runs) {
+  RunResult whole{.target = runs.front().target, .baseline = runs.front().baseline};
   Json summaries = Json::array();
   Json tests = Json::array();
   for (const RunResult& run : runs) {
@@ -174,14 +205,16 @@ std::string to_json(std::span<const RunResult> runs) {
     summaries.push_back(summary_of(run));
     for (const TestResult& test : run.tests) tests.push_back(json_of(test, run.target.board));
   }
-  Json json = object(8);
+  Json json = object(9);
   json["format"] = kJsonFormat;
   json["seed"] = runs.front().seed;
   json.update(summary_of(whole));
   json["runs"] = std::move(summaries);
   json["tests"] = std::move(tests);
-  return text_of(json);
+  return json;
 }
+
+std::string to_json(std::span<const RunResult> runs) { return text_of(document_of(runs)); }
 
 std::string to_json(const Checkup& checkup) {
   const auto list_checks = [](const std::vector<Checkup::Item>& items) {

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "host/report/json.h"
+#include "host/report/json_fields.h"
 #include "host/support/input_error.h"
 
 namespace sil::report {
@@ -26,23 +27,39 @@ const Json& member(const Json& object, const char* name) {
   return found == members.end() ? absent : found->second;
 }
 
-template <class T>
-void read(const Json& object, const char* name, T& value) {
-  if (const Json& found = member(object, name); !found.is_null()) found.get_to(value);
-}
-
 double real_of(const Json& json) {
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
   if (json == "nan") return std::numeric_limits<double>::quiet_NaN();
   return json == "inf" ? kInfinity : json == "-inf" ? -kInfinity : json.get<double>();
 }
 
-void read(const Json& object, const char* name, double& value) {
-  if (const Json& found = member(object, name); !found.is_null()) value = real_of(found);
+template <class T>
+void read(const Json& object, const char* name, T& value);
+
+template <class T>
+void take(const Json& json, T& value) {
+  if constexpr (HasFields<T>) {
+    for_each_field(value, [&](const char* name, auto& field) { read(json, name, field); });
+  } else if constexpr (std::is_same_v<T, double>) {
+    value = real_of(json);
+  } else {
+    json.get_to(value);
+  }
 }
 
-void read(const Json& object, const char* name, std::optional<double>& value) {
-  if (const Json& found = member(object, name); !found.is_null()) value = real_of(found);
+template <class T>
+void take(const Json& json, std::optional<T>& value) {
+  take(json, value.emplace(T()));
+}
+
+template <class T>
+void take(const Json& json, std::vector<T>& items) {
+  for (const Json& item : json.get_ref<const Json::array_t&>()) take(item, items.emplace_back());
+}
+
+template <class T>
+void read(const Json& object, const char* name, T& value) {
+  if (const Json& found = member(object, name); !found.is_null()) take(found, value);
 }
 
 template <class Variant>
@@ -85,8 +102,7 @@ Finding finding_of(const Json& json) {
   read(json, "case", finding.case_id);
   read(json, "arg", finding.argument);
   read(json, "message", finding.message);
-  if (const Json& step = member(json, "step"); !step.is_null())
-    finding.step = step.get<std::uint32_t>();
+  read(json, "step", finding.step);
   read(json, "hints", finding.hints);
   finding.elements = list_in(json, "elements", element_of);
   finding.lines = list_in(json, "lines", [](const Json& line) {
@@ -125,6 +141,9 @@ CaseResult case_of(const Json& json) {
     read(steps, "deadline_seconds", result.steps->deadline_seconds);
     read(steps, "missed", result.steps->missed);
   }
+  read(json, "bytes", result.bytes);
+  read(json, "timing", result.sampled);
+  read(json, "baseline", result.before);
   read(json, "printed", result.printed);
   result.outputs = list_in(json, "outputs", output_of);
   return result;
@@ -137,6 +156,7 @@ Conditions conditions_in(const Json& object) {
   read(json, "l4t", conditions.l4t);
   read(json, "power_mode", conditions.power_mode);
   for (const auto& [name, measurement] : kMeasurements) read(json, name, conditions.*measurement);
+  read(json, "throttled_by", conditions.throttled_by);
   for (const auto& rail : member(json, "rails").items()) {
     conditions.rails.emplace_back(rail.key(), real_of(rail.value()));
   }
@@ -155,6 +175,12 @@ TestResult test_of(const Json& json) {
   read(json, "fingerprint", test.fingerprint);
   read(json, "notes", test.notes);
   read(json, "cases_not_run", test.cases_not_run);
+  read(json, "method", test.method);
+  read(json, "kernels", test.kernels);
+  read(json, "timeline", test.timeline);
+  read(json, "sources", test.sources);
+  read(json, "maps", test.maps);
+  read(json, "signals", test.signals);
   test.conditions = conditions_in(json);
   test.findings = list_in(json, "findings", finding_of);
   test.cases = list_in(json, "cases", case_of);
@@ -165,6 +191,7 @@ RunResult summary_of(const Json& json) {
   RunResult run{.complete = json.at("complete").get<bool>()};
   read(json, "problem", run.problem);
   read(json, "seconds", run.seconds);
+  read(json, "baseline", run.baseline);
   const Json& target = json.at("target");
   read(target, "kind", run.target.kind);
   read(target, "name", run.target.name);

@@ -8,7 +8,8 @@
 #include <vector>
 
 #include "host/report/details.h"
-#include "host/report/text.h"
+#include "host/report/summary.h"
+#include "host/report/timing_table.h"
 
 namespace sil::report {
 namespace {
@@ -35,11 +36,6 @@ std::string_view label_of(Verdict verdict) {
     case Verdict::pass: break;
   }
   return "pass ";
-}
-
-std::size_t count_of(const TestResult& test, Verdict verdict) {
-  return std::count_if(test.cases.begin(), test.cases.end(),
-                       [&](const CaseResult& each) { return each.verdict == verdict; });
 }
 
 std::string cases_column(const TestResult& test) {
@@ -103,28 +99,6 @@ std::string target_line(const TargetInfo& target, const Style& style) {
   if (!target.board.empty()) facts.push_back("board " + target.board);
   return fmt::format("Target: {} ({})\n", style.bold(printable(target.name)),
                      printable(fmt::format("{}", fmt::join(facts, ", "))));
-}
-
-std::string totals_line(const RunResult& run, const Style& style) {
-  std::vector<std::string> parts;
-  for (const Verdict verdict : {Verdict::fail, Verdict::error, Verdict::pass, Verdict::skip}) {
-    const std::size_t count =
-        std::count_if(run.tests.begin(), run.tests.end(),
-                      [&](const TestResult& test) { return test.verdict == verdict; });
-    if (count == 0) continue;
-    const char* word = verdict == Verdict::fail   ? "failed"
-                       : verdict == Verdict::pass ? "passed"
-                                                  : "skipped";
-    parts.push_back(style.of(verdict, verdict == Verdict::error
-                                          ? counted(count, "error")
-                                          : fmt::format("{} {}", count, word)));
-  }
-  if (parts.empty()) return "No test ran.\n";
-  std::size_t cases = 0;
-  for (const TestResult& test : run.tests) cases += test.cases.size();
-  return fmt::format("{} ({}, seed {}) in {}{}\n", fmt::join(parts, ", "), counted(cases, "case"),
-                     run.seed, duration(run.seconds),
-                     run.target.kind == "cpu" ? " on the CPU emulation" : "");
 }
 
 // After a long run, the tests that need attention have scrolled away.
@@ -235,15 +209,20 @@ void Terminal::test_finished(const TestResult& test) {
   if (const std::string timing = deadline_column(test); !timing.empty()) {
     accuracy += (accuracy.empty() ? "" : ", ") + timing;
   }
+  if (const auto change = change_of(test))
+    accuracy += fmt::format("{}time {}", accuracy.empty() ? "" : ", ", change_text(*change));
   text += fmt::format(
       "  {} {}  {:>14}  {}{}{}\n", style.of(test.verdict, label_of(test.verdict)),
       padded(printable(test.name), name_width_), cases_column(test),
       style.dim(fmt::format("{:>7}", test.resumed ? "resumed" : duration(test.seconds))),
       accuracy.empty() ? "" : "  ", accuracy);
-  for (const std::string& line : details_of(test, style, kDetail)) {
+  std::vector<std::string> lines = timing_lines(test, style);
+  const bool has_timings = !lines.empty();
+  for (std::string& line : details_of(test, style, kDetail)) lines.push_back(std::move(line));
+  for (const std::string& line : lines) {
     text += line.empty() ? "\n" : fmt::format("        {}\n", line);
   }
-  spaced_ = !test.findings.empty();
+  spaced_ = has_timings || !test.findings.empty();
   write(spaced_ ? text + '\n' : text);
 }
 
@@ -252,7 +231,9 @@ void Terminal::finish(const RunResult& run) {
   const Style style(colour_);
   std::string text = spaced_ ? "" : "\n";
   if (run.tests.size() > 1) text += recap(run, style);
-  text += totals_line(run, style);
+  if (!run.baseline.empty())
+    text += fmt::format("Baseline {}: {}\n", printable(run.baseline), baseline_text(run));
+  text += totals_text(run, style) + '\n';
   if (!run.complete) {
     text += style.of(Verdict::error, "The run is incomplete");
     text += run.problem.empty()

@@ -102,6 +102,7 @@ std::string text_of(const Conditions& conditions) {
     facts.push_back(
         fmt::format("GPU {:.0f} MHz{}", *conditions.gpu_mhz, is_locked ? " (locked)" : ""));
   }
+  for (const std::string& cause : conditions.throttled_by) facts.push_back("throttled by " + cause);
   if (conditions.gpu_celsius) facts.push_back(fmt::format("{:.0f} C", *conditions.gpu_celsius));
   if (conditions.watts) {
     facts.push_back(fmt::format("{:.1f} W", *conditions.watts));

@@ -1,1 +1,1 @@
-silpil_library(sil_result)
+silpil_library(sil_result fmt::fmt-header-only)

@@ -9,6 +9,9 @@
 #include <variant>
 #include <vector>
 
+#include "host/result/exhibits.h"
+#include "host/result/timing.h"
+
 // The one record that feeds every report. Its texts come from users' files, compilers and kernels:
 // they may hold any bytes, valid UTF-8 or not.
 namespace sil {
@@ -36,6 +39,7 @@ enum class FindingKind {
   unsupported,
   tool_error,
   deadline,
+  slower,
 };
 
 // As reports spell them: "pass", "out-of-bounds".
@@ -98,6 +102,8 @@ struct Conditions {
   std::optional<double> watts_limit;
   // Name and watts.
   std::vector<std::pair<std::string, double>> rails;
+  // What holds the GPU's clock down: "power limit", "temperature".
+  std::vector<std::string> throttled_by;
 };
 
 struct OutputResult {
@@ -139,13 +145,22 @@ struct CaseResult {
   // It was not planned, but tried in the search for the smallest failing case.
   bool from_shrinking = false;
   std::vector<OutputResult> outputs;
-  // On the target, for the undisturbed run; absent if that did not finish.
+  // On the target, for an undisturbed run; absent if that did not finish.
   std::optional<double> target_seconds;
   std::optional<double> reference_seconds;
   // With `steps` or a `deadline`, if that run finished.
   std::optional<StepTimes> steps;
   // What the code under test printed. Kept only for cases that did not pass.
   std::string printed;
+  // What one call must read and write: its `in` and `out` arrays, and its `inout` arrays twice.
+  std::uint64_t bytes = 0;
+  std::optional<Sampled> sampled;
+  std::optional<Before> before;
+
+  // The best figure that there is for one call, or without samples for all its steps.
+  [[nodiscard]] std::optional<double> seconds() const {
+    return sampled ? sampled->call.median : target_seconds;
+  }
 };
 
 struct TestResult {
@@ -174,6 +189,19 @@ struct TestResult {
   std::string fingerprint;
   // It was taken over from an earlier run.
   bool resumed = false;
+  Method method;
+  std::vector<KernelUse> kernels;
+  std::optional<Timeline> timeline;
+  // These two are of a failure.
+  std::vector<Excerpt> sources;
+  std::vector<ErrorMap> maps;
+  std::vector<Signal> signals;
+
+  // Null if there is none.
+  [[nodiscard]] const CaseResult* find_case(std::string_view id) const;
+  void add(Finding finding);
+  // Unless it is known already, or there are too many.
+  void add(const KernelUse& kernel);
 };
 
 struct TargetInfo {
@@ -201,6 +229,8 @@ struct RunResult {
   // In the order of the suites.
   std::vector<TestResult> tests;
   double seconds = 0;
+  // The file of the results that it was held against, if any.
+  std::string baseline;
 };
 
 }  // namespace sil

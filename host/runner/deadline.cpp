@@ -25,7 +25,7 @@ StepTimes judged(StepTimes times, double deadline) {
 // its loop. So that one is timed in a second run.
 std::optional<StepTimes> time_afresh(const plan::Case& planned, const Tensors& inputs,
                                      Subject& subject) {
-  const v1::Run undisturbed = subject.runs_for(planned).front();
+  const v1::Run undisturbed = subject.timed_run();
   subject.restart();
   const target::Job job = subject.run(planned, inputs, {undisturbed, undisturbed});
   if (job.results.size() < 2 || !job.results[0].completed() || !job.results[1].completed())

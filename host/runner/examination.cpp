@@ -7,8 +7,10 @@
 
 #include "host/runner/deadline.h"
 #include "host/runner/diagnosis.h"
+#include "host/runner/signals.h"
 #include "host/runner/wrong_places.h"
 #include "host/target/errors.h"
+#include "host/timing/samples.h"
 
 namespace sil::runner {
 namespace {
@@ -26,6 +28,17 @@ bool has_bad_form(const v1::RunResult& run) {
     return fault.kind() == v1::Fault::MISMATCH || fault.kind() == v1::Fault::CRASH ||
            fault.kind() == v1::Fault::BUILD_ERROR || fault.kind() == v1::Fault::UNSUPPORTED;
   });
+}
+
+std::uint64_t bytes_moved_by(const suite::Test& test, const plan::Case& planned) {
+  std::uint64_t bytes = 0;
+  for (std::size_t i = 0; i < test.arguments.size(); ++i) {
+    const suite::Role role = test.arguments[i].role;
+    if (planned.arguments[i].shape.empty()) continue;
+    bytes +=
+        planned.arguments[i].bytes * (int{suite::is_input(role)} + int{suite::is_output(role)});
+  }
+  return bytes;
 }
 
 std::size_t first_differing(const Tensor& a, const Tensor& b) {
@@ -69,9 +82,18 @@ void Examination::examine() {
 }
 
 void Examination::time() {
-  if (!completed(0) || (!question_.test.steps && !question_.test.deadline)) return;
-  Timing timing =
-      time_steps(question_.test, question_.planned, question_.inputs, job_.results[0], subject_);
+  if (!completed(0)) return;
+  const v1::RunResult* run = job_.results.data();
+  target::Job unchecked;
+  if (findings_.empty() && !subject_.is_timed_by_run_0()) {
+    unchecked = subject_.run(question_.planned, question_.inputs, {subject_.timed_run()});
+    run = unchecked.results.data();
+    for (const v1::Fault& fault : run->faults()) add(target::finding_from(fault));
+    if (!run->completed()) return;
+  }
+  seconds_ = run->seconds();
+  if (!question_.test.steps && !question_.test.deadline) return;
+  Timing timing = time_steps(question_.test, question_.planned, question_.inputs, *run, subject_);
   times_ = std::move(timing.times);
   note_ = std::move(timing.note);
   if (timing.late) add(*std::move(timing.late));
@@ -290,7 +312,8 @@ CaseResult Examination::result() const {
   for (const Output& output : outputs_) {
     if (output.ruling) result.outputs.push_back(output.ruling->result);
   }
-  if (completed(0)) result.target_seconds = job_.results[0].seconds();
+  result.target_seconds = seconds_;
+  result.bytes = bytes_moved_by(question_.test, question_.planned);
   result.steps = times_;
   if (findings_.empty()) {
     result.inconclusive = std::all_of(outputs_.begin(), outputs_.end(), [](const Output& output) {
@@ -331,8 +354,38 @@ Snapshot Examination::snapshot() const {
     const bool is_arranged = output.judge && !output.got.empty() && output.got[output.run];
     add_array(output.argument, ".got",
               is_arranged ? output.got[output.run] : job_.outputs[output.run][output.argument]);
+    const Snapshot::Array& got = taken.arrays.back();
+    const bool is_wrong = output.is_unwritten || (output.ruling && output.ruling->mismatch);
+    if (output.judge && is_wrong && got.tensor.count() == output.judge->want().count()) {
+      taken.wrong_outputs.push_back({output.judge->indexing().name(), got.shape, got.tensor,
+                                     output.judge->want(), output.judge->bound()});
+    }
   }
   return taken;
+}
+
+std::vector<KernelUse> Examination::kernels() const {
+  std::vector<KernelUse> kernels;
+  for (const v1::KernelUse& use : job_.results[0].kernels())
+    kernels.push_back(timing::kernel_of(use, question_.test.function));
+  return kernels;
+}
+
+std::vector<Signal> Examination::signals() const {
+  std::vector<Signal> signals;
+  for (const Output& output : outputs_) {
+    if (!completed(output.run)) continue;
+    const bool is_whole = output.judge && !output.judge->indexing().is_cut() &&
+                          !output.got.empty() && output.got[output.run];
+    add_signals(question_, output.argument,
+                is_whole ? output.got[output.run] : job_.outputs[output.run][output.argument],
+                is_whole ? output.judge->want() : Tensor(), signals);
+  }
+  for (std::size_t i = 0; i < question_.inputs.size(); ++i) {
+    if (question_.test.arguments[i].role == suite::Role::in)
+      add_signals(question_, i, question_.inputs[i], {}, signals);
+  }
+  return signals;
 }
 
 bool Examination::doubts_want() const {

@@ -23,6 +23,9 @@ class Examination {
   [[nodiscard]] CaseResult result() const;
   [[nodiscard]] const plan::Case& planned() const { return question_.planned; }
   [[nodiscard]] Snapshot snapshot() const;
+  [[nodiscard]] std::vector<KernelUse> kernels() const;
+  // Of a case with steps.
+  [[nodiscard]] std::vector<Signal> signals() const;
   [[nodiscard]] bool lost_worker() const { return job_.results.back().worker_lost(); }
 
   // Whether a finding or a NaN rests on the wanted values, so that they deserve a second look.
@@ -73,6 +76,7 @@ class Examination {
   target::Job job_;
   std::deque<Output> outputs_;
   std::vector<Finding> findings_;
+  std::optional<double> seconds_;
   std::optional<StepTimes> times_;
   std::optional<std::string> note_;
   // They explain why runs disagree, so that need not be looked into.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "host/runner/excerpts.h"
 #include "host/runner/inputs.h"
 #include "host/runner/shrink.h"
 #include "host/runner/target_info.h"
@@ -26,11 +27,6 @@ bool had_worker_killed(const TestResult& test) {
                      [](const Finding& finding) { return finding.was_killed; });
 }
 
-void add_error(TestResult& result, const Finding& finding) {
-  result.findings.push_back(finding);
-  result.verdict = std::max(result.verdict, Verdict::error);
-}
-
 v1::Open open_of_code(const suite::Test& test, const target::Builds::Built& built) {
   v1::Open open;
   open.set_build(built.response.build());
@@ -46,13 +42,14 @@ v1::Open open_of_code(const suite::Test& test, const target::Builds::Built& buil
 }  // namespace
 
 Runner::Runner(const std::vector<PlannedTest>& tests, Agents agents, Observer observer, bool strict,
-               Tools tools, Resumption resumption)
+               Tools tools, Resumption resumption, Measuring measuring)
     : tests_(tests),
       agents_(agents),
       observer_(std::move(observer)),
       strict_(strict),
       tools_(std::move(tools)),
       resumption_(std::move(resumption)),
+      measuring_(std::move(measuring)),
       arena_(os::memory_size()),
       finished_(tests.size()) {}
 
@@ -64,8 +61,11 @@ Outcome Runner::run() {
   try {
     reach_target();
     std::vector<std::jthread> helpers;
-    for (std::size_t i = 1; i < std::min<std::size_t>(target_.parallel_runs(), tests_.size());
-         ++i) {
+    // Other tests would take the host's cores and caches from one that is being measured.
+    const bool is_alone =
+        measuring_.samples() || measuring_.tracing == Measuring::Tracing::required;
+    const std::size_t at_once = is_alone ? 1 : target_.parallel_runs();
+    for (std::size_t i = 1; i < std::min(at_once, tests_.size()); ++i) {
       helpers.emplace_back([this] { take_tests(); });
     }
     take_tests();
@@ -101,6 +101,7 @@ Outcome Runner::run() {
 void Runner::reach_target() {
   target_ = agents_.target.describe(tests_.size());
   TargetInfo info = info_of(target_);
+  check_target(measuring_, target_);
   observer_.target_reached(info);
   const std::scoped_lock lock(mutex_);
   outcome_.result.target = info;
@@ -201,19 +202,25 @@ void Runner::take_tests() {
     const std::optional<Snapshot> snapshot = tally.snapshot();
     TestResult result = std::move(tally).finish(strict_);
     result.conditions = conditions_of(agents_.target.conditions());
+    result.compiler = compiler;
+    if (!result.cases.empty())
+      result.method.timer = timer_for(tests_[index].test, target_.device());
     if (snapshot && observer_.failure_captured) observer_.failure_captured(result, *snapshot);
     try {
       if (!stopping_) {
         use_tools(index, result);
-      } else if (tools_.kind != Tools::Kind::none && result.verdict == Verdict::pass) {
-        return;  // It has not passed until the tool has seen it.
+        measure(index, result);
+      } else if ((tools_.kind != Tools::Kind::none || measuring_.is_asked_for()) &&
+                 result.verdict == Verdict::pass) {
+        return;  // It has not passed until the tool or the meter has seen it.
       }
     } catch (const std::exception& lost) {
       const std::optional<Finding> finding = lose_target(lost);
       if (!finding) return;
-      add_error(result, *finding);
+      result.add(*finding);
     }
-    result.compiler = compiler;
+    if (result.verdict == Verdict::fail)
+      result.sources = excerpts_for(tests_[index].test, result.findings);
     result.fingerprint = fingerprints_[index];
     result.seconds = seconds_since(start);
     publish(index, std::move(result));
@@ -254,6 +261,38 @@ Opens Runner::await_builds(const suite::Test& test, const Group& group, std::str
   return {open_of_code(test, code), group.convention, group.helpers.await(builds_)};
 }
 
+std::vector<Tensors> Runner::inputs_of(const PlannedTest& planned, const Group& group,
+                                       const ToolPass::Cases& cases) {
+  const suite::Test& test = planned.test;
+  std::optional<Rig> rig;
+  if (std::string compiler; test.has(suite::Purpose::prepare) || test.has(suite::Purpose::plant))
+    rig.emplace(planned, agents_, await_builds(test, group, compiler), target_.device(), arena_);
+  std::vector<Tensors> inputs;
+  for (const plan::Case* each : cases)
+    inputs.push_back(rig ? rig->inputs_of(*each) : draw_inputs(test, *each, arena_));
+  return inputs;
+}
+
+void Runner::measure(std::size_t index, TestResult& result) {
+  if (result.verdict != Verdict::pass ||
+      (!measuring_.is_asked_for() && measuring_.tracing == Measuring::Tracing::none)) {
+    return;
+  }
+  if (measuring_.samples()) builds_.wait_for_all();
+  const PlannedTest& planned = tests_[index];
+  std::vector<TimingPass::Group> groups;
+  for (const Group& group : groups_[index]) {
+    groups.push_back({group.cases, open_of_code(planned.test, builds_.await(group.code)),
+                      group.convention,
+                      [&](const auto& cases) { return inputs_of(planned, group, cases); }});
+  }
+  const MemoryBudget::Lease lease(budget_, memory_share(planned.test, planned.cases, target_));
+  std::size_t done = 0;
+  TimingPass(planned.test, std::move(groups), {agents_.target, target_, arena_}, measuring_, result,
+             [&] { observer_.progress(result.name, ++done, result.cases.size()); })
+      .run();
+}
+
 void Runner::use_tools(std::size_t index, TestResult& result) {
   if (tools_.kind == Tools::Kind::none || result.cases.empty()) return;
   const auto is_unsupported = [](const Finding& finding) {
@@ -267,10 +306,10 @@ void Runner::use_tools(std::size_t index, TestResult& result) {
   } catch (target::TestStopped& stopped) {
     // The code was loaded without the tool, so whatever stops it now is the tool's doing.
     stopped.finding.kind = FindingKind::tool_error;
-    add_error(result, stopped.finding);
+    result.add(stopped.finding);
   } catch (const std::bad_alloc&) {
-    add_error(result,
-              {.kind = FindingKind::tool_error, .message = "memory ran out under the tool"});
+    result.add(
+        Finding{.kind = FindingKind::tool_error, .message = "memory ran out under the tool"});
   }
 }
 
@@ -284,19 +323,10 @@ void Runner::use_tool_on(const PlannedTest& planned, const Group& group, TestRes
         {.message = "it does not build for the tool\n" + built.response.fault().message()});
   }
   const v1::Open open = open_of_code(test, built);
-  const auto inputs_of = [&](const ToolPass::Cases& cases) {
-    std::optional<Rig> rig;
-    if (std::string compiler;
-        test.has(suite::Purpose::prepare) || test.has(suite::Purpose::plant)) {
-      rig.emplace(planned, agents_, await_builds(test, group, compiler), target_.device(), arena_);
-    }
-    std::vector<Tensors> inputs;
-    for (const plan::Case* each : cases)
-      inputs.push_back(rig ? rig->inputs_of(*each) : draw_inputs(test, *each, arena_));
-    return inputs;
+  const auto inputs = [&](const ToolPass::Cases& cases) {
+    return inputs_of(planned, group, cases);
   };
-  ToolPass pass(test, result, {agents_.target, group.code.alone, group.convention, inputs_of},
-                arena_);
+  ToolPass pass(test, result, {agents_.target, group.code.alone, group.convention, inputs}, arena_);
   if (tools_.kind == Tools::Kind::sanitizers) {
     pass.sanitize(open, group.cases);
   } else if (tools_.kind == Tools::Kind::coverage) {

@@ -9,7 +9,7 @@
 #include "host/runner/rig.h"
 #include "host/runner/selection.h"
 #include "host/runner/tally.h"
-#include "host/runner/tool_pass.h"
+#include "host/runner/timing_pass.h"
 #include "host/target/builds.h"
 #include "host/target/source_files.h"
 
@@ -41,7 +41,7 @@ class Runner {
  public:
   // With `strict`, a skipped test is an error.
   Runner(const std::vector<PlannedTest>& tests, Agents agents, Observer observer, bool strict,
-         Tools tools = {}, Resumption resumption = {});
+         Tools tools = {}, Resumption resumption = {}, Measuring measuring = {});
 
   // Once only.
   Outcome run();
@@ -68,6 +68,10 @@ class Runner {
   void take_tests();
   void run_groups(std::size_t index, Tally& tally, std::string& compiler);
   Opens await_builds(const suite::Test& test, const Group& group, std::string& compiler);
+  // What the code is given in these cases, which are of the group.
+  std::vector<Tensors> inputs_of(const PlannedTest& planned, const Group& group,
+                                 const ToolPass::Cases& cases);
+  void measure(std::size_t index, TestResult& result);
   void use_tools(std::size_t index, TestResult& result);
   void use_tool_on(const PlannedTest& planned, const Group& group, TestResult& result);
   void publish(std::size_t index, TestResult result);
@@ -84,6 +88,7 @@ class Runner {
   bool strict_;
   Tools tools_;
   Resumption resumption_;
+  Measuring measuring_;
   os::SharedArena arena_;
   MemoryBudget& budget_ = MemoryBudget::of_this_process();
   target::Builds builds_;

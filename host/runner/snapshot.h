@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "host/tensor/tensor.h"
+#include "host/verdict/compare.h"
 
 namespace sil::runner {
 
@@ -16,8 +16,16 @@ struct Snapshot {
     std::vector<std::uint64_t> shape;
     Tensor tensor;
   };
+  struct WrongOutput {
+    std::string name;
+    std::vector<std::uint64_t> shape;
+    Tensor got;
+    Tensor want;
+    verdict::Bound bound;
+  };
   std::string case_id;
   std::vector<Array> arrays;
+  std::vector<WrongOutput> wrong_outputs;
 };
 
 // Writes them as .npy files under .sil/, in place of the test's earlier ones. The result gets the

@@ -42,7 +42,8 @@ Subject::Subject(const suite::Test& test, target::AgentClient& agent, const v1::
       arena_(arena),
       convention_(std::move(convention)),
       executor_(agent, open, arena),
-      on_gpu_(device.kind() == v1::Device::GPU) {
+      on_gpu_(device.kind() == v1::Device::GPU),
+      times_apart_(on_gpu_ && device.measures() && test.kind == suite::Test::Kind::entry) {
   const v1::Loaded& loaded = executor_.loaded();
   if (loaded.signatures().empty() || loaded.symbols_size() != open.selection().symbols_size()) {
     throw target::TargetLost("the agent sent no signature");
@@ -66,6 +67,12 @@ std::vector<v1::Run> Subject::runs_for(const plan::Case& planned) const {
     runs.back().set_alignment(is_flush_already ? kFullAlignment : flush_alignment_);
   }
   return runs;
+}
+
+v1::Run Subject::timed_run() const {
+  v1::Run run = conditions(kNan, v1::Run::FRONT, v1::Run::NATURAL);
+  if (times_apart_) run.set_purpose(v1::Run::TIME);
+  return run;
 }
 
 target::Job Subject::job_for(const plan::Case& planned, const Tensors& inputs) const {

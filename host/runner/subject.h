@@ -27,12 +27,17 @@ class Subject : public verdict::Model {
                   const std::vector<v1::Run>& runs);
 
   [[nodiscard]] std::vector<v1::Run> runs_for(const plan::Case& planned) const;
+  // The run that gives the time of a case that has passed, and whether that is run 0. An entry's
+  // checks take longer than much of its work.
+  [[nodiscard]] v1::Run timed_run() const;
+  [[nodiscard]] bool is_timed_by_run_0() const { return !times_apart_; }
   target::PacedRun begin(const plan::Case& planned, const Tensors& inputs, const v1::Run& run);
   void restart() { executor_.restart(); }
 
   // Gives later flush runs more alignment than `failed` had. False if that had all there is.
   bool concede_alignment(const v1::Run& failed);
 
+  [[nodiscard]] const v1::Loaded& loaded() const { return executor_.loaded(); }
   [[nodiscard]] bool is_on_gpu() const { return on_gpu_; }
 
   [[nodiscard]] bool is_code_under_test() const override { return true; }
@@ -51,6 +56,7 @@ class Subject : public verdict::Model {
   target::Convention convention_;
   target::Executor executor_;
   bool on_gpu_;
+  bool times_apart_;
   unsigned flush_alignment_ = 1;
 };
 

@@ -4,11 +4,15 @@
 
 #include <algorithm>
 
+#include "host/runner/error_map.h"
+
 namespace sil::runner {
 namespace {
 
 // More would mostly repeat these, and each costs the whole allowance.
 constexpr std::size_t kMostFailedCases = 8;
+
+constexpr std::size_t kMostMaps = 4;
 
 constexpr std::size_t kCasesAskedAboutReference = 6;
 
@@ -21,10 +25,14 @@ Tally::Tally(const suite::Test& test, std::size_t planned_cases)
 bool Tally::add(Examination& examination, CaseResult result) {
   const bool is_last = ++cases_done_ == planned_cases_;
   result_.cases.push_back(std::move(result));
+  for (const KernelUse& kernel : examination.kernels()) result_.add(kernel);
+  const bool is_first_failure = !snapshot_ && result_.cases.back().verdict == Verdict::fail;
+  if (examination.planned().steps > 0 && (is_first_failure || (is_last && !snapshot_)))
+    result_.signals = examination.signals();
   if (examination.note() && result_.notes.size() < kMostFailedCases)
     result_.notes.push_back(*examination.note());
   if (!examination.findings().empty()) {
-    if (!snapshot_ && result_.cases.back().verdict == Verdict::fail) {
+    if (is_first_failure) {
       snapshot_ = examination.snapshot();
       to_shrink_ = examination.planned();
     }
@@ -49,6 +57,7 @@ bool Tally::add_shrunk(Examination& examination, CaseResult result) {
   result_.cases.push_back(std::move(result));
   if (result_.cases.back().verdict != Verdict::fail) return false;
   snapshot_ = examination.snapshot();
+  if (examination.planned().steps > 0) result_.signals = examination.signals();
   const auto& found = examination.findings();
   result_.findings.insert(result_.findings.begin(), found.begin(), found.end());
   return true;
@@ -83,6 +92,9 @@ void Tally::note_vacuity() {
 TestResult Tally::finish(bool strict) && {
   if (result_.findings.empty()) note_vacuity();
   if (doubt_) result_.notes.push_back(*doubt_);
+  for (std::size_t i = 0; snapshot_ && i < std::min(snapshot_->wrong_outputs.size(), kMostMaps);
+       ++i)
+    result_.maps.emplace_back(map_of(snapshot_->wrong_outputs[i])).case_id = snapshot_->case_id;
   result_.cases_not_run = planned_cases_ - cases_done_;
   result_.verdict = result_.findings.empty() ? Verdict::pass : Verdict::skip;
   for (const Finding& finding : result_.findings) {

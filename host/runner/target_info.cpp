@@ -31,6 +31,7 @@ Conditions conditions_of(const v1::Conditions& told) {
   for (const v1::Conditions::Rail& rail : told.rails()) {
     conditions.rails.emplace_back(rail.name(), rail.watts());
   }
+  conditions.throttled_by.assign(told.throttled_by().begin(), told.throttled_by().end());
   return conditions;
 }
 

@@ -52,4 +52,8 @@ Builds::Built Builds::await(const Ticket& ticket) {
   return built;
 }
 
+void Builds::wait_for_all() const {
+  for (const Group& group : groups_) group.response.wait();
+}
+
 }  // namespace sil::target

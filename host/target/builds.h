@@ -38,6 +38,9 @@ class Builds {
   // built alone. Thread-safe. Throws TargetLost.
   Built await(const Ticket& ticket);
 
+  // Until all have ended, well or not.
+  void wait_for_all() const;
+
  private:
   struct Group {
     AgentClient* agent = nullptr;

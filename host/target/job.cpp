@@ -76,7 +76,7 @@ class JobMaker {
     Tensors& received = job_.received.emplace_back(job_.sent.size());
     for (std::size_t i = 0; i < received.size(); ++i) {
       const v1::Argument& argument = job_.request.arguments(static_cast<int>(i));
-      if (!wire::has_output(argument)) continue;
+      if (!wire::has_output(argument) || !wire::is_checked(run)) continue;
       const Convention::Parameter& parameter = convention_.parameters[i];
       const std::size_t elements = argument.elements() * planned_.calls();
       received[i] = Tensor(arena_, wire::output_scalar_of(argument), elements * argument.lanes());

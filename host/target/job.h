@@ -5,7 +5,7 @@
 #include "host/plan/case.h"
 #include "host/target/convention.h"
 #include "host/tensor/tensor.h"
-#include "proto/sil/run.pb.h"
+#include "proto/sil/agent.pb.h"
 
 namespace sil::target {
 
@@ -29,6 +29,8 @@ struct Job {
   std::vector<Tensors> outputs;
   // Fewer than the runs if the worker was lost; none if that happened before this job's turn.
   std::vector<v1::RunResult> results;
+  // With a meter: those that its batch met.
+  std::vector<v1::Conditions> conditions;
 
   // The same by argument of the request, as the function has them in memory.
   Tensors sent;

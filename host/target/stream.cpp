@@ -188,6 +188,7 @@ void Stream::accept(v1::Results& results, std::vector<Job>& jobs,
   std::vector<std::span<std::byte>> arrays;
   for (std::size_t index = 0; index < jobs.size(); ++index) {
     Job& job = jobs[index];
+    job.conditions.assign(results.during().begin(), results.during().end());
     for (std::size_t run = 0; run < (only_run ? 1 : job.outputs.size()) && alive_; ++run) {
       // Silence must never pass for success.
       if (index >= static_cast<std::size_t>(results.cases_size()) ||

@@ -30,6 +30,10 @@ bool has_input(const v1::Argument& argument);
 // OUT and INOUT arrays, and a RESULT.
 bool has_output(const v1::Argument& argument);
 
+// Only then does a run have outputs.
+inline bool is_checked(const v1::Run& run) { return run.purpose() == v1::Run::CHECK; }
+inline bool needs_meter(const v1::Run& run) { return run.purpose() > v1::Run::TIME; }
+
 bool is_array(const v1::Argument& argument);
 // Whether the function takes it, as opposed to a RESULT or a symbol.
 bool is_parameter(const v1::Argument& argument);

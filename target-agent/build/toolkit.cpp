@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <cstdlib>
+#include <sstream>
 
 #include "target-agent/build/toolchain.h"
 #include "target-agent/os/files.h"
 #include "target-agent/os/process.h"
+#include "target-agent/os/system.h"
 
 namespace sil::build {
 namespace fs = std::filesystem;
@@ -41,6 +43,24 @@ fs::path toolkit_folder() {
   } catch (const BuildFailure&) {
     return usual_folder();
   }
+}
+
+std::optional<fs::path> find_library(const std::string& file) {
+  std::vector<fs::path> folders = {toolkit_folder() / "lib64",
+                                   toolkit_folder() / "extras/CUPTI/lib64"};
+  const char* variable = std::getenv("LD_LIBRARY_PATH");
+  std::istringstream listed(variable != nullptr ? variable : "");
+  for (std::string folder; std::getline(listed, folder, ':');) folders.emplace_back(folder);
+  folders.insert(folders.end(),
+                 {"/usr/local/lib", "/usr/lib/" + os::machine_name() + "-linux-gnu", "/usr/lib64"});
+  std::optional<fs::path> versioned;
+  for (const fs::path& folder : folders) {
+    for (const fs::path& entry : os::entries_of(folder)) {
+      if (entry.filename() == file) return entry;
+      if (!versioned && entry.filename().string().starts_with(file + ".")) versioned = entry;
+    }
+  }
+  return versioned;
 }
 
 std::string toolkit_version(const fs::path& nvcc) {

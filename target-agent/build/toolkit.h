@@ -16,6 +16,10 @@ std::filesystem::path find_nvcc();
 // The folder above nvcc's, or where that would be.
 std::filesystem::path toolkit_folder();
 
+// In the toolkit, LD_LIBRARY_PATH or the system: `file`, such as "libcupti.so", which a linker
+// needs, or else that name with a version.
+std::optional<std::filesystem::path> find_library(const std::string& file);
+
 // "12.6.68". Empty if it does not say.
 std::string toolkit_version(const std::filesystem::path& nvcc);
 

@@ -2,10 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 
 #include "target-agent/cuda/advice.h"
+#include "target-agent/os/mapping.h"
 
 namespace sil::cuda {
 namespace {
@@ -63,6 +65,40 @@ int attribute(int which) {
   int value = 0;
   check(driver().cuDeviceGetAttribute(&value, which, device()), "query the GPU");
   return value;
+}
+
+// The driver would tell this only of a kernel whose handle we have, which an entry's is not.
+v1::KernelUse kernel_use(unsigned threads, unsigned registers, unsigned local_bytes,
+                         unsigned shared_bytes) {
+  const auto attribute_or = [](int which, int before_cuda_11) -> std::size_t {
+    int value = 0;
+    return driver().cuDeviceGetAttribute(&value, which, device()) == kSuccess ? value
+                                                                              : before_cuda_11;
+  };
+  constexpr std::size_t kWarp = 32;
+  // Each of a multiprocessor's four parts has its own registers, and gives them out by 256.
+  constexpr std::size_t kParts = 4;
+  static const std::size_t most_warps = std::max(attribute(kThreadsPerProcessor), 32) / kWarp;
+  static const std::size_t registers_in_part = attribute(kRegistersPerProcessor) / kParts;
+  static const std::size_t all_shared = attribute(kSharedPerProcessor);
+  static const std::size_t most_blocks = attribute_or(kBlocksPerProcessor, 32);
+  static const std::size_t reserved = attribute_or(kSharedReservedPerBlock, 0);
+  static const std::size_t shared_unit = attribute(kCapabilityMajor) >= 8 ? 128 : 256;
+
+  const std::size_t warps = os::round_up(std::max(threads, 1U), kWarp) / kWarp;
+  const std::size_t warps_with_registers =
+      registers_in_part / os::round_up(std::max(registers, 1U) * kWarp, 256) * kParts;
+  const std::size_t shared = os::round_up(shared_bytes + reserved, shared_unit);
+  const std::size_t blocks =
+      std::min({most_blocks, most_warps / warps, warps_with_registers / warps,
+                all_shared / std::max<std::size_t>(shared, 1)});
+  v1::KernelUse use;
+  use.set_threads(threads);
+  use.set_registers(registers);
+  use.set_local_bytes(local_bytes);
+  use.set_shared_bytes(shared_bytes);
+  use.set_occupancy(static_cast<float>(blocks * warps) / most_warps);
+  return use;
 }
 
 Context open_context() {

@@ -14,6 +14,10 @@ v1::Hello probe_device();
 
 int attribute(int which);
 
+// What a kernel with blocks like this takes of a multiprocessor.
+v1::KernelUse kernel_use(unsigned threads, unsigned registers, unsigned local_bytes,
+                         unsigned shared_bytes);
+
 // Makes the context that the CUDA runtime also uses current on this thread.
 Context open_context();
 

@@ -29,15 +29,24 @@ enum Attribute : int {
   kMaxGridX = 5,
   kSharedPerBlock = 8,
   kMultiprocessors = 16,
+  kL2Bytes = 38,
+  kThreadsPerProcessor = 39,
   kCapabilityMajor = 75,
   kCapabilityMinor = 76,
+  kSharedPerProcessor = 81,
+  kRegistersPerProcessor = 82,
   kSharedPerBlockOptIn = 97,
   kVirtualMemory = 102,
+  // These two came with CUDA 11.
+  kBlocksPerProcessor = 106,
+  kSharedReservedPerBlock = 111,
 };
 
 enum KernelAttribute : int {
   kKernelMaxThreads = 0,
   kKernelStaticShared = 1,
+  kKernelLocalBytes = 3,
+  kKernelRegisters = 4,
   kKernelMaxDynamicShared = 8,
 };
 
@@ -102,6 +111,8 @@ struct Access {
   X(cuMemHostGetDevicePointer, "_v2", Address*, void*, unsigned)                              \
   X(cuMemcpyHtoDAsync, "_v2", Address, const void*, std::size_t, Stream)                      \
   X(cuMemcpyDtoHAsync, "_v2", void*, Address, std::size_t, Stream)                            \
+  X(cuMemcpyDtoDAsync, "_v2", Address, Address, std::size_t, Stream)                          \
+  X(cuMemsetD8Async, "", Address, unsigned char, std::size_t, Stream)                         \
   X(cuMemGetAllocationGranularity, "", std::size_t*, const AllocationProperties*, int)        \
   X(cuMemAddressReserve, "", Address*, std::size_t, std::size_t, Address, std::uint64_t)      \
   X(cuMemAddressFree, "", Address, std::size_t)                                               \

@@ -42,7 +42,6 @@ class EntrySubject : public Subject {
         buffers_(gpu.transfers),
         disturber_(gpu.kernels) {
     current = this;
-    shim_.hooks = gpu.is_plain ? sil_module::Hooks{.error = hooks().error} : hooks();
   }
   EntrySubject(const EntrySubject&) = delete;
   EntrySubject& operator=(const EntrySubject&) = delete;
@@ -58,6 +57,9 @@ class EntrySubject : public Subject {
     if (call.is_first) object_.call_init();
     const std::vector<Address> symbols = stage_symbols(call);
 
+    const bool is_checked = wire::is_checked(call.run);
+    Meter* meter = gpu_.meter_of(call.run);
+    if (meter != nullptr) meter->prepare_call(call.run);
     Clock::duration elapsed{};
     const auto timed = [&](const auto& work) {
       const auto start = Clock::now();
@@ -65,20 +67,24 @@ class EntrySubject : public Subject {
       elapsed += Clock::now() - start;
     };
     Status status = kSuccess;
+    if (meter != nullptr) meter->call_starts();
     timed([&] { frame.invoke(result); });
+    if (meter != nullptr) meter->call_returned();
     // As they stand on return: a copy that is still on its way must not be waited for, unless it is
     // on the stream that the caller gave.
     collect_from(v1::Argument::HOST, call, result);
-    if (has_stream) timed([&] { driver().cuStreamSynchronize(stream_for_entries()); });
+    if (has_stream && is_checked)
+      timed([&] { driver().cuStreamSynchronize(stream_for_entries()); });
     collect_from(v1::Argument::PINNED, call, result);
     timed([&] { status = driver().cuCtxSynchronize(); });
+    if (meter != nullptr) meter->call_finished();
 
     shim_.collect_error();
     if (const int code = frame.returned_error()) shim_.report_returned(code);
     frame.store_result();
     if (status == kSuccess) {
       collect_from(v1::Argument::MANAGED, call, result);
-      collect_from_device(call, symbols, result);
+      if (is_checked) collect_from_device(call, symbols, result);
       if (call.is_last) object_.call_terminate();
       shim_.collect_error();
     }
@@ -129,7 +135,7 @@ class EntrySubject : public Subject {
   }
 
   void collect_from(v1::Argument::Memory memory, const worker::Call& call, v1::RunResult& result) {
-    for (std::size_t i = 0; i < call.operands.size(); ++i) {
+    for (std::size_t i = 0; i < call.operands.size() && wire::is_checked(call.run); ++i) {
       if (call.operands[i].is_in(memory))
         host_arrays_.of(call, i).collect(call.operands[i], result);
     }
@@ -151,6 +157,7 @@ class EntrySubject : public Subject {
   void start_watching(const worker::Call& call) {
     if (!call.is_first) return;
     const std::scoped_lock lock(mutex_);
+    shim_.hooks = hooks_for(call.run);
     conditions_ = call.run;
     guard_own_buffers_ = is_guarded(call.run, call.operands.size());
     device_arguments_.clear();
@@ -198,6 +205,18 @@ class EntrySubject : public Subject {
       current->gpu_.transfers.discard();
     }
     return decltype(work(*current))();
+  }
+
+  [[nodiscard]] sil_module::Hooks hooks_for(const v1::Run& run) const {
+    const sil_module::Hooks all = hooks();
+    if (gpu_.is_plain || wire::needs_meter(run)) return {.error = all.error};
+    if (wire::is_checked(run)) return all;
+    // It may free what it allocated in a checked run.
+    return {.owns = all.owns,
+            .release = all.release,
+            .release_all = all.release_all,
+            .await_fill = all.await_fill,
+            .error = all.error};
   }
 
   static sil_module::Hooks hooks() {

@@ -4,7 +4,7 @@
 
 #include "target-agent/cuda/device.h"
 #include "target-agent/cuda/device_array.h"
-#include "target-agent/cuda/plain_array.h"
+#include "target-agent/cuda/meter.h"
 #include "target-agent/worker/backend.h"
 
 namespace sil::cuda {
@@ -15,6 +15,8 @@ struct Gpu {
   ServiceKernels kernels;
   PinnedMemory pinned;
   Transfers transfers{kernels, pinned};
+  Stopwatch stopwatch{kernels, transfers.stream()};
+  std::optional<Meter> meter;
   // By argument.
   std::deque<DeviceArray> arrays;
   // Under a sanitizer, nothing of ours may hide a fault from it or give it one to report. Arrays
@@ -25,15 +27,24 @@ struct Gpu {
   // Gives the array operand with this index its place and contents for a run.
   Address stage(const worker::Call& call, std::size_t index) {
     const worker::Operand& operand = call.operands[index];
-    if (is_plain) {
+    if (is_plain || wire::needs_meter(call.run)) {
       if (plain_arrays.size() <= index) plain_arrays.resize(index + 1);
-      if (!operand.carries_over) plain_arrays[index].emplace(operand, transfers.stream());
-      return plain_arrays[index]->address();
+      std::optional<PlainArray>& array = plain_arrays[index];
+      if (operand.carries_over) return array->address();
+      if (array && !is_plain) {
+        array->restore(operand, transfers.stream());
+      } else {
+        array.emplace(operand, transfers.stream());
+      }
+      return array->address();
     }
     if (!operand.carries_over)
       arrays[index].stage(operand, call.run, is_guarded(call.run, index), transfers);
     return arrays[index].address();
   }
+
+  // Null unless it is that which makes the run.
+  Meter* meter_of(const v1::Run& run) { return wire::needs_meter(run) ? &meter.value() : nullptr; }
 
   void collect(const worker::Call& call, std::size_t index, v1::RunResult& result) {
     if (!is_plain) arrays[index].collect(call.operands[index], transfers, result);

@@ -31,14 +31,18 @@ class GpuBackend : public worker::Backend {
     for (DeviceArray& array : gpu_->arrays) {
       if (array.capacity() > kLargestKept) array = {};
     }
+    if (request.has_meter())
+      gpu_->meter.emplace(request, gpu_->kernels, gpu_->stopwatch, gpu_->transfers.stream());
     subject_ = request.is_kernel() ? load_kernel(*gpu_, request) : load_entry(*gpu_, request);
-    return subject_->signatures();
+    v1::Loaded loaded = subject_->signatures();
+    if (gpu_->meter) loaded.set_no_cupti(gpu_->meter->no_cupti());
+    return loaded;
   }
 
   v1::RunResult run(const worker::Call& call) override {
     if (gpu_->arrays.size() < call.operands.size()) gpu_->arrays.resize(call.operands.size());
     gpu_->transfers.discard();
-    if (call.is_first) gpu_->plain_arrays.clear();
+    if (call.is_first && !wire::needs_meter(call.run)) gpu_->plain_arrays.clear();
     v1::RunResult result;
     try {
       subject_->run(call, result);
@@ -53,6 +57,11 @@ class GpuBackend : public worker::Backend {
       result.set_worker_lost(true);
     }
     return result;
+  }
+
+  void measure(const v1::Run& run, const worker::Repeat& repeat, v1::RunResult& result) override {
+    gpu_->plain_arrays.clear();
+    gpu_->meter_of(run)->measure(run, repeat, result);
   }
 
   std::optional<v1::Fault> explain_address(const void* address) override {

@@ -10,16 +10,6 @@
 namespace sil::cuda {
 namespace {
 
-// Its events live as long as the process.
-struct Stopwatch {
-  Stopwatch() {
-    check(driver().cuEventCreate(&start, 0), "make an event");
-    check(driver().cuEventCreate(&stop, 0), "make an event");
-  }
-  Event start = nullptr;
-  Event stop = nullptr;
-};
-
 class KernelSubject : public Subject {
  public:
   KernelSubject(Gpu& gpu, const v1::Load& request)
@@ -28,7 +18,6 @@ class KernelSubject : public Subject {
   [[nodiscard]] v1::Loaded signatures() const override { return module_.loaded; }
 
   void run(const worker::Call& call, v1::RunResult& result) override {
-    static const Stopwatch stopwatch;
     Transfers& transfers = gpu_.transfers;
     std::vector<Address> addresses(call.operands.size());
     std::vector<void*> arguments;
@@ -46,20 +35,18 @@ class KernelSubject : public Subject {
       }
     }
     transfers.submit();
+    if (Meter* meter = gpu_.meter_of(call.run)) return measure(call, arguments, *meter, result);
     if (!gpu_.is_plain && uses_shared_memory(call.launch)) {
       gpu_.kernels.poison_shared_memory(worker::leftover_poison(call.run), transfers.stream());
     }
 
-    const bool timed = call.run.schedule() == v1::Run::NATURAL;
-    if (timed) check(driver().cuEventRecord(stopwatch.start, transfers.stream()), "time a kernel");
-    if (const Status status = launch(call.launch, arguments.data())) {
-      check(driver().cuStreamSynchronize(transfers.stream()), "wait for the GPU");
-      *result.add_faults() = cuda_error(status, why_refused(call.launch, status));
-      return;
-    }
-    if (timed) check(driver().cuEventRecord(stopwatch.stop, transfers.stream()), "time a kernel");
+    const bool is_timed = call.run.schedule() == v1::Run::NATURAL && !gpu_.is_plain;
+    if (is_timed) gpu_.stopwatch.start();
+    const Status status = launch(call.launch, arguments.data());
+    if (is_timed) gpu_.stopwatch.stop();
+    if (status != kSuccess) return refuse(call.launch, status, result);
 
-    for (std::size_t i = 0; i < call.operands.size(); ++i) {
+    for (std::size_t i = 0; i < call.operands.size() && wire::is_checked(call.run); ++i) {
       if (call.operands[i].is_in(v1::Argument::SYMBOL)) {
         collect_symbol(addresses[i], call.operands[i], transfers.stream(), result);
       } else if (call.operands[i].is_array()) {
@@ -67,13 +54,36 @@ class KernelSubject : public Subject {
       }
     }
     transfers.finish();
-    float milliseconds = 0;
-    if (timed) driver().cuEventElapsedTime(&milliseconds, stopwatch.start, stopwatch.stop);
-    result.set_seconds(milliseconds / 1e3);
+    if (is_timed) result.set_seconds(gpu_.stopwatch.seconds());
+    if (is_timed && call.is_first) *result.add_kernels() = use_in(call.launch);
     result.set_completed(true);
   }
 
  private:
+  void measure(const worker::Call& call, std::vector<void*>& arguments, Meter& meter,
+               v1::RunResult& result) {
+    meter.prepare_call(call.run);
+    meter.call_starts();
+    const Status status = launch(call.launch, arguments.data());
+    meter.call_returned();
+    if (status != kSuccess) return refuse(call.launch, status, result);
+    gpu_.transfers.finish();
+    meter.call_finished();
+    // The meter may have a better reading. The stopwatch has at least timed the warm-up.
+    result.set_seconds(gpu_.stopwatch.seconds());
+    result.set_completed(true);
+  }
+
+  void refuse(const v1::Launch& shape, Status status, v1::RunResult& result) const {
+    check(driver().cuStreamSynchronize(gpu_.transfers.stream()), "wait for the GPU");
+    *result.add_faults() = cuda_error(status, why_refused(shape, status));
+  }
+
+  [[nodiscard]] v1::KernelUse use_in(const v1::Launch& shape) const {
+    return kernel_use(shape.block(0) * shape.block(1) * shape.block(2), registers_, local_bytes_,
+                      static_shared_ + shape.shared_bytes());
+  }
+
   [[nodiscard]] int kernel_attribute(KernelAttribute which) const {
     int value = 0;
     check(driver().cuFuncGetAttribute(&value, which, kernel_), "query the kernel");
@@ -81,7 +91,7 @@ class KernelSubject : public Subject {
   }
 
   [[nodiscard]] bool uses_shared_memory(const v1::Launch& shape) const {
-    return shape.shared_bytes() > 0 || kernel_attribute(kKernelStaticShared) > 0;
+    return shape.shared_bytes() > 0 || static_shared_ > 0;
   }
 
   Status launch(const v1::Launch& shape, void** arguments) {
@@ -110,13 +120,16 @@ class KernelSubject : public Subject {
         "({}, {}, {}) blocks",
         fmt::join(shape.grid(), ", "), fmt::join(shape.block(), ", "), shape.shared_bytes(),
         text_of(status), kernel_attribute(kKernelMaxThreads),
-        attribute(kSharedPerBlockOptIn) - kernel_attribute(kKernelStaticShared),
-        attribute(kMaxGridX), attribute(kMaxGridX + 1), attribute(kMaxGridX + 2));
+        attribute(kSharedPerBlockOptIn) - static_shared_, attribute(kMaxGridX),
+        attribute(kMaxGridX + 1), attribute(kMaxGridX + 2));
   }
 
   Gpu& gpu_;
   KernelModule module_;
   Kernel kernel_;
+  int registers_ = kernel_attribute(kKernelRegisters);
+  int local_bytes_ = kernel_attribute(kKernelLocalBytes);
+  int static_shared_ = kernel_attribute(kKernelStaticShared);
 };
 
 }  // namespace

@@ -101,7 +101,65 @@ AGAIN:
   @%early bra AGAIN;
   ret;
 }
+
+.visible .entry hold(.param .u64 word, .param .u32 ticket) {
+  .reg .pred %waits;
+  .reg .b32 %ticket, %found;
+  .reg .b64 %word, %end, %now;
+  ld.param.u64 %word, [word];
+  ld.param.u32 %ticket, [ticket];
+  mov.u64 %now, %globaltimer;
+  add.u64 %end, %now, 1000000;
+AGAIN:
+  ld.volatile.global.u32 %found, [%word];
+  mov.u64 %now, %globaltimer;
+  setp.lt.u64 %waits, %now, %end;
+  setp.ne.and.u32 %waits, %found, %ticket, %waits;
+  @%waits bra AGAIN;
+  ret;
+}
+
+.visible .entry silpil_begin() { ret; }
+.visible .entry silpil_end() { ret; }
+
+// It starts and ends as the timer ticks, which it may do only once in a microsecond.
+.visible .entry watch(.param .u64 nanoseconds, .param .u64 result) {
+  .reg .pred %early;
+  .reg .b64 %duration, %result, %start, %last, %now, %gap, %longest, %first_cycle, %cycles, %spent;
+  ld.param.u64 %duration, [nanoseconds];
+  ld.param.u64 %result, [result];
+  mov.u64 %last, %globaltimer;
+TICK:
+  mov.u64 %start, %globaltimer;
+  setp.eq.u64 %early, %start, %last;
+  @%early bra TICK;
+  mov.u64 %first_cycle, %clock64;
+  mov.u64 %last, %start;
+  mov.u64 %longest, 0;
+AGAIN:
+  mov.u64 %now, %globaltimer;
+  sub.u64 %gap, %now, %last;
+  max.u64 %longest, %longest, %gap;
+  mov.u64 %last, %now;
+  sub.u64 %spent, %now, %start;
+  setp.lt.u64 %early, %spent, %duration;
+  @%early bra AGAIN;
+  mov.u64 %cycles, %clock64;
+  sub.u64 %cycles, %cycles, %first_cycle;
+  st.global.u64 [%result], %cycles;
+  st.global.u64 [%result+8], %spent;
+  st.global.u64 [%result+16], %longest;
+  ret;
+}
 )ptx";
+
+// In a single thread.
+template <class... Arguments>
+void launch(Kernel kernel, Stream stream, const char* action, Arguments... values) {
+  std::array<void*, sizeof...(values)> arguments = {&values...};
+  check(driver().cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, stream, arguments.data(), nullptr),
+        action);
+}
 
 }  // namespace
 
@@ -110,9 +168,16 @@ ServiceKernels::ServiceKernels()
       shared_bytes_(std::max(attribute(kSharedPerBlock), attribute(kSharedPerBlockOptIn))) {
   Module module = nullptr;
   check(driver().cuModuleLoadData(&module, kPtx), "load silpil's kernels");
-  check(driver().cuModuleGetFunction(&steps_, module, "steps"), "find a kernel");
-  check(driver().cuModuleGetFunction(&fill_shared_, module, "fill_shared"), "find a kernel");
-  check(driver().cuModuleGetFunction(&wait_, module, "wait"), "find a kernel");
+  const auto find = [&](Kernel& kernel, const std::string& name) {
+    check(driver().cuModuleGetFunction(&kernel, module, name.c_str()), "find a kernel");
+  };
+  find(steps_, "steps");
+  find(fill_shared_, "fill_shared");
+  find(wait_, "wait");
+  find(hold_, "hold");
+  find(begin_, std::string(kBeginMark));
+  find(end_, std::string(kEndMark));
+  find(watch_, "watch");
   check(driver().cuFuncSetAttribute(fill_shared_, kKernelMaxDynamicShared,
                                     static_cast<int>(shared_bytes_)),
         "claim all shared memory");
@@ -150,10 +215,19 @@ void ServiceKernels::poison_shared_memory(std::uint8_t poison, Stream stream) co
 }
 
 void ServiceKernels::delay(std::chrono::nanoseconds duration, Stream stream) const {
-  std::uint64_t nanoseconds = duration.count();
-  std::array<void*, 1> arguments = {&nanoseconds};
-  check(driver().cuLaunchKernel(wait_, 1, 1, 1, 1, 1, 1, 0, stream, arguments.data(), nullptr),
-        "delay a stream");
+  launch(wait_, stream, "delay a stream", duration.count());
+}
+
+void ServiceKernels::hold(Address word, std::uint32_t ticket, Stream stream) const {
+  launch(hold_, stream, "hold a stream", word, ticket);
+}
+
+void ServiceKernels::mark_begin(Stream stream) const { launch(begin_, stream, "mark a call"); }
+
+void ServiceKernels::mark_end(Stream stream) const { launch(end_, stream, "mark a call"); }
+
+void ServiceKernels::watch(std::chrono::nanoseconds duration, Address result, Stream stream) const {
+  launch(watch_, stream, "read the GPU's clock", duration.count(), result);
 }
 
 }  // namespace sil::cuda

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <span>
+#include <string_view>
 
 #include "target-agent/cuda/driver.h"
 
@@ -33,10 +34,32 @@ class ServiceKernels {
 
   void delay(std::chrono::nanoseconds duration, Stream stream) const;
 
+  // Keeps the stream waiting until the 32-bit word at `word` is `ticket`, or for a millisecond.
+  void hold(Address word, std::uint32_t ticket, Stream stream) const;
+
+  // These do nothing. They show in CUPTI's records where a call began and ended.
+  static constexpr std::string_view kBeginMark = "silpil_begin";
+  static constexpr std::string_view kEndMark = "silpil_end";
+  void mark_begin(Stream stream) const;
+  void mark_end(Stream stream) const;
+
+  struct Watched {
+    std::uint64_t cycles;
+    std::uint64_t nanoseconds;
+    // For which it did not run.
+    std::uint64_t longest_gap;
+  };
+  // Reads the clocks again and again for `duration`, and stores a Watched at `result`.
+  void watch(std::chrono::nanoseconds duration, Address result, Stream stream) const;
+
  private:
   Kernel steps_ = nullptr;
   Kernel fill_shared_ = nullptr;
   Kernel wait_ = nullptr;
+  Kernel hold_ = nullptr;
+  Kernel begin_ = nullptr;
+  Kernel end_ = nullptr;
+  Kernel watch_ = nullptr;
   unsigned multiprocessors_;
   unsigned shared_bytes_;
 };

@@ -130,29 +130,10 @@ void add_compilers(v1::Inspection& inspection, const std::string& driver) {
   }
 }
 
-// The name without a version, which a linker needs, if there is one.
-std::optional<fs::path> find_library(const std::string& file) {
-  std::vector<fs::path> folders = {build::toolkit_folder() / "lib64",
-                                   build::toolkit_folder() / "extras/CUPTI/lib64"};
-  const char* variable = std::getenv("LD_LIBRARY_PATH");
-  std::istringstream listed(variable != nullptr ? variable : "");
-  for (std::string folder; std::getline(listed, folder, ':');) folders.emplace_back(folder);
-  folders.insert(folders.end(),
-                 {"/usr/local/lib", "/usr/lib/" + os::machine_name() + "-linux-gnu", "/usr/lib64"});
-  std::optional<fs::path> versioned;
-  for (const fs::path& folder : folders) {
-    for (const fs::path& entry : os::entries_of(folder)) {
-      if (entry.filename() == file) return entry;
-      if (!versioned && entry.filename().string().starts_with(file + ".")) versioned = entry;
-    }
-  }
-  return versioned;
-}
-
 void add_library(v1::Inspection& inspection, const Library& library, os::Command worker,
                  const Cancelled& cancelled) {
   const std::string fix = install(library.on_jetson, library.elsewhere);
-  const std::optional<fs::path> file = find_library(library.file);
+  const std::optional<fs::path> file = build::find_library(library.file);
   if (!file) return add(inspection, library.name, "not found", fix);
   worker.arguments.insert(worker.arguments.end(),
                           {"--library", file->string(), library.version_function});

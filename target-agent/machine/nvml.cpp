@@ -13,6 +13,9 @@ constexpr int kProcessorClock = 1;
 constexpr int kMemoryClock = 2;
 constexpr int kGpuSensor = 0;
 constexpr unsigned kSlowestState = 15;
+// The other reasons are idleness and the user's own settings.
+constexpr std::array<std::pair<unsigned, const char*>, 3> kThrottles = {
+    {{0x04 | 0x80, "power limit"}, {0x20 | 0x40, "temperature"}, {0x08, "the hardware"}}};
 
 template <class... Arguments>
 bool call_in(void* library, const char* name, Arguments... arguments) {
@@ -58,6 +61,11 @@ void add_conditions_from_nvml(const std::string& pci_address, v1::Conditions& co
   if (call("nvmlDeviceGetTemperature", gpu, kGpuSensor, &value)) conditions.set_gpu_celsius(value);
   if (call("nvmlDeviceGetPowerUsage", gpu, &value)) conditions.set_watts(value / 1e3);
   if (call("nvmlDeviceGetEnforcedPowerLimit", gpu, &value)) conditions.set_watts_limit(value / 1e3);
+  unsigned long long reasons = 0;
+  call("nvmlDeviceGetCurrentClocksThrottleReasons", gpu, &reasons);
+  for (const auto& [bits, cause] : kThrottles) {
+    if ((reasons & bits) != 0) conditions.add_throttled_by(cause);
+  }
 }
 
 }  // namespace sil::machine

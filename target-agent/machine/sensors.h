@@ -2,8 +2,10 @@
 
 #include <atomic>
 #include <chrono>
+#include <functional>
 #include <optional>
 #include <thread>
+#include <vector>
 
 #include "proto/sil/agent.pb.h"
 
@@ -11,6 +13,10 @@ namespace sil::machine {
 
 // The conditions that a device runs in: from sysfs on a Jetson, and from NVML too elsewhere.
 v1::Conditions conditions_of(const v1::Device& device);
+
+// Does `work`, and reads them before it, ten times a second while it lasts, and after it.
+std::vector<v1::Conditions> conditions_during(const v1::Device& device,
+                                              const std::function<void()>& work);
 
 // Reads them often enough, and cheaply enough, to do so after every batch. Thread-safe.
 class Sensors {

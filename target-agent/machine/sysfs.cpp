@@ -86,6 +86,19 @@ void read_gpu_temperature(v1::Conditions& conditions) {
   }
 }
 
+// Their names differ between releases: "gpu-balanced", "gpu-throttle-alert",
+// "devfreq-17000000.gpu".
+void read_gpu_throttling(v1::Conditions& conditions) {
+  for (const fs::path& device : entries_of(system_path("/sys/class/thermal"))) {
+    if (!device.filename().string().starts_with("cooling_device")) continue;
+    const std::string type = text_in(device / "type");
+    const bool slows_gpu = type == "gpu-balanced" || type == "gpu-throttle-alert" ||
+                           (type.find("devfreq") != std::string::npos && type.ends_with("gpu"));
+    if (slows_gpu && number_in(device / "cur_state").value_or(0) > 0)
+      return conditions.add_throttled_by("temperature");
+  }
+}
+
 void add_rail(v1::Conditions& conditions, const std::string& name, double watts) {
   if (name.empty() || name == "NC") return;
   v1::Conditions::Rail& rail = *conditions.add_rails();
@@ -138,6 +151,7 @@ v1::Conditions conditions_from_sysfs() {
   conditions.set_power_mode(power_mode());
   read_gpu_clock(conditions);
   read_gpu_temperature(conditions);
+  read_gpu_throttling(conditions);
   read_rails(conditions);
   return conditions;
 }

@@ -5,6 +5,7 @@
 #include "proto/wire/arguments.h"
 #include "proto/wire/tools.h"
 #include "target-agent/build/prebuilt.h"
+#include "target-agent/build/toolkit.h"
 #include "target-agent/machine/inspection.h"
 #include "target-agent/os/system.h"
 #include "target-agent/store/cache_limit.h"
@@ -20,21 +21,46 @@ namespace {
 constexpr std::size_t kMostBytesKept = std::size_t{64} << 20;
 constexpr std::size_t kLongestClientName = 256;
 
-// Waits for a place, if there is a queue, and tells the client if it has asked to be told.
-FairQueue::Place wait_in(std::optional<FairQueue>& queue, const v1::Open& open,
-                         const RunStream::Write& write, const supervise::Cancelled& cancelled) {
-  if (!queue) return nullptr;
-  unsigned tenths = 0;
-  FairQueue::Place place = queue->enter(open.client(), [&](unsigned clients_ahead) {
+// It tells the client of the wait, if that has asked to be told.
+FairQueue::Patience patience_of(const v1::Open& open, const RunStream::Write& write,
+                                const supervise::Cancelled& cancelled) {
+  return [&, tenths = 0U](unsigned clients_ahead) mutable {
     if (clients_ahead > 0 && open.report_waiting() && ++tenths % 10 == 3) {
       v1::RunResponse response;
       response.mutable_waiting()->set_clients_ahead(clients_ahead);
       if (!write(response)) return false;
     }
     return !cancelled();
-  });
+  };
+}
+
+// Waits for a place, if there is a queue.
+FairQueue::Place wait_in(std::optional<FairQueue>& queue, const v1::Open& open,
+                         const FairQueue::Patience& patience) {
+  if (!queue) return nullptr;
+  FairQueue::Place place = queue->enter(open.client(), patience);
   if (!place) throw supervise::DeviceError("cancelled");
   return place;
+}
+
+Turn turn_on(Target::Chosen& target, const v1::Open& open, const FairQueue::Patience& patience) {
+  Turn turn{wait_in(target.turn, open, patience)};
+  // A person may keep a debugger open for hours.
+  if (target.is_gpu() && open.tool() != v1::TOOL_DEBUGGER &&
+      !lock_gpu(target.device, open.has_meter(), patience, turn)) {
+    throw supervise::DeviceError("cancelled");
+  }
+  return turn;
+}
+
+void add_meter(const v1::Meter& meter, v1::Load& load) {
+  *load.mutable_meter() = meter;
+  if (meter.without_cupti()) return load.set_no_cupti("events were asked for");
+  // Up to CUDA 12 it refuses other users, and later it may crash for them.
+  if (os::is_tegra() && ::geteuid() != 0) return load.set_no_cupti("on a Jetson it needs root");
+  const auto library = build::find_library("libcupti.so");
+  if (!library) return load.set_no_cupti("it is not installed");
+  load.set_cupti_path(library->string());
 }
 
 }  // namespace
@@ -62,6 +88,7 @@ v1::Description Agent::describe(const v1::DescribeRequest& request,
   description.set_oldest_protocol(wire::kOldestProtocol);
   description.set_release(SIL_RELEASE);
   *description.mutable_device() = target.device;
+  description.mutable_device()->set_measures(true);
   description.set_parallel_runs(target.parallel_runs);
   description.set_is_private(settings_.is_private);
   description.set_machine(os::machine_name());
@@ -173,8 +200,12 @@ void Agent::run(const std::string& peer, const RunStream::Read& read, const RunS
   const build::BuildName name = build::BuildName::parse(open.build());
   Target::Chosen* target =
       name.kind == v1::BuildRequest::REFERENCES ? nullptr : &target_for(open.on_cpu(), cancelled);
+  if (open.has_meter() && (target == nullptr || open.tool() != v1::TOOL_NONE)) {
+    throw std::invalid_argument("a meter is not for a reference, nor for use with a tool");
+  }
+  const FairQueue::Patience patience = patience_of(open, write, cancelled);
   const FairQueue::Place admitted =
-      target != nullptr ? wait_in(target->admission, open, write, cancelled) : nullptr;
+      target != nullptr ? wait_in(target->admission, open, patience) : nullptr;
 
   v1::Load load;
   load.set_path(blobs_.find(name.digest).string());
@@ -184,8 +215,9 @@ void Agent::run(const std::string& peer, const RunStream::Read& read, const RunS
   const RunStream::Surroundings around{
       read,
       write,
-      [&] { return target != nullptr ? wait_in(target->turn, open, write, cancelled) : nullptr; },
+      [&] { return target != nullptr ? turn_on(*target, open, patience) : Turn(); },
       [&] { return target != nullptr ? sensors_.read_if_due(target->device) : std::nullopt; },
+      [&](const auto& work) { return machine::conditions_during(target->device, work); },
       settings_.case_bytes,
       [&](const std::string& digest, std::span<std::byte> bytes) {
         blobs_.read_into(digest, bytes);
@@ -194,6 +226,14 @@ void Agent::run(const std::string& peer, const RunStream::Read& read, const RunS
     if (target == nullptr) throw std::invalid_argument("a reference runs under no tool");
     RunStream(*open_tool(open, target->is_gpu(), cancelled), around).serve(load);
     return;
+  }
+  if (open.has_meter()) {
+    add_meter(open.meter(), load);
+    // Such a device has no room for one more.
+    if (target->parallel_runs == 1) target->workers->release_idle();
+    supervise::WorkerPool fresh(workers_.command(target->is_gpu() ? "gpu" : "cpu"), 1);
+    supervise::Session session(fresh, cancelled);
+    return RunStream(session, around).serve(load);
   }
   supervise::Session session(target != nullptr ? *target->workers : *reference_workers_, cancelled);
   RunStream stream(session, around);

@@ -42,6 +42,7 @@ void check_shape(const v1::Argument& argument) {
 void RunStream::serve(v1::Load load) {
   if (load.memory_path().empty()) load.set_memory_path(arena_.emplace(os::memory_size()).path());
   is_kernel_ = load.is_kernel();
+  has_meter_ = load.has_meter();
   loaded_ = session_.load(load);
   v1::RunResponse opened;
   *opened.mutable_loaded() = loaded_;
@@ -112,7 +113,12 @@ void RunStream::check(const v1::Case& request) const {
   require(!is_kernel_ || (request.launch().grid_size() == 3 && request.launch().block_size() == 3),
           "a kernel needs three grid and three block sizes");
   for (const v1::Run& run : request.runs()) {
-    require(arena_ || run.output_offsets_size() == outputs, "each output needs an offset");
+    require(v1::Run::Purpose_IsValid(run.purpose()), "unknown purpose");
+    require(has_meter_ || !wire::needs_meter(run), "samples and traces need a meter");
+    require(wire::is_checked(run) || (!run.is_paced() && run.schedule() == v1::Run::NATURAL),
+            "only a checked run is paced or disturbed");
+    require(arena_ || !wire::is_checked(run) || run.output_offsets_size() == outputs,
+            "each output needs an offset");
     require(run.alignment() <= 512 && (run.alignment() & (run.alignment() - 1)) == 0,
             "an alignment is a power of two up to 512");
   }
@@ -162,7 +168,7 @@ std::vector<RunStream::Arrays> RunStream::place_outputs(v1::Batch& batch) {
       Arrays& arrays = of_runs.emplace_back();
       run.clear_output_offsets();
       for (const v1::Argument& argument : each.arguments()) {
-        if (!wire::has_output(argument)) continue;
+        if (!wire::has_output(argument) || !wire::is_checked(run)) continue;
         const std::size_t bytes = wire::all_output_bytes_of(argument, each);
         // After the last run, nothing needs an INOUT array's first contents.
         const bool replaces_input = wire::has_input(argument) &&
@@ -191,7 +197,7 @@ v1::RunResponse RunStream::run_paced(v1::Batch& batch) {
   Block& block = allocate(written_, sizeof(os::Gate));
   batch.mutable_cases(0)->mutable_runs(0)->set_gate_offset(block.offset());
   // The turn comes first, since the relay's writes must not meet those of waiting for it.
-  FairQueue::Place turn = around_.take_turn();
+  Turn turn = around_.take_turn();
   StepRelay relay(batch.cases(0), arena_->bytes(), *new (block.data()) os::Gate, around_.read,
                   around_.write);
   v1::RunResponse response = run(batch, std::move(turn));
@@ -199,9 +205,7 @@ v1::RunResponse RunStream::run_paced(v1::Batch& batch) {
   return response;
 }
 
-v1::RunResponse RunStream::run(const v1::Batch& batch, FairQueue::Place turn) {
-  v1::RunResponse response;
-  v1::Results& results = *response.mutable_results();
+void RunStream::run_cases(const v1::Batch& batch, v1::Results& results) {
   // A message has a size limit, which talkative cases could pass.
   std::size_t printed_budget = wire::kChunkBytes;
   for (const v1::Case& each : batch.cases()) {
@@ -216,7 +220,18 @@ v1::RunResponse RunStream::run(const v1::Batch& batch, FairQueue::Place turn) {
   if (!results.cases().empty() && !results.cases().rbegin()->runs().empty()) {
     session_.end_batch(*results.mutable_cases()->rbegin()->mutable_runs()->rbegin());
   }
-  turn.reset();
+}
+
+v1::RunResponse RunStream::run(const v1::Batch& batch, Turn turn) {
+  v1::RunResponse response;
+  v1::Results& results = *response.mutable_results();
+  if (has_meter_) {
+    const auto readings = around_.conditions_during([&] { run_cases(batch, results); });
+    results.mutable_during()->Add(readings.begin(), readings.end());
+  } else {
+    run_cases(batch, results);
+  }
+  turn = {};
   if (auto conditions = around_.conditions())
     *results.mutable_conditions() = *std::move(conditions);
   return response;

@@ -6,7 +6,7 @@
 
 #include "proto/sil/agent.pb.h"
 #include "target-agent/os/shared_arena.h"
-#include "target-agent/service/fair_queue.h"
+#include "target-agent/service/turn.h"
 #include "target-agent/supervise/case_runner.h"
 
 namespace sil::service {
@@ -28,9 +28,11 @@ class RunStream {
     Read read;
     Write write;
     // Its result is held while cases run.
-    std::function<FairQueue::Place()> take_turn;
+    std::function<Turn()> take_turn;
     // Asked after each batch.
     std::function<std::optional<v1::Conditions>()> conditions;
+    // With a meter: does the work of a batch, and returns the conditions that it met.
+    std::function<std::vector<v1::Conditions>(const std::function<void()>&)> conditions_during;
     // For arrays that travel in the stream.
     std::uint64_t case_bytes = 0;
     // Fills the bytes, which must be as many as the blob's.
@@ -57,7 +59,8 @@ class RunStream {
   Arrays place_inputs(v1::Batch& batch);
   std::vector<Arrays> place_outputs(v1::Batch& batch);
   void receive(const Arrays& inputs) const;
-  v1::RunResponse run(const v1::Batch& batch, FairQueue::Place turn);
+  v1::RunResponse run(const v1::Batch& batch, Turn turn);
+  void run_cases(const v1::Batch& batch, v1::Results& results);
   v1::RunResponse run_paced(v1::Batch& batch);
   void send_outputs(const v1::Batch& batch, const v1::Results& results,
                     const std::vector<Arrays>& outputs) const;
@@ -66,6 +69,7 @@ class RunStream {
   Surroundings around_;
   v1::Loaded loaded_;
   bool is_kernel_ = false;
+  bool has_meter_ = false;
   std::optional<os::SharedArena> arena_;
   // The batch's IN arrays, which the next may use again, and its other arrays.
   std::vector<Block> read_only_;

@@ -11,6 +11,7 @@
 #include "proto/sil/worker.pb.h"
 #include "proto/wire/arguments.h"
 #include "proto/wire/faults.h"
+#include "target-agent/worker/sampling.h"
 
 namespace sil::worker {
 
@@ -22,7 +23,7 @@ struct Operand {
   std::size_t bytes;
   // A VALUE, or the contents of an IN or INOUT array. Never to be written or shown to user code.
   std::span<const std::byte> input;
-  // Where an OUT, INOUT or RESULT argument is to be stored.
+  // Where an OUT, INOUT or RESULT argument is to be stored, if the run has outputs.
   std::span<std::byte> output;
   // It stays as the last step left it, and has no `input`.
   bool carries_over = false;
@@ -67,6 +68,14 @@ class Backend {
 
   // Setting `worker_lost` in the result ends the worker once the result is sent.
   virtual v1::RunResult run(const Call& call) = 0;
+
+  // Makes a run that needs a meter. `repeat` calls run(). Only a GPU's times are worth long
+  // sampling.
+  virtual void measure(const v1::Run& /*run*/, const Repeat& repeat, v1::RunResult& result) {
+    worker::warm_up(repeat);
+    take_samples(repeat, {}, std::chrono::milliseconds(50),
+                 *result.mutable_samples()->mutable_calls());
+  }
 
   // Called before an orderly end, for a tool's sake.
   virtual void finish() {}

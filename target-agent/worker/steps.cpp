@@ -1,6 +1,7 @@
 #include "target-agent/worker/steps.h"
 
 #include <atomic>
+#include <utility>
 
 #include "target-agent/os/gate.h"
 
@@ -10,6 +11,9 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 using OnWait = std::function<void(std::chrono::milliseconds)>;
 
+constexpr auto kWorthTelling = 100ms;
+constexpr std::uint32_t kMostStepsTraced = 10;
+constexpr std::uint32_t kMostStepsSampled = 10'000;
 constexpr std::int64_t kNoStep = -1;
 std::atomic<std::int64_t> running_step = kNoStep;
 
@@ -37,7 +41,7 @@ Call call_for(const v1::Case& request, const v1::Run& run, std::span<std::byte> 
     if (wire::has_input(argument) && !operand.carries_over) {
       operand.input = range(memory, argument.input_offset() + skipped, operand.bytes);
     }
-    if (wire::has_output(argument)) {
+    if (wire::has_output(argument) && wire::is_checked(run)) {
       const std::size_t bytes = wire::output_bytes_of(argument);
       operand.output = range(memory, run.output_offsets(outputs++) + step * bytes, bytes);
     }
@@ -55,7 +59,6 @@ class Pacing {
 
   // False if the client has given up.
   bool await(std::uint32_t step) {
-    constexpr auto kWorthTelling = 100ms;
     for (std::uint32_t allowed = 0; allowed <= step;) {
       const auto start = Clock::now();
       allowed = gate_.allowed.await_above(step, kWorthTelling);
@@ -87,10 +90,8 @@ void add_new_faults(const v1::RunResult& part, std::uint32_t step, v1::RunResult
   }
 }
 
-}  // namespace
-
-v1::RunResult run_steps(Backend& backend, const v1::Case& request, const v1::Run& run,
-                        std::span<std::byte> memory, const OnWait& on_wait) {
+v1::RunResult run_once(Backend& backend, const v1::Case& request, const v1::Run& run,
+                       std::span<std::byte> memory, const OnWait& on_wait) {
   const auto run_step = [&](std::uint32_t step) {
     const Call call = call_for(request, run, memory, step);
     return attempt<v1::RunResult>([&] { return backend.run(call); });
@@ -117,6 +118,7 @@ v1::RunResult run_steps(Backend& backend, const v1::Case& request, const v1::Run
       whole.set_completed(false);
       break;
     }
+    whole.mutable_kernels()->MergeFrom(part.kernels());
     whole.set_seconds(whole.seconds() + part.seconds());
     if (run.schedule() == v1::Run::NATURAL) {
       whole.add_step_seconds(static_cast<float>(part.seconds()));
@@ -124,6 +126,36 @@ v1::RunResult run_steps(Backend& backend, const v1::Case& request, const v1::Run
     if (pacing) pacing->finish(step);
   }
   return whole;
+}
+
+}  // namespace
+
+v1::RunResult run_steps(Backend& backend, const v1::Case& request, const v1::Run& run,
+                        std::span<std::byte> memory, const OnWait& on_wait) {
+  if (!wire::needs_meter(run)) return run_once(backend, request, run, memory, on_wait);
+  v1::Case shortened = request;
+  shortened.set_steps(std::min(
+      request.steps(), run.purpose() == v1::Run::TRACE ? kMostStepsTraced : kMostStepsSampled));
+  auto told = Clock::now();
+  const Repeat repeat = [&](std::vector<float>& seconds) {
+    const v1::RunResult once = run_once(backend, shortened, run, memory, on_wait);
+    for (const v1::Fault& fault : once.faults()) {
+      if (!fault.tentative()) throw FaultError(fault);
+    }
+    seconds.insert(seconds.end(), once.step_seconds().begin(), once.step_seconds().end());
+    if (request.steps() == 0) seconds.push_back(static_cast<float>(once.seconds()));
+    // Each repeat gets the whole timeout.
+    if (const auto now = Clock::now(); now - told >= kWorthTelling)
+      on_wait(std::chrono::ceil<std::chrono::milliseconds>(now - std::exchange(told, now)));
+  };
+  auto result = attempt<v1::RunResult>([&] {
+    v1::RunResult measured;
+    backend.measure(run, repeat, measured);
+    measured.set_completed(true);
+    return measured;
+  });
+  result.set_worker_lost(!result.completed());
+  return result;
 }
 
 std::optional<std::uint32_t> current_step() {

@@ -23,7 +23,7 @@ Result attempt(const Step& step) {
 }
 
 // Makes one run of a case, step by step, with the arrays in `memory`. `on_wait` hears of the time
-// that a paced run spends waiting.
+// that a paced run spends waiting, and a measured one repeating.
 v1::RunResult run_steps(Backend& backend, const v1::Case& request, const v1::Run& run,
                         std::span<std::byte> memory,
                         const std::function<void(std::chrono::milliseconds)>& on_wait);

@@ -75,8 +75,8 @@ os::Command Project::command(const std::string& program, const Words& arguments)
   return command;
 }
 
-Ran Project::run(const std::string& program, Words arguments) const {
-  arguments.insert(arguments.begin(), {"run", "--json", "results.json"});
+Ran Project::run(const std::string& program, Words arguments, const std::string& verb) const {
+  arguments.insert(arguments.begin(), {verb, "--json", "results.json"});
   fs::remove(path("results.json"));
   const os::Finished finished = os::run(command(program, arguments), 9min);
   EXPECT_EQ(finished.status.signal, 0) << finished.output;
@@ -119,9 +119,9 @@ void OnEachTarget::SetUp() {
   if (on_gpu() && !machine_has_gpu()) GTEST_SKIP() << "this machine has no GPU";
 }
 
-Ran OnEachTarget::sil(Words arguments) const {
+Ran OnEachTarget::sil(Words arguments, const std::string& verb) const {
   arguments.insert(arguments.end(), {"--target", GetParam()});
-  return run("sil", arguments);
+  return run("sil", arguments, verb);
 }
 
 }  // namespace sil::testing

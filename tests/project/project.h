@@ -43,8 +43,9 @@ class Project : public ::testing::Test {
 
   [[nodiscard]] os::Command command(const std::string& program, const Words& arguments) const;
 
-  // `program run ARGUMENTS --json results.json`.
-  [[nodiscard]] Ran run(const std::string& program, Words arguments) const;
+  // `program VERB ARGUMENTS --json results.json`.
+  [[nodiscard]] Ran run(const std::string& program, Words arguments,
+                        const std::string& verb = "run") const;
   [[nodiscard]] Ran read_results(int code, const std::string& output = "") const;
 
   // The processes that were started from this folder and still live, by id, with their names.
@@ -78,7 +79,7 @@ std::string python_with_numpy();
 class OnEachTarget : public Project, public ::testing::WithParamInterface<std::string> {
  protected:
   void SetUp() override;
-  [[nodiscard]] Ran sil(Words arguments = {}) const;
+  [[nodiscard]] Ran sil(Words arguments = {}, const std::string& verb = "run") const;
   [[nodiscard]] static bool on_gpu() { return GetParam() == "gpu"; }
 };
 

@@ -1,0 +1,35 @@
+#include "host/cli/report_command.h"
+
+#include <iostream>
+
+#include "host/cli/command.h"
+#include "host/cli/report_files.h"
+#include "host/report/json_reader.h"
+#include "host/report/text.h"
+#include "host/support/input_error.h"
+#include "target-agent/os/files.h"
+
+namespace sil::cli {
+namespace fs = std::filesystem;
+
+int report_command(RunOptions options) {
+  const std::string& file = options.paths.at(0);
+  const std::vector<RunResult> runs = report::runs_from_json(os::read_file(file), file);
+  const bool is_unasked = (options.html + options.markdown + options.junit + options.trace).empty();
+  if (is_unasked) options.html = fs::path(file).replace_extension(".html").string();
+  for (const std::string& report : {options.html, options.markdown, options.junit, options.trace}) {
+    if (std::error_code missing; fs::equivalent(file, report, missing))
+      throw InputError(report + " holds the results; write the report to another file");
+  }
+  const auto has_timeline = [](const RunResult& run) {
+    return std::any_of(run.tests.begin(), run.tests.end(),
+                       [](const TestResult& test) { return test.timeline.has_value(); });
+  };
+  if (!options.trace.empty() && std::none_of(runs.begin(), runs.end(), has_timeline))
+    throw InputError("--trace: " + file + " has no timeline; give --trace to the run");
+  write_reports_again(options, runs);
+  if (is_unasked) std::cout << "Wrote " << report::printable(options.html) << '\n';
+  return kExitPassed;
+}
+
+}  // namespace sil::cli

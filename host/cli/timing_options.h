@@ -1,0 +1,36 @@
+#pragma once
+
+#include "host/cli/run_options.h"
+#include "host/runner/timing_pass.h"
+
+// What `bench`, --baseline, --trace and --html ask of a run. All of it throws InputError.
+namespace sil::cli {
+
+// A report in the baseline's place would destroy it, even if the run were refused.
+void check_baseline_is_kept(const RunOptions& options);
+
+// For one target.
+class TimingOptions {
+ public:
+  // It reads the baseline, and measures as that was measured, unless the options say otherwise.
+  TimingOptions(const RunOptions& options, const std::string& board,
+                const std::vector<runner::PlannedTest>& tests);
+  TimingOptions(const TimingOptions&) = delete;
+  TimingOptions& operator=(const TimingOptions&) = delete;
+
+  [[nodiscard]] const runner::Measuring& measuring() const { return measuring_; }
+
+  // Spells out all of it that a result depends on. Empty for an ordinary run.
+  [[nodiscard]] std::string settings() const;
+
+ private:
+  void read_baseline(const RunOptions& options, const std::string& board,
+                     const std::vector<runner::PlannedTest>& tests);
+  void follow_baseline(const RunOptions& options, const Method& method);
+
+  std::optional<timing::Baseline> baseline_;
+  std::string baseline_digest_;
+  runner::Measuring measuring_;
+};
+
+}  // namespace sil::cli

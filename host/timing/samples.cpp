@@ -1,0 +1,74 @@
+#include "host/timing/samples.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <set>
+
+#include "proto/data/statistics.h"
+
+namespace sil::timing {
+namespace {
+
+// NVML's "P0" to "P15" change with the load.
+bool is_performance_state(const std::string& mode) {
+  return mode.size() > 1 && mode[0] == 'P' &&
+         mode.find_first_not_of("0123456789", 1) == std::string::npos;
+}
+
+std::span<const float> span_of(const google::protobuf::RepeatedField<float>& seconds) {
+  return {seconds.data(), static_cast<std::size_t>(seconds.size())};
+}
+
+}  // namespace
+
+Estimate estimate_of(std::span<const float> seconds) {
+  // In whole nanoseconds, which spares them their false digits.
+  const auto at = [&](double share) { return std::round(quantile_of(seconds, share) * 1e9) / 1e9; };
+  return {seconds.size(), at(0.5), at(0.75) - at(0.25), at(0.99), at(1), uncertainty_of(seconds)};
+}
+
+std::string power_setting_of(const Conditions& conditions) {
+  std::vector<std::string> parts;
+  if (!conditions.power_mode.empty() && !is_performance_state(conditions.power_mode))
+    parts.push_back(conditions.power_mode);
+  if (conditions.gpu_min_mhz && conditions.gpu_min_mhz == conditions.gpu_max_mhz)
+    parts.push_back(fmt::format("clocks locked at {:.0f} MHz", *conditions.gpu_min_mhz));
+  if (conditions.watts_limit)
+    parts.push_back(fmt::format("{:.0f} W limit", *conditions.watts_limit));
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+Sampled summary_of(const v1::Samples& samples, const Conditions& at_start,
+                   std::span<const Conditions> during) {
+  Sampled sampled{estimate_of(span_of(samples.calls()))};
+  if (!samples.kernels().empty()) sampled.kernels = estimate_of(span_of(samples.kernels()));
+  std::set<std::string> flags;
+  if (samples.was_shared()) {
+    flags.insert("another process used the GPU");
+  } else if (samples.first_mhz() > 0) {
+    const auto [low, high] = std::minmax({samples.first_mhz(), samples.last_mhz()});
+    sampled.gpu_mhz = std::round(low);
+    if (high > 1.02 * low) flags.insert("the GPU's clock changed");
+  }
+  for (const Conditions& conditions : during) {
+    for (const std::string& cause : conditions.throttled_by) flags.insert("throttled by " + cause);
+    if (power_setting_of(conditions) != power_setting_of(at_start))
+      flags.insert("the power mode changed");
+  }
+  if (sampled.call.uncertainty > std::max(0.01 * sampled.call.median, 50e-9))
+    flags.insert(kUnstable);
+  sampled.flags.assign(flags.begin(), flags.end());
+  return sampled;
+}
+
+KernelUse kernel_of(const v1::KernelUse& use, const std::string& name) {
+  return {use.name().empty() ? name : use.name(),
+          use.threads(),
+          use.registers(),
+          use.local_bytes(),
+          use.shared_bytes(),
+          std::round(use.occupancy() * 1e4) / 1e4};
+}
+
+}  // namespace sil::timing

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <span>
+
+#include "host/result/result.h"
+#include "proto/sil/run.pb.h"
+
+namespace sil::timing {
+
+// The flag of a median that is not known to 1%.
+constexpr const char* kUnstable = "unstable";
+
+// There must be a sample.
+Estimate estimate_of(std::span<const float> seconds);
+
+// What the user has set of the GPU's speed, as opposed to what follows the load: "MAXN, clocks
+// locked at 1300 MHz", "700 W limit". Empty if the machine does not tell.
+std::string power_setting_of(const Conditions& conditions);
+
+// `at_start` is of the run, and `during` of these samples.
+Sampled summary_of(const v1::Samples& samples, const Conditions& at_start,
+                   std::span<const Conditions> during);
+
+// `name` stands in where the worker gives none.
+KernelUse kernel_of(const v1::KernelUse& use, const std::string& name);
+
+}  // namespace sil::timing
