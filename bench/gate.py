@@ -19,7 +19,7 @@ from pathlib import Path
 from work_suite import Case, device_of, run_sil, seconds_of, write_suite
 
 CASES = [
-    Case("arithmetic, short", 1 << 16, 2300),
+    Case("arithmetic, short", 1 << 16, 6900),
     Case("memory, about the L2's size", 5 << 20, 0),
     Case("memory", 1 << 23, 0),
     Case("arithmetic, long", 1 << 20, 15_000),

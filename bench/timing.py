@@ -37,7 +37,8 @@ def profiled(cubin: Path, case: Case, is_cold: bool) -> float:
     evictor = torch.zeros(torch.cuda.get_device_properties(0).L2_cache_size, device="cuda")
     scalars = (cupy.int32(0), cupy.int32(case.n), cupy.int32(case.rounds), cupy.float32(0))
     arrays = tuple(cupy.uint64(array.data_ptr()) for array in (x, y, spare))
-    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profile:
+    on_gpu = [torch.profiler.ProfilerActivity.CUDA]
+    with torch.profiler.profile(activities=on_gpu, acc_events=True) as profile:
         for _ in range(WARM_UPS + SAMPLES):
             y.copy_(original)
             if is_cold:

@@ -128,6 +128,7 @@ void TargetRun::accept_target(TargetInfo& target) {
   }
   std::size_t width = 0;
   for (const auto& planned : tests_) width = std::max(width, planned.test.name.size());
+  if (!options_.trace.empty()) terminal_.show_timelines();
   terminal_.start(target, tests_.size(), width);
 }
 

@@ -81,7 +81,7 @@ std::string text_of(const Method& method) {
   std::string text = method.timer == timer::kCupti    ? "by CUPTI"
                      : method.timer == timer::kEvents ? "by events behind a blocking kernel"
                                                       : "by the wall clock";
-  if (!method.is_sampled()) return text + ", one call each";
+  if (!method.is_sampled()) return text + ", from single calls";
   text += fmt::format(", with a {} L2 cache", method.cache);
   if (method.copy_bytes_per_second)
     text += fmt::format("; a copy moves {}/s", bytes_text(*method.copy_bytes_per_second));

@@ -216,7 +216,8 @@ void Terminal::test_finished(const TestResult& test) {
       padded(printable(test.name), name_width_), cases_column(test),
       style.dim(fmt::format("{:>7}", test.resumed ? "resumed" : duration(test.seconds))),
       accuracy.empty() ? "" : "  ", accuracy);
-  std::vector<std::string> lines = timing_lines(test, style);
+  std::vector<std::string> lines;
+  if (shows_timelines_ || test.method.is_sampled()) lines = timing_lines(test, style);
   const bool has_timings = !lines.empty();
   for (std::string& line : details_of(test, style, kDetail)) lines.push_back(std::move(line));
   for (const std::string& line : lines) {

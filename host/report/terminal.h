@@ -24,6 +24,8 @@ class Terminal {
 
   // `name_width` is the length of the longest test name, to align the columns.
   void start(const TargetInfo& target, std::size_t test_count, std::size_t name_width = 24);
+  // Before start(). Otherwise a test's kernels and bottlenecks are shown only with its samples.
+  void show_timelines() { shows_timelines_ = true; }
   // Cheap enough to call for every case. `cases_total` is 0 while the test is being built.
   void progress(std::string_view test_name, std::size_t cases_done, std::size_t cases_total);
   // A line of its own, at any time.
@@ -45,6 +47,7 @@ class Terminal {
   const std::function<Time()> now_;
   Time last_output_;
   std::optional<Time> last_waiting_;
+  bool shows_timelines_ = false;
   bool live_line_shown_ = false;
   // The output ends with an empty line.
   bool spaced_ = false;

@@ -92,11 +92,11 @@ std::vector<std::string> timing_lines(const TestResult& test, const Style& style
   if (!lines.empty()) add("timed", text_of(test.method));
   for (std::size_t i = 0; i < std::min(test.kernels.size(), kMostKernels); ++i) {
     const KernelUse& kernel = test.kernels[i];
-    add("kernel",
-        fmt::format("{}: {} threads, {} registers, {} local, {} shared, {:.0f}% occupancy",
-                    shortened(printable(kernel.name), kLongestName), kernel.threads,
-                    kernel.registers, bytes_text(kernel.local_bytes),
-                    bytes_text(kernel.shared_bytes), 100 * kernel.occupancy));
+    add("kernel", fmt::format("{}: {}, {} registers, {} local, {} shared, {:.0f}% occupancy",
+                              shortened(printable(kernel.name), kLongestName),
+                              counted(kernel.threads, "thread"), kernel.registers,
+                              bytes_text(kernel.local_bytes), bytes_text(kernel.shared_bytes),
+                              100 * kernel.occupancy));
   }
   if (!test.timeline) return lines;
   add("traced",

@@ -92,6 +92,11 @@ void Examination::time() {
     if (!run->completed()) return;
   }
   seconds_ = run->seconds();
+  // A kernel's first launch may also load it.
+  if (subject_.is_on_gpu() && question_.test.kind == suite::Test::Kind::kernel && completed(1) &&
+      job_.results[1].seconds() > 0) {
+    seconds_ = std::min(*seconds_, job_.results[1].seconds());
+  }
   if (!question_.test.steps && !question_.test.deadline) return;
   Timing timing = time_steps(question_.test, question_.planned, question_.inputs, *run, subject_);
   times_ = std::move(timing.times);

@@ -14,7 +14,7 @@ namespace {
 // The inputs of so many bytes of cases are held at once.
 constexpr std::uint64_t kBytesInProcess = std::uint64_t{512} << 20;
 // A single call is confirmed by the fastest of these, since noise only ever adds to it.
-constexpr int kSingleCalls = 5;
+constexpr int kSingleCalls = 4;
 // More would mostly repeat these.
 constexpr std::size_t kMostFindings = 8;
 
@@ -104,7 +104,7 @@ void TimingPass::run(const Group& group, const Cases& cases, const std::vector<v
     const std::vector<Tensors> inputs = group.inputs_of({first, last});
     Subject subject(test_, target_.agent, open, group.convention, target_.description.device(),
                     target_.arena);
-    if (runs[0].purpose() == v1::Run::SAMPLE) note_method(subject.loaded());
+    if (measuring_.samples() && !is_traced) note_method(subject.loaded());
     for (auto planned = first; planned != last; ++planned) {
       for (const v1::Run& each : runs) {
         const target::Job job = subject.run(**planned, inputs[planned - first], {each});
@@ -151,6 +151,7 @@ void TimingPass::sample(const Group& group, const Cases& cases) {
   run(group, cases, {sampling}, [&](CaseResult& judged, const target::Job& job) {
     const v1::Samples& samples = job.results[0].samples();
     if (samples.calls().empty()) throw target::TargetLost("the agent sent no samples");
+    was_shared_ = was_shared_ || samples.was_shared();
     std::vector<Conditions> during;
     during.reserve(job.conditions.size());
     for (const v1::Conditions& told : job.conditions) during.push_back(conditions_of(told));
@@ -163,15 +164,21 @@ void TimingPass::sample(const Group& group, const Cases& cases) {
   });
 }
 
+// Sampling comes first, which raises the GPU's clock and shows whether it is shared.
 void TimingPass::time_singly(const Group& group, const Cases& cases) {
-  const v1::Run timed =
-      run_for(test_.kind == suite::Test::Kind::kernel ? v1::Run::CHECK : v1::Run::TIME);
-  for (const plan::Case* planned : cases) passed_.at(planned->id).result->target_seconds.reset();
-  run(group, cases, std::vector(kSingleCalls, timed),
-      [&](CaseResult& judged, const target::Job& job) {
-        const double seconds = job.results[0].seconds();
-        judged.target_seconds = std::min(judged.target_seconds.value_or(seconds), seconds);
-      });
+  const bool is_kernel = test_.kind == suite::Test::Kind::kernel;
+  std::vector runs(1 + kSingleCalls, run_for(is_kernel ? v1::Run::CHECK : v1::Run::TIME));
+  runs[0] = run_for(v1::Run::SAMPLE);
+  for (std::size_t i = 2; i < runs.size(); i += 2) runs[i].set_placement(v1::Run::BACK);
+  run(group, cases, runs, [&](CaseResult& judged, const target::Job& job) {
+    const v1::RunResult& ran = job.results[0];
+    if (ran.has_samples()) {
+      was_shared_ = was_shared_ || ran.samples().was_shared();
+      judged.target_seconds = INFINITY;
+    } else {
+      judged.target_seconds = std::min(*judged.target_seconds, ran.seconds());
+    }
+  });
 }
 
 void TimingPass::trace() {
@@ -202,7 +209,8 @@ void TimingPass::trace_if_possible() {
   }
 }
 
-void TimingPass::remeasure(const timing::CasePairs& suspects) {
+bool TimingPass::remeasure(const timing::CasePairs& suspects) {
+  was_shared_ = false;
   for (const Group& group : groups_) {
     Cases cases;
     for (const auto& suspect : suspects) {
@@ -215,6 +223,7 @@ void TimingPass::remeasure(const timing::CasePairs& suspects) {
       time_singly(group, cases);
     }
   }
+  return was_shared_;
 }
 
 void TimingPass::hold_against_baseline() {
@@ -241,7 +250,7 @@ void TimingPass::judge_times(const TestResult& before) {
   }
   std::vector<Finding> findings =
       timing::judge_times(timing::passed_in_both(before, result_), method, measuring_.threshold,
-                          [&](const timing::CasePairs& suspects) { remeasure(suspects); });
+                          [&](const timing::CasePairs& suspects) { return remeasure(suspects); });
   if (findings.empty()) return;
   findings[0].hints = timing::changes_between(before, result_);
   findings.resize(std::min(findings.size(), kMostFindings));

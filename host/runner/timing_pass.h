@@ -76,7 +76,7 @@ class TimingPass {
   void note_method(const v1::Loaded& loaded);
   void sample(const Group& group, const Cases& cases);
   void time_singly(const Group& group, const Cases& cases);
-  void remeasure(const timing::CasePairs& suspects);
+  bool remeasure(const timing::CasePairs& suspects);
 
   const suite::Test& test_;
   std::vector<Group> groups_;
@@ -90,6 +90,7 @@ class TimingPass {
     CaseResult* result;
   };
   std::map<std::string, Passed> passed_;
+  bool was_shared_ = false;
 };
 
 }  // namespace sil::runner

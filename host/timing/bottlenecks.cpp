@@ -164,7 +164,8 @@ class Analysis {
              "{} too small to fill the GPU's {} multiprocessors, for {}. The longest is {}, "
              "with {} x {} threads.",
              count == 1 ? "1 launch is" : fmt::format("{} launches are", count),
-             recorded_.multiprocessors(), share_text(seconds), longest->name(), longest->blocks(),
+             recorded_.multiprocessors(), share_text(seconds),
+             longest->name().substr(0, longest->name().find_first_of("(<")), longest->blocks(),
              longest->threads()),
          seconds});
   }

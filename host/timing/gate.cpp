@@ -21,7 +21,6 @@ struct Floor {
 
 Floor floor_of(const std::string& timer, bool is_sampled) {
   if (timer == timer::kWallClock) return is_sampled ? Floor{0.15, 5e-6} : Floor{0.5, 50e-6};
-  if (!is_sampled) return {0.05, 1.5e-6};
   return {0.005, timer == timer::kCupti ? 0.15e-6 : 0.3e-6};
 }
 
@@ -38,7 +37,8 @@ std::vector<std::string> excuses_for(const Slowdown& slowdown, const Sampled& be
                                      const Sampled& now, double threshold) {
   std::vector<std::string> excuses;
   for (const std::string& flag : now.flags) {
-    if (flag != kUnstable && std::count(before.flags.begin(), before.flags.end(), flag) == 0)
+    if (flag != kUnstable && flag != kShared &&
+        std::count(before.flags.begin(), before.flags.end(), flag) == 0)
       excuses.push_back(flag);
   }
   if (!before.gpu_mhz || !now.gpu_mhz || *now.gpu_mhz >= 0.995 * *before.gpu_mhz) return excuses;
@@ -51,7 +51,7 @@ std::vector<std::string> excuses_for(const Slowdown& slowdown, const Sampled& be
 }
 
 Finding finding_for(const Slowdown& slowdown, const CaseResult& before, const CaseResult& now,
-                    double threshold) {
+                    double threshold, bool was_shared) {
   Finding finding{.kind = FindingKind::slower, .case_id = now.id};
   finding.message = fmt::format(
       "{} {}, against {} in the baseline: {:.1f}% slower, confirmed in {} fresh processes "
@@ -59,8 +59,10 @@ Finding finding_for(const Slowdown& slowdown, const CaseResult& before, const Ca
       slowdown.is_of_kernels ? "its kernels take" : "it takes", time_text(slowdown.now),
       time_text(slowdown.before), 100 * (slowdown.now / slowdown.before - 1), kConfirmations,
       100 * threshold, time_text(slowdown.noise));
-  if (!before.sampled || !now.sampled) return finding;
-  const auto excuses = excuses_for(slowdown, *before.sampled, *now.sampled, threshold);
+  std::vector<std::string> excuses;
+  if (before.sampled && now.sampled)
+    excuses = excuses_for(slowdown, *before.sampled, *now.sampled, threshold);
+  if (was_shared) excuses.emplace_back(kShared);
   if (excuses.empty()) return finding;
   finding.kind = FindingKind::inconclusive;
   finding.message +=
@@ -98,14 +100,15 @@ std::vector<Finding> judge_times(CasePairs cases, const Method& method, double t
   const auto slowdown_in = [&](const CasePairs::value_type& pair) {
     return slowdown_of(*pair.first, *pair.second, method, threshold);
   };
+  bool was_shared = false;
   for (int round = 0; round <= kConfirmations && !cases.empty(); ++round) {
-    if (round > 0) remeasure(cases);
+    if (round > 0) was_shared = remeasure(cases) || was_shared;
     std::erase_if(cases, [&](const auto& pair) { return !slowdown_in(pair); });
   }
   std::multimap<std::pair<Verdict, double>, Finding, std::greater<>> by_gravity;
   for (const auto& pair : cases) {
     const Slowdown slowdown = *slowdown_in(pair);
-    Finding finding = finding_for(slowdown, *pair.first, *pair.second, threshold);
+    Finding finding = finding_for(slowdown, *pair.first, *pair.second, threshold, was_shared);
     pair.second->verdict = verdict_of(finding.kind);
     by_gravity.emplace(std::pair(pair.second->verdict, slowdown.now - slowdown.before),
                        std::move(finding));

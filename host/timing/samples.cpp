@@ -45,7 +45,7 @@ Sampled summary_of(const v1::Samples& samples, const Conditions& at_start,
   if (!samples.kernels().empty()) sampled.kernels = estimate_of(span_of(samples.kernels()));
   std::set<std::string> flags;
   if (samples.was_shared()) {
-    flags.insert("another process used the GPU");
+    flags.insert(kShared);
   } else if (samples.first_mhz() > 0) {
     const auto [low, high] = std::minmax({samples.first_mhz(), samples.last_mhz()});
     sampled.gpu_mhz = std::round(low);

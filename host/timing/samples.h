@@ -7,8 +7,9 @@
 
 namespace sil::timing {
 
-// The flag of a median that is not known to 1%.
+// Flags. The first is of a median that is not known to 1%.
 constexpr const char* kUnstable = "unstable";
+constexpr const char* kShared = "another process used the GPU";
 
 // There must be a sample.
 Estimate estimate_of(std::span<const float> seconds);

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "target-agent/cuda/cupti_records.h"
+#include "target-agent/cuda/driver.h"
 
 namespace sil::cuda::cupti {
 namespace {
@@ -25,6 +26,11 @@ struct Ends {
   const void* from;
 };
 
+struct Compiled {
+  int registers = 0;
+  int local_bytes = 0;
+};
+
 // CUPTI calls back from any thread, and with no argument of ours.
 struct State {
   void* library = nullptr;
@@ -36,6 +42,8 @@ struct State {
   std::map<std::uint32_t, Span> open_ranges;
   // By correlation.
   std::map<std::uint32_t, Ends> copies;
+  // By the kernel's name.
+  std::map<std::string, Compiled, std::less<>> kernels;
 };
 
 // Never destroyed, since CUPTI may call back while the process ends.
@@ -78,6 +86,10 @@ Record record_of(const KernelRecord& raw) {
   record.span.set_threads(raw.block[0] * raw.block[1] * raw.block[2]);
   record.registers = raw.registers;
   record.local_bytes = raw.local_bytes;
+  if (const auto known = state().kernels.find(record.span.name()); known != state().kernels.end()) {
+    record.registers = known->second.registers;
+    record.local_bytes = known->second.local_bytes;
+  }
   record.shared_bytes = raw.static_shared + raw.dynamic_shared;
   return record;
 }
@@ -156,14 +168,36 @@ void take_buffer(void* /*context*/, std::uint32_t /*stream*/, std::uint8_t* buff
   std::free(buffer);
 }
 
-// The records of copies lack addresses. These calls all start with the two.
-void on_runtime_call(void* /*ours*/, int /*domain*/, std::uint32_t /*function*/,
-                     const CallbackData* data) {
+// A kernel's record has what the driver reserved for it, rather than what the compiler asked for.
+void note_kernel(const char* name, Kernel handle) {
+  if (const std::scoped_lock lock(state().mutex); name == nullptr || state().kernels.contains(name))
+    return;
+  const auto ask = [&](int& value, KernelAttribute which) {
+    // From CUDA 12 on, the runtime launches by a handle of another kind.
+    return driver().cuFuncGetAttribute(&value, which, handle) == kSuccess ||
+           (driver().cuKernelGetAttribute != nullptr &&
+            driver().cuKernelGetAttribute(&value, which, handle, 0) == kSuccess);
+  };
+  Compiled compiled;
+  if (!ask(compiled.registers, kKernelRegisters) || !ask(compiled.local_bytes, kKernelLocalBytes))
+    return;
+  const std::scoped_lock lock(state().mutex);
+  state().kernels.emplace(name, compiled);
+}
+
+// For what the records lack. The parameters that are read here are each call's first two.
+void on_call(void* /*ours*/, int /*domain*/, std::uint32_t /*function*/, const CallbackData* data) {
   const std::string_view spelled = data->name;
   const std::string_view name = spelled.substr(0, spelled.find('_'));
-  if (data->is_exit != 0 || (name != "cudaMemcpy" && name != "cudaMemcpyAsync")) return;
-  const std::scoped_lock lock(state().mutex);
-  state().copies[data->correlation] = *static_cast<const Ends*>(data->parameters);
+  if (data->is_exit != 0) {
+    const auto* handles = static_cast<const Kernel*>(data->parameters);
+    if (name == "cuLaunchKernel" || name == "cuLaunchCooperativeKernel")
+      note_kernel(data->symbol, handles[0]);
+    if (name == "cuLaunchKernelEx") note_kernel(data->symbol, handles[1]);
+  } else if (name == "cudaMemcpy" || name == "cudaMemcpyAsync") {
+    const std::scoped_lock lock(state().mutex);
+    state().copies[data->correlation] = *static_cast<const Ends*>(data->parameters);
+  }
 }
 
 }  // namespace
@@ -171,6 +205,8 @@ void on_runtime_call(void* /*ours*/, int /*domain*/, std::uint32_t /*function*/,
 void open(const std::string& path) {
   state().library = ::dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (state().library == nullptr) throw Unavailable(::dlerror());
+  constexpr int kSystemThreadIds = 1;
+  call("cuptiSetThreadIdType", kSystemThreadIds);
   call("cuptiActivityRegisterCallbacks", give_buffer, take_buffer);
   ::setenv("NVTX_INJECTION64_PATH", path.c_str(), 1);
 }
@@ -179,8 +215,9 @@ void start(Detail detail) {
   std::vector<ActivityKind> kinds = {kKernel};
   if (detail == Detail::everything) {
     kinds.insert(kinds.end(), {kCopy, kFill, kRuntimeCall, kDriverCall, kMarker});
-    call("cuptiSubscribe", &state().subscriber, on_runtime_call, static_cast<void*>(nullptr));
-    call("cuptiEnableDomain", 1U, state().subscriber, kRuntimeDomain);
+    call("cuptiSubscribe", &state().subscriber, on_call, static_cast<void*>(nullptr));
+    for (const Domain domain : {kRuntimeDomain, kDriverDomain})
+      call("cuptiEnableDomain", 1U, state().subscriber, domain);
   }
   for (const ActivityKind kind : kinds) {
     call("cuptiActivityEnable", kind);

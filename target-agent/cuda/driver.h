@@ -122,10 +122,11 @@ struct Access {
   X(cuMemUnmap, "", Address, std::size_t)                                                     \
   X(cuMemSetAccess, "", Address, std::size_t, const Access*, std::size_t)
 
-// These came with CUDA 12.4, and are null before that.
+// These came with CUDA 12.0 or 12.4, and are null before that.
 #define SIL_NEWER_DRIVER_FUNCTIONS(X)                          \
   X(cuModuleGetFunctionCount, "", unsigned*, Module)           \
   X(cuModuleEnumerateFunctions, "", Kernel*, unsigned, Module) \
+  X(cuKernelGetAttribute, "", int*, int, Kernel, int)          \
   X(cuFuncGetName, "", const char**, Kernel)                   \
   X(cuFuncGetParamInfo, "", Kernel, std::size_t, std::size_t*, std::size_t*)
 

@@ -32,9 +32,9 @@ struct Gpu {
       std::optional<PlainArray>& array = plain_arrays[index];
       if (operand.carries_over) return array->address();
       if (array && !is_plain) {
-        array->restore(operand, transfers.stream());
+        array->restore(operand);
       } else {
-        array.emplace(operand, transfers.stream());
+        array.emplace(operand, pinned, transfers.stream());
       }
       return array->address();
     }

@@ -40,7 +40,10 @@ class KernelSubject : public Subject {
       gpu_.kernels.poison_shared_memory(worker::leftover_poison(call.run), transfers.stream());
     }
 
-    const bool is_timed = call.run.schedule() == v1::Run::NATURAL && !gpu_.is_plain;
+    // No schedule disturbs a lone kernel, so a second run gives a second reading.
+    const bool is_second =
+        call.run.schedule() == v1::Run::REVERSED && call.is_first && call.is_last;
+    const bool is_timed = (call.run.schedule() == v1::Run::NATURAL || is_second) && !gpu_.is_plain;
     if (is_timed) gpu_.stopwatch.start();
     const Status status = launch(call.launch, arguments.data());
     if (is_timed) gpu_.stopwatch.stop();

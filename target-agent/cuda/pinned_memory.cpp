@@ -22,6 +22,10 @@ void PinnedMemory::use(std::span<std::byte> memory) {
   memory_ = memory;
 }
 
+std::size_t PinnedMemory::bytes_in_granule(std::span<const std::byte> range) const {
+  return std::min(range.size(), kGranule - (range.data() - memory_.data()) % kGranule);
+}
+
 PinnedMemory::Piece PinnedMemory::first_piece(std::span<const std::byte> range) {
   static const bool can_register = !is_turned_off("host-register");
   const std::size_t offset = range.data() - memory_.data();
@@ -32,8 +36,7 @@ PinnedMemory::Piece PinnedMemory::first_piece(std::span<const std::byte> range) 
     check(driver().cuMemHostGetDevicePointer(&granule->second, memory_.data() + start, 0),
           "map shared memory");
   }
-  return {std::min(range.size(), start + kGranule - offset),
-          granule->second == 0 ? 0 : granule->second + (offset - start)};
+  return {bytes_in_granule(range), granule->second == 0 ? 0 : granule->second + (offset - start)};
 }
 
 }  // namespace sil::cuda

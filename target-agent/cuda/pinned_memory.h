@@ -24,6 +24,8 @@ class PinnedMemory {
 
   // The start of `range`, up to the end of its granule.
   Piece first_piece(std::span<const std::byte> range);
+  // Its length alone, which registers nothing.
+  [[nodiscard]] std::size_t bytes_in_granule(std::span<const std::byte> range) const;
 
  private:
   std::span<std::byte> memory_;

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "target-agent/cuda/driver.h"
+#include "target-agent/cuda/pinned_memory.h"
 #include "target-agent/worker/backend.h"
 
 namespace sil::cuda {
@@ -29,28 +29,32 @@ class DeviceMemory {
 // are queued on `stream`. Throws std::bad_alloc.
 class PlainArray {
  public:
-  PlainArray(const worker::Operand& operand, Stream stream) : memory_(operand.bytes) {
-    upload(operand, memory_, stream);
+  PlainArray(const worker::Operand& operand, const PinnedMemory& pinned, Stream stream)
+      : pinned_(pinned), stream_(stream), memory_(operand.bytes) {
+    upload(operand.input, address());
   }
 
   // Gives it the operand's input for another call of the same case.
-  void restore(const worker::Operand& operand, Stream stream) {
-    if (operand.argument.per_step()) return upload(operand, memory_, stream);
+  void restore(const worker::Operand& operand) {
+    if (operand.argument.per_step()) return upload(operand.input, address());
     if (operand.role() != v1::Argument::INOUT || operand.bytes == 0) return;
-    if (!original_) upload(operand, original_.emplace(operand.bytes), stream);
-    check(driver().cuMemcpyDtoDAsync(address(), original_->address(), operand.bytes, stream),
+    if (!original_) upload(operand.input, original_.emplace(operand.bytes).address());
+    check(driver().cuMemcpyDtoDAsync(address(), original_->address(), operand.bytes, stream_),
           "restore an array");
   }
 
   [[nodiscard]] Address address() const { return memory_.address(); }
 
  private:
-  static void upload(const worker::Operand& operand, const DeviceMemory& to, Stream stream) {
-    if (operand.input.empty()) return;
-    check(driver().cuMemcpyHtoDAsync(to.address(), operand.input.data(), operand.bytes, stream),
-          "upload an array");
+  void upload(std::span<const std::byte> from, Address to) const {
+    for (std::size_t done = 0, bytes = 0; done < from.size(); done += bytes) {
+      bytes = pinned_.bytes_in_granule(from.subspan(done));
+      check(driver().cuMemcpyHtoDAsync(to + done, &from[done], bytes, stream_), "upload an array");
+    }
   }
 
+  const PinnedMemory& pinned_;
+  Stream stream_;
   DeviceMemory memory_;
   std::optional<DeviceMemory> original_;
 };

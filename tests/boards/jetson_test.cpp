@@ -13,7 +13,8 @@ using ::testing::HasSubstr;
 Json without_nulls(const Json& conditions) {
   Json known;
   for (const auto& member : conditions.items()) {
-    if (!member.value().is_null()) known[member.key()] = member.value();
+    if (!member.value().is_null() && member.value() != Json::array())
+      known[member.key()] = member.value();
   }
   return known;
 }

@@ -40,6 +40,17 @@ plant_crashes = { params = { crash_at = -2 } }
   EXPECT_THAT(ran.message("plant_crashes", "reference-error"), HasSubstr("at step 2"));
 }
 
+TEST_P(JobsOnABoard, ALoopIsBenchmarkedThereAndHeldAgainstItsBaseline) {
+  const Words loop = {"--board", "lab", (source_root() / "kernels/closed_loop").string()};
+  const Ran first = run("pil", loop, "bench");
+  ASSERT_EQ(first.code, 0) << first.output;
+  EXPECT_GE(first.test("arm").at("cases").at(0).at("timing").at("call").at("samples"), 100);
+  write("base.json", first.results.dump());
+  const Ran second = pil({loop.back(), "--baseline", "base.json", "--threshold", "100"});
+  EXPECT_EQ(second.code, 0);
+  EXPECT_THAT(second.output, HasSubstr("2 of 2 cases compared"));
+}
+
 TEST_P(JobsOnABoard, DataAndLibrariesCrossTheLinkOnce) {
   constexpr std::size_t kRows = 200'000;
   std::string log = "x\n";

@@ -1,4 +1,6 @@
 // `sil bench` and --baseline. Planted slowdowns are gross, so that no test rests on a fine timing.
+#include <boost/algorithm/string/replace.hpp>
+
 #include "tests/project/project.h"
 
 namespace sil::testing {
@@ -136,6 +138,9 @@ TEST_P(Timing, AnErrorThatGrewIsShownAndStillPasses) {
 }
 
 TEST_P(Timing, OnlyTimesOnAGpuAreJudged) {
+  // Arrays that span several granules of pinned memory are uploaded piece by piece.
+  if (on_gpu())
+    write("sil.toml", boost::replace_first_copy(std::string(kSuite), "1000]", "3000000, 5000000]"));
   for (const char* verb : {"run", "bench"}) {
     Json baseline = make_baseline(verb, {"--filter", "kernel"});
     for (Json& each : baseline["tests"][0]["cases"]) {
@@ -219,10 +224,11 @@ void probe(int* y) {
 
 TEST_P(GpuTiming, ResourcesAreThoseThatCudaTells) {
   write("k.cu", R"(#include <cstdio>
-__global__ void __launch_bounds__(1024, 2) spills(int* y) {
-  volatile int stack[40];
-  for (int i = 0; i < 40; ++i) stack[i] = i;
-  *y = stack[7 + threadIdx.x / 1024];
+__global__ void spills(int* y) {
+  int stack[40];
+  for (int i = 0; i < 40; ++i) stack[i] = 7 + blockIdx.x * i * i;
+  for (int i = 0; i <= blockIdx.y; ++i) stack[(threadIdx.x + i) % 40] += blockIdx.z;
+  *y = stack[threadIdx.x / 32];
 }
 __global__ void tiles(int* y) {
   __shared__ volatile int tile[5000];

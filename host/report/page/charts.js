@@ -3,7 +3,7 @@
 const CHART = { width: 520, height: 200, left: 66, right: 30, top: 10, bottom: 24 };
 
 function ticksBetween(low, high, axis) {
-  const rough = (high - low) / 4;
+  const rough = (high - low) / 6;
   const power = 10 ** Math.floor(Math.log10(rough));
   let step = [1, 2, 5, 10].map((factor) => factor * power).find((each) => each >= rough);
   if (axis.log || axis.whole) step = Math.max(1, Math.round(step));

@@ -57,7 +57,7 @@ function mapFigure(map) {
       svg("rect", { x: run.index, y, width: run[0].length, height: 1, opacity: 0.4 + run[1] / 15 })));
   const shape = (map.shape ?? []).map((length) => `[${length}]`).join("");
   const isStrip = cells.length === 1;
-  const cell = isStrip ? counted(map.cell_columns, "element") : `${map.cell_rows} × ${map.cell_columns} elements`;
+  const cell = map.cell_rows === 1 ? counted(map.cell_columns, "element") : `${map.cell_rows} × ${map.cell_columns} elements`;
   return html("figure",
     html("h2", `Where ${map.arg}${shape} is wrong`),
     svg("svg", {
@@ -77,7 +77,8 @@ function gotAgainstWant(map) {
   const index = (i) => map.first + i;
   return chart({
     title: `Got against want, in ${map.arg}`,
-    caption: "By flat index, around the first wrong element. A red dot is not finite.",
+    caption: "By flat index, around the first wrong element." +
+      (map.got?.some((value) => typeof value === "string") ? " A red dot is not finite." : ""),
     xAxis: { whole: true, text: String },
     yAxis: {},
     series: [lineOf("got", "got", map.got, index), lineOf("want", "want", map.want, index)],

@@ -55,9 +55,35 @@ inline RunResult example_run() {
   return run;
 }
 
+// The example, with all that `sil bench --baseline` and a failure add.
+inline RunResult measured_run() {
+  RunResult run = example_run();
+  run.baseline = "base.json";
+  run.target.checks = {"canaries", "poison"};
+  run.target.conditions = {.power_mode = "MAXN", .throttled_by = {"temperature"}};
+  TestResult& passed = run.tests[0];
+  passed.method = {timer::kCupti, "warm", "", 1e12};
+  passed.kernels = {{"saxpy", 256, 10, 40, 1024, 0.5}};
+  passed.timeline = {"3f9a1c-7",
+                     {{"function", "saxpy", "CPU thread 1", 0, 9e-6, ""},
+                      {"kernel", "axpy", "GPU stream 1", 2e-6, 5e-6, "1 x 256 threads"}},
+                     false,
+                     {{"small-launches", "1 launch is too small.", 5e-6}}};
+  passed.signals = {{"3f9a1c-7", "u[0]", {0, 1, 2}, {1, 2, 4}, {1, 2, 3}}};
+  CaseResult& timed = passed.cases[0];
+  timed.bytes = 2'000'000;
+  timed.sampled = {{100, 20e-6, 1e-6, 25e-6, 30e-6, 1e-8}, Estimate{50, 15e-6}, 1980, {"unstable"}};
+  timed.before = {16e-6, 15e-6, 0.01};
+  timed.steps = {{1e-6F, 2e-6F, 1e-6F}, 1e-5};
+  TestResult& failed = run.tests[1];
+  failed.sources = {{"scan.cu", 11, {"if (i < n)", "  y[i] = 0;"}}};
+  failed.maps = {{"3f9a1c-257", "y", {257, 2}, 2, 2, 129, 1, {"10", "01"}, 4, {1, NAN}, {1, 2}}};
+  return run;
+}
+
 // The example, with `text` wherever a user's bytes can be.
 inline RunResult run_with_text(const std::string& text) {
-  RunResult run = example_run();
+  RunResult run = measured_run();
   run.complete = false;
   run.problem = run.target.name = run.target.board = text;
   TestResult& test = run.tests[1];
@@ -68,6 +94,11 @@ inline RunResult run_with_text(const std::string& text) {
   test.cases[1].printed = text;
   test.cases[1].params = {{text, text}};
   test.cases[1].inputs = {{text, text}};
+  run.baseline = test.sources[0].file = test.sources[0].lines[0] = test.maps[0].argument = text;
+  TestResult& timed = run.tests[0];
+  timed.method.no_cupti = timed.kernels[0].name = timed.signals[0].name = text;
+  timed.timeline->spans[1].name = timed.timeline->bottlenecks[0].message = text;
+  timed.cases[0].sampled->flags = {text};
   return run;
 }
 

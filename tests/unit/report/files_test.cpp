@@ -4,8 +4,11 @@
 #include <pugixml.hpp>
 #include <random>
 
+#include "host/report/html.h"
 #include "host/report/json.h"
 #include "host/report/junit.h"
+#include "host/report/markdown.h"
+#include "host/report/trace.h"
 #include "tests/unit/report/example_run.h"
 
 namespace sil::report {
@@ -13,6 +16,7 @@ namespace {
 
 using nlohmann::json;
 using sil::testing::example_run;
+using sil::testing::measured_run;
 using sil::testing::run_with_text;
 using ::testing::HasSubstr;
 
@@ -41,6 +45,7 @@ TEST(Json, HasTheFixedFields) {
             json::parse(R"json({"id": "3f9a1c-7", "params": {"n": 7, "a": 2.5},
     "inputs": {"x": "normal(0, 1)"}, "verdict": "pass", "inconclusive": false,
     "from_shrinking": false, "printed": "", "steps": null,
+    "bytes": 0, "timing": null, "baseline": null,
     "target_seconds": 1e-5, "reference_seconds": null,
     "outputs": [{"name": "y", "method": "derived", "ratio": 0.03, "resolution": 2e-6,
                  "worst": {"index": [3], "got": 1, "want": 1, "allowance": 1e-5}}]})json"));
@@ -75,6 +80,29 @@ TEST(Junit, AnIncompleteOrEmptyRunIsNotGreen) {
   EXPECT_EQ(query(to_junit(RunResult()), "//error/@message"), "no test ran");
 }
 
+TEST(Markdown, SumsUpWithTheFailuresFirst) {
+  const std::string text = to_markdown(std::array{measured_run()});
+  EXPECT_THAT(text, ::testing::StartsWith("### silpil: 1 failed, 1 error, 1 passed, 1 skipped"));
+  EXPECT_THAT(text, HasSubstr("- **fail** `scan` in `a/sil.toml:9`\n"
+                              "  - mismatch: `2 of 514 elements are wrong`\n"
+                              "  - repeat: `sil run a/sil.toml --filter scan --case 3f9a1c-257`\n"
+                              "- **error** `broken`"));
+  EXPECT_THAT(text, HasSubstr("| `saxpy` | `3f9a1c-7` | 20.0 us | 5.0% | 25.0 us | 30.0 us | "
+                              "100 GB/s  10% | 15.0 us | +25.0% | `cupti warm` | `unstable` |"));
+}
+
+TEST(Markdown, KeepsUsersTextInCodeAndFitsAComment) {
+  RunResult run = measured_run();
+  run.tests[0].name = "a|b";
+  run.tests[1].name = "`` @all <img>\n# x`";
+  EXPECT_THAT(to_markdown({&run, 1}),
+              ::testing::AllOf(HasSubstr("- **fail** ``` `` @all <img>\\x0a# x` ``` in"),
+                               HasSubstr("| `a\\x7cb` |")));
+  run = run_with_text(std::string(100'000, '`'));
+  run.tests.resize(5000, example_run().tests[1]);
+  EXPECT_LT(to_markdown(std::vector(8, run)).size(), 65'536);
+}
+
 TEST(Reports, MarkupStaysText) {
   const std::string text = "]]></failure><a b=\"&amp;\xC3\xA9";
   EXPECT_EQ(query(to_junit(run_with_text(text)), "//failure/../@name"), text);
@@ -83,11 +111,16 @@ TEST(Reports, MarkupStaysText) {
 
 TEST(Reports, SurviveAnyBytes) {
   std::mt19937 random(1);
-  for (int i = 0; i < 200; ++i) {
+  for (int i = 0; i < 100; ++i) {
     std::string text = "\xEF\xBF\xBF\xED\xA0\x80";
     for (int j = 0; j < 30; ++j) text += static_cast<char>(random());
     const RunResult run = run_with_text(text);
     EXPECT_TRUE(json::accept(to_json(run)));
+    EXPECT_TRUE(json::accept(to_trace({&run, 1})));
+    for (const std::string& page : {to_markdown({&run, 1}), to_html({&run, 1})}) {
+      EXPECT_NO_THROW(static_cast<void>(json(page).dump()));
+      EXPECT_THAT(page, ::testing::Not(HasSubstr("\x1b")));
+    }
     const std::string xml = to_junit(run);
     EXPECT_EQ(query(xml, "count(//testcase)"), "5");
     // The XML parser is lenient about characters, and this refuses invalid UTF-8.

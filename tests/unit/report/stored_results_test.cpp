@@ -1,12 +1,14 @@
-// Results that are read again, by --resume and by `sil compare`.
+// Results that are read again, by --resume, --baseline, `sil compare` and `sil report`.
 #include <gmock/gmock.h>
 
 #include <nlohmann/json.hpp>
 #include <random>
 
 #include "host/report/comparison.h"
+#include "host/report/html.h"
 #include "host/report/json.h"
 #include "host/report/json_reader.h"
+#include "host/report/markdown.h"
 #include "host/support/input_error.h"
 #include "tests/unit/report/example_run.h"
 
@@ -20,7 +22,8 @@ using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;
 
 std::vector<RunResult> two_boards() {
-  std::vector<RunResult> runs = {example_run(), example_run()};
+  std::vector<RunResult> runs = {sil::testing::measured_run(), example_run()};
+  runs[1].baseline = runs[0].baseline;
   runs[0].target.board = "a";
   runs[0].target.conditions = {.model = "Nano", .gpu_mhz = 76.8, .rails = {{"IN", 2.5}}};
   runs[0].tests[0].fingerprint = "f";
@@ -49,9 +52,10 @@ TEST(StoredResults, NeedOnlyTheFieldsThatFormatOneBeganWith) {
 }
 
 TEST(StoredResults, AnythingElseIsRefusedWithItsCause) {
+  const std::string whole = to_json(example_run());
   for (const auto& wrong : std::vector<std::pair<std::string, std::string>>{
            {"", "r.json: cannot read"},
-           {to_json(example_run()).substr(0, 500), "unexpected end"},
+           {whole.substr(0, whole.find('\n', 500)), "unexpected end"},
            {"[]", "not the results of a run"},
            {R"({"format": 2, "tests": []})", "its format is 2"},
            {std::string(100000, '['), "nested too deeply"}}) {
@@ -68,7 +72,7 @@ TEST(StoredResults, AnyValueInAnyPlaceIsReadOrRefused) {
                                     json::object()};
   std::mt19937 random(5);
   int read = 0;
-  for (int trial = 0; trial < 600; ++trial) {
+  for (int trial = 0; trial < 400; ++trial) {
     json::json_pointer place(std::next(leaves.begin(), random() % leaves.size()).key());
     while (!place.empty() && random() % 3 == 0) place.pop_back();
     json damaged = whole;
@@ -77,6 +81,8 @@ TEST(StoredResults, AnyValueInAnyPlaceIsReadOrRefused) {
       const auto runs = runs_from_json(damaged.dump(), "r.json");
       EXPECT_THAT(compare_runs(runs.front(), "a", runs.back(), "b").text,
                   HasSubstr("Verdicts differ"));
+      EXPECT_THAT(to_html(runs), HasSubstr("</html>"));
+      EXPECT_THAT(to_markdown(runs), HasSubstr("### silpil"));
       ++read;
     } catch (const InputError& refusal) {
       EXPECT_THAT(refusal.what(), HasSubstr("r.json: "));

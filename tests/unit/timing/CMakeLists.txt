@@ -1,0 +1,1 @@
+silpil_test(timing_test sil_timing)
