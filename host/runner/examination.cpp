@@ -16,6 +16,7 @@ namespace sil::runner {
 namespace {
 
 constexpr std::size_t kFlushRun = Subject::kFlushRun;
+constexpr double kWorthTimingTwice = 10e-3;
 
 // What an array that is less aligned than from cudaMalloc can cause.
 bool may_be_due_to_alignment(const v1::Fault& fault) {
@@ -83,22 +84,26 @@ void Examination::examine() {
 
 void Examination::time() {
   if (!completed(0)) return;
-  const v1::RunResult* run = job_.results.data();
   target::Job unchecked;
-  if (findings_.empty() && !subject_.is_timed_by_run_0()) {
-    unchecked = subject_.run(question_.planned, question_.inputs, {subject_.timed_run()});
-    run = unchecked.results.data();
-    for (const v1::Fault& fault : run->faults()) add(target::finding_from(fault));
-    if (!run->completed()) return;
+  const bool is_apart = findings_.empty() && !subject_.is_timed_by_run_0();
+  if (is_apart) {
+    const std::size_t runs = job_.results[0].seconds() < kWorthTimingTwice ? 2 : 1;
+    unchecked =
+        subject_.run(question_.planned, question_.inputs, std::vector(runs, subject_.timed_run()));
+    for (const v1::RunResult& run : unchecked.results) {
+      for (const v1::Fault& fault : run.faults()) add(target::finding_from(fault));
+    }
+    if (!unchecked.results[0].completed()) return;
   }
-  seconds_ = run->seconds();
-  // A kernel's first launch may also load it.
-  if (subject_.is_on_gpu() && question_.test.kind == suite::Test::Kind::kernel && completed(1) &&
-      job_.results[1].seconds() > 0) {
-    seconds_ = std::min(*seconds_, job_.results[1].seconds());
-  }
+  const std::vector<v1::RunResult>& runs = is_apart ? unchecked.results : job_.results;
+  seconds_ = runs[0].seconds();
+  // A first call may also load code. A kernel's second run is timed where nothing disturbs it.
+  const bool is_kernel = subject_.is_on_gpu() && question_.test.kind == suite::Test::Kind::kernel;
+  if ((is_apart || is_kernel) && runs.size() > 1 && runs[1].seconds() > 0)
+    seconds_ = std::min(*seconds_, runs[1].seconds());
   if (!question_.test.steps && !question_.test.deadline) return;
-  Timing timing = time_steps(question_.test, question_.planned, question_.inputs, *run, subject_);
+  Timing timing =
+      time_steps(question_.test, question_.planned, question_.inputs, runs[0], subject_);
   times_ = std::move(timing.times);
   note_ = std::move(timing.note);
   if (timing.late) add(*std::move(timing.late));

@@ -57,13 +57,13 @@ const char* timer_for(const suite::Test& test, const v1::Device& device) {
 
 TimingPass::TimingPass(const suite::Test& test, std::vector<Group> groups, Target target,
                        const Measuring& measuring, TestResult& result,
-                       std::function<void()> on_case)
+                       std::function<void()> on_sampled)
     : test_(test),
       groups_(std::move(groups)),
       target_(target),
       measuring_(measuring),
       result_(result),
-      on_case_(std::move(on_case)) {
+      on_sampled_(std::move(on_sampled)) {
   for (CaseResult& each : result.cases) {
     if (each.verdict == Verdict::pass) passed_[each.id].result = &each;
   }
@@ -91,12 +91,10 @@ void TimingPass::run() {
   }
 }
 
-void TimingPass::run(const Group& group, const Cases& cases, const std::vector<v1::Run>& runs,
-                     const OnResult& on_result) {
-  const bool is_traced = runs[0].purpose() == v1::Run::TRACE;
+void TimingPass::run(const Group& group, const Cases& cases, Pass pass, const OnCase& on_case) {
   v1::Open open = group.open;
-  open.mutable_meter()->set_without_cupti(!is_traced &&
-                                          (measuring_.without_cupti || !measuring_.samples()));
+  open.mutable_meter()->set_without_cupti(pass == Pass::single_calls ||
+                                          (pass == Pass::samples && measuring_.without_cupti));
   for (auto first = cases.begin(), last = first; first != cases.end(); first = last) {
     std::uint64_t bytes = (*last++)->total_bytes;
     while (last != cases.end() && (bytes += (*last)->total_bytes) <= kBytesInProcess) ++last;
@@ -104,18 +102,18 @@ void TimingPass::run(const Group& group, const Cases& cases, const std::vector<v
     const std::vector<Tensors> inputs = group.inputs_of({first, last});
     Subject subject(test_, target_.agent, open, group.convention, target_.description.device(),
                     target_.arena);
-    if (measuring_.samples() && !is_traced) note_method(subject.loaded());
+    if (pass == Pass::samples) note_method(subject.loaded());
     for (auto planned = first; planned != last; ++planned) {
-      for (const v1::Run& each : runs) {
-        const target::Job job = subject.run(**planned, inputs[planned - first], {each});
+      on_case(*passed_.at((*planned)->id).result, [&](const v1::Run& conditions) {
+        target::Job job = subject.run(**planned, inputs[planned - first], {conditions});
         for (const v1::Fault& fault : job.results[0].faults()) {
           if (fault.tentative()) continue;
           give_up(fmt::format("it passed, but could not be {}: {}",
-                              is_traced ? "traced" : "measured", fault.message()),
+                              pass == Pass::trace ? "traced" : "measured", fault.message()),
                   (*planned)->id);
         }
-        on_result(*passed_.at((*planned)->id).result, job);
-      }
+        return job;
+      });
     }
   }
 }
@@ -148,7 +146,8 @@ void TimingPass::sample() {
 void TimingPass::sample(const Group& group, const Cases& cases) {
   v1::Run sampling = run_for(v1::Run::SAMPLE);
   sampling.set_cold_cache(measuring_.cache == "cold");
-  run(group, cases, {sampling}, [&](CaseResult& judged, const target::Job& job) {
+  run(group, cases, Pass::samples, [&](CaseResult& judged, const RunOnce& run_once) {
+    const target::Job job = run_once(sampling);
     const v1::Samples& samples = job.results[0].samples();
     if (samples.calls().empty()) throw target::TargetLost("the agent sent no samples");
     was_shared_ = was_shared_ || samples.was_shared();
@@ -160,24 +159,25 @@ void TimingPass::sample(const Group& group, const Cases& cases) {
     if (samples.copy_bytes_per_second() > 0)
       result_.method.copy_bytes_per_second = samples.copy_bytes_per_second();
     if (!during.empty()) result_.conditions = during.back();
-    on_case_();
+    on_sampled_();
   });
 }
 
-// Sampling comes first, which raises the GPU's clock and shows whether it is shared.
+// The first case is sampled beforehand, which raises the GPU's clock and shows whether it is
+// shared.
 void TimingPass::time_singly(const Group& group, const Cases& cases) {
   const bool is_kernel = test_.kind == suite::Test::Kind::kernel;
-  std::vector runs(1 + kSingleCalls, run_for(is_kernel ? v1::Run::CHECK : v1::Run::TIME));
-  runs[0] = run_for(v1::Run::SAMPLE);
-  for (std::size_t i = 2; i < runs.size(); i += 2) runs[i].set_placement(v1::Run::BACK);
-  run(group, cases, runs, [&](CaseResult& judged, const target::Job& job) {
-    const v1::RunResult& ran = job.results[0];
-    if (ran.has_samples()) {
-      was_shared_ = was_shared_ || ran.samples().was_shared();
-      judged.target_seconds = INFINITY;
-    } else {
-      judged.target_seconds = std::min(*judged.target_seconds, ran.seconds());
+  run(group, cases, Pass::single_calls, [&](CaseResult& judged, const RunOnce& run_once) {
+    if (judged.id == cases[0]->id)
+      was_shared_ =
+          run_once(run_for(v1::Run::SAMPLE)).results[0].samples().was_shared() || was_shared_;
+    double seconds = INFINITY;
+    for (int call = 0; call < kSingleCalls; ++call) {
+      v1::Run timed = run_for(is_kernel ? v1::Run::CHECK : v1::Run::TIME);
+      timed.set_placement(call % 2 == 0 ? v1::Run::FRONT : v1::Run::BACK);
+      seconds = std::min(seconds, run_once(timed).results[0].seconds());
     }
+    judged.target_seconds = seconds;
   });
 }
 
@@ -187,8 +187,9 @@ void TimingPass::trace() {
         return a.second.planned->total_bytes < b.second.planned->total_bytes;
       });
   if (largest == passed_.end()) return;
-  run(*largest->second.group, {largest->second.planned}, {run_for(v1::Run::TRACE)},
-      [&](CaseResult& judged, const target::Job& job) {
+  run(*largest->second.group, {largest->second.planned}, Pass::trace,
+      [&](CaseResult& judged, const RunOnce& run_once) {
+        const target::Job job = run_once(run_for(v1::Run::TRACE));
         result_.timeline = timing::timeline_of(job.results[0].timeline());
         result_.timeline->case_id = judged.id;
         for (Timeline::Span& span : result_.timeline->spans) {

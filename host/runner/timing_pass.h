@@ -53,15 +53,17 @@ class TimingPass {
     os::SharedArena& arena;
   };
 
-  // `on_case` hears of each case that has been sampled.
+  // `on_sampled` hears of each case that has been sampled.
   TimingPass(const suite::Test& test, std::vector<Group> groups, Target target,
-             const Measuring& measuring, TestResult& result, std::function<void()> on_case);
+             const Measuring& measuring, TestResult& result, std::function<void()> on_sampled);
 
   // Throws target::TargetLost.
   void run();
 
  private:
-  using OnResult = std::function<void(CaseResult&, const target::Job&)>;
+  enum class Pass { samples, single_calls, trace };
+  using RunOnce = std::function<target::Job(const v1::Run&)>;
+  using OnCase = std::function<void(CaseResult&, const RunOnce&)>;
 
   // These throw target::TestStopped if a case can't be measured.
   void sample();
@@ -71,8 +73,7 @@ class TimingPass {
   void hold_against_baseline();
   void judge_times(const TestResult& before);
   // In a fresh process, or with much data in several.
-  void run(const Group& group, const Cases& cases, const std::vector<v1::Run>& runs,
-           const OnResult& on_result);
+  void run(const Group& group, const Cases& cases, Pass pass, const OnCase& on_case);
   void note_method(const v1::Loaded& loaded);
   void sample(const Group& group, const Cases& cases);
   void time_singly(const Group& group, const Cases& cases);
@@ -83,7 +84,7 @@ class TimingPass {
   Target target_;
   const Measuring& measuring_;
   TestResult& result_;
-  std::function<void()> on_case_;
+  std::function<void()> on_sampled_;
   struct Passed {
     const Group* group;
     const plan::Case* planned;

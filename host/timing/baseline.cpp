@@ -25,16 +25,33 @@ double error_of(const OutputResult& output) {
   return std::isfinite(error) ? error : 0;
 }
 
-// Of one output, over all common cases. A single case's error comes and goes with the order of
-// sums.
-struct Largest {
-  double error = 0;
-  double ratio = 0;
-
-  void add(const OutputResult& output) {
-    error = std::max(error, error_of(output));
-    ratio = std::max(ratio, output.ratio);
+// Of one output, over all common cases.
+class Growth {
+ public:
+  void add(const OutputResult& before, const OutputResult& now) {
+    grown_ += error_of(now) > 2 * error_of(before) ? 1 : 0;
+    shrunk_ += error_of(before) > 2 * error_of(now) ? 1 : 0;
+    error_ = {std::max(error_.first, error_of(before)), std::max(error_.second, error_of(now))};
+    ratio_ = {std::max(ratio_.first, before.ratio), std::max(ratio_.second, now.ratio)};
   }
+
+  // Errors that come and go with the order of atomic sums shrink about as often as they grow.
+  [[nodiscard]] bool is_evident() const {
+    return error_.second > 2 * error_.first && ratio_.second > 0 && grown_ > 3 * shrunk_;
+  }
+
+  [[nodiscard]] std::string text() const {
+    return fmt::format(
+        "from {:.3g} in the baseline to {:.3g}, and from {:.3g}% to {:.3g}% of its allowance",
+        error_.first, error_.second, 100 * ratio_.first, 100 * ratio_.second);
+  }
+
+ private:
+  std::size_t grown_ = 0;
+  std::size_t shrunk_ = 0;
+  // The largest, before and now.
+  std::pair<double, double> error_;
+  std::pair<double, double> ratio_;
 };
 
 std::string text_of(const KernelUse& kernel) {
@@ -110,7 +127,7 @@ CasePairs passed_in_both(const TestResult& before, TestResult& now) {
 }
 
 void set_beside(const TestResult& before, bool has_same_inputs, TestResult& now) {
-  std::map<std::string, std::pair<Largest, Largest>> outputs;
+  std::map<std::string, Growth> outputs;
   for (const auto& [then, each] : passed_in_both(before, now)) {
     Before& beside = each->before.emplace();
     if (!before.method.timer.empty() && before.method.timer != timer::kEmulation) {
@@ -122,19 +139,13 @@ void set_beside(const TestResult& before, bool has_same_inputs, TestResult& now)
     for (const OutputResult& earlier : then->outputs) {
       beside.ratio = std::max(beside.ratio.value_or(0), earlier.ratio);
       for (const OutputResult& output : each->outputs) {
-        if (output.name != earlier.name) continue;
-        outputs[output.name].first.add(earlier);
-        outputs[output.name].second.add(output);
+        if (output.name == earlier.name) outputs[output.name].add(earlier, output);
       }
     }
   }
-  for (const auto& [name, both] : outputs) {
-    const auto& [then, largest] = both;
-    if (largest.error <= 2 * then.error || largest.ratio == 0) continue;
-    now.notes.push_back(fmt::format(
-        "The error in {} grew from {:.3g} in the baseline to {:.3g}, and from {:.2g}% to {:.2g}% "
-        "of its allowance.",
-        name, then.error, largest.error, 100 * then.ratio, 100 * largest.ratio));
+  for (const auto& [name, growth] : outputs) {
+    if (growth.is_evident())
+      now.notes.push_back(fmt::format("The error in {} grew {}.", name, growth.text()));
   }
 }
 

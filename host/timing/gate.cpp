@@ -11,6 +11,8 @@ namespace sil::timing {
 namespace {
 
 constexpr int kConfirmations = 2;
+// Another process may only have been starting.
+constexpr int kAttemptsAlone = 3;
 constexpr double kStandardErrors = 4;
 
 // How far unchanged code may move from one process to the next, which no sample within one shows.
@@ -20,7 +22,8 @@ struct Floor {
 };
 
 Floor floor_of(const std::string& timer, bool is_sampled) {
-  if (timer == timer::kWallClock) return is_sampled ? Floor{0.15, 5e-6} : Floor{0.5, 50e-6};
+  if (timer == timer::kWallClock) return is_sampled ? Floor{0.25, 5e-6} : Floor{0.5, 50e-6};
+  if (!is_sampled) return {0.05, 1.5e-6};
   return {0.005, timer == timer::kCupti ? 0.15e-6 : 0.3e-6};
 }
 
@@ -86,8 +89,7 @@ std::optional<Slowdown> slowdown_of(const CaseResult& before, const CaseResult& 
     auto slowdown = compare(*before.sampled->kernels, *now.sampled->kernels,
                             floor_of(timer::kCupti, true), threshold);
     // Work may have moved to the GPU on purpose.
-    const double saved = before.sampled->call.median - now.sampled->call.median;
-    if (slowdown && saved <= floor.seconds + floor.share * before.sampled->call.median) {
+    if (slowdown && !compare(now.sampled->call, before.sampled->call, floor, threshold)) {
       slowdown->is_of_kernels = true;
       return slowdown;
     }
@@ -102,7 +104,8 @@ std::vector<Finding> judge_times(CasePairs cases, const Method& method, double t
   };
   bool was_shared = false;
   for (int round = 0; round <= kConfirmations && !cases.empty(); ++round) {
-    if (round > 0) was_shared = remeasure(cases) || was_shared;
+    for (int attempt = 1; round > 0 && !was_shared && remeasure(cases); ++attempt)
+      was_shared = attempt == kAttemptsAlone;
     std::erase_if(cases, [&](const auto& pair) { return !slowdown_in(pair); });
   }
   std::multimap<std::pair<Verdict, double>, Finding, std::greater<>> by_gravity;

@@ -59,6 +59,7 @@ class EntrySubject : public Subject {
 
     const bool is_checked = wire::is_checked(call.run);
     Meter* meter = gpu_.meter_of(call.run);
+    if (!is_checked && !gpu_.small_buffer) gpu_.small_buffer.emplace(1);
     if (meter != nullptr) meter->prepare_call(call.run);
     Clock::duration elapsed{};
     const auto timed = [&](const auto& work) {

@@ -17,6 +17,9 @@ struct Gpu {
   Transfers transfers{kernels, pinned};
   Stopwatch stopwatch{kernels, transfers.stream()};
   std::optional<Meter> meter;
+  // As in any real program, an entry that is timed finds the driver's pool of small buffers in use.
+  // Otherwise each of its calls would pay for making that pool and destroying it.
+  std::optional<DeviceMemory> small_buffer;
   // By argument.
   std::deque<DeviceArray> arrays;
   // Under a sanitizer, nothing of ours may hide a fault from it or give it one to report. Arrays

@@ -117,7 +117,7 @@ TEST_P(Timing, TheTimeoutIsForEachCallAndNotForAllSamples) {
 
 TEST_P(Timing, CodeThatBreaksWhileItIsSampledHasNotPassed) {
   write("k.cu",
-        "#include <cstdlib>\nvoid worn(int* y) { static int calls; if (++calls > 5) abort(); *y = "
+        "#include <cstdlib>\nvoid worn(int* y) { static int calls; if (++calls > 6) abort(); *y = "
         "7; }");
   write("sil.toml",
         "[tests.worn]\nsource = 'k.cu'\nentry = 'worn'\nargs = ['out int y[1]']\n"

@@ -122,7 +122,7 @@ TEST(Gate, ASlowdownMustShowInEachFreshProcess) {
 
 TEST(Gate, WhatTheMachineMayExplainIsNeitherSlowerNorAPass) {
   const auto kind_of = [](const CaseResult& before, const CaseResult& now, bool is_shared = false) {
-    return judged(before, {now, now, now}, is_shared).at(0).kind;
+    return judged(before, std::vector(is_shared ? 4 : 3, now), is_shared).at(0).kind;
   };
   CaseResult now = taking(22);
   EXPECT_EQ(kind_of(taking(20), now, true), FindingKind::inconclusive);
@@ -167,6 +167,26 @@ TEST(Baseline, FindsTheRunOfTheBoardAndTheTestOfTheSuite) {
   EXPECT_EQ(baseline.find("../y/sil.toml", "once")->line, 3);
   EXPECT_EQ(Baseline(runs, "b.json", {"b", 0, {"once", "once"}}).find("z/sil.toml", "once"),
             nullptr);
+}
+
+TEST(Baseline, NotesErrorsThatGrewButNotThoseThatComeAndGo) {
+  const auto with_errors = [](const std::vector<double>& errors) {
+    TestResult test;
+    for (const double error : errors) {
+      test.cases.push_back({.id = std::to_string(test.cases.size()),
+                            .outputs = {{"y", Element{{}, error, 0.0, 100}, error / 100}}});
+    }
+    return test;
+  };
+  const auto notes = [&](const std::vector<double>& errors, bool has_same_inputs = true) {
+    TestResult now = with_errors(errors);
+    set_beside(with_errors({1, 1, 2}), has_same_inputs, now);
+    return now.notes;
+  };
+  EXPECT_THAT(notes({1, 3, 30}), ElementsAre(HasSubstr("from 2% to 30% of its allowance")));
+  EXPECT_THAT(notes({1, 3, 30}, false), IsEmpty());
+  EXPECT_THAT(notes({1, 1, 3}), IsEmpty());
+  EXPECT_THAT(notes({0.1, 1, 30}), IsEmpty());
 }
 
 TEST(Baseline, NamesWhatChangedInAKernel) {
