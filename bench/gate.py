@@ -5,8 +5,8 @@ usage: gate.py PATH_TO_SIL [--unchanged RUNS] [--slowed RUNS] [-- COMMAND...]
 
 COMMAND is `bench` by default, and may be `run` or have options. Each unchanged run is held against
 the one before it, and each slowed run against another of those, so that the baselines vary too.
-It needs a GPU and nvcc. The exit code is 1 if a case is caught in less than 19 runs of 20, or more
-than 1 unchanged run in 100 does not pass.
+It needs a GPU and nvcc, and prints the table after every 20 runs. The exit code is 1 if a case is
+caught in less than 19 runs of 20, or more than 1 unchanged run in 100 does not pass.
 """
 
 import argparse
@@ -16,7 +16,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from work_suite import Case, device_of, run_sil, seconds_of, write_suite
+from work_suite import Case, Cases, device_of, run_sil, seconds_of, write_suite
 
 CASES = [
     Case("arithmetic, short", 1 << 16, 6900),
@@ -28,7 +28,7 @@ SLOWDOWN = 0.03
 
 
 def medians(sil: str, suite: str) -> list[float]:
-    runs = [run_sil([sil, "bench", suite], "trial.json") for _ in range(3)]
+    runs = [run_sil([sil, "bench", suite], "trial.json") for _ in range(2)]
     return [statistics.median(map(seconds_of, cases)) for cases in zip(*runs)]
 
 
@@ -46,13 +46,21 @@ def main(sil: str, command: list[str], unchanged_runs: int, slowed_runs: int) ->
     slowed_suite = plant_slowdown(sil)
     plain = [sil, *command, write_suite(CASES)]
     run_sil(plain, "0.json")
-    unchanged = [
-        run_sil([*plain, "--baseline", f"{i}.json"], f"{i + 1}.json") for i in range(unchanged_runs)
-    ]
-    slowed = [
-        run_sil([sil, *command, slowed_suite, "--baseline", f"{i}.json"], "slowed.json")
-        for i in range(slowed_runs)
-    ]
+    unchanged: list[Cases] = []
+    slowed: list[Cases] = []
+    for i in range(unchanged_runs):
+        baseline = ["--baseline", f"{i}.json"]
+        unchanged.append(run_sil([*plain, *baseline], f"{i + 1}.json"))
+        if len(slowed) * unchanged_runs <= i * slowed_runs and len(slowed) < slowed_runs:
+            slowed.append(run_sil([sil, *command, slowed_suite, *baseline], "slowed.json"))
+        if (i + 1) % 20 == 0 and i + 1 < unchanged_runs:
+            report(unchanged, slowed)
+    return report(unchanged, slowed)
+
+
+def report(unchanged: list[Cases], slowed: list[Cases]) -> int:
+    """Prints the table so far, and returns the exit code."""
+    unchanged_runs, slowed_runs = len(unchanged), len(slowed)
     print("| kernel | median | unchanged: range | false alarms | planted | caught |")
     print("|---|--:|--:|--:|--:|--:|")
     catches = []
@@ -69,6 +77,7 @@ def main(sil: str, command: list[str], unchanged_runs: int, slowed_runs: int) ->
         )
     alarmed = sum(any(each["verdict"] != "pass" for each in run) for run in unchanged)
     print(f"\n{device_of('0.json')}: {alarmed} of {unchanged_runs} unchanged runs did not pass.")
+    print(flush=True)
     return int(20 * min(catches) < 19 * slowed_runs or 100 * alarmed > unchanged_runs)
 
 

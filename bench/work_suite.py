@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 HERE = Path(__file__).resolve().parent
 BLOCK = 256
+Cases = list[dict[str, Any]]
 
 
 class Case(NamedTuple):
@@ -42,7 +43,7 @@ inputs = {{ x = "normal(0, 1)", y = "normal(0, 1)" }}
     return suite
 
 
-def run_sil(command: list[str], results: str) -> list[dict[str, Any]]:
+def run_sil(command: list[str], results: str) -> Cases:
     """The cases that it wrote to `results`, in the suite's order. They may be slower."""
     ran = subprocess.run(
         [*command, "--target", "gpu", "--json", results], stdout=subprocess.PIPE, text=True

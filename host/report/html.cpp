@@ -49,7 +49,7 @@ Json for_page(const Json& json, std::size_t most_items) {
     Json value = for_page(item.value(), most_items);
     if (json.is_array()) {
       kept.push_back(std::move(value));
-    } else if (!value.empty() && value != "") {
+    } else if (!(value.is_string() ? value.get_ref<std::string&>().empty() : value.empty())) {
       kept[shown(item.key())] = std::move(value);
     }
   }

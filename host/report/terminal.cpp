@@ -138,6 +138,7 @@ void Terminal::start(const TargetInfo& target, std::size_t test_count, std::size
   const std::lock_guard lock(mutex_);
   const Style style(colour_);
   test_count_ = test_count;
+  is_local_ = target.board.empty();
   name_width_ = std::min(name_width, kWidestName);
   std::string text = target_line(target, style);
   // A PC's model alone is not worth a line.
@@ -185,8 +186,10 @@ void Terminal::note(std::string_view text) {
 
 void Terminal::waiting(unsigned clients_ahead) {
   const std::lock_guard lock(mutex_);
-  const std::string line = fmt::format("  ...   waiting in the board's queue, behind {}",
-                                       counted(clients_ahead, "client"));
+  const std::string line = is_local_
+                               ? "  ...   waiting for the GPU, which another run has"
+                               : fmt::format("  ...   waiting in the board's queue, behind {}",
+                                             counted(clients_ahead, "client"));
   if (live_) {
     write(Style(colour_).dim(shortened(line, width_ - 1)));
     live_line_shown_ = true;

@@ -47,6 +47,7 @@ class Terminal {
   const std::function<Time()> now_;
   Time last_output_;
   std::optional<Time> last_waiting_;
+  bool is_local_ = false;
   bool shows_timelines_ = false;
   bool live_line_shown_ = false;
   // The output ends with an empty line.

@@ -12,12 +12,18 @@ bool may_be_the_machine(const Finding& finding) {
   return verdict_of(finding.kind) == Verdict::error && finding.kind != FindingKind::inconclusive;
 }
 
+// Its time could not be judged.
+bool was_disturbed(const CaseResult& result) {
+  return result.before && result.verdict == Verdict::error;
+}
+
 }  // namespace
 
 Resumption::Resumption(std::string settings, const std::vector<TestResult>& earlier)
     : settings_(std::move(settings)) {
   for (const TestResult& test : earlier) {
-    if (std::none_of(test.findings.begin(), test.findings.end(), may_be_the_machine)) {
+    if (std::none_of(test.findings.begin(), test.findings.end(), may_be_the_machine) &&
+        std::none_of(test.cases.begin(), test.cases.end(), was_disturbed)) {
       by_fingerprint_.emplace(test.fingerprint, test);
     }
   }

@@ -289,7 +289,10 @@ void Runner::measure(std::size_t index, TestResult& result) {
   const MemoryBudget::Lease lease(budget_, memory_share(planned.test, planned.cases, target_));
   std::size_t done = 0;
   TimingPass(planned.test, std::move(groups), {agents_.target, target_, arena_}, measuring_, result,
-             [&] { observer_.progress(result.name, ++done, result.cases.size()); })
+             [&] {
+               observer_.progress(result.name, done++ % result.cases.size() + 1,
+                                  result.cases.size());
+             })
       .run();
 }
 

@@ -12,15 +12,27 @@ constexpr std::size_t kMostSignals = 12;
 constexpr std::size_t kMostOfOneArray = 4;
 constexpr std::size_t kStretches = 100;
 
-// The step from `first` up to `end` with the highest score. A NaN is the highest.
+// The index from `first` up to `end` with the highest score. A NaN is the highest.
 template <class Score>
 std::size_t peak_of(std::size_t first, std::size_t end, const Score& score) {
   std::size_t peak = first;
-  for (std::size_t step = first; step < end; ++step) {
-    if (std::isnan(score(step))) return step;
-    if (score(step) > score(peak)) peak = step;
+  double highest = -INFINITY;
+  for (std::size_t index = first; index < end; ++index) {
+    const double value = score(index);
+    if (std::isnan(value)) return index;
+    if (value > highest) peak = index;
+    highest = std::max(highest, value);
   }
   return peak;
+}
+
+// Within a step: the one that is furthest off, and the first ones.
+std::set<std::size_t> elements_to_show(const Tensor& got, const Tensor& want, std::size_t stride) {
+  std::set<std::size_t> elements;
+  const auto error = [&](std::size_t at) { return std::fabs(got.value(at) - want.value(at)); };
+  if (want && stride > 0) elements.insert(peak_of(0, got.count(), error) % stride);
+  for (std::size_t i = 0; i < stride && elements.size() < kMostOfOneArray; ++i) elements.insert(i);
+  return elements;
 }
 
 }  // namespace
@@ -30,8 +42,8 @@ void add_signals(const verdict::Question& question, std::size_t argument, const 
   const std::size_t steps = question.planned.steps;
   const std::size_t stride = got.count() / steps;
   const verdict::Indexing indexing(question.test, question.planned, argument);
-  for (std::size_t i = 0; i < std::min(stride, kMostOfOneArray) && signals.size() < kMostSignals;
-       ++i) {
+  for (const std::size_t i : elements_to_show(got, want, stride)) {
+    if (signals.size() >= kMostSignals) return;
     const auto at = [&](const Tensor& all, std::size_t step) {
       return all.value(step * stride + i);
     };

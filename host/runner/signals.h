@@ -4,7 +4,7 @@
 
 namespace sil::runner {
 
-// Adds the first few elements of an argument, which holds all steps, unless there are enough
+// Adds a few elements of an argument, which holds all steps, unless there are enough
 // signals already. `want` may be empty. Of many steps it keeps the peaks and the largest errors.
 void add_signals(const verdict::Question& question, std::size_t argument, const Tensor& got,
                  const Tensor& want, std::vector<Signal>& signals);

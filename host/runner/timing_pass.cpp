@@ -150,7 +150,7 @@ void TimingPass::sample(const Group& group, const Cases& cases) {
     const target::Job job = run_once(sampling);
     const v1::Samples& samples = job.results[0].samples();
     if (samples.calls().empty()) throw target::TargetLost("the agent sent no samples");
-    was_shared_ = was_shared_ || samples.was_shared();
+    if (samples.was_shared()) shared_.insert(&judged);
     std::vector<Conditions> during;
     during.reserve(job.conditions.size());
     for (const v1::Conditions& told : job.conditions) during.push_back(conditions_of(told));
@@ -167,10 +167,11 @@ void TimingPass::sample(const Group& group, const Cases& cases) {
 // shared.
 void TimingPass::time_singly(const Group& group, const Cases& cases) {
   const bool is_kernel = test_.kind == suite::Test::Kind::kernel;
+  bool is_shared = false;
   run(group, cases, Pass::single_calls, [&](CaseResult& judged, const RunOnce& run_once) {
     if (judged.id == cases[0]->id)
-      was_shared_ =
-          run_once(run_for(v1::Run::SAMPLE)).results[0].samples().was_shared() || was_shared_;
+      is_shared = run_once(run_for(v1::Run::SAMPLE)).results[0].samples().was_shared();
+    if (is_shared) shared_.insert(&judged);
     double seconds = INFINITY;
     for (int call = 0; call < kSingleCalls; ++call) {
       v1::Run timed = run_for(is_kernel ? v1::Run::CHECK : v1::Run::TIME);
@@ -210,8 +211,8 @@ void TimingPass::trace_if_possible() {
   }
 }
 
-bool TimingPass::remeasure(const timing::CasePairs& suspects) {
-  was_shared_ = false;
+timing::CasePairs TimingPass::remeasure(const timing::CasePairs& suspects) {
+  shared_.clear();
   for (const Group& group : groups_) {
     Cases cases;
     for (const auto& suspect : suspects) {
@@ -224,7 +225,9 @@ bool TimingPass::remeasure(const timing::CasePairs& suspects) {
       time_singly(group, cases);
     }
   }
-  return was_shared_;
+  timing::CasePairs disturbed = suspects;
+  std::erase_if(disturbed, [&](const auto& pair) { return !shared_.contains(pair.second); });
+  return disturbed;
 }
 
 void TimingPass::hold_against_baseline() {

@@ -77,7 +77,7 @@ class TimingPass {
   void note_method(const v1::Loaded& loaded);
   void sample(const Group& group, const Cases& cases);
   void time_singly(const Group& group, const Cases& cases);
-  bool remeasure(const timing::CasePairs& suspects);
+  timing::CasePairs remeasure(const timing::CasePairs& suspects);
 
   const suite::Test& test_;
   std::vector<Group> groups_;
@@ -91,7 +91,8 @@ class TimingPass {
     CaseResult* result;
   };
   std::map<std::string, Passed> passed_;
-  bool was_shared_ = false;
+  // Those that were last measured while another process used the GPU.
+  std::set<const CaseResult*> shared_;
 };
 
 }  // namespace sil::runner

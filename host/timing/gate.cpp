@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <set>
 
 #include "host/result/units.h"
 #include "host/timing/samples.h"
@@ -102,16 +103,18 @@ std::vector<Finding> judge_times(CasePairs cases, const Method& method, double t
   const auto slowdown_in = [&](const CasePairs::value_type& pair) {
     return slowdown_of(*pair.first, *pair.second, method, threshold);
   };
-  bool was_shared = false;
+  std::set<const CaseResult*> shared;
   for (int round = 0; round <= kConfirmations && !cases.empty(); ++round) {
-    for (int attempt = 1; round > 0 && !was_shared && remeasure(cases); ++attempt)
-      was_shared = attempt == kAttemptsAlone;
+    CasePairs due = round > 0 ? cases : CasePairs();
+    for (int attempt = 0; attempt < kAttemptsAlone && !due.empty(); ++attempt) due = remeasure(due);
+    for (const auto& pair : due) shared.insert(pair.second);
     std::erase_if(cases, [&](const auto& pair) { return !slowdown_in(pair); });
   }
   std::multimap<std::pair<Verdict, double>, Finding, std::greater<>> by_gravity;
   for (const auto& pair : cases) {
     const Slowdown slowdown = *slowdown_in(pair);
-    Finding finding = finding_for(slowdown, *pair.first, *pair.second, threshold, was_shared);
+    Finding finding =
+        finding_for(slowdown, *pair.first, *pair.second, threshold, shared.contains(pair.second));
     pair.second->verdict = verdict_of(finding.kind);
     by_gravity.emplace(std::pair(pair.second->verdict, slowdown.now - slowdown.before),
                        std::move(finding));

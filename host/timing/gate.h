@@ -23,9 +23,9 @@ struct Slowdown {
 std::optional<Slowdown> slowdown_of(const CaseResult& before, const CaseResult& now,
                                     const Method& method, double threshold);
 
-// Times the cases again, in a fresh process, and leaves the new figures in them. Returns whether
-// another process used the GPU meanwhile.
-using Remeasure = std::function<bool(const CasePairs&)>;
+// Times the cases again, in a fresh process, and leaves the new figures in them. Returns those
+// during which another process used the GPU.
+using Remeasure = std::function<CasePairs(const CasePairs&)>;
 
 // Judges each case whose slowdown shows again each time that it is remeasured: as `slower`, or as
 // `inconclusive` if the machine may be the cause. Returns their findings, the gravest first.

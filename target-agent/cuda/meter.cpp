@@ -85,7 +85,7 @@ void Meter::sample_kernels(const worker::Repeat& repeat,
 }
 
 void Meter::trace(const worker::Repeat& repeat, v1::RunResult& result) {
-  if (!no_cupti_.empty()) throw cupti::Unavailable(no_cupti_);
+  if (!no_cupti_.empty()) throw cupti::Unavailable("no CUPTI: " + no_cupti_);
   worker::warm_up(repeat);
   cupti::start(cupti::Detail::everything);
   mode_ = Mode::tracing;

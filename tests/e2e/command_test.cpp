@@ -98,7 +98,7 @@ TEST_F(Command, MistakesAreExitTwoWithTheirPlaceAndCause) {
   write_suite("t = { kernel = 'scale' }");
   for (const Words& arguments :
        {Words{"--filter", "none"}, Words{"--case", "none"}, Words{"gone"}, Words{"--seed", "-1"},
-        Words{"--html", "x"}, Words{"--junit", "k.cu/x"}}) {
+        Words{"--pdf", "x"}, Words{"--html", "k.cu/x"}, Words{"--junit", "k.cu/x"}}) {
     EXPECT_EQ(sil(arguments).code, 2) << arguments[0];
   }
 }

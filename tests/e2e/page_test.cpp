@@ -125,7 +125,7 @@ params = {}
   EXPECT_THAT(page.at("elements"), Contains("7"));
   EXPECT_THAT(page.at("titles").dump(),
               AllOf(HasSubstr("Got against want, in y"), HasSubstr("Error against allowance"),
-                    HasSubstr("Time against size"), HasSubstr("torque[0] over the steps"),
+                    HasSubstr("Time against size"), HasSubstr("torque[1] over the steps"),
                     HasSubstr("Time of each step")));
 }
 

@@ -18,19 +18,21 @@ function scaleFor(axis, values, from, to) {
   const held = values.map(warp).filter((value) => Math.abs(value) < 1e300);
   let low = held.length ? held.reduce((a, b) => Math.min(a, b)) : 0;
   let high = held.length ? held.reduce((a, b) => Math.max(a, b)) : 0;
+  const hasZeroFloor = axis.roomForZero && values.includes(0);
   if (axis.log) {
-    low = Math.floor(low) - (axis.roomForZero && values.includes(0) ? 1 : 0);
+    low = Math.floor(low) - (hasZeroFloor ? 1 : 0);
     high = Math.max(Math.ceil(high), low + 1) + (values.includes(Infinity) ? 1 : 0);
   } else if (high - low <= 1e-12 * Math.abs(high)) {
     const margin = Math.abs(high) / 10 || 1;
     [low, high] = [low - margin, high + margin];
   }
   const place = (warped) => from + (to - from) * Math.min(1, Math.max(0, (warped - low) / (high - low)));
+  const textOf = axis.text ?? ((value) => rounded(value, 6));
   return {
     at: (value) => place(Number.isNaN(value) ? high : warp(value)).toFixed(1),
     ticks: ticksBetween(low, high, axis).map((tick) => ({
       at: place(tick),
-      text: (axis.text ?? ((value) => rounded(value, 6)))(axis.log ? 10 ** tick : tick),
+      text: textOf(hasZeroFloor && tick === low ? 0 : axis.log ? 10 ** tick : tick),
     })),
   };
 }
@@ -49,7 +51,7 @@ function drawSeries(series, x, y) {
   ];
 }
 
-// An axis is { log, whole, text }. A series is { name, style, isLine, points }, and a point
+// An axis is { log, whole, roomForZero, text }. A series is { name, style, isLine, points }, and a point
 // { x, y, title, style }. `rule` is the height of a limit.
 function chart({ title, caption, xAxis, yAxis, series, rule }) {
   const { width, height, left, right, top, bottom } = CHART;

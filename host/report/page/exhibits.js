@@ -5,7 +5,7 @@ const ratioOf = (each) => each.outputs && Math.max(...each.outputs.map((output) 
 const caseText = (each) => [each.id, pairsText(each.params)].filter(Boolean).join(" with ");
 
 // The value of each case, and the baseline's, by the size of its arrays.
-function bySize(test, now, before, text) {
+function bySize(test, now, before, text, isBad) {
   const cases = test.cases ?? [];
   const hasSizes = new Set(cases.map((each) => each.bytes)).size > 1;
   const series = (name, style, valueOf) => ({
@@ -18,7 +18,7 @@ function bySize(test, now, before, text) {
         x,
         y: real(y),
         title: `${caseText(each)}: ${text(real(y))}`,
-        style: style === "got" && each.verdict === "fail" ? "fail" : style,
+        style: style === "got" && isBad(each) ? "fail" : style,
       })),
   });
   return {
@@ -29,18 +29,19 @@ function bySize(test, now, before, text) {
 }
 
 function errorChart(test) {
-  const data = bySize(test, ratioOf, (each) => each.baseline?.ratio, ratioText);
+  const data = bySize(test, ratioOf, (each) => each.baseline?.ratio, ratioText, (each) => ratioOf(each) > 1);
   return chart({
     ...data,
     title: "Error against allowance",
-    caption: `The worst element, by ${data.across}. Above the line fails; no error is on the floor.`,
-    yAxis: { log: true, roomForZero: true, text: (ratio) => `${rounded(ratio)} ×` },
+    caption: `The worst element, by ${data.across}. Above the line fails.`,
+    yAxis: { log: true, roomForZero: true, text: (ratio) => `${ratio < 1e5 ? rounded(ratio) : ratio.toExponential(0)} ×` },
     rule: 1,
   });
 }
 
 function timeChart(test) {
-  const data = bySize(test, secondsOf, (each) => each.baseline?.seconds, timeText);
+  const isSlower = (each) => each.verdict === "fail" && each.baseline;
+  const data = bySize(test, secondsOf, (each) => each.baseline?.seconds, timeText, isSlower);
   const times = data.series.flatMap((each) => each.points.map((point) => point.y));
   return chart({
     ...data,

@@ -38,9 +38,9 @@ std::vector<Finding> judged(const CaseResult& before, std::vector<CaseResult> re
   CaseResult now = readings[0];
   std::size_t next = 1;
   auto findings =
-      judge_times({{&before, &now}}, kByCupti, kDefaultThreshold, [&](const CasePairs&) {
+      judge_times({{&before, &now}}, kByCupti, kDefaultThreshold, [&](const CasePairs& due) {
         now = readings.at(next++);
-        return is_shared;
+        return is_shared ? due : CasePairs();
       });
   EXPECT_EQ(next, readings.size());
   EXPECT_EQ(now.verdict, findings.empty() ? Verdict::pass : verdict_of(findings[0].kind));
@@ -122,7 +122,7 @@ TEST(Gate, ASlowdownMustShowInEachFreshProcess) {
 
 TEST(Gate, WhatTheMachineMayExplainIsNeitherSlowerNorAPass) {
   const auto kind_of = [](const CaseResult& before, const CaseResult& now, bool is_shared = false) {
-    return judged(before, std::vector(is_shared ? 4 : 3, now), is_shared).at(0).kind;
+    return judged(before, std::vector(is_shared ? 7 : 3, now), is_shared).at(0).kind;
   };
   CaseResult now = taking(22);
   EXPECT_EQ(kind_of(taking(20), now, true), FindingKind::inconclusive);
