@@ -52,17 +52,18 @@ Timing time_steps(const suite::Test& test, const plan::Case& planned, const Tens
                   const v1::RunResult& run, Subject& subject) {
   if (!test.deadline || !subject.is_on_gpu()) return {times_of(run)};
   const StepTimes first = judged(times_of(run), test.deadline->count());
-  Timing timing{first};
-  for (int i = 0; i < kConfirmations && !timing.times.missed.empty(); ++i) {
+  StepTimes best = first;
+  for (int i = 0; i < kConfirmations && !best.missed.empty(); ++i) {
     const std::optional<StepTimes> again = time_afresh(planned, inputs, subject);
     if (!again) break;
     StepTimes times = judged(*again, test.deadline->count());
-    if (times.missed.size() <= timing.times.missed.size()) timing.times = std::move(times);
+    if (times.missed.size() <= best.missed.size()) best = std::move(times);
   }
-  if (!timing.times.missed.empty()) {
-    timing.late =
-        Finding{.kind = FindingKind::deadline, .message = text_of(timing.times, planned.steps > 0)};
-    if (planned.steps > 0) timing.late->step = timing.times.missed[0];
+  Timing timing{best};
+  if (!best.missed.empty()) {
+    timing.findings = {
+        {.kind = FindingKind::deadline, .message = text_of(best, planned.steps > 0)}};
+    if (planned.steps > 0) timing.findings[0].step = best.missed[0];
   } else if (!first.missed.empty() && first.missed.back() > 0) {
     timing.note = fmt::format("In one run of case {}, {}. That did not repeat.", planned.id,
                               text_of(first, planned.steps > 0));

@@ -5,8 +5,9 @@
 namespace sil::runner {
 
 struct Timing {
-  StepTimes times;
-  std::optional<Finding> late;
+  std::optional<StepTimes> steps;
+  std::optional<double> seconds;
+  std::vector<Finding> findings;
   // If a miss did not repeat.
   std::optional<std::string> note;
 };

@@ -5,18 +5,15 @@
 #include <algorithm>
 #include <cstring>
 
-#include "host/runner/deadline.h"
+#include "host/runner/call_time.h"
 #include "host/runner/diagnosis.h"
-#include "host/runner/signals.h"
 #include "host/runner/wrong_places.h"
 #include "host/target/errors.h"
-#include "host/timing/samples.h"
 
 namespace sil::runner {
 namespace {
 
 constexpr std::size_t kFlushRun = Subject::kFlushRun;
-constexpr double kWorthTimingTwice = 10e-3;
 
 // What an array that is less aligned than from cudaMalloc can cause.
 bool may_be_due_to_alignment(const v1::Fault& fault) {
@@ -84,29 +81,11 @@ void Examination::examine() {
 
 void Examination::time() {
   if (!completed(0)) return;
-  target::Job unchecked;
-  const bool is_apart = findings_.empty() && !subject_.is_timed_by_run_0();
-  if (is_apart) {
-    const std::size_t runs = job_.results[0].seconds() < kWorthTimingTwice ? 2 : 1;
-    unchecked =
-        subject_.run(question_.planned, question_.inputs, std::vector(runs, subject_.timed_run()));
-    for (const v1::RunResult& run : unchecked.results) {
-      for (const v1::Fault& fault : run.faults()) add(target::finding_from(fault));
-    }
-    if (!unchecked.results[0].completed()) return;
-  }
-  const std::vector<v1::RunResult>& runs = is_apart ? unchecked.results : job_.results;
-  seconds_ = runs[0].seconds();
-  // A first call may also load code. A kernel's second run is timed where nothing disturbs it.
-  const bool is_kernel = subject_.is_on_gpu() && question_.test.kind == suite::Test::Kind::kernel;
-  if ((is_apart || is_kernel) && runs.size() > 1 && runs[1].seconds() > 0)
-    seconds_ = std::min(*seconds_, runs[1].seconds());
-  if (!question_.test.steps && !question_.test.deadline) return;
-  Timing timing =
-      time_steps(question_.test, question_.planned, question_.inputs, runs[0], subject_);
-  times_ = std::move(timing.times);
+  Timing timing = time_case(question_, job_.results, findings_.empty(), subject_);
+  seconds_ = timing.seconds;
+  times_ = std::move(timing.steps);
   note_ = std::move(timing.note);
-  if (timing.late) add(*std::move(timing.late));
+  for (Finding& finding : timing.findings) add(std::move(finding));
 }
 
 bool Examination::completed(std::size_t run) const {
@@ -340,62 +319,6 @@ CaseResult Examination::result() const {
                                    [](const auto& run) { return !run.faults().empty(); });
   result.printed = (faulty != job_.results.end() ? *faulty : job_.results[0]).printed();
   return result;
-}
-
-Snapshot Examination::snapshot() const {
-  Snapshot taken{.case_id = question_.planned.id};
-  const auto add_array = [&](std::size_t argument, const char* suffix, const Tensor& tensor) {
-    const verdict::Indexing indexing(question_.test, question_.planned, argument);
-    Shape shape = indexing.shape();
-    const bool is_first_state =
-        *suffix == '\0' && question_.test.arguments[argument].role == suite::Role::inout;
-    if (question_.planned.steps > 0 && !is_first_state)
-      shape.insert(shape.begin(), question_.planned.steps);
-    // What lies within an extent is kept as a flat list.
-    if (count_of(shape) != tensor.count()) shape = {tensor.count()};
-    taken.arrays.push_back({indexing.name() + suffix, shape, tensor});
-  };
-  for (std::size_t i = 0; i < question_.inputs.size(); ++i) {
-    if (suite::is_input(question_.test.arguments[i].role)) add_array(i, "", question_.inputs[i]);
-  }
-  for (const Output& output : outputs_) {
-    if (output.judge) add_array(output.argument, ".want", output.judge->want());
-    if (!completed(output.run)) continue;
-    const bool is_arranged = output.judge && !output.got.empty() && output.got[output.run];
-    add_array(output.argument, ".got",
-              is_arranged ? output.got[output.run] : job_.outputs[output.run][output.argument]);
-    const Snapshot::Array& got = taken.arrays.back();
-    const bool is_wrong = output.is_unwritten || (output.ruling && output.ruling->mismatch);
-    if (output.judge && is_wrong && got.tensor.count() == output.judge->want().count()) {
-      taken.wrong_outputs.push_back({output.judge->indexing().name(), got.shape, got.tensor,
-                                     output.judge->want(), output.judge->bound()});
-    }
-  }
-  return taken;
-}
-
-std::vector<KernelUse> Examination::kernels() const {
-  std::vector<KernelUse> kernels;
-  for (const v1::KernelUse& use : job_.results[0].kernels())
-    kernels.push_back(timing::kernel_of(use, question_.test.function));
-  return kernels;
-}
-
-std::vector<Signal> Examination::signals() const {
-  std::vector<Signal> signals;
-  for (const Output& output : outputs_) {
-    if (!completed(output.run)) continue;
-    const bool is_whole = output.judge && !output.judge->indexing().is_cut() &&
-                          !output.got.empty() && output.got[output.run];
-    add_signals(question_, output.argument,
-                is_whole ? output.got[output.run] : job_.outputs[output.run][output.argument],
-                is_whole ? output.judge->want() : Tensor(), signals);
-  }
-  for (std::size_t i = 0; i < question_.inputs.size(); ++i) {
-    if (question_.test.arguments[i].role == suite::Role::in)
-      add_signals(question_, i, question_.inputs[i], {}, signals);
-  }
-  return signals;
 }
 
 bool Examination::doubts_want() const {

@@ -10,6 +10,8 @@
 #include "host/report/json_reader.h"
 #include "host/report/markdown.h"
 #include "host/support/input_error.h"
+#include "target-agent/os/files.h"
+#include "tests/support/locations.h"
 #include "tests/unit/report/example_run.h"
 
 namespace sil::report {
@@ -40,6 +42,17 @@ TEST(StoredResults, AreReadBackWhole) {
     EXPECT_EQ(to_json(runs_from_json(text, "r.json")), text);
     EXPECT_EQ(to_json(runs_from_json("\xEF\xBB\xBF" + text, "r.json")), text);
   }
+}
+
+TEST(StoredResults, OfAnEarlierReleaseOpenWhole) {
+  using nlohmann::json;
+  const std::string stored =
+      os::read_file(sil::testing::source_root() / "tests/corpus/results_format_1.json");
+  const json again = json::parse(to_json(runs_from_json(stored, "r.json")));
+  // Fields may have been added, and nothing else.
+  for (const json& change : json::diff(json::parse(stored), again))
+    EXPECT_EQ(change.at("op"), "add") << change;
+  EXPECT_EQ(again.at("tests").size(), 2);
 }
 
 TEST(StoredResults, NeedOnlyTheFieldsThatFormatOneBeganWith) {
