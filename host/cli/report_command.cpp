@@ -17,10 +17,8 @@ int report_command(RunOptions options) {
   const std::vector<RunResult> runs = report::runs_from_json(os::read_file(file), file);
   const bool is_unasked = (options.html + options.markdown + options.junit + options.trace).empty();
   if (is_unasked) options.html = fs::path(file).replace_extension(".html").string();
-  for (const std::string& report : {options.html, options.markdown, options.junit, options.trace}) {
-    if (std::error_code missing; fs::equivalent(file, report, missing))
-      throw InputError(report + " holds the results; write the report to another file");
-  }
+  if (const auto report = report_in_place_of(file, options))
+    throw InputError(*report + " holds the results; write the report to another file");
   const auto has_timeline = [](const RunResult& run) {
     return std::any_of(run.tests.begin(), run.tests.end(),
                        [](const TestResult& test) { return test.timeline.has_value(); });

@@ -122,6 +122,14 @@ void write_final_reports(const RunOptions& options, std::span<const RunResult> r
   update_journal(options, runs);
 }
 
+std::optional<std::string> report_in_place_of(const std::string& file, const RunOptions& options) {
+  for (const std::string& report :
+       {options.json, options.junit, options.html, options.markdown, options.trace}) {
+    if (std::error_code missing; fs::equivalent(file, report, missing)) return report;
+  }
+  return std::nullopt;
+}
+
 void write_reports_again(const RunOptions& options, std::span<const RunResult> runs) {
   write_reports(options, runs, {}, true);
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "host/cli/report_files.h"
 #include "host/report/json_reader.h"
 #include "host/support/input_error.h"
 #include "proto/data/digest.h"
@@ -12,13 +13,9 @@ namespace sil::cli {
 using Tracing = runner::Measuring::Tracing;
 
 void check_baseline_is_kept(const RunOptions& options) {
-  for (const std::string& report :
-       {options.json, options.junit, options.html, options.markdown, options.trace}) {
-    if (std::error_code missing; std::filesystem::equivalent(options.baseline, report, missing)) {
-      throw InputError(fmt::format(
-          "{} is the baseline; write the report to another file, and rename it afterwards",
-          report));
-    }
+  if (const auto report = report_in_place_of(options.baseline, options)) {
+    throw InputError(
+        *report + " is the baseline; write the report to another file, and rename it afterwards");
   }
 }
 

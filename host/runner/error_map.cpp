@@ -1,6 +1,6 @@
 #include "host/runner/error_map.h"
 
-#include "proto/data/axes.h"
+#include "host/data/array.h"
 
 namespace sil::runner {
 namespace {
@@ -13,8 +13,8 @@ constexpr std::size_t kPiece = std::size_t{1} << 20;
 std::uint64_t ceil_div(std::uint64_t a, std::uint64_t b) { return (a + b - 1) / b; }
 
 // The last dimension, or with the lanes or channels that follow it the last but one.
-std::uint64_t columns_of(Shape shape) {
-  std::erase(shape, 1);
+std::uint64_t columns_of(const Shape& whole) {
+  const Shape shape = data::without_ones(whole);
   if (shape.empty()) return 1;
   const bool has_lanes = shape.size() > 2 && shape.back() <= 4;
   return shape.back() * (has_lanes ? shape[shape.size() - 2] : 1);

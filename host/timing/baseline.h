@@ -31,7 +31,6 @@ class Baseline {
   [[nodiscard]] bool has_same_seed() const { return run_.seed == now_.seed; }
 
   [[nodiscard]] const RunResult& run() const { return run_; }
-  [[nodiscard]] const std::string& file() const { return file_; }
 
  private:
   RunResult run_;

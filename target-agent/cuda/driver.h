@@ -23,6 +23,9 @@ constexpr Status kInvalidValue = 1;
 constexpr Status kOutOfMemory = 2;
 constexpr Status kNoDevice = 100;
 
+// For cuMemHostAlloc and cuMemHostRegister.
+constexpr unsigned kMapToDevice = 2;
+
 enum Attribute : int {
   kMaxThreadsPerBlock = 1,
   kMaxBlockX = 2,

@@ -28,7 +28,6 @@ class HostArrays {
 
  private:
   static std::shared_ptr<std::byte> pin(std::size_t bytes) {
-    constexpr unsigned kMapToDevice = 2;
     void* start = nullptr;
     check(driver().cuMemHostAlloc(&start, bytes, kMapToDevice), "pin memory");
     return {static_cast<std::byte*>(start), driver().cuMemFreeHost};

@@ -58,7 +58,7 @@ class KernelSubject : public Subject {
     }
     transfers.finish();
     if (is_timed) result.set_seconds(gpu_.stopwatch.seconds());
-    if (is_timed && call.is_first) *result.add_kernels() = use_in(call.launch);
+    if (is_timed && call.is_first && !is_second) *result.add_kernels() = use_in(call.launch);
     result.set_completed(true);
   }
 

@@ -9,7 +9,6 @@ namespace {
 
 // Divides the capacity of every arena.
 constexpr std::size_t kGranule = std::size_t{4} << 20;
-constexpr unsigned kMapToDevice = 2;
 
 }  // namespace
 

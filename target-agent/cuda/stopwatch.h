@@ -11,7 +11,6 @@ namespace sil::cuda {
 class Stopwatch {
  public:
   Stopwatch(const ServiceKernels& kernels, Stream stream) : kernels_(kernels), stream_(stream) {
-    constexpr unsigned kMapToDevice = 2;
     void* word = nullptr;
     check(driver().cuMemHostAlloc(&word, sizeof *released_, kMapToDevice), "pin memory");
     check(driver().cuMemHostGetDevicePointer(&released_on_device_, word, 0), "map pinned memory");

@@ -11,7 +11,6 @@ constexpr std::size_t kFlags = 1024;
 // From here on a copy engine beats a kernel that reaches across the bus.
 constexpr std::size_t kLargeCopy = std::size_t{256} << 10;
 constexpr unsigned kNonBlocking = 1;
-constexpr unsigned kMapToDevice = 2;
 
 }  // namespace
 
