@@ -45,6 +45,7 @@ constexpr auto fields_of(const KernelUse& /*record*/) {
                     Field{"threads", &KernelUse::threads},
                     Field{"registers", &KernelUse::registers},
                     Field{"local_bytes", &KernelUse::local_bytes},
+                    Field{"spilled_bytes", &KernelUse::spilled_bytes},
                     Field{"shared_bytes", &KernelUse::shared_bytes},
                     Field{"occupancy", &KernelUse::occupancy}};
 }

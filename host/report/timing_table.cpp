@@ -92,9 +92,11 @@ std::vector<std::string> timing_lines(const TestResult& test, const Style& style
   if (!lines.empty()) add("timed", text_of(test.method));
   for (std::size_t i = 0; i < std::min(test.kernels.size(), kMostKernels); ++i) {
     const KernelUse& kernel = test.kernels[i];
-    add("kernel", fmt::format("{}: {}, {} registers, {} local, {} shared, {:.0f}% occupancy",
+    const unsigned spilled = kernel.spilled_bytes.value_or(0);
+    add("kernel", fmt::format("{}: {}, {} registers, {}{} local, {} shared, {:.0f}% occupancy",
                               shortened(printable(kernel.name), kLongestName),
                               counted(kernel.threads, "thread"), kernel.registers,
+                              spilled > 0 ? bytes_text(spilled) + " spilled, " : "",
                               bytes_text(kernel.local_bytes), bytes_text(kernel.shared_bytes),
                               100 * kernel.occupancy));
   }

@@ -69,6 +69,8 @@ struct KernelUse {
   unsigned shared_bytes = 0;
   // The share of a multiprocessor's threads that its blocks can fill.
   double occupancy = 0;
+  // Of registers to local memory, as ptxas counts them. Absent if only another build could tell.
+  std::optional<unsigned> spilled_bytes;
 
   bool operator==(const KernelUse&) const = default;
 };

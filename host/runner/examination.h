@@ -23,7 +23,7 @@ class Examination {
   [[nodiscard]] CaseResult result() const;
   [[nodiscard]] const plan::Case& planned() const { return question_.planned; }
   [[nodiscard]] Snapshot snapshot() const;
-  [[nodiscard]] std::vector<KernelUse> kernels() const;
+  [[nodiscard]] std::vector<KernelUse> kernels(const v1::BuildResponse& build) const;
   // Of a case with steps.
   [[nodiscard]] std::vector<Signal> signals() const;
   [[nodiscard]] bool lost_worker() const { return job_.results.back().worker_lost(); }

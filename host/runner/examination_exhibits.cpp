@@ -37,10 +37,10 @@ Snapshot Examination::snapshot() const {
   return taken;
 }
 
-std::vector<KernelUse> Examination::kernels() const {
+std::vector<KernelUse> Examination::kernels(const v1::BuildResponse& build) const {
   std::vector<KernelUse> kernels;
   for (const v1::KernelUse& use : job_.results[0].kernels())
-    kernels.push_back(timing::kernel_of(use, question_.test.function));
+    kernels.push_back(timing::kernel_of(use, question_.test.function, build));
   return kernels;
 }
 

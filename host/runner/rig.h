@@ -18,6 +18,7 @@ struct Opens {
   v1::Open code;
   target::Convention convention;
   HelperOpens helpers;
+  v1::BuildResponse build;
 };
 
 // A test's code and its helpers, loaded side by side. Everything here throws target::TestStopped

@@ -234,9 +234,11 @@ void Runner::run_groups(std::size_t index, Tally& tally, std::string& compiler) 
   bool go_on = true;
   for (auto group = groups_[index].begin(); go_on && group != groups_[index].end(); ++group) {
     observer_.progress(test.name, 0, 0);
-    Rig rig(tests_[index], agents_, await_builds(test, *group, compiler), target_.device(), arena_);
+    const Opens opens = await_builds(test, *group, compiler);
+    Rig rig(tests_[index], agents_, opens, target_.device(), arena_);
     observer_.progress(test.name, tally.cases_done(), total);
     rig.run(group->cases, [&](Examination& examination, CaseResult result) {
+      for (const KernelUse& kernel : examination.kernels(opens.build)) tally.add(kernel);
       go_on = tally.add(examination, std::move(result)) && !stopping_;
       observer_.progress(test.name, tally.cases_done(), total);
       return go_on;
@@ -258,7 +260,7 @@ Opens Runner::await_builds(const suite::Test& test, const Group& group, std::str
     if (!group.cases[0].defines.empty()) finding.case_id = group.cases[0].id;
     throw target::TestStopped(finding);
   }
-  return {open_of_code(test, code), group.convention, group.helpers.await(builds_)};
+  return {open_of_code(test, code), group.convention, group.helpers.await(builds_), code.response};
 }
 
 std::vector<Tensors> Runner::inputs_of(const PlannedTest& planned, const Group& group,
@@ -282,7 +284,8 @@ void Runner::measure(std::size_t index, TestResult& result) {
   const PlannedTest& planned = tests_[index];
   std::vector<TimingPass::Group> groups;
   for (const Group& group : groups_[index]) {
-    groups.push_back({group.cases, open_of_code(planned.test, builds_.await(group.code)),
+    const target::Builds::Built code = builds_.await(group.code);
+    groups.push_back({group.cases, code.response, open_of_code(planned.test, code),
                       group.convention,
                       [&](const auto& cases) { return inputs_of(planned, group, cases); }});
   }

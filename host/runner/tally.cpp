@@ -25,7 +25,6 @@ Tally::Tally(const suite::Test& test, std::size_t planned_cases)
 bool Tally::add(Examination& examination, CaseResult result) {
   const bool is_last = ++cases_done_ == planned_cases_;
   result_.cases.push_back(std::move(result));
-  for (const KernelUse& kernel : examination.kernels()) result_.add(kernel);
   const bool is_first_failure = !snapshot_ && result_.cases.back().verdict == Verdict::fail;
   if (examination.planned().steps > 0 && (is_first_failure || (is_last && !snapshot_)))
     result_.signals = examination.signals();

@@ -28,6 +28,8 @@ class Tally {
   // Something that ended the test.
   void add(Finding finding);
 
+  void add(const KernelUse& kernel) { result_.add(kernel); }
+
   [[nodiscard]] std::size_t cases_done() const { return cases_done_; }
 
   // With `strict`, a skipped test is an error.

@@ -198,7 +198,7 @@ void TimingPass::trace() {
         }
         if (test_.kind == suite::Test::Kind::kernel) return;
         for (const v1::KernelUse& use : job.results[0].kernels())
-          result_.add(timing::kernel_of(use, ""));
+          result_.add(timing::kernel_of(use, "", largest->second.group->build));
       });
 }
 

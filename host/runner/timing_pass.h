@@ -42,6 +42,7 @@ class TimingPass {
   // Cases with the same defines, and how their ordinary runs were made.
   struct Group {
     std::span<const plan::Case> cases;
+    v1::BuildResponse build;
     v1::Open open;
     const target::Convention& convention;
     std::function<std::vector<Tensors>(const Cases&)> inputs_of;

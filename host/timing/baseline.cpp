@@ -55,9 +55,11 @@ class Growth {
 };
 
 std::string text_of(const KernelUse& kernel) {
+  const unsigned spilled = kernel.spilled_bytes.value_or(0);
   return fmt::format(
-      "{} registers, {} bytes of local and {} of shared memory, and {:.0f}% occupancy",
-      kernel.registers, kernel.local_bytes, kernel.shared_bytes, 100 * kernel.occupancy);
+      "{} registers{}, {} bytes of local and {} of shared memory, and {:.0f}% occupancy",
+      kernel.registers, spilled > 0 ? fmt::format(" and spills of {} bytes", spilled) : "",
+      kernel.local_bytes, kernel.shared_bytes, 100 * kernel.occupancy);
 }
 
 }  // namespace

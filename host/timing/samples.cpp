@@ -62,13 +62,18 @@ Sampled summary_of(const v1::Samples& samples, const Conditions& at_start,
   return sampled;
 }
 
-KernelUse kernel_of(const v1::KernelUse& use, const std::string& name) {
-  return {use.name().empty() ? name : use.name(),
-          use.threads(),
-          use.registers(),
-          use.local_bytes(),
-          use.shared_bytes(),
-          std::round(use.occupancy() * 1e4) / 1e4};
+KernelUse kernel_of(const v1::KernelUse& use, const std::string& name,
+                    const v1::BuildResponse& build) {
+  KernelUse kernel{use.name().empty() ? name : use.name(),
+                   use.threads(),
+                   use.registers(),
+                   use.local_bytes(),
+                   use.shared_bytes(),
+                   std::round(use.occupancy() * 1e4) / 1e4};
+  const auto told = build.spilled_bytes().find(use.symbol());
+  if (told != build.spilled_bytes().end()) kernel.spilled_bytes = told->second;
+  if (use.local_bytes() == 0) kernel.spilled_bytes = 0;
+  return kernel;
 }
 
 }  // namespace sil::timing

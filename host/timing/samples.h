@@ -3,7 +3,7 @@
 #include <span>
 
 #include "host/result/result.h"
-#include "proto/sil/run.pb.h"
+#include "proto/sil/agent.pb.h"
 
 namespace sil::timing {
 
@@ -23,6 +23,7 @@ Sampled summary_of(const v1::Samples& samples, const Conditions& at_start,
                    std::span<const Conditions> during);
 
 // `name` stands in where the worker gives none.
-KernelUse kernel_of(const v1::KernelUse& use, const std::string& name);
+KernelUse kernel_of(const v1::KernelUse& use, const std::string& name,
+                    const v1::BuildResponse& build);
 
 }  // namespace sil::timing

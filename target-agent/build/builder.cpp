@@ -24,6 +24,7 @@ using namespace std::chrono_literals;
 constexpr auto kToolLimit = 10min;
 constexpr std::size_t kMostLinesShown = 40;
 constexpr std::uintmax_t kLeastDiskBytes = 64 << 10;
+constexpr const char* kLinkMap = "link.map";
 
 std::string key_of(const v1::BuildRequest& request, const Toolchain& toolchain, bool in_place) {
   Hasher key;
@@ -47,6 +48,7 @@ std::string readable(const std::string& output, const fs::path& folder) {
   std::string text;
   std::size_t count = 0;
   for (std::string line; std::getline(lines, line);) {
+    if (is_resource_report(line)) continue;
     if (line.empty() || line.find(unit) != std::string::npos) {
       if (line.find("rror") == std::string::npos || line.find("detected in") != std::string::npos) {
         continue;
@@ -117,18 +119,27 @@ std::string run_tool(const std::vector<std::string>& arguments, const fs::path& 
                          : finished.output);
 }
 
-// What the compilers read besides the request's own files.
-std::set<std::string> other_files_read(const fs::path& folder, const SourceTree& tree,
-                                       const IncludeLinks& links) {
+// What the tools read besides the request's own files. Unknown if a linker left no map of GNU's.
+std::optional<std::set<std::string>> other_files_read(const Job& job, GlueForm form,
+                                                      const SourceTree& tree,
+                                                      const IncludeLinks& links) {
   std::set<std::string> files;
-  for (const auto& entry : fs::directory_iterator(folder)) {
-    if (entry.path().extension() != ".d") continue;
-    for (const std::string& name : prerequisites_of(os::read_file(entry.path()))) {
+  const auto add = [&](const std::vector<std::string>& names) {
+    for (const std::string& name : names) {
+      if (name == kGlueName) continue;  // nvcc lists the names in #line as files.
       const std::string file = fs::absolute(links.with_real_names(name)).string();
-      if (!file.starts_with(folder.string()) && !tree.holds(file)) files.insert(file);
+      if (!file.starts_with(job.folder.string()) && !tree.holds(file)) files.insert(file);
     }
+    return !names.empty();
+  };
+  add(files_named_by(job.flags));
+  bool lacks_map = form == GlueForm::host_functions || form == GlueForm::references;
+  for (const auto& entry : fs::directory_iterator(job.folder)) {
+    const fs::path& list = entry.path();
+    if (list.extension() == ".d") add(prerequisites_of(os::read_file(list)));
+    if (list.filename() == kLinkMap) lacks_map = !add(loaded_in(os::read_file(list)));
   }
-  return files;
+  return lacks_map ? std::nullopt : std::optional(files);
 }
 
 }  // namespace
@@ -159,10 +170,11 @@ v1::BuildResponse Builder::build(const v1::BuildRequest& request, const Toolchai
       response.set_compiler(programs[0].string());
     }
     const std::string key = key_of(request, toolchain, in_place_);
-    std::optional<std::string> digest = cache_.find(key);
-    response.set_cached(digest.has_value());
-    if (!digest) digest = compile(request, toolchain, form, key, cancelled);
-    response.set_build(BuildName{request.kind(), *digest}.text());
+    std::optional<Product> product = cache_.find(key);
+    response.set_cached(product.has_value());
+    if (!product) product = compile(request, toolchain, form, key, cancelled);
+    response.set_build(BuildName{request.kind(), product->digest}.text());
+    response.mutable_spilled_bytes()->insert(product->spills.begin(), product->spills.end());
   } catch (const BuildFailure& failure) {
     response.mutable_fault()->set_kind(failure.unsupported ? v1::Fault::UNSUPPORTED
                                                            : v1::Fault::BUILD_ERROR);
@@ -176,9 +188,8 @@ v1::BuildResponse Builder::build(const v1::BuildRequest& request, const Toolchai
   return response;
 }
 
-std::string Builder::compile(const v1::BuildRequest& request, const Toolchain& toolchain,
-                             GlueForm form, const std::string& key,
-                             const std::function<bool()>& cancelled) {
+Product Builder::compile(const v1::BuildRequest& request, const Toolchain& toolchain, GlueForm form,
+                         const std::string& key, const std::function<bool()>& cancelled) {
   free_cores_.acquire();
   const std::unique_ptr<std::counting_semaphore<>, void (*)(std::counting_semaphore<>*)> core(
       &free_cores_, [](std::counting_semaphore<>* cores) { cores->release(); });
@@ -206,14 +217,18 @@ std::string Builder::compile(const v1::BuildRequest& request, const Toolchain& t
   job.libraries.assign(request.libraries().begin(), request.libraries().end());
   const fs::path exports = job.folder / "exports.map";
   os::write_file(exports, "{ global: sil_*; local: *; };\n");
-  job.export_arguments = {"-Xlinker", "--version-script=" + exports.string(), "-Xlinker",
-                          "--gc-sections"};
+  job.export_arguments = {"-Xlinker", "--version-script=" + exports.string(),
+                          "-Xlinker", "--gc-sections",
+                          "-Xlinker", "-Map=" + (job.folder / kLinkMap).string()};
   job.client_path_of = [&](const std::string& file) {
     const fs::path real = fs::path(links.with_real_names(file)).lexically_normal();
     return tree.holds(real) ? tree.for_client(real.string()) : std::string();
   };
+  Product product;
   job.run = [&](const auto& arguments) {
-    return run_tool(arguments, job.folder, in_place_, cancelled);
+    std::string output = run_tool(arguments, job.folder, in_place_, cancelled);
+    read_spills(output, product.spills);
+    return output;
   };
 
   const auto started = fs::last_write_time(exports);
@@ -224,19 +239,14 @@ std::string Builder::compile(const v1::BuildRequest& request, const Toolchain& t
     failure.message = readable(tree.for_client(links.with_real_names(failure.message)), job.folder);
     throw;
   }
-  std::string digest = blobs_.put(os::read_file(job.output));
+  product.digest = blobs_.put(os::read_file(job.output));
 
   // A file that was edited meanwhile may or may not be in the result, which then serves this
-  // request alone. One from the future was not: a board without a battery wakes up in the past.
-  const auto ended = fs::file_time_type::clock::now() + 1h;
-  const std::set<std::string> others = other_files_read(job.folder, tree, links);
-  const bool settled = std::all_of(others.begin(), others.end(), [&](const std::string& file) {
-    std::error_code missing;
-    const auto changed = fs::last_write_time(file, missing);
-    return !missing && (changed < started || changed > ended);
-  });
-  if (settled && tree.matches_digests()) cache_.record(key, digest, others);
-  return digest;
+  // request alone.
+  const auto others = other_files_read(job, form, tree, links);
+  const auto stamps = others ? stamps_if_unchanged(*others, started) : std::nullopt;
+  if (stamps && tree.matches_digests()) cache_.record(key, product, *stamps);
+  return product;
 }
 
 }  // namespace sil::build

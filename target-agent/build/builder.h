@@ -32,9 +32,9 @@ class Builder {
                           GlueForm form, const std::function<bool()>& cancelled);
 
  private:
-  // Returns the digest of the result. Throws BuildFailure.
-  std::string compile(const v1::BuildRequest& request, const Toolchain& toolchain, GlueForm form,
-                      const std::string& key, const std::function<bool()>& cancelled);
+  // Throws BuildFailure.
+  Product compile(const v1::BuildRequest& request, const Toolchain& toolchain, GlueForm form,
+                  const std::string& key, const std::function<bool()>& cancelled);
 
   std::filesystem::path scratch_;
   const store::BlobStore& blobs_;

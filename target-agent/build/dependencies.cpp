@@ -3,7 +3,12 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/split.hpp>
+#include <sstream>
+
 namespace sil::build {
+namespace fs = std::filesystem;
 
 std::vector<std::string> prerequisites_of(std::string_view rule) {
   std::vector<std::string> files;
@@ -32,10 +37,51 @@ std::vector<std::string> prerequisites_of(std::string_view rule) {
   return files;
 }
 
-std::string stamp_of(const std::filesystem::path& file) {
+std::vector<std::string> loaded_in(const std::string& map) {
+  constexpr std::string_view kLoad = "LOAD ";
+  std::vector<std::string> files;
+  std::istringstream lines(map);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with(kLoad) && line != "LOAD linker stubs")
+      files.push_back(line.substr(kLoad.size()));
+  }
+  return files;
+}
+
+std::vector<std::string> files_named_by(const std::vector<std::string>& flags) {
+  std::vector<std::string> files;
+  for (const std::string& flag : flags) {
+    std::vector<std::string> words;
+    boost::split(words, flag.substr(flag.starts_with("-L") ? 2 : 0), boost::is_any_of("=,@"));
+    for (const std::string& word : words) {
+      std::error_code not_a_path;
+      if (fs::is_regular_file(word, not_a_path)) files.push_back(word);
+      for (const auto& entry : fs::directory_iterator(word, not_a_path)) {
+        if (entry.path().extension() == ".a") files.push_back(entry.path());
+      }
+    }
+  }
+  return files;
+}
+
+std::string stamp_of(const fs::path& file) {
   struct stat status {};
   if (::stat(file.c_str(), &status) != 0) return {};
   return fmt::format("{}@{}.{}", status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+}
+
+std::optional<Stamps> stamps_if_unchanged(const std::set<std::string>& files,
+                                          fs::file_time_type started) {
+  // A file from the future was not edited: a board without a battery wakes up in the past.
+  const auto future = fs::file_time_type::clock::now() + std::chrono::hours(1);
+  Stamps stamps;
+  for (const std::string& file : files) {
+    stamps[file] = stamp_of(file);
+    std::error_code missing;
+    const fs::file_time_type changed = fs::last_write_time(file, missing);
+    if (missing || (changed >= started && changed <= future)) return std::nullopt;
+  }
+  return stamps;
 }
 
 }  // namespace sil::build

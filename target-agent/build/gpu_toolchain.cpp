@@ -145,6 +145,7 @@ class GpuToolchain : public Toolchain {
 
   static std::string compile(const Job& job, Arguments command, const fs::path& source,
                              const fs::path& output) {
+    append(command, {"-Xptxas", "-v"});  // For read_spills().
     append(command, {"-MD", "-MF", output.string() + ".d", "-o", output.string(), source.string()});
     const std::string warnings = job.run(command);
     // nvcc only warns that it gives each file a variable of its own, which would then be unset.

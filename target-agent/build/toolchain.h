@@ -39,7 +39,8 @@ struct Job {
   // As nvcc spells them.
   std::vector<std::string> flags;
   std::vector<std::string> libraries;
-  // Linker arguments that export the names "sil_*" and drop whatever those don't reach.
+  // Linker arguments that export the names "sil_*", drop whatever those don't reach, and list the
+  // files that were linked, for the cache.
   std::vector<std::string> export_arguments;
   // For the host compiler of the CPU target, after all of its own.
   std::vector<std::string> extra_compile_arguments;

@@ -93,9 +93,10 @@ void add_timeline(std::span<const cupti::Record> records, std::span<const CallTi
     if (span.kind() != Span::KERNEL ||
         !known.emplace(span.name(), span.threads(), record.shared_bytes).second)
       continue;
-    (*result.add_kernels() =
-         kernel_use(span.threads(), record.registers, record.local_bytes, record.shared_bytes))
-        .set_name(span.name());
+    v1::KernelUse& use = *result.add_kernels();
+    use = kernel_use(span.threads(), record.registers, record.local_bytes, record.shared_bytes);
+    use.set_name(span.name());
+    if (record.local_bytes > 0) use.set_symbol(record.span.name());
   }
 }
 

@@ -26,6 +26,7 @@ KernelModule load_image(const std::string& image, const std::string& likely_caus
 }
 
 bool select_kernel(KernelModule& in, const std::string& symbol) {
+  in.symbol = symbol;
   return driver().cuModuleGetFunction(&in.kernel, in.module.get(), symbol.c_str()) == kSuccess;
 }
 

@@ -16,6 +16,8 @@ struct KernelModule {
 
   std::unique_ptr<OpaqueModule, Unload> module;
   Kernel kernel = nullptr;
+  // Its linker name.
+  std::string symbol;
   std::vector<Address> variables;
   // Its signature and its variables' types.
   v1::Loaded loaded;

@@ -83,8 +83,10 @@ class KernelSubject : public Subject {
   }
 
   [[nodiscard]] v1::KernelUse use_in(const v1::Launch& shape) const {
-    return kernel_use(shape.block(0) * shape.block(1) * shape.block(2), registers_, local_bytes_,
-                      static_shared_ + shape.shared_bytes());
+    v1::KernelUse use = kernel_use(shape.block(0) * shape.block(1) * shape.block(2), registers_,
+                                   local_bytes_, static_shared_ + shape.shared_bytes());
+    if (local_bytes_ > 0) use.set_symbol(module_.symbol);
+    return use;
   }
 
   [[nodiscard]] int kernel_attribute(KernelAttribute which) const {

@@ -48,6 +48,25 @@ same_name = { source = "wrong/libdsp.so", entry = "dsp::scale" }
   EXPECT_EQ(ran.verdict("same_name"), "fail mismatch");
 }
 
+TEST_P(Prebuilt, ALinkedArchiveThatWasRebuiltIsTestedAsItIsNow) {
+  write("lib/factor.cpp", "float factor() { return FACTOR; }");
+  write("caller.cpp", R"(float factor();
+void scale(int n, const float* x, float* y) { while (n--) y[n] = factor() * x[n]; })");
+  write("sil.toml", std::string(kScaleDefaults) + R"toml([tests.linked]
+source = "caller.cpp"
+entry = "scale"
+flags = ["-Llib"]
+libraries = ["factor"]
+)toml");
+  const auto verdict_with = [&](const std::string& factor) {
+    prepare_with({"g++", "-c", "-fPIC", "-DFACTOR=" + factor, "lib/factor.cpp"});
+    prepare_with({"ar", "rc", "lib/libfactor.a", "factor.o"});
+    return sil().verdict("linked");
+  };
+  EXPECT_EQ(verdict_with("2"), "pass");
+  EXPECT_EQ(verdict_with("3"), "fail mismatch");
+}
+
 TEST_P(Prebuilt, WhatWasBuiltForAGpuRunsOnOneAndIsSkippedElsewhere) {
   write("g.cu", std::string(kScaleKernel) + R"(__constant__ float gain[1];
 extern "C" __global__ void scale_c(int n, const float* x, float* y) { INDEX; if (i < n) y[i] = gain[0] * x[i]; }

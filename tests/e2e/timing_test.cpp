@@ -279,6 +279,52 @@ block = 32
   EXPECT_GE(told.at(0).at(2), 160);
 }
 
+TEST_P(GpuTiming, SpillsAreToldFromArraysOnTheStack) {
+  write("k.cu", R"(__global__ void work(int* y) {
+  volatile int* live = y;
+#if HUNGRY
+  int values[300], sum = 0;
+#pragma unroll
+  for (int i = 0; i < 300; ++i) values[i] = *live;
+#pragma unroll
+  for (int i = 0; i < 300; ++i) sum = sum * values[299 - i] + values[i];
+  *live = sum;
+#else
+  volatile int values[40];
+  for (int i = 0; i < 40; ++i) values[(threadIdx.x + i) % 40] = i;
+  *live = values[blockIdx.x];
+#endif
+  *live = 7;
+}
+void launch(int* y) { work<<<1, 1>>>(y); }
+)");
+  write("sil.toml", R"([defaults]
+source = "k.cu"
+args = ["out int y[1]"]
+expected = { y = [7] }
+[tests.array]
+kernel = "work"
+grid = 1
+block = 1
+[tests.kernel]
+kernel = "work"
+grid = 1
+block = 1
+flags = ["-DHUNGRY"]
+[tests.entry]
+entry = "launch"
+memory = "device"
+flags = ["-DHUNGRY"]
+)");
+  const Ran ran = sil({"--trace", "trace.json"});
+  ASSERT_EQ(ran.code, 0) << ran.output;
+  const auto use_of = [&](const char* test) { return ran.test(test).at("kernels").at(0); };
+  EXPECT_GE(use_of("array").at("local_bytes"), 160);
+  EXPECT_EQ(use_of("array").at("spilled_bytes"), 0);
+  for (const char* test : {"kernel", "entry"})
+    EXPECT_GE(use_of(test).at("spilled_bytes"), 4 * (300 - 255)) << test;
+}
+
 TEST_P(Timing, ATraceShowsTheCallsAndNamesTheWaste) {
   write("k.cu", R"(#include <nvtx3/nvToolsExt.h>
 #include <unistd.h>

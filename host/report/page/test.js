@@ -79,10 +79,11 @@ function casesBlock(test) {
 }
 
 function kernelsTable(kernels) {
-  return table(["kernel", "threads", "registers", "local memory", "shared memory", "occupancy"],
+  return table(["kernel", "threads", "registers", "spilled", "local memory", "shared memory", "occupancy"],
     kernels.map((each) => [
-      each.name, String(each.threads), String(each.registers), bytesText(each.local_bytes),
-      bytesText(each.shared_bytes), percent(each.occupancy),
+      each.name, String(each.threads), String(each.registers),
+      Number.isFinite(each.spilled_bytes) ? bytesText(each.spilled_bytes) : "unknown",
+      bytesText(each.local_bytes), bytesText(each.shared_bytes), percent(each.occupancy),
     ]));
 }
 

@@ -12,8 +12,24 @@
 namespace sil::build {
 namespace {
 namespace fs = std::filesystem;
+using ::testing::AllOf;
+using ::testing::Each;
 using ::testing::ElementsAre;
+using ::testing::Ge;
+using ::testing::Gt;
 using ::testing::HasSubstr;
+using ::testing::Key;
+using ::testing::Le;
+using ::testing::MatchesRegex;
+using ::testing::Not;
+using ::testing::Pair;
+using ::testing::UnorderedElementsAre;
+
+// A file that is as new as a build may have been edited during it.
+void write_earlier(const fs::path& file, const std::string& text) {
+  os::write_file(file, text);
+  fs::last_write_time(file, fs::last_write_time(file) - std::chrono::seconds(10));
+}
 
 class Building : public ::testing::Test {
  protected:
@@ -53,8 +69,7 @@ class Building : public ::testing::Test {
 
 TEST_F(Building, TheCacheNoticesAHeaderThatTheRequestDoesNotName) {
   const fs::path header = folder_.path() / "hidden.h";
-  os::write_file(header, "#define VALUE 1\n");
-  fs::last_write_time(header, fs::last_write_time(header) - std::chrono::seconds(10));
+  write_earlier(header, "#define VALUE 1\n");
   add_file("a.cpp", "#define NAME \"hidden.h\"\n#include NAME\nint f() { return VALUE; }\n");
   add_function("f");
   const v1::BuildResponse first = build_reference();
@@ -173,6 +188,136 @@ cudaError_t f(float* x) { cudaMalloc(&x, 4); k<<<1, 1>>>(x); return cudaGetLastE
   const v1::BuildResponse built = build(*toolchain_, GlueForm::host_functions);
   ASSERT_EQ(built.fault().message(), "");
   EXPECT_THAT(contents(built), HasSubstr("__wrap_cudaMalloc"));
+}
+
+TEST_F(BuildingForTheGpu, KernelsAndEntriesAreCached) {
+  add_file("k.cu", R"(__global__ void k(float* x) { *x = 1; }
+void f(float* x) { k<<<1, 1>>>(x); })");
+  add_function("k");
+  for (const bool is_cached : {false, true})
+    EXPECT_EQ(build(*toolchain_, GlueForm::cubin).cached(), is_cached);
+
+  request_.set_kind(v1::BuildRequest::ENTRIES);
+  request_.clear_functions();
+  add_function("f", {"float*"});
+  for (const bool is_cached : {false, true})
+    EXPECT_EQ(build(*toolchain_, GlueForm::host_functions).cached(), is_cached);
+}
+
+TEST_F(BuildingForTheGpu, TheCacheNoticesAHeaderThatNvccMisspells) {
+  const fs::path header = folder_.path() / "back\\slash.h";
+  write_earlier(header, "constexpr int kValue = 1;\n");
+  add_file("k.cu", R"(#include "back\slash.h"
+__global__ void k(int* x) { *x = kValue; })");
+  add_function("k");
+  const std::string first = build(*toolchain_, GlueForm::cubin).build();
+  os::write_file(header, "constexpr int kValue = 2;\n");
+  EXPECT_NE(build(*toolchain_, GlueForm::cubin).build(), first);
+}
+
+TEST_F(BuildingForTheGpu, TheCacheNoticesAFileOfOptions) {
+  const fs::path options = folder_.path() / "options.txt";
+  write_earlier(options, "-DVALUE=1");
+  request_.add_flags("--options-file=" + options.string());
+  add_file("k.cu", "__global__ void k(int* x) { *x = VALUE; }");
+  add_function("k");
+  const std::string first = build(*toolchain_, GlueForm::cubin).build();
+  EXPECT_TRUE(build(*toolchain_, GlueForm::cubin).cached());
+  os::write_file(options, "-DVALUE=2");
+  EXPECT_NE(build(*toolchain_, GlueForm::cubin).build(), first);
+}
+
+// 300 values are live at once, and a thread has 255 registers.
+constexpr const char* kHungryKernels = R"(
+__device__ __forceinline__ float hungry(const volatile float* x) {
+  float values[300], sum = 0;
+#pragma unroll
+  for (int i = 0; i < 300; ++i) values[i] = x[i];
+#pragma unroll
+  for (int i = 0; i < 300; ++i) sum = sum * values[299 - i] + values[i];
+  return sum;
+}
+__device__ __noinline__ float apart(const float* x) { return hungry(x); }
+static __global__ void itself(float* x) { *x = hungry(x); }
+__global__ void calls(float* x) { *x = apart(x); }
+__global__ void array(int* x) {
+  volatile int values[40];
+  for (int i = 0; i < 40; ++i) values[x[i]] = i;
+  *x = values[x[50]];
+}
+__global__ void lean(float* x) { *x = 1; }
+)";
+
+TEST_F(BuildingForTheGpu, SpillsAreToldFromArraysAndKeptInTheCache) {
+  add_file("k.cu", kHungryKernels);
+  for (const char* name : {"itself", "calls", "array", "lean"}) add_function(name);
+  for (const bool is_cached : {false, true}) {
+    const v1::BuildResponse built = build(*toolchain_, GlueForm::cubin);
+    ASSERT_EQ(built.fault().message(), "");
+    EXPECT_EQ(built.cached(), is_cached);
+    const auto symbol = [&](unsigned i) { return cuda::find_kernel(contents(built), i).symbol; };
+    const auto past_the_registers = AllOf(Ge(4U * (300 - 255)), Le(4U * 300));
+    EXPECT_THAT(Spills(built.spilled_bytes().begin(), built.spilled_bytes().end()),
+                UnorderedElementsAre(Pair(symbol(0), past_the_registers),
+                                     Pair(symbol(1), past_the_registers), Pair(symbol(2), 0U)));
+  }
+}
+
+TEST_F(BuildingForTheGpu, SpillsAreKnownWhateverTheFlags) {
+  add_file("k.cu", kHungryKernels);
+  add_function("itself");
+  for (const char* flag : {"-rdc=true", "-w", "-Werror=all-warnings", "-Xptxas=-v"})
+    request_.add_flags(flag);
+  const v1::BuildResponse built = build(*toolchain_, GlueForm::cubin);
+  ASSERT_EQ(built.fault().message(), "");
+  EXPECT_THAT(Spills(built.spilled_bytes().begin(), built.spilled_bytes().end()),
+              UnorderedElementsAre(Pair(cuda::find_kernel(contents(built), 0).symbol, Gt(0U)),
+                                   Pair("_Z5arrayPi", 0U)));
+}
+
+TEST_F(BuildingForTheGpu, AnErrorIsNotBuriedUnderTheReportOfResources) {
+  add_file("k.cu", R"(__global__ void lean(float* x) { *x = 1; }
+__global__ void greedy(float* x) {
+  __shared__ volatile float tile[1 << 20];
+  *x = tile[threadIdx.x];
+})");
+  add_function("lean");
+  EXPECT_THAT(build(*toolchain_, GlueForm::cubin).fault().message(),
+              AllOf(HasSubstr("too much shared data"), Not(HasSubstr("ptxas info")),
+                    Not(HasSubstr("stack frame"))));
+}
+
+TEST(Spills, DamagedOutputGivesOnlyNamesThatTheCacheCanKeep) {
+  const std::string output =
+      "ptxas info    : Compiling entry function 'k' for 'sm_90'\n"
+      "ptxas info    : Function properties for k\n"
+      "    48 bytes stack frame, 40 bytes spill stores, 64 bytes spill loads\n";
+  Spills spills;
+  read_spills(output, spills);
+  EXPECT_THAT(spills, ElementsAre(Pair("k", 40U)));
+  std::mt19937 random(3);
+  for (int trial = 0; trial < 5000; ++trial) {
+    std::string damaged = output;
+    for (int i = 0; i < 3; ++i) damaged[random() % damaged.size()] = " '\n\t9k-"[random() % 8];
+    read_spills(damaged.substr(0, damaged.size() - random() % 40), spills);
+  }
+  EXPECT_THAT(spills, Each(Key(MatchesRegex("[^[:space:]]+"))));
+}
+
+TEST(Dependencies, FlagsNameFilesAndFoldersOfArchives) {
+  const os::TemporaryFolder folder;
+  const std::string archive = folder.path() / "lib/libdevice.a";
+  const std::string options = folder.path() / "lib/options";
+  for (const std::string& file : {archive, options}) os::write_file(file, "");
+  EXPECT_THAT(files_named_by({"-O3", "-L/no/such," + (folder.path() / "lib").string(), "-ldevice",
+                              "", "-Xcompiler=-Wall,@" + options}),
+              ElementsAre(archive, options));
+}
+
+TEST(Dependencies, ReadsWhatALinkerLoaded) {
+  EXPECT_THAT(loaded_in("Memory Configuration\n\nLOAD /a b/libc.a\nSTART GROUP\nLOAD d.o\n"
+                        "LOAD linker stubs\n .text 0x1 LOAD e.o"),
+              ElementsAre("/a b/libc.a", "d.o"));
 }
 
 TEST(Dependencies, ReadsRulesAsCompilersWriteThem) {

@@ -63,7 +63,7 @@ inline RunResult measured_run() {
   run.target.conditions = {.power_mode = "MAXN", .throttled_by = {"temperature"}};
   TestResult& passed = run.tests[0];
   passed.method = {timer::kCupti, "warm", "", 1e12};
-  passed.kernels = {{"saxpy", 256, 10, 40, 1024, 0.5}};
+  passed.kernels = {{"saxpy", 256, 10, 40, 1024, 0.5, 24}};
   passed.timeline = {"3f9a1c-7",
                      {{"function", "saxpy", "CPU thread 1", 0, 9e-6, ""},
                       {"kernel", "axpy", "GPU stream 1", 2e-6, 5e-6, "1 x 256 threads"}},

@@ -191,10 +191,24 @@ TEST(Baseline, NotesErrorsThatGrewButNotThoseThatComeAndGo) {
 
 TEST(Baseline, NamesWhatChangedInAKernel) {
   const TestResult before{.kernels = {{"k", 256, 32, 0, 0, 1}, {"same", 64, 16, 0, 0, 1}}};
-  const TestResult now{.kernels = {{"k", 256, 96, 40, 0, 0.25}, before.kernels[1]}};
-  EXPECT_THAT(
-      changes_between(before, now),
-      ElementsAre(AllOf(HasSubstr("k has 96 registers, 40 bytes"), HasSubstr("it had 32"))));
+  const TestResult now{.kernels = {{"k", 256, 96, 40, 0, 0.25, 24}, before.kernels[1]}};
+  EXPECT_THAT(changes_between(before, now),
+              ElementsAre(AllOf(HasSubstr("k has 96 registers and spills of 24 bytes, 40 bytes"),
+                                HasSubstr("it had 32"))));
+}
+
+TEST(Kernels, SpillsAreUnknownWhereOnlyAnotherBuildCouldTell) {
+  v1::BuildResponse build;
+  (*build.mutable_spilled_bytes())["ours"] = 24;
+  const auto spills_of = [&](const char* symbol, unsigned local_bytes) {
+    v1::KernelUse use;
+    use.set_symbol(symbol);
+    use.set_local_bytes(local_bytes);
+    return kernel_of(use, "k", build).spilled_bytes;
+  };
+  EXPECT_EQ(spills_of("ours", 40), 24U);
+  EXPECT_EQ(spills_of("prebuilt", 40), std::nullopt);
+  EXPECT_EQ(spills_of("", 0), 0U);
 }
 
 }  // namespace
