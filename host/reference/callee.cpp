@@ -8,6 +8,7 @@ using namespace std::chrono_literals;
 std::vector<Callee::Pending> Callee::start(std::span<const plan::Case> cases,
                                            const std::vector<Tensors>& inputs) {
   std::vector<Pending> pending;
+  pending.reserve(cases.size());
   for (std::size_t i = 0; i < cases.size(); ++i) {
     pending.emplace_back(
         [this, planned = &cases[i], given = inputs[i]] { return call(*planned, given); });

@@ -38,6 +38,7 @@ class CompiledCallee final : public Callee {
                              const std::vector<Tensors>& inputs) override {
     if (test_.steps) return Callee::start(cases, inputs);
     std::vector<target::Job> jobs;
+    jobs.reserve(cases.size());
     for (std::size_t i = 0; i < cases.size(); ++i)
       jobs.push_back(job_with(cases[i], inputs[i], run_for(Arithmetic::best)));
     struct Batch {
@@ -46,6 +47,7 @@ class CompiledCallee final : public Callee {
     };
     const auto batch = std::make_shared<Batch>(Batch{executor_->submit(std::move(jobs))});
     std::vector<Pending> pending;
+    pending.reserve(cases.size());
     for (std::size_t i = 0; i < cases.size(); ++i) {
       pending.emplace_back([this, batch, i, planned = &cases[i]] {
         if (batch->running.valid()) batch->finished = batch->running.get();

@@ -114,6 +114,7 @@ class Writer {
     }
     write_line("case", text);
     std::vector<std::string> inputs;
+    inputs.reserve(result.inputs.size());
     for (const auto& [name, source] : result.inputs)
       inputs.push_back(fmt::format("{} = {}", name, source));
     write_field("inputs", fmt::format("{}", fmt::join(inputs, ", ")));

@@ -45,6 +45,7 @@ std::vector<const plan::Case*> sample_small(const std::vector<const plan::Case*>
   }
   std::vector<const plan::Case*> sample;
   const std::size_t count = std::min(small.size(), kMostSanitized);
+  sample.reserve(count);
   for (std::size_t i = 0; i < count; ++i) sample.push_back(small[i * small.size() / count]);
   const auto has_data = [](const plan::Case* planned) { return planned->total_bytes > 0; };
   if (least_large != nullptr && std::none_of(sample.begin(), sample.end(), has_data)) {

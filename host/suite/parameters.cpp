@@ -210,6 +210,7 @@ Number number_in(const Node& node) {
 Expression expression_of(std::string_view text, Expression::Arithmetic arithmetic, const Test& test,
                          std::span<const std::string> more_names) {
   std::vector<std::string> names;
+  names.reserve(test.parameters.size() + more_names.size());
   for (const Parameter& parameter : test.parameters) names.push_back(parameter.name);
   names.insert(names.end(), more_names.begin(), more_names.end());
   Expression expression(text, arithmetic, names);

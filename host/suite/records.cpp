@@ -139,6 +139,7 @@ void visit_below(std::span<Argument> arguments, const std::string& path, const R
     return;
   }
   std::vector<std::string> names;
+  names.reserve(record->fields.size());
   for (const Record::Field& field : record->fields) names.push_back(field.name);
   for (const Node& entry : node.table()) {
     const std::size_t index = std::find(names.begin(), names.end(), entry.key) - names.begin();

@@ -138,6 +138,7 @@ std::optional<std::string> adapt(Convention& convention, const suite::Test& test
   const auto cause = first_misfit(convention, signature, fit);
   if (!cause) return std::nullopt;
   std::vector<std::string> declared;
+  declared.reserve(convention.count());
   for (std::size_t i = 0; i < convention.count(); ++i)
     declared.push_back(convention.parameters[i].declaration);
   std::vector<std::string> real;

@@ -83,6 +83,7 @@ Ruling OutputJudge::ruling_from(const Comparison& comparison, const Tensor& got,
   const bool names_step = comparison.failures > 0 && question_.planned.steps > 0;
   const Comparison shown = names_step ? of_first_wrong_step(got, want) : comparison;
   std::vector<Element> elements;
+  elements.reserve(shown.worst.size());
   for (const Miss& miss : shown.worst) {
     elements.push_back({indexing_.index_of(miss.index), got.number(miss.index),
                         want.number(miss.index), miss.allowance});

@@ -50,7 +50,7 @@ std::string declarations_for(const std::string& types) {
 
 }  // namespace
 
-const std::string& one_line(const std::string& text) {
+std::string one_line(std::string text) {
   if (text.find_first_of("\r\n") != std::string::npos || text.ends_with('\\')) {
     throw std::invalid_argument("not a single line: " + text);
   }
@@ -93,7 +93,7 @@ std::string naming_of(const v1::Record& record) {
 }
 
 std::string checks_of(const v1::Record& record) {
-  const std::string& name = one_line(record.name());
+  const std::string name = one_line(record.name());
   std::string text;
   for (const v1::Record::Field& field : record.fields()) {
     std::string condition =
@@ -134,7 +134,7 @@ std::string definition_of(const v1::Record& record) {
 // A C++ function's linker name spells its parameters, so those are checked as a source's are. A C
 // function is taken at the suite's word.
 std::string import_of(const v1::Function& function, int index, std::string_view bytes) {
-  const std::string& name = one_line(function.name());
+  const std::string name = one_line(function.name());
   std::vector<os::CppFunction> all = os::cpp_functions_in(bytes, name);
   std::vector<os::CppFunction> fitting;
   std::copy_if(all.begin(), all.end(), std::back_inserter(fitting), [&](const auto& candidate) {

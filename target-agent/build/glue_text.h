@@ -8,7 +8,7 @@
 // Pieces of generated C++. A text that would not stay on its line is std::invalid_argument.
 namespace sil::build {
 
-const std::string& one_line(const std::string& text);
+std::string one_line(std::string text);
 
 // Exports what C++ calls `name` as the request's function `index`.
 std::string export_of(const v1::Function& function, const std::string& name, int index,

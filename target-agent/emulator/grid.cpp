@@ -127,7 +127,8 @@ void Grid::switch_to(Thread* next, void*& context) {
   }
   if (next != nullptr) enter(*next);
   running_ = this;
-  remember(context::jump_fcontext(next != nullptr ? next->context : scheduler_, &context));
+  remember(context::jump_fcontext(next != nullptr ? next->context : scheduler_,
+                                  static_cast<void*>(&context)));
 }
 
 void Grid::run_threads(context::transfer_t from) {

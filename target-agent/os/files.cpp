@@ -127,7 +127,7 @@ std::optional<fs::path> find_program(const std::string& name) {
   }
   std::istringstream folders(environment("PATH"));
   for (std::string folder; std::getline(folders, folder, ':');) {
-    const fs::path candidate = fs::absolute(fs::path(folder) / name);
+    fs::path candidate = fs::absolute(fs::path(folder) / name);
     if (runnable(candidate)) return candidate;
   }
   return std::nullopt;

@@ -68,7 +68,7 @@ Frame::Frame(const Call& call, const sil_module::Function& function)
 }
 
 void Frame::point(std::size_t operand, void* address) {
-  std::memcpy(addresses_[operand], &address, sizeof address);
+  std::memcpy(addresses_[operand], static_cast<const void*>(&address), sizeof address);
   arrays_[operand].data = address;
 }
 

@@ -144,7 +144,7 @@ v1::Loaded SharedObject::signatures() const {
 
 void* SharedObject::locate(std::size_t variable, const Operand& operand) const {
   void* address = nullptr;
-  variables_.at(variable)->call(nullptr, &address, nullptr);
+  variables_.at(variable)->call(nullptr, static_cast<void*>(&address), nullptr);
   if (address == nullptr) {
     refuse(operand.argument.name() + " is not a __constant__ or __device__ variable");
   }

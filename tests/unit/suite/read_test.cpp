@@ -38,6 +38,7 @@ deterministic = true
   EXPECT_TRUE(test.deterministic);
 
   std::vector<std::string> types;
+  types.reserve(test.arguments.size());
   for (const Argument& argument : test.arguments) types.push_back(argument.cpp_type);
   EXPECT_THAT(types, ElementsAre("unsigned int", "__half", "float4", "long long"));
   EXPECT_EQ(test.arguments[1].line, 13);
@@ -48,6 +49,7 @@ deterministic = true
   EXPECT_EQ(test.arguments[3].role, Role::scratch);
 
   std::vector<std::string> names;
+  names.reserve(test.parameters.size());
   for (const Parameter& parameter : test.parameters) names.push_back(parameter.name);
   EXPECT_THAT(names, ElementsAre("z", "n", "T", "TILE"));
   EXPECT_EQ(test.parameters[1].range.last, 1 << 20);
