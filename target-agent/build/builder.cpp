@@ -123,23 +123,26 @@ std::string run_tool(const std::vector<std::string>& arguments, const fs::path& 
 std::optional<std::set<std::string>> other_files_read(const Job& job, GlueForm form,
                                                       const SourceTree& tree,
                                                       const IncludeLinks& links) {
-  std::set<std::string> files;
-  const auto add = [&](const std::vector<std::string>& names) {
-    for (const std::string& name : names) {
-      if (name == kGlueName) continue;  // nvcc lists the names in #line as files.
-      const std::string file = fs::absolute(links.with_real_names(name)).string();
-      if (!file.starts_with(job.folder.string()) && !tree.holds(file)) files.insert(file);
-    }
-    return !names.empty();
-  };
-  add(files_named_by(job.flags));
-  bool lacks_map = form == GlueForm::host_functions || form == GlueForm::references;
-  for (const auto& entry : fs::directory_iterator(job.folder)) {
-    const fs::path& list = entry.path();
-    if (list.extension() == ".d") add(prerequisites_of(os::read_file(list)));
-    if (list.filename() == kLinkMap) lacks_map = !add(loaded_in(os::read_file(list)));
+  std::vector<std::string> names = files_named_by(job.flags);
+  if (form == GlueForm::host_functions || form == GlueForm::references) {
+    const fs::path map = job.folder / kLinkMap;
+    const auto linked = loaded_in(fs::exists(map) ? os::read_file(map) : "");
+    if (linked.empty()) return std::nullopt;
+    names.insert(names.end(), linked.begin(), linked.end());
   }
-  return lacks_map ? std::nullopt : std::optional(files);
+  for (const auto& entry : fs::directory_iterator(job.folder)) {
+    if (entry.path().extension() != ".d") continue;
+    const auto included = prerequisites_of(os::read_file(entry.path()));
+    names.insert(names.end(), included.begin(), included.end());
+  }
+  std::erase(names, kGlueName);  // nvcc lists the names in #line as files.
+
+  std::set<std::string> files;
+  for (const std::string& name : names) {
+    const std::string file = fs::absolute(links.with_real_names(name)).string();
+    if (!file.starts_with(job.folder.string()) && !tree.holds(file)) files.insert(file);
+  }
+  return files;
 }
 
 }  // namespace
