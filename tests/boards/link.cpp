@@ -1,5 +1,7 @@
 #include "tests/boards/link.h"
 
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <poll.h>
 #include <sys/socket.h>
 
@@ -21,6 +23,12 @@ bool is_readable(int socket, int milliseconds) {
   return ::poll(&watched, 1, milliseconds) > 0;
 }
 
+// Otherwise each small message after another waits 40 ms, which no cable does.
+void send_without_delay(int socket) {
+  const int yes = 1;
+  ::setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &yes, sizeof yes);
+}
+
 }  // namespace
 
 Link::Link(int board_port)
@@ -38,6 +46,7 @@ Link::Link(int board_port)
             ::shutdown(host, SHUT_RDWR);
             continue;
           }
+          for (const int end : {host, board}) send_without_delay(end);
           carriers.emplace_back([=, this] { carry(stop, host, board, true); });
           carriers.emplace_back([=, this] { carry(stop, board, host, false); });
         }
