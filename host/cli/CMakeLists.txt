@@ -1,4 +1,4 @@
-silpil_library(sil_cli sil_board sil_mutate sil_runner sil_report sil_suite sil_toml CLI11::CLI11)
+silpil_library(sil_cli sil_board sil_build sil_mutate sil_runner sil_report sil_suite sil_toml CLI11::CLI11)
 target_compile_definitions(sil_cli PRIVATE SIL_RELEASE="${PROJECT_VERSION}")
 silpil_data_folder(doctor doctor)
 silpil_program(sil sil_main.cpp bin sil_cli)

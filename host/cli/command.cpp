@@ -34,6 +34,7 @@ std::vector<runner::PlannedTest> selected_tests(const RunOptions& options) {
   std::vector<fs::path> paths(options.paths.begin(), options.paths.end());
   if (paths.empty()) paths.emplace_back(".");
   auto tests = runner::select(suite::load(paths), options.filters, options.case_id, options.seed);
+  for (runner::PlannedTest& planned : tests) planned.is_checked = options.is_checked();
   if (options.recordings.empty()) return tests;
   if (!fs::is_directory(options.recordings)) {
     throw InputError(fmt::format("--recordings: there is no folder {}; `sil record` makes it",

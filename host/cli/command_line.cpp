@@ -13,6 +13,7 @@
 #include "host/cli/record_command.h"
 #include "host/cli/report_command.h"
 #include "host/cli/run_command.h"
+#include "host/cli/watch_command.h"
 
 namespace sil::cli {
 namespace {
@@ -119,7 +120,7 @@ CLI::App& add_running_command(CLI::App& app, const char* name, const char* help,
   CLI::App& command = add_command(app, name, help, chosen, [&options, name] {
     options.is_bench = std::string_view(name) == "bench";
     take_resumed_file(options);
-    return run_command(options);
+    return options.watch ? watch_command(options) : run_command(options);
   });
   add_selection(command, program, options);
   command.add_option("--case", options.case_id, "Runs one case")->type_name("ID");
@@ -148,6 +149,17 @@ void add_run_command(CLI::App& app, Program program, RunOptions& options, Action
   command.add_flag("--debug", options.debug, "Runs one case under gdb or cuda-gdb")
       ->excludes(sanitize, coverage)
       ->excludes("--resume", "--baseline", "--trace");
+  command
+      .add_option("--checks", options.checks,
+                  "With off, outputs are only compared, which is faster and misses more")
+      ->check(CLI::IsMember({"on", "off"}))
+      ->excludes(coverage)
+      ->excludes("--debug", "--baseline");
+  if (program != Program::sil) return;
+  command
+      .add_flag("--watch", options.watch, "Stays, and reruns the tests that a saved file affects")
+      ->excludes(coverage)
+      ->excludes("--debug", "--baseline", "--resume");
 }
 
 void add_bench_command(CLI::App& app, Program program, RunOptions& options, Action& chosen) {

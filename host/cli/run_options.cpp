@@ -36,6 +36,7 @@ std::string repeat_command(const RunOptions& options, const std::string& board,
   if (options.seed != 0) command += " --seed " + std::to_string(options.seed);
   if (!options.recordings.empty()) command += " --recordings " + shell_word(options.recordings);
   if (options.sanitize) command += " --sanitize";
+  if (!options.is_checked()) command += " --checks off";
   if (!is_of_time) return command;
   if (!options.cache.empty()) command += " --cache " + options.cache;
   if (!options.timer.empty()) command += " --timer " + options.timer;

@@ -21,6 +21,9 @@ struct RunOptions {
   std::string case_id;
   std::uint64_t seed = 0;
   bool strict = false;
+  // "on" or "off".
+  std::string checks = "on";
+  bool watch = false;
   bool sanitize = false;
   std::optional<std::string> coverage;
   bool debug = false;
@@ -42,6 +45,8 @@ struct RunOptions {
   std::string baseline;
   // In percent.
   std::optional<double> threshold;
+
+  [[nodiscard]] bool is_checked() const { return checks == "on"; }
 };
 
 // The command that repeats a test's first finding on this board, or without one on a target of

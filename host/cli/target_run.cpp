@@ -22,8 +22,9 @@ std::string label_for(const std::string& name, const std::vector<std::string>& a
 
 // All but the suite and the target that a verdict depends on.
 std::string settings_of(const RunOptions& options) {
-  return fmt::format("{} {} {} {} {} {}", SIL_RELEASE, options.seed, options.case_id,
-                     options.strict, options.sanitize, options.recordings);
+  return fmt::format("{} {} {} {} {} {}{}", SIL_RELEASE, options.seed, options.case_id,
+                     options.strict, options.sanitize, options.recordings,
+                     options.is_checked() ? "" : " unchecked");
 }
 
 void check_same_device(const TargetInfo& earlier, const TargetInfo& now) {
@@ -40,16 +41,20 @@ void check_same_device(const TargetInfo& earlier, const TargetInfo& now) {
 
 TargetRun::TargetRun(const RunOptions& options, const std::vector<runner::PlannedTest>& tests,
                      std::optional<board::Board> board, RunResult earlier,
-                     std::function<void()> advanced)
+                     std::function<void()> advanced, Lent lent)
     : options_(options),
       tests_(tests),
       board_(std::move(board)),
       board_name_(board_ ? board_->name : ""),
       timing_(options, board_name_, tests),
       advanced_(std::move(advanced)),
+      lent_agents_(lent.agents),
       labelled_(label_for(board_name_, options.boards)),
-      terminal_(options.boards.size() > 1 ? labelled_ : std::cout,
-                ::isatty(STDOUT_FILENO) != 0 && !options.debug && options.boards.size() <= 1,
+      terminal_(lent.out != nullptr         ? *lent.out
+                : options.boards.size() > 1 ? labelled_
+                                            : std::cout,
+                lent.out == nullptr && ::isatty(STDOUT_FILENO) != 0 && !options.debug &&
+                    options.boards.size() <= 1,
                 terminal_width()),
       standing_(std::move(earlier)) {}
 
@@ -78,9 +83,13 @@ runner::Outcome TargetRun::run() {
 }
 
 runner::Outcome TargetRun::connect_and_run() {
-  const TargetAgents agents(options_, board_,
-                            {[this](const std::string& text) { terminal_.note(text); },
-                             [this] { return is_stopped_.load(); }});
+  std::optional<TargetAgents> own;
+  if (lent_agents_ == nullptr) {
+    own.emplace(options_, board_,
+                board::Connecting{[this](const std::string& text) { terminal_.note(text); },
+                                  [this] { return is_stopped_.load(); }});
+  }
+  const TargetAgents& agents = own ? *own : *lent_agents_;
   agents.get().target.on_waiting([this](unsigned ahead) { terminal_.waiting(ahead); });
   runner::Runner runner(tests_, agents.get(), observer(), options_.strict,
                         {tool_of(options_), [this] { is_debugging_ = true; }},
@@ -123,6 +132,7 @@ void TargetRun::accept_target(TargetInfo& target) {
   check_same_device(standing_.target, target);
   target_kind_ = target.kind;
   target.board = board_name_;
+  if (!options_.is_checked()) target.checks.clear();
   for (const v1::Tool tool : wire::kSanitizers) {
     if (options_.sanitize) target.checks.emplace_back(wire::name_of(tool));
   }
@@ -130,6 +140,9 @@ void TargetRun::accept_target(TargetInfo& target) {
   for (const auto& planned : tests_) width = std::max(width, planned.test.name.size());
   if (!options_.trace.empty()) terminal_.show_timelines();
   terminal_.start(target, tests_.size(), width);
+  if (!options_.is_checked())
+    terminal_.note(
+        "The checks are off, so only outputs are compared. A pass says less than usual.");
 }
 
 void TargetRun::stop() {

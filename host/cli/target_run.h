@@ -12,13 +12,21 @@
 
 namespace sil::cli {
 
+// What a run is lent, in place of its own.
+struct Lent {
+  const TargetAgents* agents = nullptr;
+  // For the terminal's text.
+  std::ostream* out = nullptr;
+};
+
 // The tests on one target, from connecting to the last line on the terminal.
 class TargetRun {
  public:
   // `earlier` is what --resume found for this target, and is what stands until that is reached.
   // `advanced` is called when so_far() has more. Throws InputError.
   TargetRun(const RunOptions& options, const std::vector<runner::PlannedTest>& tests,
-            std::optional<board::Board> board, RunResult earlier, std::function<void()> advanced);
+            std::optional<board::Board> board, RunResult earlier, std::function<void()> advanced,
+            Lent lent = {});
 
   // Once only. Every failure is in the outcome. After it, so_far() is what to report.
   runner::Outcome run();
@@ -39,6 +47,7 @@ class TargetRun {
   const std::string board_name_;
   const TimingOptions timing_;
   std::function<void()> advanced_;
+  const TargetAgents* lent_agents_;
   LabelledOutput labelled_;
   report::Terminal terminal_;
   std::string target_kind_;

@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "host/reference/executor_pool.h"
 #include "host/target/errors.h"
 #include "host/target/paced_run.h"
 #include "host/target/signature.h"
+#include "proto/data/parallel.h"
 
 namespace sil::reference {
 namespace {
@@ -15,6 +17,11 @@ using verdict::Arithmetic;
 constexpr std::uint8_t kNanPoison = 0xFF;
 constexpr std::uint8_t kHugePoison = 0x7B;
 
+// Each lane is a process, with copies of the arrays.
+constexpr double kSecondsWorthLanes = 0.5e-3;
+constexpr unsigned kMostLanes = 8;
+constexpr std::uint64_t kBytesInLanes = std::uint64_t{256} << 20;
+
 class CompiledCallee final : public Callee {
  public:
   CompiledCallee(const suite::Test& test, Purpose purpose, target::AgentClient& agent,
@@ -22,6 +29,11 @@ class CompiledCallee final : public Callee {
       : test_(test), purpose_(purpose), arena_(arena) {
     blaming([&] { executor_.emplace(agent, open, arena); });
     choose_variant();
+    probers_.emplace(*executor_, [this, &agent, open] {
+      std::unique_ptr<target::Executor> another;
+      blaming([&] { another = std::make_unique<target::Executor>(agent, open, arena_); });
+      return another;
+    });
   }
 
   Answer call(const plan::Case& planned, const Tensors& inputs) override {
@@ -100,11 +112,18 @@ class CompiledCallee final : public Callee {
     }
   }
 
+  [[nodiscard]] unsigned lanes(const plan::Case& planned) const override {
+    if (test_.steps || latest_seconds_ < kSecondsWorthLanes) return 1;
+    const std::uint64_t room = std::min<std::uint64_t>(kBytesInLanes, os::memory_size() / 256);
+    return std::clamp<std::uint64_t>(room / (planned.total_bytes + 1), 1,
+                                     std::min(core_count(), kMostLanes));
+  }
+
   std::optional<Tensors> evaluate(const plan::Case& planned, const Tensors& inputs,
                                   Arithmetic arithmetic) override {
     target::Job job = job_with(planned, inputs, run_for(arithmetic));
     job.request.set_timeout_ms(probe_limit_for(latest_seconds_).count());
-    job = fresh_executor().run(std::move(job));
+    job = test_.steps ? fresh_executor().run(std::move(job)) : probers_->run(std::move(job));
     const v1::RunResult& result = job.results[0];
     if (result.faults().empty()) return std::move(job.outputs[0]);
     if (result.faults(0).kind() == v1::Fault::OUT_OF_MEMORY) throw std::bad_alloc();
@@ -214,6 +233,7 @@ class CompiledCallee final : public Callee {
   Purpose purpose_;
   os::SharedArena& arena_;
   std::optional<target::Executor> executor_;
+  std::optional<ExecutorPool> probers_;
   std::map<v1::Variant, Form> forms_;
   v1::Variant best_ = v1::VARIANT_AS_WRITTEN;
   bool takes_returned_value_ = false;

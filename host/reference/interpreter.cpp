@@ -32,6 +32,19 @@ bool is_whole(const std::string& reply) {
          reply.size() - end > std::strtoull(&reply[space], nullptr, 10);
 }
 
+using Key = std::tuple<Language, fs::path, bool>;
+
+struct Shared {
+  std::mutex mutex;
+  // The latest to be asked for comes first.
+  std::list<std::pair<Key, std::shared_ptr<Interpreter>>> kept;
+};
+
+Shared& shared() {
+  static Shared interpreters;
+  return interpreters;
+}
+
 }  // namespace
 
 struct Interpreter::Running {
@@ -46,10 +59,7 @@ struct Interpreter::Running {
 
 std::shared_ptr<Interpreter> Interpreter::for_function(const suite::HostFunction& function,
                                                        bool is_plant) {
-  using Key = std::tuple<Language, fs::path, bool>;
-  static std::mutex mutex;
-  // The latest to be asked for comes first.
-  static std::list<std::pair<Key, std::shared_ptr<Interpreter>>> kept;
+  auto& [mutex, kept] = shared();
   const Key key{function.language, function.file.parent_path(), is_plant};
   const std::scoped_lock lock(mutex);
   const auto known =
@@ -62,6 +72,12 @@ std::shared_ptr<Interpreter> Interpreter::for_function(const suite::HostFunction
   }
   if (kept.size() > kMostKept) kept.pop_back();
   return kept.front().second;
+}
+
+void Interpreter::forget_those_of(const fs::path& folder) {
+  const std::scoped_lock lock(shared().mutex);
+  shared().kept.remove_if(
+      [&](const auto& entry) { return std::get<fs::path>(entry.first) == folder; });
 }
 
 void Interpreter::start() {

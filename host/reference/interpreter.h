@@ -30,6 +30,9 @@ class Interpreter {
   static std::shared_ptr<Interpreter> for_function(const suite::HostFunction& function,
                                                    bool is_plant);
 
+  // The functions in that folder get new ones from now on, which read their files again.
+  static void forget_those_of(const std::filesystem::path& folder);
+
   Interpreter(suite::HostFunction::Language language, std::filesystem::path folder)
       : language_(language), folder_(std::move(folder)) {}
 

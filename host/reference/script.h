@@ -24,7 +24,8 @@ struct Script {
            (parameter.role == suite::Role::scratch && takes_scratch);
   }
 
-  // The caller has the interpreter's turn. Throws Interpreter::Failure.
+  // For these the caller has the interpreter's turn. They throw Interpreter::Failure.
+  std::vector<std::filesystem::path> files_used();
   std::string ask(const std::string& command, const std::string& rest = "",
                   std::chrono::milliseconds limit = kLoadLimit) {
     return interpreter->ask(
@@ -32,5 +33,8 @@ struct Script {
         limit, cancelled);
   }
 };
+
+// The user's files that its interpreter has needed, if that is running and can tell.
+std::vector<std::filesystem::path> files_used_by(Script script);
 
 }  // namespace sil::reference

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <sstream>
-
 #include "host/reference/script_run.h"
 #include "host/target/errors.h"
 
@@ -81,10 +79,7 @@ class ScriptCallee final : public Callee {
   std::vector<std::filesystem::path> files_used() override {
     const std::scoped_lock turn(script_.interpreter->turn());
     std::vector<std::filesystem::path> files;
-    blaming(nullptr, [&] {
-      std::istringstream lines(script_.ask("files"));
-      for (std::string line; std::getline(lines, line);) files.emplace_back(line);
-    });
+    blaming(nullptr, [&] { files = script_.files_used(); });
     return files;
   }
 

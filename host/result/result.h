@@ -189,6 +189,8 @@ struct TestResult {
   std::string fingerprint;
   // It was taken over from an earlier run.
   bool resumed = false;
+  // It rests on a build by NVRTC. Such a result is shown, but never stored.
+  bool is_draft = false;
   Method method;
   std::vector<KernelUse> kernels;
   std::optional<Timeline> timeline;

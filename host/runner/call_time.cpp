@@ -23,7 +23,8 @@ Timing timing_of(const verdict::Question& question, const std::vector<v1::RunRes
 
 Timing time_case(const verdict::Question& question, const std::vector<v1::RunResult>& checked,
                  bool has_passed, Subject& subject) {
-  if (!has_passed || subject.is_timed_by_run_0()) {
+  // A fault in a later run may have taken its time away.
+  if (!has_passed || (subject.is_timed_by_run_0() && checked[0].seconds() > 0)) {
     const bool is_kernel = question.test.kind == suite::Test::Kind::kernel;
     return timing_of(question, checked, is_kernel && subject.is_on_gpu(), subject);
   }

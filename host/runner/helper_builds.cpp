@@ -7,21 +7,17 @@
 #include "proto/data/digest.h"
 
 namespace sil::runner {
-namespace {
 namespace fs = std::filesystem;
 using suite::Purpose;
 
-// Any file of its kind beside it may be one that it calls.
-void add_scripts_beside(const fs::path& script, target::SourceFiles& files, Hasher& digest) {
+std::set<fs::path> scripts_beside(const fs::path& script) {
   std::set<fs::path> scripts;
   for (const auto& entry : fs::directory_iterator(script.parent_path())) {
     if (entry.path().extension() == script.extension() && entry.is_regular_file())
       scripts.insert(entry.path());
   }
-  for (const fs::path& each : scripts) digest.add_field(files.text_of(each));
+  return scripts;
 }
-
-}  // namespace
 
 HelperBuilds::HelperBuilds(const PlannedTest& planned, std::span<const plan::Case> cases,
                            target::SourceFiles& files, std::span<const Purpose> purposes)
@@ -31,7 +27,8 @@ HelperBuilds::HelperBuilds(const PlannedTest& planned, std::span<const plan::Cas
     if (!test_->has(purpose)) continue;
     suite::HostFunction function = test_->helpers.at(purpose);
     if (function.is_script()) {
-      add_scripts_beside(function.file, files, digest);
+      for (const fs::path& each : scripts_beside(function.file))
+        digest.add_field(files.text_of(each));
       continue;
     }
     try {

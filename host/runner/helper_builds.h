@@ -12,6 +12,9 @@ namespace sil::runner {
 // What a test's compiled helpers are run from.
 using HelperOpens = std::map<suite::Purpose, v1::Open>;
 
+// With itself. Any file of its kind beside a script may be one that it calls.
+std::set<std::filesystem::path> scripts_beside(const std::filesystem::path& script);
+
 // The builds of a test's helpers, for its cases with the same defines. Those that a recording
 // stands in for are left out. The test must outlive it.
 class HelperBuilds {

@@ -3,8 +3,8 @@
 #include "host/reference/recording.h"
 #include "host/runner/helpers.h"
 #include "host/runner/inputs.h"
-#include "host/support/parallel.h"
 #include "host/target/errors.h"
+#include "proto/data/parallel.h"
 #include "target-agent/os/mapping.h"
 
 namespace sil::runner {

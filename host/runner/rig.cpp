@@ -4,14 +4,16 @@
 
 #include "host/runner/closed_loop.h"
 #include "host/runner/inputs.h"
+#include "target-agent/os/large_arrays.h"
 
 namespace sil::runner {
 namespace {
 using suite::Purpose;
 
 // Small cases share a message; a batch of them still fits the processor's cache.
-constexpr std::size_t kMostCasesInBatch = 64;
-constexpr std::uint64_t kBatchBytes = std::uint64_t{1} << 20;
+constexpr std::size_t kMostCasesInBatch = 256;
+constexpr std::size_t kCasesWorthAThread = 64;
+constexpr std::uint64_t kBatchBytes = std::uint64_t{2} << 20;
 
 // A larger batch waits for the one before it, to bound the memory in use.
 constexpr std::uint64_t kOverlapBytes = std::uint64_t{256} << 20;
@@ -37,6 +39,7 @@ Rig::Rig(const PlannedTest& planned, const Agents& agents, const Opens& opens,
     helpers_.emplace(planned, opens.helpers, agents.references, arena);
   });
   subject_.emplace(test_, agents.target, opens.code, opens.convention, device, arena);
+  if (!planned.is_checked) subject_->turn_checks_off();
   helpers_ready.get();
   if (reference::Callee* check = helpers_->find(Purpose::check)) checker_.emplace(test_, *check);
 }
@@ -70,15 +73,29 @@ Tensors Rig::inputs_of(const plan::Case& planned) {
 }
 
 Rig::Batch Rig::submit(std::span<const plan::Case> cases) {
-  std::vector<Tensors> inputs;
-  std::vector<target::Job> jobs;
-  for (const plan::Case& planned : cases) {
-    jobs.push_back(subject_->job_for(planned, inputs.emplace_back(helpers_->inputs_of(planned))));
+  std::vector<Tensors> inputs(cases.size());
+  std::vector<target::Job> jobs(cases.size());
+  const auto make_jobs = [&](std::size_t first, std::size_t end) {
+    for (std::size_t i = first; i < end; ++i)
+      jobs[i] = subject_->job_for(cases[i], inputs[i] = helpers_->inputs_of(cases[i]));
+  };
+  // `prepare` takes one case at a time.
+  const std::size_t share = test_.has(Purpose::prepare) ? cases.size() : kCasesWorthAThread;
+  std::vector<std::future<void>> others;
+  for (std::size_t first = share; first < cases.size(); first += share) {
+    others.push_back(
+        std::async(std::launch::async, make_jobs, first, std::min(first + share, cases.size())));
   }
+  make_jobs(0, std::min(share, cases.size()));
+  for (std::future<void>& other : others) other.get();
   Batch batch{cases, {}, std::vector<reference::Callee::Pending>(cases.size())};
   if (reference::Callee* reference = helpers_->find(Purpose::reference))
     batch.on_reference = reference->start(cases, inputs);
   batch.on_target = subject_->submit(std::move(jobs));
+  // Only a case that needs a second look reads them again.
+  for (const Tensor& input : inputs[0]) {
+    if (input) os::let_go_of(input.bytes());
+  }
   return batch;
 }
 

@@ -9,9 +9,9 @@
 #include "host/runner/shrink.h"
 #include "host/runner/target_info.h"
 #include "host/support/input_error.h"
-#include "host/support/parallel.h"
 #include "host/target/build_requests.h"
 #include "host/target/errors.h"
+#include "proto/data/parallel.h"
 
 namespace sil::runner {
 namespace {
@@ -151,6 +151,8 @@ void Runner::ask_for_builds_of(std::size_t index, target::SourceFiles& files) {
       groups.push_back({cases, convention_of_code(test, files), {tests_[index], cases, files}});
       requests.push_back(request_for_code(test, cases[0].defines, files));
       code += requests.back().SerializeAsString() + groups.back().helpers.digest();
+      requests.back().set_is_unchecked(!tests_[index].is_checked);
+      requests.back().set_accepts_draft(tests_[index].accepts_draft);
     }
   } catch (const std::system_error& error) {
     throw InputError(fmt::format("{}:{}: {}", test.suite, test.line, error.what()));
@@ -183,9 +185,9 @@ void Runner::take_tests() {
     if (was_resumed) continue;
     const auto start = Clock::now();
     Tally tally(tests_[index].test, tests_[index].cases.size());
-    std::string compiler;
+    BuiltBy built_by;
     try {
-      run_groups(index, tally, compiler);
+      run_groups(index, tally, built_by);
       if (stopping_) return;
     } catch (const target::TestStopped& stopped) {
       tally.add(stopped.finding);
@@ -202,7 +204,8 @@ void Runner::take_tests() {
     const std::optional<Snapshot> snapshot = tally.snapshot();
     TestResult result = std::move(tally).finish(strict_);
     result.conditions = conditions_of(agents_.target.conditions());
-    result.compiler = compiler;
+    result.compiler = built_by.compiler;
+    result.is_draft = built_by.is_draft;
     if (!result.cases.empty())
       result.method.timer = timer_for(tests_[index].test, target_.device());
     if (snapshot && observer_.failure_captured) observer_.failure_captured(result, *snapshot);
@@ -227,14 +230,14 @@ void Runner::take_tests() {
   }
 }
 
-void Runner::run_groups(std::size_t index, Tally& tally, std::string& compiler) {
+void Runner::run_groups(std::size_t index, Tally& tally, BuiltBy& built_by) {
   const suite::Test& test = tests_[index].test;
   const std::size_t total = tests_[index].cases.size();
   const MemoryBudget::Lease lease(budget_, memory_share(test, tests_[index].cases, target_));
   bool go_on = true;
   for (auto group = groups_[index].begin(); go_on && group != groups_[index].end(); ++group) {
     observer_.progress(test.name, 0, 0);
-    const Opens opens = await_builds(test, *group, compiler);
+    const Opens opens = await_builds(test, *group, built_by);
     Rig rig(tests_[index], agents_, opens, target_.device(), arena_);
     observer_.progress(test.name, tally.cases_done(), total);
     rig.run(group->cases, [&](Examination& examination, CaseResult result) {
@@ -247,9 +250,9 @@ void Runner::run_groups(std::size_t index, Tally& tally, std::string& compiler) 
   }
 }
 
-Opens Runner::await_builds(const suite::Test& test, const Group& group, std::string& compiler) {
+Opens Runner::await_builds(const suite::Test& test, const Group& group, BuiltBy& built_by) {
   const target::Builds::Built code = builds_.await(group.code);
-  compiler = code.response.compiler();
+  built_by = {code.response.compiler(), built_by.is_draft || code.response.is_draft()};
   if (code.response.build().empty()) {
     Finding finding = target::finding_from(code.response.fault());
     if (finding.kind == FindingKind::build_error) {
@@ -267,8 +270,8 @@ std::vector<Tensors> Runner::inputs_of(const PlannedTest& planned, const Group& 
                                        const ToolPass::Cases& cases) {
   const suite::Test& test = planned.test;
   std::optional<Rig> rig;
-  if (std::string compiler; test.has(suite::Purpose::prepare) || test.has(suite::Purpose::plant))
-    rig.emplace(planned, agents_, await_builds(test, group, compiler), target_.device(), arena_);
+  if (BuiltBy built_by; test.has(suite::Purpose::prepare) || test.has(suite::Purpose::plant))
+    rig.emplace(planned, agents_, await_builds(test, group, built_by), target_.device(), arena_);
   std::vector<Tensors> inputs;
   for (const plan::Case* each : cases)
     inputs.push_back(rig ? rig->inputs_of(*each) : draw_inputs(test, *each, arena_));

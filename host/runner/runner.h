@@ -63,11 +63,16 @@ class Runner {
     std::optional<target::Builds::Ticket> for_tool;
   };
 
+  struct BuiltBy {
+    std::string compiler;
+    bool is_draft = false;
+  };
+
   void ask_for_builds_of(std::size_t index, target::SourceFiles& files);
   void reach_target();
   void take_tests();
-  void run_groups(std::size_t index, Tally& tally, std::string& compiler);
-  Opens await_builds(const suite::Test& test, const Group& group, std::string& compiler);
+  void run_groups(std::size_t index, Tally& tally, BuiltBy& built_by);
+  Opens await_builds(const suite::Test& test, const Group& group, BuiltBy& built_by);
   // What the code is given in these cases, which are of the group.
   std::vector<Tensors> inputs_of(const PlannedTest& planned, const Group& group,
                                  const ToolPass::Cases& cases);

@@ -17,6 +17,10 @@ struct PlannedTest {
   std::optional<std::uint64_t> shrink_seed;
   // The folder of the recordings that stand in for its reference and `prepare`.
   std::optional<std::filesystem::path> recordings;
+  // False with `--checks off`.
+  bool is_checked = true;
+  // Its kernel may be built by a quicker compiler, whose verdict is then to be confirmed.
+  bool accepts_draft = false;
 };
 
 // The tests whose names match any of `globs`, if there are any, with their cases or only the one

@@ -22,6 +22,9 @@ constexpr std::array<unsigned, 2> kLow = {0xFB, 0x00};
 // Beyond this, a third run is made only if it places an array differently.
 constexpr std::uint64_t kLargeCase = std::uint64_t{64} << 20;
 
+// From here on, an output that repeats the first run's is cheaper to compare than to fetch.
+constexpr std::uint64_t kWorthSharing = std::uint64_t{4} << 20;
+
 v1::Run conditions(unsigned poison, v1::Run::Placement placement, v1::Run::Schedule schedule) {
   v1::Run run;
   run.set_poison(poison);
@@ -56,6 +59,10 @@ Subject::Subject(const suite::Test& test, target::AgentClient& agent, const v1::
 std::vector<v1::Run> Subject::runs_for(const plan::Case& planned) const {
   std::vector<v1::Run> runs = {conditions(kNan, v1::Run::FRONT, v1::Run::NATURAL),
                                conditions(kHuge, v1::Run::BACK, v1::Run::REVERSED)};
+  if (!is_checked_) {
+    runs.resize(test_.deterministic ? 2 : 1);
+    return runs;
+  }
   const bool is_flush_already =
       test_.kind == suite::Test::Kind::kernel &&
       std::all_of(planned.arguments.begin(), planned.arguments.end(), [](const auto& argument) {
@@ -76,7 +83,10 @@ v1::Run Subject::timed_run() const {
 }
 
 target::Job Subject::job_for(const plan::Case& planned, const Tensors& inputs) const {
-  return job_with(planned, inputs, runs_for(planned));
+  std::vector<v1::Run> runs = runs_for(planned);
+  for (std::size_t i = 1; i < runs.size(); ++i)
+    runs[i].set_may_repeat(planned.total_bytes >= kWorthSharing);
+  return job_with(planned, inputs, runs);
 }
 
 target::Job Subject::job_with(const plan::Case& planned, const Tensors& inputs,

@@ -32,6 +32,8 @@ class Subject : public verdict::Model {
   [[nodiscard]] v1::Run timed_run() const;
   [[nodiscard]] bool is_timed_by_run_0() const { return !times_apart_; }
   target::PacedRun begin(const plan::Case& planned, const Tensors& inputs, const v1::Run& run);
+  // Leaves each case only the runs that its test's keys need.
+  void turn_checks_off() { is_checked_ = false; }
   void restart() { executor_.restart(); }
 
   // Gives later flush runs more alignment than `failed` had. False if that had all there is.
@@ -57,6 +59,7 @@ class Subject : public verdict::Model {
   target::Executor executor_;
   bool on_gpu_;
   bool times_apart_;
+  bool is_checked_ = true;
   unsigned flush_alignment_ = 1;
 };
 

@@ -99,6 +99,7 @@ std::optional<Source> file_source_in(const Node& node, const Test& test, const A
   try {
     return Source{.kind = Source::Kind::file,
                   .stored = files.read(place, type, argument.is_complex()),
+                  .file = place.file,
                   .text = std::string(text),
                   .line = node.line};
   } catch (const data::Unusable& unusable) {

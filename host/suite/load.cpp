@@ -25,10 +25,9 @@ std::vector<fs::path> suites_at(const fs::path& path) {
   std::vector<fs::path> files;
   fs::recursive_directory_iterator entry(path, fs::directory_options::skip_permission_denied);
   for (; entry != fs::recursive_directory_iterator(); ++entry) {
-    const std::string name = entry->path().filename();
-    if (name.starts_with('.')) {
+    if (entry->path().filename().string().starts_with('.')) {
       entry.disable_recursion_pending();
-    } else if ((name == "sil.toml" || name.ends_with(".sil.toml")) && !entry->is_directory()) {
+    } else if (is_named_as_suite(entry->path()) && !entry->is_directory()) {
       files.push_back(entry->path());
     }
   }
@@ -50,6 +49,11 @@ std::string contents_of(const fs::path& file, const std::string& name) {
 }
 
 }  // namespace
+
+bool is_named_as_suite(const fs::path& file) {
+  const std::string name = file.filename();
+  return name == "sil.toml" || name.ends_with(".sil.toml");
+}
 
 std::vector<Test> load(const std::vector<fs::path>& paths) {
   std::vector<Test> tests;

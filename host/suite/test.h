@@ -41,6 +41,7 @@ struct Source {
   std::vector<std::pair<std::size_t, Expression>> computed;
   // Of a file: in the array's type, or for what is expected of floats in doubles.
   std::shared_ptr<const data::Files::Elements> stored;
+  std::filesystem::path file;
   // As the suite has it; a long literal is cut short.
   std::string text;
   unsigned line = 0;

@@ -1,1 +1,1 @@
-silpil_library(sil_host_support Threads::Threads)
+silpil_library(sil_host_support)

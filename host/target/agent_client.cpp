@@ -76,8 +76,9 @@ std::unique_ptr<AgentClient> AgentClient::start_private(const std::string& targe
       std::nullopt);
 }
 
-v1::Description AgentClient::describe(unsigned expected_runs) {
+v1::Description AgentClient::describe(unsigned expected_runs, bool expects_drafts) {
   v1::DescribeRequest request;
+  request.set_expects_drafts(expects_drafts);
   request.set_expected_runs(expected_runs);
   request.set_on_cpu(remote_ && remote_->on_cpu);
   v1::Description description = connection_->describe(request);

@@ -38,7 +38,7 @@ class AgentClient {
   [[nodiscard]] bool is_private() const { return !remote_; }
 
   // Also checks that it speaks our protocol, and that its device is one that was asked for.
-  v1::Description describe(unsigned expected_runs);
+  v1::Description describe(unsigned expected_runs, bool expects_drafts = false);
 
   // Sends the request's files first, if the agent lacks them.
   v1::BuildResponse build(const v1::BuildRequest& request);
@@ -62,10 +62,14 @@ class AgentClient {
     on_waiting_ = std::move(handler);
   }
 
-  // Ends all calls, now and from now on.
+  // Ends all calls, now and until resume().
   void cancel_all() {
     is_cancelled_ = true;
     connection_->cancel_all();
+  }
+  void resume() {
+    is_cancelled_ = false;
+    connection_->resume();
   }
   [[nodiscard]] bool is_cancelled() const { return is_cancelled_; }
 

@@ -66,6 +66,11 @@ class Calls {
     cancel_open();
   }
 
+  void resume() {
+    const std::scoped_lock lock(mutex_);
+    cancelled_ = !loss_.empty();
+  }
+
   // From now on every call fails with `reason`.
   void lose(const std::string& reason) {
     const std::scoped_lock lock(mutex_);
@@ -167,6 +172,7 @@ class GrpcConnection final : public Connection {
   std::unique_ptr<RunCall> run() override { return std::make_unique<GrpcRunCall>(stub_, calls_); }
 
   void cancel_all() override { calls_.cancel_all(); }
+  void resume() override { calls_.resume(); }
 
   void on_loss(std::function<void(const std::string&)> handler) override {
     const std::scoped_lock lock(handler_mutex_);

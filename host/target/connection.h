@@ -60,8 +60,9 @@ class Connection {
   virtual v1::BuildResponse build(const v1::BuildRequest& request) = 0;
   virtual std::unique_ptr<RunCall> run() = 0;
 
-  // Ends all calls, now and from now on.
+  // Ends all calls, now and until resume().
   virtual void cancel_all() = 0;
+  virtual void resume() = 0;
 
   // `handler` is called, on a thread of its own, as soon as the agent is gone. Once this has
   // returned, the handler that it replaced is not running.

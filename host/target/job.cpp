@@ -72,6 +72,7 @@ class JobMaker {
 
   void add_run(const v1::Run& conditions) {
     v1::Run& run = *job_.request.add_runs() = conditions;
+    if (job_.request.runs_size() == 1) run.clear_may_repeat();
     Tensors& outputs = job_.outputs.emplace_back(test_.arguments.size());
     Tensors& received = job_.received.emplace_back(job_.sent.size());
     for (std::size_t i = 0; i < received.size(); ++i) {
@@ -79,7 +80,8 @@ class JobMaker {
       if (!wire::has_output(argument) || !wire::is_checked(run)) continue;
       const Convention::Parameter& parameter = convention_.parameters[i];
       const std::size_t elements = argument.elements() * planned_.calls();
-      received[i] = Tensor(arena_, wire::output_scalar_of(argument), elements * argument.lanes());
+      received[i] =
+          Tensor::untouched(arena_, wire::output_scalar_of(argument), elements * argument.lanes());
       run.add_output_offsets(received[i].offset());
       outputs.resize(std::max(outputs.size(), parameter.first + parameter.count));
       for (std::size_t field = parameter.first;
@@ -161,6 +163,19 @@ void Job::unpack(std::size_t run, std::size_t first, std::size_t end) const {
                        [](const std::byte* in_memory, std::byte* by_index, std::size_t size) {
                          std::memcpy(by_index, in_memory, size);
                        });
+    }
+  }
+}
+
+void Job::share_repeated_outputs(std::size_t run) {
+  for (const std::uint32_t parameter : results[run].repeated_outputs()) {
+    if (!request.runs(static_cast<int>(run)).may_repeat() || !results[0].completed() ||
+        parameter >= sent.size() || !received[0][parameter]) {
+      throw std::invalid_argument("an output repeats none");
+    }
+    const Tensor unused = std::exchange(received[run][parameter], received[0][parameter]);
+    for (Tensor& output : outputs[run]) {
+      if (output && output.offset() == unused.offset()) output = received[0][parameter];
     }
   }
 }

@@ -42,6 +42,10 @@ struct Job {
   // These copy the steps from `first` up to `end` between the two forms.
   void pack(std::size_t first, std::size_t end) const;
   void unpack(std::size_t run, std::size_t first, std::size_t end) const;
+
+  // Gives the run the first one's tensors where its result says that it has repeated them. Throws
+  // std::invalid_argument if it can't have.
+  void share_repeated_outputs(std::size_t run);
 };
 
 // `inputs` holds the scalars too. Outputs have their declared types, unless `output_scalars` has

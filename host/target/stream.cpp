@@ -3,6 +3,7 @@
 #include "host/target/errors.h"
 #include "proto/wire/arguments.h"
 #include "proto/wire/chunks.h"
+#include "target-agent/os/large_arrays.h"
 
 namespace sil::target {
 
@@ -201,6 +202,7 @@ void Stream::accept(v1::Results& results, std::vector<Job>& jobs,
         throw std::invalid_argument("a run failed without a reason");
       }
       if (result.worker_lost()) alive_ = false;
+      if (shares_memory_) job.share_repeated_outputs(run);
       for (const Tensor& output : job.received[only_run.value_or(run)]) {
         if (output && result.completed() && !shares_memory_ && !job.gate)
           arrays.push_back(output.bytes());
@@ -211,13 +213,14 @@ void Stream::accept(v1::Results& results, std::vector<Job>& jobs,
 }
 
 void Stream::receive(const std::vector<std::span<std::byte>>& arrays) {
+  for (const std::span<std::byte> array : arrays) os::use_huge_pages(array);
   v1::RunResponse response;
   wire::receive_chunks(arrays, [&] {
     if (!call_->read(response)) ended_early();
     if (response.response_case() != v1::RunResponse::kData) {
       throw std::invalid_argument("outputs ended early");
     }
-    return std::string_view(response.data());
+    return std::move(*response.mutable_data());
   });
 }
 

@@ -3,15 +3,24 @@
 #include <atomic>
 #include <cstring>
 
-#include "host/support/parallel.h"
+#include "proto/data/parallel.h"
+#include "target-agent/os/large_arrays.h"
 
 namespace sil {
 
 Tensor::Tensor(os::SharedArena& arena, Scalar scalar, std::size_t count)
-    : arena_(&arena),
-      block_(std::make_shared<os::SharedArena::Block>(arena.allocate(count * size_of(scalar)))),
-      scalar_(scalar),
-      count_(count) {}
+    : Tensor(untouched(arena, scalar, count)) {
+  os::use_huge_pages(bytes());
+}
+
+Tensor Tensor::untouched(os::SharedArena& arena, Scalar scalar, std::size_t count) {
+  Tensor tensor;
+  tensor.arena_ = &arena;
+  tensor.block_ = std::make_shared<os::SharedArena::Block>(arena.allocate(count * size_of(scalar)));
+  tensor.scalar_ = scalar;
+  tensor.count_ = count;
+  return tensor;
+}
 
 Number Tensor::number(std::size_t index) const {
   return visit_scalar(scalar_, [&]<class T>(std::type_identity<T>) -> Number {
@@ -53,6 +62,7 @@ Tensor Tensor::copy_as(Scalar scalar) const {
 }
 
 bool same_bits(const Tensor& a, const Tensor& b) {
+  if (a.bytes().data() == b.bytes().data()) return a.bytes().size() == b.bytes().size();
   std::atomic<bool> same = a.bytes().size() == b.bytes().size();
   parallel_for(a.bytes().size(), 8 * kPieceNumbers, [&](std::size_t begin, std::size_t end) {
     if (same && std::memcmp(&a.bytes()[begin], &b.bytes()[begin], end - begin) != 0) same = false;

@@ -18,6 +18,8 @@ class Tensor {
   Tensor() = default;
   // Its contents are arbitrary. Throws std::bad_alloc.
   Tensor(os::SharedArena& arena, Scalar scalar, std::size_t count);
+  // The same, but it costs no memory until it is written, which it may never be.
+  static Tensor untouched(os::SharedArena& arena, Scalar scalar, std::size_t count);
 
   explicit operator bool() const { return block_ != nullptr; }
 

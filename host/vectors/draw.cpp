@@ -5,9 +5,9 @@
 #include <cstring>
 #include <stdexcept>
 
-#include "host/support/parallel.h"
 #include "host/vectors/number.h"
 #include "host/vectors/random.h"
+#include "proto/data/parallel.h"
 #include "proto/data/vectorised.h"
 
 namespace sil::vectors {

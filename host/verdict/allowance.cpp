@@ -1,8 +1,10 @@
 #include "host/verdict/allowance.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cfloat>
 #include <cstring>
+#include <future>
 
 #include "host/verdict/perturb.h"
 
@@ -172,34 +174,58 @@ Arithmetic Allowance::native() const {
   return unit_roundoff_ == kFloatRoundoff ? Arithmetic::in_float : Arithmetic::in_double;
 }
 
+void Allowance::run(const Trials& trials) const {
+  std::atomic<std::size_t> next = 0;
+  const auto take_trials = [&] {
+    for (std::size_t i = 0; (i = next++) < trials.size();) trials[i]();
+  };
+  const std::size_t lanes =
+      std::min<std::size_t>(question_.model.lanes(question_.planned), trials.size());
+  std::vector<std::future<void>> others;
+  for (std::size_t i = 1; i < lanes; ++i)
+    others.push_back(std::async(std::launch::async, take_trials));
+  take_trials();
+  for (std::future<void>& other : others) other.get();
+}
+
+void Allowance::raise(const Tensor& largest, const Tensor& a, const Tensor& b, double factor) {
+  const std::scoped_lock lock(*merging_);
+  raise_to_distance(largest, a, b, factor);
+}
+
 double Allowance::fan_in() {
   const Scale scale = scale_of(unperturbed_);
   double largest = 1;
+  const auto change_one = [&](std::size_t i, std::uint64_t draw) {
+    Tensors inputs = question_.inputs;
+    inputs[i] = with_one_changed(inputs[i], scramble(i) + (draw << 32));
+    const Tensor moved = evaluate(inputs, Arithmetic::best);
+    if (!moved || moved.count() == 0) return;
+    const auto changed = static_cast<double>(compare(moved, unperturbed_, scale, {}).unequal);
+    const std::scoped_lock lock(*merging_);
+    largest = std::max(largest, changed * static_cast<double>(inputs[i].count()) /
+                                    static_cast<double>(moved.count()));
+  };
   // Integers are tried only if no floating-point array is summed.
   for (const bool floating : {true, false}) {
+    Trials trials;
     for (std::size_t i = 0; i < question_.inputs.size(); ++i) {
       const Tensor& input = question_.inputs[i];
       if (!suite::is_input(question_.test.arguments[i].role) || input.count() < 2) continue;
       if (is_floating(input.scalar()) != floating) continue;
       // The code under test might not survive odd indices, and must not be blamed for that.
       if (!floating && question_.model.is_code_under_test()) continue;
-      for (const std::uint64_t draw : {1, 2}) {
-        Tensors inputs = question_.inputs;
-        inputs[i] = with_one_changed(input, scramble(i) + (draw << 32));
-        const Tensor moved = evaluate(inputs, Arithmetic::best);
-        if (!moved || moved.count() == 0) continue;
-        const auto changed = static_cast<double>(compare(moved, unperturbed_, scale, {}).unequal);
-        largest = std::max(largest, changed * static_cast<double>(input.count()) /
-                                        static_cast<double>(moved.count()));
-      }
+      for (const std::uint64_t draw : {1, 2})
+        trials.emplace_back([&, i, draw] { change_one(i, draw); });
     }
+    run(trials);
     if (largest > 1) break;
   }
   return largest;
 }
 
-void Allowance::probe(const std::vector<std::size_t>& inputs, double delta, double step,
-                      const Tensor& change) {
+void Allowance::add_probes(const std::vector<std::size_t>& inputs, double delta, double step,
+                           Trials& trials) {
   if (inputs.empty()) return;
   for (const std::size_t i : inputs) {
     step = std::max(step, 4 * format_of(probe_type(i)).unit_roundoff());
@@ -208,14 +234,15 @@ void Allowance::probe(const std::vector<std::size_t>& inputs, double delta, doub
   const bool one_number = inputs.size() == 1 && question_.inputs[inputs[0]].count() == 1;
   for (std::uint64_t draw = 0; draw < (one_number ? 1 : 4); ++draw) {
     for (const double sign : {1, -1}) {
-      Tensors moved = question_.inputs;
-      for (const std::size_t i : inputs) {
-        const std::uint64_t key = draw == 0 ? 0 : scramble(draw << 32 | i);
-        moved[i] = perturbed(question_.inputs[i], sign * step, key, probe_type(i));
-      }
-      if (const Tensor result = evaluate(moved, Arithmetic::best)) {
-        raise_to_distance(change, result, unperturbed_, delta / step);
-      }
+      trials.emplace_back([=, this] {
+        Tensors moved = question_.inputs;
+        for (const std::size_t i : inputs) {
+          const std::uint64_t key = draw == 0 ? 0 : scramble(draw << 32 | i);
+          moved[i] = perturbed(question_.inputs[i], sign * step, key, probe_type(i));
+        }
+        if (const Tensor result = evaluate(moved, Arithmetic::best))
+          raise(bound_.own, result, unperturbed_, delta / step);
+      });
     }
   }
 }
@@ -232,10 +259,12 @@ void Allowance::add_sensitivity() {
     return std::max(by, std::min(kChosenStretch * by, 0.06));
   };
   const Inputs inputs = floating_inputs(question_);
-  probe(inputs.drawn, delta(), delta(), bound_.own);
-  probe(inputs.chosen, delta(), stretched(delta()), bound_.own);
+  Trials trials;
+  add_probes(inputs.drawn, delta(), delta(), trials);
+  add_probes(inputs.chosen, delta(), stretched(delta()), trials);
   // A scalar meets one rounding in each use, however long the sum.
-  probe(inputs.scalars, single_delta, stretched(single_delta), bound_.own);
+  add_probes(inputs.scalars, single_delta, stretched(single_delta), trials);
+  run(trials);
 }
 
 bool Allowance::want_is_noisy() const { return !question_.model.supports(native()); }
@@ -245,13 +274,16 @@ const Tensor& Allowance::reference_noise() {
   const Tensor& want = question_.want(output_);
   if (question_.model.is_code_under_test()) return noise_.emplace();
   noise_ = zeros(want.arena(), want.count());
+  Trials trials;
   for (const Arithmetic arithmetic :
        {native(), Arithmetic::upward, Arithmetic::downward, Arithmetic::wider}) {
     if (!question_.model.supports(arithmetic)) continue;
-    if (const Tensor result = evaluate(question_.inputs, arithmetic)) {
-      raise_to_distance(*noise_, result, want, 1);
-    }
+    trials.emplace_back([&, arithmetic] {
+      if (const Tensor result = evaluate(question_.inputs, arithmetic))
+        raise(*noise_, result, want, 1);
+    });
   }
+  run(trials);
   return *noise_;
 }
 
@@ -267,7 +299,7 @@ void Allowance::add_rounding() {
   const Inputs inputs = floating_inputs(question_);
   const Arithmetic other =
       question_.model.supports(Arithmetic::wider) ? Arithmetic::wider : native();
-  for (std::uint64_t draw = 1; draw <= 2 && question_.model.supports(other); ++draw) {
+  const auto sample = [&](std::uint64_t draw) {
     Tensors jittered = question_.inputs;
     for (const auto& arrays : {inputs.drawn, inputs.chosen}) {
       for (const std::size_t i : arrays) {
@@ -277,8 +309,9 @@ void Allowance::add_rounding() {
     }
     const Tensor one_way = evaluate(jittered, other);
     const Tensor best = evaluate(jittered, Arithmetic::best);
-    if (one_way && best) raise_to_distance(rounding, one_way, best, kTemplateNoiseFactor);
-  }
+    if (one_way && best) raise(rounding, one_way, best, kTemplateNoiseFactor);
+  };
+  if (question_.model.supports(other)) run({[&] { sample(1); }, [&] { sample(2); }});
   add_to(bound_.own, rounding);
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <mutex>
 #include <optional>
 #include <string>
 
@@ -38,13 +40,18 @@ class Allowance {
  private:
   enum class Stage { plain, declared, sensitivity, rounding };
 
+  using Trials = std::vector<std::function<void()>>;
+
+  // Side by side if the model allows. Each may only raise what it measures, so order plays no part.
+  void run(const Trials& trials) const;
+  void raise(const Tensor& largest, const Tensor& a, const Tensor& b, double factor);
   void add_sensitivity();
   void add_rounding();
   void update_bound();
   double fan_in();
-  // Raises `change` to what inputs that are off by `delta` do. They are moved by `step`.
-  void probe(const std::vector<std::size_t>& inputs, double delta, double step,
-             const Tensor& change);
+  // They raise the bound to what inputs that are off by `delta` do. Those are moved by `step`.
+  void add_probes(const std::vector<std::size_t>& inputs, double delta, double step,
+                  Trials& trials);
   [[nodiscard]] Tensor evaluate(const Tensors& inputs, Arithmetic arithmetic) const;
   [[nodiscard]] Scalar probe_type(std::size_t input) const;
   [[nodiscard]] Arithmetic native() const;
@@ -61,6 +68,8 @@ class Allowance {
   std::optional<Tensor> noise_;
   std::optional<Probed> recorded_;
   Bound bound_;
+  // Held by a trial while it adds what it has found.
+  std::unique_ptr<std::mutex> merging_ = std::make_unique<std::mutex>();
 };
 
 }  // namespace sil::verdict

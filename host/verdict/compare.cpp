@@ -4,7 +4,7 @@
 #include <array>
 #include <cfloat>
 
-#include "host/support/parallel.h"
+#include "proto/data/parallel.h"
 #include "proto/data/vectorised.h"
 
 namespace sil::verdict {

@@ -43,6 +43,9 @@ class Model {
   virtual std::optional<Tensors> evaluate(const plan::Case& planned, const Tensors& inputs,
                                           Arithmetic arithmetic) = 0;
 
+  // How many threads may call evaluate() for this case at once, and gain by it.
+  [[nodiscard]] virtual unsigned lanes(const plan::Case& /*planned*/) const { return 1; }
+
   // What a recording has in place of probing.
   virtual std::optional<Probed> recorded(const plan::Case& /*planned*/, const Tensors& /*inputs*/,
                                          std::size_t /*output*/) {

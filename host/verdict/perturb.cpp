@@ -5,7 +5,7 @@
 #include <cfloat>
 #include <cmath>
 
-#include "host/support/parallel.h"
+#include "proto/data/parallel.h"
 #include "proto/data/vectorised.h"
 
 namespace sil::verdict {

@@ -6,7 +6,7 @@
 #include <cfloat>
 #include <mutex>
 
-#include "host/support/parallel.h"
+#include "proto/data/parallel.h"
 #include "proto/data/vectorised.h"
 
 namespace sil::verdict {

@@ -4,7 +4,6 @@
 #include <functional>
 #include <span>
 #include <string>
-#include <string_view>
 
 // Arrays travel end to end, cut into pieces without regard to where each begins.
 namespace sil::wire {
@@ -15,6 +14,6 @@ bool send_chunks(std::span<const std::span<const std::byte>> arrays, std::string
 
 // Calls `next` until `arrays` are full. Bytes beyond them are std::invalid_argument.
 void receive_chunks(std::span<const std::span<std::byte>> arrays,
-                    const std::function<std::string_view()>& next);
+                    const std::function<std::string()>& next);
 
 }  // namespace sil::wire

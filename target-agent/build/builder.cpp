@@ -26,7 +26,8 @@ constexpr std::size_t kMostLinesShown = 40;
 constexpr std::uintmax_t kLeastDiskBytes = 64 << 10;
 constexpr const char* kLinkMap = "link.map";
 
-std::string key_of(const v1::BuildRequest& request, const Toolchain& toolchain, bool in_place) {
+std::string key_of(v1::BuildRequest request, const Toolchain& toolchain, bool in_place) {
+  request.clear_accepts_draft();
   Hasher key;
   key.add_field(request.SerializeAsString()).add_field(toolchain.name());
   key.add_field(in_place ? "in place" : "copied").add_field(stamp_of("/proc/self/exe"));
@@ -140,7 +141,9 @@ std::optional<std::set<std::string>> other_files_read(const Job& job, GlueForm f
   std::set<std::string> files;
   for (const std::string& name : names) {
     const std::string file = fs::absolute(links.with_real_names(name)).string();
-    if (!file.starts_with(job.folder.string()) && !tree.holds(file)) files.insert(file);
+    // A precompiled header lists a file in the folder of the build that made it.
+    if (!file.starts_with(job.folder.parent_path().string() + '/') && !tree.holds(file))
+      files.insert(file);
   }
   return files;
 }
@@ -158,10 +161,12 @@ BuildName BuildName::parse(const std::string& text) {
   return name;
 }
 
-Builder::Builder(const fs::path& cache, const store::BlobStore& blobs, bool in_place)
+Builder::Builder(const fs::path& cache, const store::BlobStore& blobs, bool in_place,
+                 std::uint64_t cache_bytes)
     : scratch_(cache / "scratch"),
       blobs_(blobs),
       cache_(cache / "builds", blobs),
+      shared_(cache / "builds", blobs, cache_bytes),
       in_place_(in_place),
       free_cores_(std::max(1U, std::thread::hardware_concurrency())) {}
 
@@ -175,6 +180,10 @@ v1::BuildResponse Builder::build(const v1::BuildRequest& request, const Toolchai
     const std::string key = key_of(request, toolchain, in_place_);
     std::optional<Product> product = cache_.find(key);
     response.set_cached(product.has_value());
+    if (!product && request.accepts_draft() && form == GlueForm::cubin && in_place_) {
+      product = draft(request, toolchain, cancelled);
+      response.set_is_draft(product.has_value());
+    }
     if (!product) product = compile(request, toolchain, form, key, cancelled);
     response.set_build(BuildName{request.kind(), product->digest}.text());
     response.mutable_spilled_bytes()->insert(product->spills.begin(), product->spills.end());
@@ -191,6 +200,15 @@ v1::BuildResponse Builder::build(const v1::BuildRequest& request, const Toolchai
   return response;
 }
 
+std::optional<Product> Builder::draft(const v1::BuildRequest& request, const Toolchain& toolchain,
+                                      const std::function<bool()>& cancelled) try {
+  const Toolchain* quick = toolchain.draft();
+  if (quick == nullptr) return std::nullopt;
+  return compile(request, *quick, GlueForm::cubin, "", cancelled);
+} catch (const BuildFailure&) {
+  return std::nullopt;
+}
+
 Product Builder::compile(const v1::BuildRequest& request, const Toolchain& toolchain, GlueForm form,
                          const std::string& key, const std::function<bool()>& cancelled) {
   free_cores_.acquire();
@@ -203,10 +221,12 @@ Product Builder::compile(const v1::BuildRequest& request, const Toolchain& toolc
 
   Job job{.kernels = request.kind() == v1::BuildRequest::KERNELS,
           .functions = request.functions_size(),
+          .is_checked = !request.is_unchecked(),
           .folder = folder.path(),
           .output = folder.path() / "output"};
   std::vector<fs::path> sources;
   for (const std::string& source : request.sources()) sources.push_back(tree.locate(source));
+  for (const v1::SourceFile& file : request.files()) job.files.push_back(tree.locate(file.path()));
   job.units = write_units(request, tree, form, job.folder);
   std::copy_if(sources.begin(), sources.end(), std::back_inserter(job.prebuilt), is_prebuilt);
   for (const v1::Function& function : request.functions()) job.names.push_back(function.name());
@@ -227,6 +247,9 @@ Product Builder::compile(const v1::BuildRequest& request, const Toolchain& toolc
     const fs::path real = fs::path(links.with_real_names(file)).lexically_normal();
     return tree.holds(real) ? tree.for_client(real.string()) : std::string();
   };
+  job.share = [&](const std::string& recipe, const fs::path& file, const auto& make) {
+    return shared_.provide(digest_of(key_of({}, toolchain, true) + recipe), file, make);
+  };
   Product product;
   job.run = [&](const auto& arguments) {
     std::string output = run_tool(arguments, job.folder, in_place_, cancelled);
@@ -243,6 +266,7 @@ Product Builder::compile(const v1::BuildRequest& request, const Toolchain& toolc
     throw;
   }
   product.digest = blobs_.put(os::read_file(job.output));
+  if (key.empty()) return product;
 
   // A file that was edited meanwhile may or may not be in the result, which then serves this
   // request alone.

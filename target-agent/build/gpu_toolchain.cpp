@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <mutex>
 
 #include "target-agent/build/prebuilt.h"
 #include "target-agent/build/toolchain.h"
@@ -123,6 +124,11 @@ class GpuToolchain : public Toolchain {
     }
   }
 
+  [[nodiscard]] const Toolchain* draft() const override {
+    std::call_once(draft_made_, [&] { draft_ = make_draft_toolchain(gpu_); });
+    return draft_.get();
+  }
+
  private:
   void build_with(const Job& job, const Flags& flags) const {
     Arguments nvcc = {find_nvcc().string(), "-arch=" + flags.architecture};
@@ -196,6 +202,8 @@ class GpuToolchain : public Toolchain {
   }
 
   Gpu gpu_;
+  mutable std::once_flag draft_made_;
+  mutable std::unique_ptr<Toolchain> draft_;
 };
 
 }  // namespace

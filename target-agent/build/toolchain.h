@@ -22,12 +22,16 @@ struct Job {
   bool kernels = false;
   // How many are exported.
   int functions = 1;
+  // The CPU target's detectors are wanted.
+  bool is_checked = true;
   // Private and empty but for generated units. Every compilation leaves the list of the files that
   // it read here, as a make rule in a file named *.d; the cache depends on them.
   std::filesystem::path folder;
   // The file to make.
   std::filesystem::path output;
   std::vector<Unit> units;
+  // The user's sources and headers.
+  std::vector<std::filesystem::path> files;
   // Sources that come prebuilt: libraries to link, or a device image.
   std::vector<std::filesystem::path> prebuilt;
   // Of what is exported.
@@ -47,6 +51,13 @@ struct Job {
   std::vector<std::string> extra_link_arguments;
   // What the client calls a file that a compiler named. Empty unless it is one of the user's.
   std::function<std::string(const std::string& file)> client_path_of;
+  // Puts a file that many builds can use at `file`, from the cache or else by `make`, which leaves
+  // a
+  // *.d beside it. `recipe` is all that sets it apart. False if room is short, or if nobody has
+  // asked for it before, as one build does not repay it. May be empty.
+  std::function<bool(const std::string& recipe, const std::filesystem::path& file,
+                     const std::function<void()>& make)>
+      share;
   // Runs a tool, and returns the start of its output. Throws BuildFailure with that if it fails.
   std::function<std::string(const std::vector<std::string>& arguments)> run;
 };
@@ -73,6 +84,10 @@ class Toolchain {
 
   // Throws BuildFailure.
   virtual void build(const Job& job) const = 0;
+
+  // One that builds some kernels much sooner, and perhaps to other code. Null if there is none. The
+  // first call is slow.
+  [[nodiscard]] virtual const Toolchain* draft() const { return nullptr; }
 };
 
 // The C++ compiler of this machine: SIL_CXX, else g++. Throws BuildFailure if there is none.
@@ -89,6 +104,8 @@ struct Gpu {
 };
 
 std::unique_ptr<Toolchain> make_gpu_toolchain(Gpu gpu);
+// Null without NVRTC 11.1 or later.
+std::unique_ptr<Toolchain> make_draft_toolchain(const Gpu& gpu);
 std::unique_ptr<Toolchain> make_cpu_toolchain();
 std::unique_ptr<Toolchain> make_reference_toolchain();
 

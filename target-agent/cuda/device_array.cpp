@@ -38,6 +38,12 @@ Status map_pages(Address start, std::size_t bytes) {
   return status;
 }
 
+// Of mapped memory on each side of an array.
+std::size_t margin_for(bool guarded) {
+  if (!has_guard_pages()) return worker::kCanaryBytes;
+  return guarded ? 0 : kGuardBytes;
+}
+
 }  // namespace
 
 GuardedPages::GuardedPages(std::size_t least_bytes) {
@@ -66,8 +72,7 @@ GuardedPages::~GuardedPages() {
 
 void DeviceArray::place(const std::string& name, ElementType type, std::size_t bytes,
                         const v1::Run& run, bool guarded, Transfers& transfers) {
-  std::size_t margin = guarded ? 0 : kGuardBytes;
-  if (!has_guard_pages()) margin = worker::kCanaryBytes;
+  const std::size_t margin = margin_for(guarded);
   if (const std::size_t needed = std::max<std::size_t>(bytes, 1) + 2 * margin;
       needed > capacity()) {
     pages_.reset();
@@ -87,6 +92,10 @@ void DeviceArray::place(const std::string& name, ElementType type, std::size_t b
   transfers.fill(address_ + bytes_, canary_after_, canary_);
 }
 
+bool DeviceArray::has_room_for(std::size_t bytes) const {
+  return std::max<std::size_t>(bytes, 1) + 2 * margin_for(true) <= capacity();
+}
+
 void DeviceArray::stage(const worker::Operand& operand, const v1::Run& run, bool guarded,
                         Transfers& transfers) {
   place(operand.argument.name(), operand.type, operand.bytes, run, guarded, transfers);
@@ -99,20 +108,30 @@ void DeviceArray::stage(const worker::Operand& operand, const v1::Run& run, bool
 
 void DeviceArray::collect(const worker::Operand& operand, Transfers& transfers,
                           v1::RunResult& result) const {
-  transfers.download(operand.output, address_);
+  if (operand.earlier_output.empty()) {
+    transfers.download(operand.output, address_);
+  } else {
+    transfers.download_unless(operand.earlier_output, operand.output, address_,
+                              [&operand, &result] { operand.note_repeat(result); });
+  }
   check_canaries(transfers, result);
   if (operand.role() != v1::Argument::IN) return;
-  transfers.expect_copy(address_, operand.input, [this, &result](std::size_t offset) {
-    *result.add_faults() = worker::input_modified(name_, type_, offset);
-  });
+  transfers.expect_copy(address_, operand.input,
+                        [name = name_, type = type_, &result](std::size_t offset) {
+                          *result.add_faults() = worker::input_modified(name, type, offset);
+                        });
 }
 
 void DeviceArray::check_canaries(Transfers& transfers, v1::RunResult& result) const {
   const auto expect = [&](std::ptrdiff_t from, std::size_t length) {
-    transfers.expect_filled(address_ + from, length, canary_, [=, this, &result](std::size_t at) {
-      *result.add_faults() = worker::out_of_bounds(name_, type_, bytes_,
-                                                   from + static_cast<std::ptrdiff_t>(at), "wrote");
-    });
+    if (length == 0) return;
+    // By the time of a report, the array may have been placed for another run.
+    transfers.expect_filled(
+        address_ + from, length, canary_,
+        [from, name = name_, type = type_, bytes = bytes_, &result](std::size_t at) {
+          *result.add_faults() = worker::out_of_bounds(
+              name, type, bytes, from + static_cast<std::ptrdiff_t>(at), "wrote");
+        });
   };
   expect(static_cast<std::ptrdiff_t>(bytes_), canary_after_);
   expect(-static_cast<std::ptrdiff_t>(canary_before_), canary_before_);

@@ -34,6 +34,9 @@ class DeviceArray {
   void place(const std::string& name, ElementType type, std::size_t bytes, const v1::Run& run,
              bool guarded, Transfers& transfers);
 
+  // Whether a guarded array of this size can be placed without a new allocation.
+  [[nodiscard]] bool has_room_for(std::size_t bytes) const;
+
   // Places an operand, and fills it with its input or with the run's poison.
   void stage(const worker::Operand& operand, const v1::Run& run, bool guarded,
              Transfers& transfers);

@@ -5,6 +5,7 @@
 #include "target-agent/cuda/device.h"
 #include "target-agent/cuda/device_array.h"
 #include "target-agent/cuda/meter.h"
+#include "target-agent/cuda/run_queue.h"
 #include "target-agent/worker/backend.h"
 
 namespace sil::cuda {
@@ -17,6 +18,7 @@ struct Gpu {
   Transfers transfers{kernels, pinned};
   Stopwatch stopwatch{kernels, transfers.stream()};
   std::optional<Meter> meter;
+  std::optional<RunQueue> queue;
   // As in any real program, an entry that is timed finds the driver's pool of small buffers in use.
   // Otherwise each of its calls would pay for making that pool and destroying it.
   std::optional<DeviceMemory> small_buffer;
@@ -60,6 +62,8 @@ class Subject {
   virtual ~Subject() = default;
   [[nodiscard]] virtual v1::Loaded signatures() const = 0;
   virtual void run(const worker::Call& call, v1::RunResult& result) = 0;
+  // Returns whether it has added the run to the queue.
+  virtual bool enqueue(const worker::Call& /*call*/) { return false; }
   virtual std::optional<v1::Fault> explain_address(const void* /*address*/) { return std::nullopt; }
   virtual std::optional<v1::Fault> earlier_fault() { return std::nullopt; }
 };

@@ -45,6 +45,7 @@ class GpuBackend : public worker::Backend {
     if (call.is_first && !wire::needs_meter(call.run)) gpu_->plain_arrays.clear();
     v1::RunResult result;
     try {
+      if (gpu_->queue && !gpu_->queue->is_empty()) return gpu_->queue->pop();
       subject_->run(call, result);
     } catch (const DriverError& error) {
       // A fault in device code stays with the context, and no reset mends that.
@@ -57,6 +58,14 @@ class GpuBackend : public worker::Backend {
       result.set_worker_lost(true);
     }
     return result;
+  }
+
+  bool start_ahead(const worker::Call& call) override {
+    return !is_plain_ && subject_->enqueue(call);
+  }
+
+  [[nodiscard]] bool is_next_done() const override {
+    return gpu_->queue && gpu_->queue->has_oldest_survived();
   }
 
   void measure(const v1::Run& run, const worker::Repeat& repeat, v1::RunResult& result) override {

@@ -51,6 +51,8 @@ KernelModule load_built(const std::string& cubin, const v1::Selection& selection
   const CubinKernel found = exported(selection.function());
   KernelModule built = load_image(cubin, "is the toolkit newer than the driver?");
   if (!select_kernel(built, found.symbol)) refuse("`kernel` must name a __global__ function");
+  built.may_print =
+      cubin.find("vprintf") != std::string::npos || cubin.find("__assertfail") != std::string::npos;
   *built.loaded.add_signatures() = worker::signature_of(found.signature, v1::VARIANT_AS_WRITTEN);
   for (const unsigned index : selection.symbols()) {
     const CubinKernel variable = exported(index);

@@ -19,6 +19,8 @@ struct KernelModule {
   // Its linker name.
   std::string symbol;
   std::vector<Address> variables;
+  // As by printf or a failed assert.
+  bool may_print = true;
   // Its signature and its variables' types.
   v1::Loaded loaded;
 };

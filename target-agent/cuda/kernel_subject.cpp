@@ -36,9 +36,8 @@ class KernelSubject : public Subject {
     }
     transfers.submit();
     if (Meter* meter = gpu_.meter_of(call.run)) return measure(call, arguments, *meter, result);
-    if (!gpu_.is_plain && uses_shared_memory(call.launch)) {
-      gpu_.kernels.poison_shared_memory(worker::leftover_poison(call.run), transfers.stream());
-    }
+    if (!gpu_.is_plain) poison_shared_memory(call);
+    ++runs_awaited_;
 
     // No schedule disturbs a lone kernel, so a second run gives a second reading.
     const bool is_second =
@@ -62,7 +61,81 @@ class KernelSubject : public Subject {
     result.set_completed(true);
   }
 
+  bool enqueue(const worker::Call& call) override {
+    if (!can_enqueue(call)) return false;
+    try {
+      if (!gpu_.queue) gpu_.queue.emplace(gpu_.kernels, gpu_.transfers);
+      return enqueue_in(*gpu_.queue, call);
+    } catch (const DriverError&) {
+      // It may be an earlier run's fault. If not, this one meets it again in run().
+      return false;
+    } catch (const std::bad_alloc&) {
+      return false;
+    }
+  }
+
  private:
+  // Setting up a queue costs as much as these, and a kernel's first runs may load its code.
+  static constexpr unsigned kRunsBeforeQueuing = 6;
+  static constexpr std::size_t kMostPadding = 16;
+
+  // Nothing here may wait for the runs in the queue, as allocating and registering memory do: one
+  // of them may hang. And what a kernel prints shows only at a wait, which must be its own.
+  [[nodiscard]] bool can_enqueue(const worker::Call& call) const {
+    if (runs_awaited_ < kRunsBeforeQueuing || module_.may_print || !module_.variables.empty() ||
+        !call.run.guard_only().empty() || (gpu_.queue && gpu_.queue->is_full())) {
+      return false;
+    }
+    std::size_t bytes = 0;
+    for (const worker::Operand& operand : call.operands) {
+      if (!operand.is_array()) continue;
+      if (gpu_.queue && !gpu_.queue->is_empty() && !has_memory_for(operand)) return false;
+      bytes += operand.bytes + 2 * worker::kCanaryBytes + kMostPadding;
+    }
+    return bytes <= RunQueue::kEvidenceBytes;
+  }
+
+  [[nodiscard]] bool has_memory_for(const worker::Operand& operand) const {
+    const std::deque<DeviceArray>& arrays = gpu_.queue->arrays();
+    return operand.index < arrays.size() && arrays[operand.index].has_room_for(operand.bytes) &&
+           gpu_.pinned.has_mapped(operand.input) && gpu_.pinned.has_mapped(operand.output);
+  }
+
+  bool enqueue_in(RunQueue& queue, const worker::Call& call) {
+    RunQueue::Slot& slot = queue.vacant();
+    std::deque<DeviceArray>& arrays = queue.arrays();
+    if (arrays.size() < call.operands.size()) arrays.resize(call.operands.size());
+    std::vector<Address> addresses(call.operands.size());
+    std::vector<void*> arguments;
+    for (const worker::Operand& operand : call.operands) {
+      if (!operand.is_array()) {
+        arguments.push_back(const_cast<std::byte*>(operand.input.data()));
+        continue;
+      }
+      DeviceArray& array = arrays[operand.index];
+      array.stage(operand, call.run, true, slot.transfers);
+      arguments.push_back(&(addresses[operand.index] = array.address()));
+    }
+    queue.submit_staging();
+    poison_shared_memory(call);
+    slot.is_timed = call.run.schedule() == v1::Run::NATURAL;
+    if (slot.is_timed) slot.stopwatch.start();
+    const Status status = launch(call.launch, arguments.data());
+    if (slot.is_timed) slot.stopwatch.stop();
+    if (status != kSuccess) return false;
+    for (const worker::Operand& operand : call.operands) {
+      if (operand.is_array()) arrays[operand.index].collect(operand, slot.transfers, slot.result);
+    }
+    if (slot.is_timed) *slot.result.add_kernels() = use_in(call.launch);
+    queue.push();
+    return true;
+  }
+
+  void poison_shared_memory(const worker::Call& call) const {
+    if (call.launch.shared_bytes() > 0 || static_shared_ > 0)
+      gpu_.kernels.poison_shared_memory(worker::leftover_poison(call.run), gpu_.transfers.stream());
+  }
+
   void measure(const worker::Call& call, std::vector<void*>& arguments, Meter& meter,
                v1::RunResult& result) {
     meter.prepare_call(call.run);
@@ -93,10 +166,6 @@ class KernelSubject : public Subject {
     int value = 0;
     check(driver().cuFuncGetAttribute(&value, which, kernel_), "query the kernel");
     return value;
-  }
-
-  [[nodiscard]] bool uses_shared_memory(const v1::Launch& shape) const {
-    return shape.shared_bytes() > 0 || static_shared_ > 0;
   }
 
   Status launch(const v1::Launch& shape, void** arguments) {
@@ -135,6 +204,7 @@ class KernelSubject : public Subject {
   int registers_ = kernel_attribute(kKernelRegisters);
   int local_bytes_ = kernel_attribute(kKernelLocalBytes);
   int static_shared_ = kernel_attribute(kKernelStaticShared);
+  std::uint64_t runs_awaited_ = 0;
 };
 
 }  // namespace

@@ -25,6 +25,14 @@ std::size_t PinnedMemory::bytes_in_granule(std::span<const std::byte> range) con
   return std::min(range.size(), kGranule - (range.data() - memory_.data()) % kGranule);
 }
 
+bool PinnedMemory::has_mapped(std::span<const std::byte> range) const {
+  for (; !range.empty(); range = range.subspan(bytes_in_granule(range))) {
+    const auto granule = granules_.find((range.data() - memory_.data()) / kGranule * kGranule);
+    if (granule == granules_.end() || granule->second == 0) return false;
+  }
+  return true;
+}
+
 PinnedMemory::Piece PinnedMemory::first_piece(std::span<const std::byte> range) {
   static const bool can_register = !is_turned_off("host-register");
   const std::size_t offset = range.data() - memory_.data();

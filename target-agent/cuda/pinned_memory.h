@@ -26,6 +26,8 @@ class PinnedMemory {
   Piece first_piece(std::span<const std::byte> range);
   // Its length alone, which registers nothing.
   [[nodiscard]] std::size_t bytes_in_granule(std::span<const std::byte> range) const;
+  // Whether kernels can reach all of it already.
+  [[nodiscard]] bool has_mapped(std::span<const std::byte> range) const;
 
  private:
   std::span<std::byte> memory_;

@@ -16,13 +16,21 @@ using sil::emulator::Mode;
   if (Grid* grid = Grid::running()) grid->monitor().check(address, bytes, mode, code);
 }
 
+template <std::size_t kBytes, Mode kMode>
+[[gnu::always_inline]] inline void before_sized(const void* address, const void* code) {
+  Grid* grid = Grid::running();
+  if (grid != nullptr && !grid->monitor().check_if_usual<kBytes, kMode>(address, code))
+    grid->monitor().check(address, kBytes, kMode, code);
+}
+
 // This is where a waiting thread yields.
-void before_volatile(const void* address, std::size_t bytes, Mode mode, const void* code) {
+template <std::size_t kBytes, Mode kMode>
+void before_volatile(const void* address, const void* code) {
   Grid* grid = Grid::running();
   if (grid == nullptr) return;
-  grid->poll(address, writes(mode));
+  grid->poll(address, writes(kMode));
   grid->keep_in_step();
-  grid->monitor().check(address, bytes, mode, code);
+  grid->monitor().check(address, kBytes, kMode, code);
 }
 
 // What the compiler tells about a misaligned pointer.
@@ -43,11 +51,11 @@ constexpr std::size_t kWidestAccess = 16;
 // NOLINTBEGIN(bugprone-reserved-identifier, bugprone-macro-parentheses): the compiler's names.
 #define SILPIL_ACCESS_HOOK(name, bytes, before, mode)                \
   void __tsan_##name##bytes(void* address) {                         \
-    before(address, bytes, Mode::mode, __builtin_return_address(0)); \
+    before<bytes, Mode::mode>(address, __builtin_return_address(0)); \
   }
 #define SILPIL_ACCESS_HOOKS(bytes)                                         \
-  SILPIL_ACCESS_HOOK(read, bytes, before_plain, kRead)                     \
-  SILPIL_ACCESS_HOOK(write, bytes, before_plain, kWrite)                   \
+  SILPIL_ACCESS_HOOK(read, bytes, before_sized, kRead)                     \
+  SILPIL_ACCESS_HOOK(write, bytes, before_sized, kWrite)                   \
   SILPIL_ACCESS_HOOK(volatile_read, bytes, before_volatile, kVolatileRead) \
   SILPIL_ACCESS_HOOK(volatile_write, bytes, before_volatile, kVolatileWrite)
 

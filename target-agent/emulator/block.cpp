@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <map>
+#include <span>
 
 #include "target-agent/emulator/collective.h"
 #include "target-agent/emulator/faults.h"
@@ -46,6 +47,7 @@ void Block::rewind() {
 }
 
 Thread* Block::next() {
+  if (finished()) return nullptr;
   for (std::size_t idle = 0;;) {
     if (const Lanes ready = warps_[warp_].ready) {
       const Lanes later = ready & (reversed_ ? (Lanes{1} << lane_) - 1 : ~Lanes{1} << lane_);
@@ -66,6 +68,19 @@ Thread* Block::next() {
       idle = 0;
     }
   }
+}
+
+Thread& Block::skip_to(unsigned rank) {
+  warp_ = rank / kWarpSize;
+  lane_ = rank % kWarpSize;
+  const std::span<Warp> gone =
+      reversed_ ? std::span(warps_).subspan(warp_ + 1) : std::span(warps_).first(warp_);
+  for (Warp& warp : gone) warp.ready = warp.live = 0;
+  warps_[warp_].ready = warps_[warp_].live &=
+      reversed_ ? ~(~Lanes{1} << lane_) : ~Lanes{0} << lane_;
+  live_ = reversed_ ? rank + 1 : live_ - rank;
+  std::swap(first().stack, threads_[rank].stack);
+  return threads_[rank];
 }
 
 Block::Warp& Block::suspend(Thread& thread, Lanes Warp::*reason) {

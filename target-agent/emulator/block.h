@@ -50,6 +50,11 @@ class Block {
   // other blocks should run; asking again then gives them another turn.
   Thread* next();
 
+  // The thread that starts before all others.
+  Thread& first() { return reversed_ ? threads_.back() : threads_.front(); }
+  // Only that one has started. Those that come before `rank` exit, and that one gets its stack.
+  Thread& skip_to(unsigned rank);
+
   // The running thread reports what it does.
   void exit(Thread& thread);
   void spin(Thread& thread);

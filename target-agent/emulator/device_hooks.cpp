@@ -48,7 +48,7 @@ unsigned converged_lanes(Site site) { return running_grid().converged_lanes(site
 unsigned lane_index() { return running_grid().lane(); }
 
 void before_atomic(const void* address, unsigned bytes, bool is_exchange) {
-  Grid* grid = Grid::running();
+  Grid* grid = Grid::checking();
   if (grid == nullptr) return;
   const void* code = __builtin_return_address(0);
   if (reinterpret_cast<std::uintptr_t>(address) % bytes != 0)
@@ -61,7 +61,7 @@ void after_atomic(const void* address, unsigned /*bytes*/, bool changed, Scope /
 void fence(Scope scope) {
   Grid* grid = Grid::running();
   if (grid == nullptr) return;
-  grid->monitor().races().fence(scope);
+  if (Grid::checking() != nullptr) grid->monitor().races().fence(scope);
   grid->poll(nullptr, true);
 }
 void pause() {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 
 #include "target-agent/emulator/device.h"
 #include "target-agent/emulator/faults.h"
@@ -15,7 +16,10 @@ uint3 threadIdx;
 uint3 blockIdx;
 dim3 blockDim;
 dim3 gridDim;
+silpil_cpu::SmallClosure silpil_running_closure;
 }
+
+unsigned silpil_cpu::sweep_width = 0;
 
 namespace sil::emulator {
 namespace {
@@ -35,6 +39,10 @@ uint3 index_in(dim3 size, std::uint64_t rank) {
           static_cast<unsigned>(rank / size.x / size.y)};
 }
 
+unsigned rank_of_running_thread() {
+  return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+}
+
 void remember(context::transfer_t from) { *static_cast<void**>(from.data) = from.fctx; }
 
 }  // namespace
@@ -50,6 +58,8 @@ Grid::Grid(const KernelLaunch& launch, const v1::Run& run, SharedMemory& shared,
 std::optional<v1::Fault> Grid::run() {
   gridDim = launch_.grid;
   blockDim = launch_.block;
+  std::memcpy(&silpil_running_closure, launch_.call.closure,
+              std::min(launch_.call.closure_bytes, sizeof silpil_running_closure));
   shared_.begin_launch(launch_.dynamic_shared_bytes, run_);
   while (!fault_ && (front_ < back_ || !resident_.empty())) {
     admit_blocks();
@@ -131,12 +141,53 @@ void Grid::switch_to(Thread* next, void*& context) {
                                   static_cast<void*>(&context)));
 }
 
+// A block's threads run in a plain loop until one of them needs the scheduler.
+inline void Grid::run_thread() {
+  const silpil_cpu::KernelCall& call = launch_.call;
+  if (thread_ != &block_->first()) return call.run_thread(call.closure);
+  is_sweeping_ = true;
+  polls_in_sweep_ = 0;
+  silpil_cpu::sweep_width = blockDim.x;
+  if (call.sweep_block != nullptr && !reversed_) {
+    call.sweep_block(call.closure);
+  } else {
+    sweep_block();
+  }
+  current_thread();
+}
+
+void Grid::sweep_block() {
+  const auto run = launch_.call.run_thread;
+  const void* closure = launch_.call.closure;
+  RaceDetector& races = monitor_.races();
+  BlockOrder& order = block_->order();
+  const std::ptrdiff_t step = reversed_ ? -1 : 1;
+  const Thread* thread = thread_;
+  for (unsigned left = order.threads();; thread += step) {
+    threadIdx = thread->index;
+    races.enter(order, thread->rank);
+    run(closure);
+    if (--left == 0 || !is_sweeping_) return;
+    races.settle();
+  }
+}
+
+Thread& Grid::current_thread() {
+  if (std::exchange(is_sweeping_, false)) {
+    silpil_cpu::sweep_width = 0;
+    thread_ = &block_->skip_to(rank_of_running_thread());
+  }
+  return *thread_;
+}
+
+unsigned Grid::lane() const { return rank_of_running_thread() % kWarpSize; }
+
 void Grid::run_threads(context::transfer_t from) {
   remember(from);
   Grid& grid = *running_;
   std::byte* stack = grid.thread_->stack;
   for (;;) {
-    grid.launch_.call.run_thread(grid.launch_.call.closure);
+    grid.run_thread();
     grid.monitor_.races().settle();
     grid.block_->exit(*grid.thread_);
     Thread* next = grid.block_->next();
@@ -156,6 +207,7 @@ void Grid::yield() {
 }
 
 void Grid::fail(v1::Fault fault) {
+  current_thread();
   fault_ = std::move(fault);
   switch_to(nullptr, discarded_);
   std::abort();
@@ -191,8 +243,8 @@ void Grid::report_absent_source() {
 }
 
 silpil_cpu::BarrierVotes Grid::block_barrier(bool vote, silpil_cpu::Site site) {
+  current_thread().site = site;
   check_barrier(site);
-  thread_->site = site;
   block_->arrive_at_barrier(*thread_, vote);
   yield();
   return block_->votes();
@@ -207,14 +259,14 @@ void Grid::grid_barrier(silpil_cpu::Site site) {
     add_line(fault, site);
     fail(std::move(fault));
   }
-  thread_->site = site;
+  current_thread().site = site;
   block_->arrive_at_grid_barrier(*thread_);
   yield();
 }
 
 std::uint64_t Grid::warp_collective(silpil_cpu::WarpOperation operation, Lanes mask,
                                     std::uint64_t value, unsigned source, silpil_cpu::Site site) {
-  Thread& thread = *thread_;
+  Thread& thread = current_thread();
   if ((mask & thread.bit()) == 0) {
     v1::Fault fault = wire::make_fault(
         v1::Fault::SYNC, fmt::format("{} is lane {}, which its mask {:#010x} at {} leaves out",
@@ -235,7 +287,7 @@ std::uint64_t Grid::warp_collective(silpil_cpu::WarpOperation operation, Lanes m
 }
 
 Lanes Grid::converged_lanes(silpil_cpu::Site site) {
-  thread_->site = site;
+  current_thread().site = site;
   block_->arrive_to_converge(*thread_);
   yield();
   return thread_->value;
@@ -252,7 +304,8 @@ void Grid::use_shared(SharedMemory::Variable& variable) {
 }
 
 void Grid::poll(const void* address, bool changed) {
-  Thread& thread = *thread_;
+  if (is_sweeping_ && checking() == nullptr && ++polls_in_sweep_ < kPatience) return;
+  Thread& thread = current_thread();
   thread.restlessness += !changed && address == thread.last_polled ? kRepeatedPoll : 1;
   if (!changed) thread.last_polled = address;
   if (thread.restlessness < kPatience) return;
@@ -261,11 +314,14 @@ void Grid::poll(const void* address, bool changed) {
   yield();
 }
 
-void Grid::keep_in_step() { yield(); }
+void Grid::keep_in_step() {
+  current_thread();
+  yield();
+}
 
 std::string Grid::describe_thread() const {
-  return fmt::format("thread {} of block {} of {}", text_of(thread_->index),
-                     text_of(block_->index()), launch_.call.name);
+  return fmt::format("thread {} of block {} of {}", text_of(threadIdx), text_of(block_->index()),
+                     launch_.call.name);
 }
 
 std::string Grid::describe_thread(std::uint32_t number) const {

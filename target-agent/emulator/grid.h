@@ -40,6 +40,12 @@ class Grid {
   // The grid whose thread is calling; null in host code.
   static Grid* running() { return running_; }
 
+  // The same, unless its code was built without detectors.
+  static Grid* checking() {
+    return running_ != nullptr && running_->launch_.call.sweep_block == nullptr ? running_
+                                                                                : nullptr;
+  }
+
   // The rest is for the running thread.
   silpil_cpu::BarrierVotes block_barrier(bool vote, silpil_cpu::Site site);
   void grid_barrier(silpil_cpu::Site site);
@@ -55,7 +61,7 @@ class Grid {
 
   Monitor& monitor() { return monitor_; }
   [[nodiscard]] const KernelLaunch& launch() const { return launch_; }
-  [[nodiscard]] unsigned lane() const { return thread_->lane(); }
+  [[nodiscard]] unsigned lane() const;
   // "thread (1, 0, 0) of block (2, 0, 0) of saxpy".
   [[nodiscard]] std::string describe_thread() const;
   // "thread (1, 0, 0) of block (2, 0, 0)", for a thread's number within the grid.
@@ -71,6 +77,10 @@ class Grid {
   // Saves the caller in `context`, and goes to `next`, or if that is null to take_turn().
   void switch_to(Thread* next, void*& context);
   void enter(Thread& thread);
+  void run_thread();
+  void sweep_block();
+  // Ends a sweep with the running thread, and brings the block up to that one.
+  Thread& current_thread();
   void yield();
   void check_barrier(silpil_cpu::Site site);
   void report_absent_source();
@@ -91,6 +101,9 @@ class Grid {
   void* scheduler_ = nullptr;
   void* discarded_ = nullptr;
   std::optional<v1::Fault> fault_;
+  // The block's threads are running in a plain loop, unknown to it and to `thread_`.
+  bool is_sweeping_ = false;
+  unsigned polls_in_sweep_ = 0;
   bool found_split_barrier_ = false;
   bool suspects_shuffle_ = false;
   Monitor monitor_{*this};

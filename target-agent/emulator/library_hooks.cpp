@@ -13,7 +13,7 @@ using sil::emulator::Grid;
 using sil::emulator::Mode;
 
 void check(const void* address, std::size_t bytes, Mode mode, const void* code) {
-  Grid* grid = Grid::running();
+  Grid* grid = Grid::checking();
   if (grid != nullptr && bytes != 0) grid->monitor().check(address, bytes, mode, code);
 }
 

@@ -83,6 +83,14 @@ Monitor::Monitor(Grid& grid)
   recent_.fill(&parameters_);
 }
 
+void Monitor::check(const void* address, std::size_t bytes, Mode mode, const void* code) {
+  if (is_local(address)) return;
+  Region*& recent = recent_for(code);
+  if (!recent->holds(address, bytes)) recent = &locate(address, bytes, mode, code);
+  if (!is_ignored(*recent, mode))
+    follow(*recent, static_cast<const std::byte*>(address), bytes, mode, code);
+}
+
 Region* Monitor::find(const void* address) {
   Device& state = device();
   if (parameters_.holds(address)) return &parameters_;
@@ -138,7 +146,7 @@ void Monitor::report_race(const Race& race) {
   if (std::exchange(race.certain ? found_race_ : suspects_race_, true)) return;
   v1::Fault fault = fault_in(*race.region, v1::Fault::RACE);
   const auto describe = [&](const Access& access, const std::string& object) {
-    return fmt::format("{} {} {}{}", grid_.describe_thread(access.thread), verb_of(access.mode),
+    return fmt::format("{} {} {}{}", grid_.describe_thread(access.thread), verb_of(access.mode()),
                        object, cite(fault, access.code_near(last_code_)));
   };
   const std::string first = describe(race.earlier, race.region->element_at(race.address));

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstring>
 #include <string>
 
 #include "proto/sil/run.pb.h"
@@ -26,13 +27,24 @@ class Monitor {
   }
 
   // Called before the access. `code` is the return address of the hook.
-  void check(const void* address, std::size_t bytes, Mode mode, const void* code) {
-    if (is_local(address)) return;
-    Region*& recent = recent_[reinterpret_cast<std::uintptr_t>(code) / 4 % recent_.size()];
-    if (!recent->holds(address, bytes)) recent = &locate(address, bytes, mode, code);
-    if (recent->kind == Region::Kind::kUnchecked) return;
-    if (recent->kind == Region::Kind::kInput && !writes(mode)) return;
-    follow(*recent, static_cast<const std::byte*>(address), bytes, mode, code);
+  void check(const void* address, std::size_t bytes, Mode mode, const void* code);
+
+  // The same for a plain access, where it is as most are: in the region of the instruction's last,
+  // and of no concern to another thread. False if check() is still needed.
+  template <std::size_t kBytes, Mode kMode>
+  [[gnu::always_inline]] bool check_if_usual(const void* address, const void* code) {
+    Region& region = *recent_for(code);
+    if (!region.holds(address, kBytes)) return is_local(address);
+    if (is_ignored(region, kMode)) return true;
+    const std::size_t offset = region.offset_of(address);
+    constexpr std::array<std::uint8_t, kBytes> kWritten{};
+    if (!writes(kMode) && !region.unset.empty() &&
+        std::memcmp(&region.unset[offset], kWritten.data(), kBytes) != 0) {
+      return false;
+    }
+    if (!races_.check_if_alone<kBytes, kMode>(region, offset, code)) return false;
+    if (writes(kMode) && !region.unset.empty()) std::memset(&region.unset[offset], 0, kBytes);
+    return true;
   }
 
   // Ends the kernel, unless the address is that of a local variable, which a GPU keeps in
@@ -44,6 +56,12 @@ class Monitor {
  private:
   [[nodiscard]] bool is_local(const void* address) const {
     return stack_top_ - reinterpret_cast<std::uintptr_t>(address) <= StackPool::kBytes;
+  }
+  static bool is_ignored(const Region& region, Mode mode) {
+    return region.kind >= (writes(mode) ? Region::Kind::kUnchecked : Region::Kind::kInput);
+  }
+  Region*& recent_for(const void* code) {
+    return recent_[reinterpret_cast<std::uintptr_t>(code) / 4 % recent_.size()];
   }
   Region* find(const void* address);
   Region& locate(const void* address, std::size_t bytes, Mode mode, const void* code);

@@ -8,7 +8,6 @@
 namespace sil::emulator {
 namespace {
 
-constexpr std::size_t kPageBytes = 1024;
 constexpr std::size_t kWidestCell = 16;
 constexpr std::size_t kMostCells = std::size_t{6} << 20;
 
@@ -22,7 +21,7 @@ Cell* all_cells() {
   return reinterpret_cast<Cell*>(mapping.data());
 }
 
-bool may_meet(Mode a, Mode b) {
+inline bool may_meet(Mode a, Mode b) {
   const auto signals = [](Mode mode) { return is_strong(mode) || mode == Mode::kFencedWrite; };
   return (is_strong(a) && signals(b)) || (is_strong(b) && signals(a));
 }
@@ -35,7 +34,7 @@ RaceDetector::RaceDetector(std::function<void(const Race&)> report)
 }
 
 inline bool RaceDetector::is_ordered(const Access& earlier, const Region& region) const {
-  if (earlier.time < horizon_ || earlier.thread == thread_) return true;
+  if (is_old_or_own(earlier)) return true;
   const std::uint32_t other = earlier.thread - block_->first_thread();
   // Another block's shared memory has the same addresses, but is not the same memory.
   if (other < block_->threads() ? earlier.time < block_->synchronized(rank_, other)
@@ -46,17 +45,17 @@ inline bool RaceDetector::is_ordered(const Access& earlier, const Region& region
 
 // This thread has seen a flag that was written after `earlier`. A plain write needs a fence too.
 bool RaceDetector::is_handed_over(const Access& earlier) const {
-  return !writes(earlier.mode) || is_strong(earlier.mode) ||
+  return !writes(earlier.mode()) || is_strong(earlier.mode()) ||
          (has_fences_ && earlier.time < fences_.fenced(earlier.thread, *block_));
 }
 
 inline void RaceDetector::read(Cell& cell, const Region& region, const std::byte* address,
                                Access access) {
   const Access& last = cell.write;
-  if (may_meet(last.mode, access.mode)) {
+  if (may_meet(last.mode(), access.mode())) {
     block_->acquire(rank_, last.time);
   } else if (!is_ordered(last, region)) {
-    const bool certain = !is_strong(last.mode) && last.mode != Mode::kAgreedWrite;
+    const bool certain = !is_strong(last.mode()) && last.mode() != Mode::kAgreedWrite;
     report_({&region, address, last, access, certain});
   }
   cell.reads[is_ordered(cell.reads[0], region) ? 0 : 1] = access;
@@ -64,13 +63,13 @@ inline void RaceDetector::read(Cell& cell, const Region& region, const std::byte
 
 inline void RaceDetector::write(Cell& cell, const Region& region, const std::byte* address,
                                 std::size_t bytes, Access access) {
-  if (access.mode >= Mode::kExchange && may_meet(cell.write.mode, access.mode))
+  if (access.mode() >= Mode::kExchange && may_meet(cell.write.mode(), access.mode()))
     block_->acquire(rank_, cell.write.time);
   for (const Access* earlier : {&cell.write, cell.reads.data(), &cell.reads[1]}) {
-    if (is_ordered(*earlier, region) || may_meet(earlier->mode, access.mode)) continue;
+    if (is_ordered(*earlier, region) || may_meet(earlier->mode(), access.mode())) continue;
     const Race race{&region, address, *earlier, access,
-                    writes(earlier->mode) || !is_strong(access.mode)};
-    if (access.mode >= Mode::kExchange || !race.certain) {
+                    writes(earlier->mode()) || !is_strong(access.mode())};
+    if (access.mode() >= Mode::kExchange || !race.certain) {
       report_(race);
     } else {
       unsettled_.push_back({race, &cell, bytes, {}});
@@ -91,9 +90,7 @@ void RaceDetector::check(Region& region, const std::byte* address, std::size_t b
     mode = Mode::kFencedWrite;
   // A flag's write has a time of its own, between the accesses before it and those after.
   const bool is_flag = mode >= Mode::kVolatileWrite;
-  const Access access{
-      is_flag ? Clock::tick() : Clock::now(), thread_,
-      static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(code)) & Access::kCodeMask, mode};
+  const Access access{is_flag ? Clock::tick() : Clock::now(), thread_, Access::what_of(code, mode)};
   if (is_flag) Clock::tick();
 
   std::size_t offset = region.offset_of(address);
@@ -137,8 +134,8 @@ void RaceDetector::judge_unsettled() {
   for (const Unsettled& write : unsettled_) {
     if (std::memcmp(write.before.data(), write.race.address, write.bytes) != 0) {
       report_(write.race);
-    } else if (write.cell->write.mode == Mode::kWrite) {
-      write.cell->write.mode = Mode::kAgreedWrite;
+    } else if (write.cell->write.mode() == Mode::kWrite) {
+      write.cell->write.set_mode(Mode::kAgreedWrite);
     }
   }
   unsettled_.clear();

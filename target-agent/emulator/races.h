@@ -31,21 +31,31 @@ constexpr bool is_strong(Mode mode) {
 }
 
 struct Access {
-  static constexpr std::uint32_t kCodeMask = (1U << 29) - 1;
+  static constexpr unsigned kModeBits = 3;
+  static constexpr std::uint32_t kCodeMask = ~0U >> kModeBits;
+
+  static std::uint32_t what_of(const void* code, Mode mode) {
+    return static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(code)) << kModeBits |
+           static_cast<std::uint32_t>(mode);
+  }
+  [[nodiscard]] Mode mode() const { return static_cast<Mode>(what % (1U << kModeBits)); }
+  void set_mode(Mode mode) {
+    what = what >> kModeBits << kModeBits | static_cast<std::uint32_t>(mode);
+  }
 
   // The instruction's address, given any other in the same build.
   [[nodiscard]] const void* code_near(const void* other) const {
     constexpr std::uint32_t kHalf = kCodeMask / 2;
     const auto low = static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(other));
-    return static_cast<const char*>(other) + ((code - low + kHalf) & kCodeMask) - kHalf;
+    return static_cast<const char*>(other) + (((what >> kModeBits) - low + kHalf) & kCodeMask) -
+           kHalf;
   }
 
   Time time;
   // Its number within the grid.
   std::uint32_t thread;
-  // The low bits of the instruction's address.
-  std::uint32_t code : 29;
-  Mode mode : 3;
+  // The low bits of the instruction's address, and the mode. Bit fields would be slow to store.
+  std::uint32_t what;
 };
 
 // The last write to some bytes, and two of the reads: one unordered read is enough for a race.
@@ -74,6 +84,23 @@ class RaceDetector {
     rank_ = rank;
     thread_ = block.first_thread() + rank;
   }
+  // Does the work of check() where that is only to take note: a plain access to one cell, which no
+  // other thread of this launch has used. Returns whether it has.
+  template <std::size_t kBytes, Mode kMode>
+  [[gnu::always_inline]] bool check_if_alone(const Region& region, std::size_t offset,
+                                             const void* code) {
+    if (region.pages_since != start_ || offset % kBytes != 0) return false;
+    const Region::Page& page = region.pages[offset / kPageBytes];
+    if (std::size_t{1} << page.shift != kBytes || page.cells == nullptr) return false;
+    Cell& cell = page.cells[offset % kPageBytes / kBytes];
+    __builtin_prefetch(&cell + kCellsAhead, 1);
+    if (!is_old_or_own(cell.write) || !is_old_or_own(cell.reads[0])) return false;
+    if (writes(kMode) && (!is_old_or_own(cell.reads[1]) || has_fences_ || !unsettled_.empty()))
+      return false;
+    (writes(kMode) ? cell.write : cell.reads[0]) =
+        Access{Clock::now(), thread_, Access::what_of(code, kMode)};
+    return true;
+  }
   // Called before the access, which lies within `region`.
   void check(Region& region, const std::byte* address, std::size_t bytes, Mode mode,
              const void* code);
@@ -86,6 +113,10 @@ class RaceDetector {
   }
 
  private:
+  static constexpr std::size_t kPageBytes = 1024;
+  // Later threads mostly take the cells that follow.
+  static constexpr std::size_t kCellsAhead = 32;
+
   // A write that races unless it leaves the bytes as they were.
   struct Unsettled {
     Race race;
@@ -94,6 +125,9 @@ class RaceDetector {
     std::array<std::byte, 16> before;
   };
 
+  [[nodiscard]] bool is_old_or_own(const Access& earlier) const {
+    return earlier.time < horizon_ || earlier.thread == thread_;
+  }
   [[nodiscard]] bool is_ordered(const Access& earlier, const Region& region) const;
   [[nodiscard]] bool is_handed_over(const Access& earlier) const;
   void read(Cell& cell, const Region& region, const std::byte* address, Access access);

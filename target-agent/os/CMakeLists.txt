@@ -1,1 +1,1 @@
-silpil_library(sil_os Threads::Threads Boost::headers)
+silpil_library(sil_os sil_data Threads::Threads Boost::headers)

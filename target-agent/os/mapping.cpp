@@ -7,6 +7,8 @@
 #include <fstream>
 #include <new>
 
+#include "target-agent/os/large_arrays.h"
+
 namespace sil::os {
 
 Mapping::Mapping(void* start, std::size_t bytes) {
@@ -21,7 +23,16 @@ Mapping Mapping::reserve(std::size_t bytes) {
 }
 
 Mapping Mapping::of_file(int fd, std::size_t bytes) {
-  return {::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, fd, 0), bytes};
+  // A huge page of the file can only be mapped at a multiple of its size.
+  Mapping room = reserve(bytes + kHugePage);
+  const std::size_t before = -reinterpret_cast<std::uintptr_t>(room.data()) % kHugePage;
+  Mapping file(::mmap(room.data() + before, bytes, PROT_READ | PROT_WRITE,
+                      MAP_SHARED | MAP_NORESERVE | MAP_FIXED, fd, 0),
+               bytes);
+  std::byte* start = room.memory_.release();
+  if (before > 0) ::munmap(start, before);
+  ::munmap(file.data() + round_up(bytes, page_size()), kHugePage - before);
+  return file;
 }
 
 void Mapping::open(std::size_t offset, std::size_t bytes) const {

@@ -5,7 +5,9 @@
 #include <cstring>
 #include <deque>
 
+#include "proto/data/parallel.h"
 #include "proto/wire/arguments.h"
+#include "target-agent/os/large_arrays.h"
 #include "target-agent/worker/frame.h"
 #include "target-agent/worker/host_array.h"
 #include "target-agent/worker/shared_object.h"
@@ -32,6 +34,31 @@ void poison(std::span<std::byte> array, Scalar scalar, const v1::Run& run) {
   std::memset(&pattern, static_cast<int>(run.poison()), sizeof pattern);
   std::fill_n(reinterpret_cast<long double*>(array.data()), array.size() / sizeof(long double),
               pattern);
+}
+
+// Calls `work(first, count)` for parts of an array, so that each can be let go before the next.
+template <class Work>
+void in_slabs(std::size_t count, const Work& work) {
+  constexpr std::size_t kSlab = std::size_t{1} << 24;
+  for (std::size_t first = 0; first < count; first += kSlab)
+    work(first, std::min(kSlab, count - first));
+}
+
+struct Numbers {
+  Scalar scalar;
+  std::byte* start;
+
+  [[nodiscard]] std::span<std::byte> part(std::size_t first, std::size_t count) const {
+    return {start + first * size_of(scalar), count * size_of(scalar)};
+  }
+};
+
+void convert_on_all_cores(Numbers from, Numbers to, std::size_t first, std::size_t count) {
+  constexpr std::size_t kPiece = std::size_t{1} << 18;
+  parallel_for(count, kPiece, [&](std::size_t begin, std::size_t end) {
+    convert(from.scalar, from.part(first + begin, 0).data(), to.scalar,
+            to.part(first + begin, 0).data(), end - begin);
+  });
 }
 
 class ReferenceBackend : public Backend {
@@ -75,12 +102,19 @@ class ReferenceBackend : public Backend {
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
     for (std::size_t i = 0; i < count; ++i) {
       const Operand& operand = call.operands[i];
-      if (operand.is_array()) {
-        if (auto fault = arrays_[i].check_canaries()) *result.add_faults() = *std::move(fault);
-      }
+      if (!operand.is_array()) continue;
+      if (auto fault = arrays_[i].check_canaries()) *result.add_faults() = *std::move(fault);
+      if (call.is_last && !wire::has_output(operand.argument)) os::let_go_of(arrays_[i].bytes());
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+      const Operand& operand = call.operands[i];
       if (!wire::has_output(operand.argument)) continue;
-      convert(taken[i], operand.is_array() ? arrays_[i].bytes().data() : frame.returned(),
-              wire::output_scalar_of(operand.argument), operand.output.data(), scalars_in(operand));
+      if (operand.is_array()) {
+        store({taken[i], arrays_[i].bytes().data()}, operand, call.is_last);
+      } else {
+        convert(taken[i], frame.returned(), wire::output_scalar_of(operand.argument),
+                operand.output.data(), scalars_in(operand));
+      }
     }
     result.set_completed(true);
     return result;
@@ -111,8 +145,22 @@ class ReferenceBackend : public Backend {
     if (operand.input.empty()) {
       poison(array.bytes(), taken, run);
     } else {
-      convert(operand.type.scalar, operand.input.data(), taken, array.bytes().data(), count);
+      const Numbers input{operand.type.scalar, const_cast<std::byte*>(operand.input.data())};
+      in_slabs(count, [&](std::size_t first, std::size_t length) {
+        convert_on_all_cores(input, {taken, array.bytes().data()}, first, length);
+        os::let_go_of(input.part(first, length));
+      });
     }
+  }
+
+  static void store(Numbers array, const Operand& operand, bool is_last) {
+    const Numbers output{wire::output_scalar_of(operand.argument), operand.output.data()};
+    in_slabs(scalars_in(operand), [&](std::size_t first, std::size_t count) {
+      os::use_huge_pages(output.part(first, count));
+      convert_on_all_cores(array, output, first, count);
+      os::let_go_of(output.part(first, count));
+      if (is_last) os::let_go_of(array.part(first, count));
+    });
   }
 
   std::optional<SharedObject> object_;

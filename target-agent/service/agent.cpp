@@ -17,7 +17,8 @@
 namespace sil::service {
 namespace {
 
-// A worker keeps the memory of its last stream mapped, so after more than this it is let go.
+// A worker keeps the memory of its last stream mapped, so after more than this it is given other
+// memory, or let go.
 constexpr std::size_t kMostBytesKept = std::size_t{64} << 20;
 constexpr std::size_t kLongestClientName = 256;
 
@@ -83,6 +84,8 @@ v1::Description Agent::describe(const v1::DescribeRequest& request,
   if (!target.admission || target.admission->is_unused()) {
     target.workers->start_ahead(std::min(request.expected_runs(), target.parallel_runs));
   }
+  if (request.expects_drafts() && settings_.is_private)
+    static_cast<void>(target.toolchain->draft());
   v1::Description description;
   description.set_protocol(wire::kProtocol);
   description.set_oldest_protocol(wire::kOldestProtocol);
@@ -153,9 +156,10 @@ v1::BuildResponse Agent::build(const v1::BuildRequest& request,
   return response;
 }
 
-v1::BuildResponse Agent::build_for_target(const v1::BuildRequest& request,
+v1::BuildResponse Agent::build_for_target(v1::BuildRequest request,
                                           const supervise::Cancelled& cancelled) {
   const Target::Chosen& target = target_for(request.on_cpu(), cancelled);
+  if (target.is_gpu()) request.clear_is_unchecked();
   if (build::has_device_image(request) && target.is_gpu()) {
     return builder_.build(request, build::image_toolchain(), build::GlueForm::none, cancelled);
   }
@@ -235,10 +239,19 @@ void Agent::run(const std::string& peer, const RunStream::Read& read, const RunS
     supervise::Session session(fresh, cancelled);
     return RunStream(session, around).serve(load);
   }
-  supervise::Session session(target != nullptr ? *target->workers : *reference_workers_, cancelled);
+  supervise::Session session(target != nullptr ? *target->workers : *reference_workers_, cancelled,
+                             load.is_kernel());
   RunStream stream(session, around);
   stream.serve(load);
-  if (!cancelled() && stream.staged_bytes() <= kMostBytesKept) session.close();
+  if (cancelled()) return;
+  if (stream.staged_bytes() > kMostBytesKept) {
+    // Loading runs no code of a cubin's, and is much cheaper than another context.
+    if (!load.is_kernel() || !target->is_gpu() || !session.is_alive()) return;
+    const os::SharedArena untouched(1);
+    load.set_memory_path(untouched.path());
+    session.load(load);
+  }
+  session.close();
 }
 
 std::unique_ptr<supervise::CaseRunner> Agent::open_tool(const v1::Open& open, bool on_gpu,

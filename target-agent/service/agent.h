@@ -45,7 +45,7 @@ class Agent {
  private:
   Target::Chosen& target_for(bool on_cpu, const supervise::Cancelled& cancelled);
   [[nodiscard]] std::uint64_t largest_blob() const { return settings_.cache_bytes / 2; }
-  v1::BuildResponse build_for_target(const v1::BuildRequest& request,
+  v1::BuildResponse build_for_target(v1::BuildRequest request,
                                      const supervise::Cancelled& cancelled);
   v1::BuildResponse build_for_elsewhere(const v1::BuildRequest& request,
                                         const supervise::Cancelled& cancelled);
@@ -60,7 +60,7 @@ class Agent {
   std::unique_ptr<supervise::WorkerPool> reference_workers_ = workers_.make_pool("reference");
   std::unique_ptr<build::Toolchain> reference_toolchain_ = build::make_reference_toolchain();
   store::BlobStore blobs_{os::cache_folder()};
-  build::Builder builder_{os::cache_folder(), blobs_, settings_.is_private};
+  build::Builder builder_{os::cache_folder(), blobs_, settings_.is_private, settings_.cache_bytes};
   tools::Sanitizers sanitizers_;
   std::atomic<bool> cache_has_grown_ = false;
 };

@@ -7,6 +7,7 @@
 
 #include "proto/wire/arguments.h"
 #include "proto/wire/chunks.h"
+#include "target-agent/os/large_arrays.h"
 #include "target-agent/service/step_relay.h"
 
 namespace sil::service {
@@ -119,6 +120,9 @@ void RunStream::check(const v1::Case& request) const {
             "only a checked run is paced or disturbed");
     require(arena_ || !wire::is_checked(run) || run.output_offsets_size() == outputs,
             "each output needs an offset");
+    require(arena_ || !run.may_repeat() ||
+                (&run != &request.runs(0) && wire::is_checked(request.runs(0))),
+            "a run can only repeat a checked one before it");
     require(run.alignment() <= 512 && (run.alignment() & (run.alignment() - 1)) == 0,
             "an alignment is a power of two up to 512");
   }
@@ -167,6 +171,7 @@ std::vector<RunStream::Arrays> RunStream::place_outputs(v1::Batch& batch) {
     for (v1::Run& run : *each.mutable_runs()) {
       Arrays& arrays = of_runs.emplace_back();
       run.clear_output_offsets();
+      run.clear_may_repeat();
       for (const v1::Argument& argument : each.arguments()) {
         if (!wire::has_output(argument) || !wire::is_checked(run)) continue;
         const std::size_t bytes = wire::all_output_bytes_of(argument, each);
@@ -185,11 +190,12 @@ std::vector<RunStream::Arrays> RunStream::place_outputs(v1::Batch& batch) {
 }
 
 void RunStream::receive(const Arrays& inputs) const {
+  for (const std::span<std::byte> array : inputs) os::use_huge_pages(array);
   v1::RunRequest request;
   wire::receive_chunks(inputs, [&] {
     require(around_.read(request) && request.request_case() == v1::RunRequest::kData,
             "the batch's data ended early");
-    return std::string_view(request.data());
+    return std::move(*request.mutable_data());
   });
 }
 
@@ -208,6 +214,7 @@ v1::RunResponse RunStream::run_paced(v1::Batch& batch) {
 void RunStream::run_cases(const v1::Batch& batch, v1::Results& results) {
   // A message has a size limit, which talkative cases could pass.
   std::size_t printed_budget = wire::kChunkBytes;
+  session_.announce(batch.cases());
   for (const v1::Case& each : batch.cases()) {
     if (!session_.is_alive()) break;
     auto& runs = *results.add_cases()->mutable_runs();

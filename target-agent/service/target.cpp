@@ -7,6 +7,9 @@
 namespace sil::service {
 namespace {
 
+// Finding the array behind an illegal address spends about as many.
+constexpr unsigned kMostSpareWorkers = 3;
+
 // Each context takes about half a GiB, which a Jetson can't spare.
 unsigned gpu_workers_for(const v1::Device& device) {
   return std::clamp<unsigned>(device.memory_bytes() >> 33, 1, 4);
@@ -49,6 +52,11 @@ Target::Chosen& Target::get(const supervise::Cancelled& cancelled) {
     chosen_.parallel_runs = cores;
   }
   if (settings_.parallel_runs > 0) chosen_.parallel_runs = settings_.parallel_runs;
+  if (chosen_.is_gpu() && chosen_.parallel_runs > 1) {
+    // A context with one queue is made in half the time, and a lone kernel needs no more.
+    chosen_.workers->allow_spares(std::min(chosen_.parallel_runs - 1, kMostSpareWorkers),
+                                  {{"CUDA_DEVICE_MAX_CONNECTIONS", "1"}});
+  }
   if (!settings_.is_private)
     chosen_.admission.emplace(chosen_.parallel_runs, settings_.waiting_clients);
   return chosen_;

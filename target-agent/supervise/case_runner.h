@@ -13,6 +13,9 @@ class CaseRunner {
 
   virtual v1::Loaded load(const v1::Load& request) = 0;
 
+  // These are the cases that run() is given next, so that a worker need not wait for each.
+  virtual void announce(const google::protobuf::RepeatedPtrField<v1::Case>& /*cases*/) {}
+
   // Adds a result for each run, until the worker is lost.
   virtual void run(const v1::Case& request, RunResults& results) = 0;
 

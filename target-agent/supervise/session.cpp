@@ -18,6 +18,7 @@ constexpr milliseconds kLoadLimit = 60s;
 constexpr milliseconds kFinishLimit = 60s;
 constexpr milliseconds kDefaultRunLimit = 60s;
 constexpr milliseconds kLongestRunLimit = 24h * 365;
+constexpr int kManyCases = 8;
 
 // A timeout is for the user's code. This covers what the worker does around it: starting the CUDA
 // runtime, moving arrays at no less than 100 MB/s, and a millisecond for each step.
@@ -29,8 +30,11 @@ milliseconds grace_for(const v1::Case& request) {
 
 }  // namespace
 
-Session::Session(WorkerPool& pool, Cancelled cancelled)
-    : pool_(pool), cancelled_(std::move(cancelled)), member_(pool.take(cancelled_)) {
+Session::Session(WorkerPool& pool, Cancelled cancelled, bool for_kernel)
+    : pool_(pool),
+      cancelled_(std::move(cancelled)),
+      for_kernel_(for_kernel),
+      member_(pool.take(cancelled_, for_kernel)) {
   if (!member_.hello->has_device()) throw DeviceError(member_.hello->problem());
   ++member_.uses;
 }
@@ -83,8 +87,16 @@ v1::Loaded Session::load(const v1::Load& request) {
   }
   loaded.mutable_printed()->append(printed);
   if (!loaded.faults().empty()) member_.worker.reset();
-  is_spent_ = loaded.spends_worker();
+  is_spent_ = is_spent_ || loaded.spends_worker();
   return loaded;
+}
+
+void Session::announce(const google::protobuf::RepeatedPtrField<v1::Case>& cases) {
+  if (!is_alive()) return;
+  v1::WorkerRequest message;
+  *message.mutable_run()->mutable_cases() = cases;
+  member_.worker->send(message);
+  unanswered_ = cases.size();
 }
 
 void Session::run(const v1::Case& request, RunResults& results) {
@@ -92,10 +104,10 @@ void Session::run(const v1::Case& request, RunResults& results) {
       request.timeout_ms() == 0
           ? kDefaultRunLimit
           : milliseconds(std::min<std::uint64_t>(request.timeout_ms(), kLongestRunLimit.count()));
-  v1::WorkerRequest message;
-  *message.mutable_run() = request;
-  member_.worker->send(message);
+  if (unanswered_ == 0) announce({&request, &request + 1});
+  --unanswered_;
   for (int run = 0; run < request.runs_size() && is_alive(); ++run) {
+    if (unanswered_ >= kManyCases) member_.worker->let_replies_gather();
     v1::RunResult& result = *results.Add();
     std::string printed;
     auto answer = await(limit, grace_for(request), printed);
@@ -111,7 +123,8 @@ void Session::run(const v1::Case& request, RunResults& results) {
       result.set_worker_lost(true);
     }
     result.mutable_printed()->append(printed);
-    is_spent_ = is_spent_ || wire::has_certain_fault(result);
+    if (wire::has_certain_fault(result) && !std::exchange(is_spent_, true))
+      pool_.start_spares(for_kernel_);
     if (result.worker_lost()) leaving_ = std::move(member_.worker);
   }
 }
@@ -128,7 +141,9 @@ void Session::finish() {
 }
 
 void Session::close() {
-  if (is_alive() && !is_spent_) pool_.give_back(std::move(member_));
+  if (is_alive() && !is_spent_) return pool_.give_back(std::move(member_));
+  // A kernel's worker has no thread of the user's that might still write to the arrays.
+  if (for_kernel_) pool_.discard(std::move(is_alive() ? member_.worker : leaving_));
 }
 
 }  // namespace sil::supervise

@@ -9,9 +9,10 @@ namespace sil::supervise {
 // itself is DeviceError.
 class Session : public CaseRunner {
  public:
-  Session(WorkerPool& pool, Cancelled cancelled);
+  Session(WorkerPool& pool, Cancelled cancelled, bool for_kernel = false);
 
   v1::Loaded load(const v1::Load& request) override;
+  void announce(const google::protobuf::RepeatedPtrField<v1::Case>& cases) override;
   void run(const v1::Case& request, RunResults& results) override;
   [[nodiscard]] bool is_alive() const override { return member_.worker != nullptr; }
 
@@ -29,7 +30,10 @@ class Session : public CaseRunner {
 
   WorkerPool& pool_;
   Cancelled cancelled_;
+  bool for_kernel_;
   WorkerPool::Member member_;
+  // Of the cases that the worker has been sent.
+  int unanswered_ = 0;
   // It must serve no other test.
   bool is_spent_ = false;
   // One that has said its last, and may still be ending.

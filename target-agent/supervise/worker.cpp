@@ -5,8 +5,8 @@
 //
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/local/stream_protocol.hpp>
-#include <boost/asio/read.hpp>
 #include <boost/asio/write.hpp>
+#include <thread>
 
 #include "target-agent/os/descriptor.h"
 #include "target-agent/worker/channel.h"
@@ -32,21 +32,27 @@ class Worker::Supervisor {
     using Clock = std::chrono::steady_clock;
     const auto deadline = Clock::now() + limit;
     auto next_check = Clock::now() + kCheckInterval;
-    start_reading();
-    io_.restart();
-    while (!arrived_) {
+    while (!is_broken_ && !next_frame()) {
+      if (!is_reading_) start_reading();
       io_.run_one_until(std::min(deadline, next_check));
-      if (arrived_ || Clock::now() < std::min(deadline, next_check)) continue;
+      if (!is_reading_ || Clock::now() < std::min(deadline, next_check)) continue;
       next_check = Clock::now() + kCheckInterval;
       const bool abandoned = cancelled();
       if (!abandoned && Clock::now() < deadline) continue;
       process_.kill();
       return abandoned ? Outcome(Abandoned{}) : Outcome(TimedOut{});
     }
-    v1::WorkerReply reply;
-    if (*arrived_ && reply.ParseFromString(body_)) return reply;
+    if (const std::optional<std::string_view> body = next_frame()) {
+      taken_ += sizeof(worker::FrameLength) + body->size();
+      v1::WorkerReply reply;
+      if (reply.ParseFromArray(body->data(), static_cast<int>(body->size()))) return reply;
+    }
     process_.wait_for(2s);
     return process_.kill();
+  }
+
+  void let_replies_gather() {
+    if (taken_ == arrived_.size()) std::this_thread::sleep_for(kNap);
   }
 
   std::string take_printed() { return worker::take_printed(printed_.get()); }
@@ -57,6 +63,7 @@ class Worker::Supervisor {
 
  private:
   static constexpr auto kCheckInterval = 50ms;
+  static constexpr auto kNap = 150us;
 
   [[nodiscard]] std::map<int, int> descriptors(std::optional<int> input, int channel) const {
     if (input) return {{STDIN_FILENO, *input}, {worker::kChannelDescriptor, channel}};
@@ -65,27 +72,38 @@ class Worker::Supervisor {
             {worker::kChannelDescriptor, channel}};
   }
 
+  // Nothing until all of it has arrived.
+  std::optional<std::string_view> next_frame() {
+    const std::string_view rest = std::string_view(arrived_).substr(taken_);
+    worker::FrameLength length = 0;
+    if (rest.size() < sizeof length) return std::nullopt;
+    std::memcpy(&length, rest.data(), sizeof length);
+    if (length > worker::kLongestFrame) is_broken_ = true;
+    if (rest.size() - sizeof length < length) return std::nullopt;
+    return rest.substr(sizeof length, length);
+  }
+
   void start_reading() {
-    arrived_.reset();
-    asio::async_read(channel_, asio::buffer(&length_, sizeof length_),
-                     [this](error_code error, std::size_t) {
-                       if (error || length_ > worker::kLongestFrame) {
-                         arrived_ = false;
-                         return;
-                       }
-                       body_.resize(length_);
-                       asio::async_read(channel_, asio::buffer(body_),
-                                        [this](error_code late, std::size_t) { arrived_ = !late; });
-                     });
+    arrived_.erase(0, std::exchange(taken_, 0));
+    is_reading_ = true;
+    io_.restart();
+    channel_.async_read_some(asio::buffer(piece_), [this](error_code error, std::size_t bytes) {
+      arrived_.append(piece_.data(), bytes);
+      is_reading_ = false;
+      if (error) is_broken_ = true;
+    });
   }
 
   os::Descriptor printed_ = os::make_memory_file("silpil-printed", worker::kPrintedCapacity);
   os::Process process_;
   asio::io_context io_{1};
   asio::local::stream_protocol::socket channel_;
-  worker::FrameLength length_ = 0;
-  std::string body_;
-  std::optional<bool> arrived_;  // False if the channel broke.
+  std::array<char, 1 << 16> piece_;
+  std::string arrived_;
+  // So much of `arrived_` has been given out.
+  std::size_t taken_ = 0;
+  bool is_reading_ = false;
+  bool is_broken_ = false;
 };
 
 Worker::Worker(const os::Command& command, std::optional<int> input)
@@ -98,6 +116,8 @@ void Worker::send(const v1::WorkerRequest& request) { supervisor_->send(request)
 Worker::Outcome Worker::receive(std::chrono::milliseconds limit, const Cancelled& cancelled) {
   return supervisor_->receive(limit, cancelled);
 }
+
+void Worker::let_replies_gather() { supervisor_->let_replies_gather(); }
 
 std::string Worker::take_printed() { return supervisor_->take_printed(); }
 

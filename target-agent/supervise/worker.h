@@ -32,6 +32,9 @@ class Worker {
   // `cancelled` is asked 20 times a second.
   Outcome receive(std::chrono::milliseconds limit, const Cancelled& cancelled);
 
+  // Naps unless a reply is at hand. Waking us for each would cost a worker more than a small run.
+  void let_replies_gather();
+
   // Once it is gone: the start of what it wrote to stdout and stderr since its last reply.
   std::string take_printed();
 

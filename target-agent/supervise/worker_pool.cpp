@@ -1,5 +1,7 @@
 #include "target-agent/supervise/worker_pool.h"
 
+#include <algorithm>
+
 namespace sil::supervise {
 namespace {
 
@@ -25,23 +27,52 @@ void WorkerPool::release_idle() {
   const std::scoped_lock lock(mutex_);
   for (const Member& member : idle_) member.worker->signal_end();
   idle_.clear();
+  ending_.clear();
+}
+
+WorkerPool::Member WorkerPool::start(bool for_kernel) const {
+  const bool is_lean = for_kernel && lean_command_;
+  return {.worker = std::make_unique<Worker>(is_lean ? *lean_command_ : command_),
+          .is_lean = is_lean};
 }
 
 void WorkerPool::start_ahead(std::size_t count) {
   const std::scoped_lock lock(mutex_);
-  while (idle_.size() < count) idle_.push_back({std::make_unique<Worker>(command_)});
+  while (idle_.size() < count) idle_.push_back(start(false));
 }
 
-WorkerPool::Member WorkerPool::take(const Cancelled& cancelled) {
+void WorkerPool::allow_spares(std::size_t count, std::map<std::string, std::string> lean) {
+  most_spares_ = count;
+  lean_command_ = command_;
+  lean_command_->environment.merge(lean);
+}
+
+void WorkerPool::start_spares(bool for_kernel) {
+  const std::scoped_lock lock(mutex_);
+  while (idle_.size() < most_spares_) idle_.push_back(start(for_kernel));
+}
+
+void WorkerPool::discard(std::unique_ptr<Worker> worker) {
+  if (!worker || most_spares_ == 0) return;
+  worker->signal_end();
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(ending_, [](const auto& earlier) { return earlier->has_ended(); });
+  ending_.push_back(std::move(worker));
+}
+
+WorkerPool::Member WorkerPool::take(const Cancelled& cancelled, bool for_kernel) {
   Member member;
   if (const std::scoped_lock lock(mutex_); !idle_.empty()) {
-    member = std::move(idle_.front());
-    idle_.pop_front();
+    auto chosen = std::find_if(idle_.begin(), idle_.end(),
+                               [&](const Member& idle) { return for_kernel || !idle.is_lean; });
+    // One then makes room for another that suits.
+    if (chosen == idle_.end()) --chosen;
+    member = std::move(*chosen);
+    idle_.erase(chosen);
   }
+  if (member.is_lean && !for_kernel) discard(std::move(member.worker));
   // The end of one that was idle must not be put down to the next test.
-  if (!member.worker || (member.hello && member.worker->has_ended())) {
-    member = {std::make_unique<Worker>(command_)};
-  }
+  if (!member.worker || (member.hello && member.worker->has_ended())) member = start(for_kernel);
   if (!member.hello) member.hello = await_hello(*member.worker, cancelled);
   return member;
 }

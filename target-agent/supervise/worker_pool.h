@@ -23,6 +23,8 @@ class WorkerPool {
     std::unique_ptr<Worker> worker;
     std::optional<v1::Hello> hello;
     unsigned uses = 0;
+    // It serves only kernels.
+    bool is_lean = false;
   };
 
   // A worker serves at most `most_uses` tests.
@@ -35,8 +37,16 @@ class WorkerPool {
   // Starts workers until `count` are idle.
   void start_ahead(std::size_t count);
 
+  // For a device with room to spare, before any use. Once a worker is spent, more are likely to
+  // be, so `count` are then kept starting. Workers for kernels get `lean` in their environment.
+  void allow_spares(std::size_t count, std::map<std::string, std::string> lean);
+  void start_spares(bool for_kernel);
+
   // One that has said hello. Throws DeviceError.
-  Member take(const Cancelled& cancelled);
+  Member take(const Cancelled& cancelled, bool for_kernel = false);
+
+  // For one that is not running any code. With spares, nobody waits for its end.
+  void discard(std::unique_ptr<Worker> worker);
 
   // Only for a worker that is known to be sound.
   void give_back(Member member);
@@ -45,10 +55,15 @@ class WorkerPool {
   void release_idle();
 
  private:
+  [[nodiscard]] Member start(bool for_kernel) const;
+
   os::Command command_;
+  std::optional<os::Command> lean_command_;
   unsigned most_uses_;
+  std::size_t most_spares_ = 0;
   std::mutex mutex_;
   std::deque<Member> idle_;
+  std::vector<std::unique_ptr<Worker>> ending_;
 };
 
 }  // namespace sil::supervise

@@ -56,7 +56,7 @@ class DebugRunner : public supervise::CaseRunner {
 
   void run(const v1::Case& request, supervise::RunResults& results) override {
     if (request.runs_size() != 1) throw std::invalid_argument("a debugger takes one run");
-    *requests_.emplace_back().mutable_run() = request;
+    *requests_.emplace_back().mutable_run()->add_cases() = request;
     worker_->send(requests_.back());
     v1::WorkerRequest finish;
     finish.set_finish(true);

@@ -27,12 +27,16 @@ struct Operand {
   std::span<std::byte> output;
   // It stays as the last step left it, and has no `input`.
   bool carries_over = false;
+  // If the output turns out to be this, it need not be stored; see note_repeat().
+  std::span<const std::byte> earlier_output;
+  unsigned index = 0;
 
   [[nodiscard]] v1::Argument::Role role() const { return argument.role(); }
   [[nodiscard]] bool is_array() const { return wire::is_array(argument); }
   [[nodiscard]] bool is_in(v1::Argument::Memory memory) const {
     return is_array() && argument.memory() == memory;
   }
+  void note_repeat(v1::RunResult& result) const { result.add_repeated_outputs(index); }
 };
 
 // One step of a run.
@@ -68,6 +72,13 @@ class Backend {
 
   // Setting `worker_lost` in the result ends the worker once the result is sent.
   virtual v1::RunResult run(const Call& call) = 0;
+
+  // May start a run without waiting for it. The calls of run() that follow are for the runs that
+  // were started, in order. False if it can't yet, or not this one.
+  virtual bool start_ahead(const Call& /*call*/) { return false; }
+
+  // Whether the next call of run() is for such a run, and can't hang any more.
+  [[nodiscard]] virtual bool is_next_done() const { return false; }
 
   // Makes a run that needs a meter. `repeat` calls run(). Only a GPU's times are worth long
   // sampling.

@@ -35,7 +35,12 @@ void fill(std::span<std::byte> bytes, const Operand& operand, const v1::Run& run
 }
 
 void take(std::span<const std::byte> bytes, const Operand& operand, v1::RunResult& result) {
-  std::copy_n(bytes.begin(), operand.output.size(), operand.output.begin());
+  const std::span<const std::byte> earlier = operand.earlier_output;
+  if (!earlier.empty() && std::memcmp(bytes.data(), earlier.data(), earlier.size()) == 0) {
+    operand.note_repeat(result);
+  } else {
+    std::copy_n(bytes.begin(), operand.output.size(), operand.output.begin());
+  }
   if (operand.role() == v1::Argument::IN && !bytes.empty() &&
       std::memcmp(bytes.data(), operand.input.data(), bytes.size()) != 0) {
     const auto changed = std::mismatch(bytes.begin(), bytes.end(), operand.input.begin()).first;

@@ -25,11 +25,15 @@ namespace {
 Backend* served = nullptr;
 std::atomic<bool> loading = false;
 pid_t worker_id = 0;
+// Replies that go out with the next.
+std::string held_back;
+constexpr std::size_t kMostHeldBack = 2048;
 
 void send(v1::WorkerReply& reply) {
   if (reply.has_loaded()) reply.mutable_loaded()->set_printed(take_printed(STDOUT_FILENO));
   if (reply.has_result()) reply.mutable_result()->set_printed(take_printed(STDOUT_FILENO));
-  if (!os::write_all(kChannelDescriptor, frame(reply))) ::_exit(0);
+  if (!os::write_all(kChannelDescriptor, held_back += frame(reply))) ::_exit(0);
+  held_back.clear();
 }
 
 bool receive(v1::WorkerRequest& request) {
@@ -113,14 +117,30 @@ class Server {
     send(reply);
   }
 
-  void run(const v1::Case& request) {
+  void run(v1::Cases& batch) {
+    std::vector<std::pair<v1::Case*, const v1::Run*>> runs;
+    for (v1::Case& request : *batch.mutable_cases()) {
+      for (const v1::Run& run : request.runs()) runs.emplace_back(&request, &run);
+    }
+    const std::span memory(memory_.data(), memory_.size());
     v1::WorkerReply reply;
-    for (const v1::Run& run : request.runs()) {
-      *reply.mutable_result() =
-          run_steps(backend_, request, run, {memory_.data(), memory_.size()}, tell_of_wait);
+    for (std::size_t now = 0, unstarted = 0; now < runs.size(); ++now) {
+      for (unstarted = std::max(unstarted, now); unstarted < runs.size(); ++unstarted) {
+        if (!start_ahead(backend_, *runs[unstarted].first, *runs[unstarted].second, memory)) break;
+      }
+      const auto [request, run] = runs[now];
+      *reply.mutable_result() = run_steps(backend_, *request, *run, memory, tell_of_wait);
+      if (reply.result().completed() && backend_.is_next_done() &&
+          held_back.size() < kMostHeldBack) {
+        held_back += frame(reply);
+        continue;
+      }
       std::fflush(nullptr);
       send(reply);
       if (reply.result().worker_lost()) finish();
+      if (reply.result().completed()) continue;
+      // It has left no outputs to repeat.
+      for (v1::Run& later : *request->mutable_runs()) later.clear_may_repeat();
     }
   }
 
@@ -179,7 +199,7 @@ void serve(Backend& backend) {
     Server server(backend);
     for (v1::WorkerRequest request; receive(request);) {
       if (request.has_load()) server.load(request.load());
-      if (request.has_run()) server.run(request.run());
+      if (request.has_run()) server.run(*request.mutable_run());
       if (request.finish()) finish();
     }
   } catch (const std::exception& error) {

@@ -31,6 +31,7 @@ Call call_for(const v1::Case& request, const v1::Run& run, std::span<std::byte> 
   int outputs = 0;
   for (const v1::Argument& argument : request.arguments()) {
     Operand operand{argument, wire::type_of(argument), wire::bytes_of(argument), {}, {}};
+    operand.index = call.operands.size();
     const v1::Argument::Role role = argument.role();
     const std::size_t skipped = argument.per_step() ? step * operand.bytes : 0;
     operand.carries_over = step > 0 && (role == v1::Argument::SCRATCH ||
@@ -43,7 +44,10 @@ Call call_for(const v1::Case& request, const v1::Run& run, std::span<std::byte> 
     }
     if (wire::has_output(argument) && wire::is_checked(run)) {
       const std::size_t bytes = wire::output_bytes_of(argument);
-      operand.output = range(memory, run.output_offsets(outputs++) + step * bytes, bytes);
+      operand.output = range(memory, run.output_offsets(outputs) + step * bytes, bytes);
+      if (run.may_repeat() && request.steps() == 0)
+        operand.earlier_output = range(memory, request.runs(0).output_offsets(outputs), bytes);
+      ++outputs;
     }
     call.operands.push_back(operand);
   }
@@ -156,6 +160,12 @@ v1::RunResult run_steps(Backend& backend, const v1::Case& request, const v1::Run
   });
   result.set_worker_lost(!result.completed());
   return result;
+}
+
+bool start_ahead(Backend& backend, const v1::Case& request, const v1::Run& run,
+                 std::span<std::byte> memory) {
+  return request.steps() == 0 && wire::is_checked(run) && !run.may_repeat() &&
+         backend.start_ahead(call_for(request, run, memory, 0));
 }
 
 std::optional<std::uint32_t> current_step() {

@@ -28,6 +28,10 @@ v1::RunResult run_steps(Backend& backend, const v1::Case& request, const v1::Run
                         std::span<std::byte> memory,
                         const std::function<void(std::chrono::milliseconds)>& on_wait);
 
+// Offers the backend a run that run_steps() will be asked for. Returns whether it has started.
+bool start_ahead(Backend& backend, const v1::Case& request, const v1::Run& run,
+                 std::span<std::byte> memory);
+
 // The step that is running, in a case that has steps. Any thread or signal handler may ask.
 std::optional<std::uint32_t> current_step();
 

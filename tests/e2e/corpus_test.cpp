@@ -12,15 +12,16 @@ namespace fs = std::filesystem;
 
 class Corpus : public OnEachTarget {
  protected:
-  void expect_known_verdicts(const std::string& folder) const {
+  void expect_known_verdicts(const std::string& folder, const std::string& checks = "on") const {
     std::size_t checked = 0;
     for (const auto& family : fs::directory_iterator(source_root() / "tests/corpus" / folder)) {
-      const Ran ran = sil({family.path().string()});
+      const Ran ran = sil({family.path().string(), "--checks", checks});
       std::istringstream lines(os::read_file(family.path() / "expected.tsv"));
       for (std::string line; std::getline(lines, line); ++checked) {
         Words fields;
         boost::split(fields, line, boost::is_any_of("\t"));
         if (fields.at(3) != "any" && fields[3] != GetParam()) continue;
+        if (checks == "off" && fields[1] != "pass") continue;
         Words got;
         const std::string verdict = ran.verdict(fields.at(0));
         boost::split(got, verdict, boost::is_any_of(" "));
@@ -40,6 +41,12 @@ TEST_P(Corpus, Numerical) { expect_known_verdicts("numerical"); }
 TEST_P(Corpus, Structural) { expect_known_verdicts("structural"); }
 
 TEST_P(Corpus, Detectors) { expect_known_verdicts("detectors"); }
+
+// Their threads wait at barriers, in warp functions and on flags, from every place in a block.
+TEST_P(Corpus, CorrectKernelsPassWithTheChecksOff) {
+  expect_known_verdicts("detectors", "off");
+  expect_known_verdicts("structural", "off");
+}
 
 TEST_P(Corpus, Jobs) {
   SIL_NEEDS_NUMPY();

@@ -7,12 +7,22 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#ifdef SILPIL_CPU_UNCHECKED
+extern uint3 threadIdx;  // silpil_cpu::sweep_block() sets it too.
+#else
 extern const uint3 threadIdx;
+#endif
 extern const uint3 blockIdx;
+#ifdef __cplusplus
+// g++ takes no type with a constructor for constant, and would call a hook at each read.
+extern const uint3 silpil_block_size __asm__("blockDim");
+extern const uint3 silpil_grid_size __asm__("gridDim");
+}
+static const dim3& blockDim = reinterpret_cast<const dim3&>(silpil_block_size);
+static const dim3& gridDim = reinterpret_cast<const dim3&>(silpil_grid_size);
+#else
 extern const dim3 blockDim;
 extern const dim3 gridDim;
-#ifdef __cplusplus
-}
 #endif
 
 static const int warpSize = 32;

@@ -1,5 +1,6 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,7 @@
 #include "target-agent/emulator/toolchain/rewrite.h"
 #include "target-agent/emulator/toolchain/unsupported.h"
 #include "target-agent/os/files.h"
+#include "target-agent/os/system.h"
 
 namespace sil::emulator {
 namespace {
@@ -45,14 +47,30 @@ Arguments code_generation() {
           "-fmax-errors=10"};
 }
 
-// Memory accesses call the worker's hooks; the sanitizer's own library is never linked. A kernel
-// stays in one piece, so that any address in it leads to its start. The compiler may add no
-// load that the source lacks, and a hook must return to its caller, whose line it reports.
+// A kernel stays in one piece, so that any address in it leads to its start.
+Arguments device_generation() {
+  return {"-fno-reorder-blocks-and-partition", "-fstack-clash-protection"};
+}
+
+// Memory accesses call the worker's hooks; the sanitizer's own library is never linked. The
+// compiler may add no load that the source lacks, and a hook must return to its caller, whose line
+// it reports.
 Arguments device_instrumentation() {
-  return {"-fsanitize=thread,alignment",         "-fno-builtin-memset",
-          "-fno-hoist-adjacent-loads",           "-fno-optimize-sibling-calls",
-          "--param=tsan-distinguish-volatile=1", "--param=tsan-instrument-func-entry-exit=0",
-          "-fno-reorder-blocks-and-partition",   "-fstack-clash-protection"};
+  return {"-fsanitize=thread,alignment",
+          "-fno-builtin-memset",
+          "-fno-hoist-adjacent-loads",
+          "-fno-optimize-sibling-calls",
+          "--param=tsan-distinguish-volatile=1",
+          "--param=tsan-instrument-func-entry-exit=0",
+          "-U__SANITIZE_THREAD__"};
+}
+
+// A thread that waits on a volatile variable lets others run only in the hooks.
+bool needs_hooks(const build::Job& job) {
+  return job.is_checked ||
+         std::any_of(job.files.begin(), job.files.end(), [](const fs::path& file) {
+           return os::read_file(file).find("volatile") != std::string::npos;
+         });
 }
 
 Arguments cuda_macros(const HostFlags& flags) {
@@ -60,7 +78,7 @@ Arguments cuda_macros(const HostFlags& flags) {
           "-D__CUDACC_EXTENDED_LAMBDA__", fmt::format("-D__CUDA_ARCH__={}", flags.architecture),
           // These stay as they are, for the rewrite, and count as defined.
           "-D__global__=__global__", "-D__shared__=__shared__",
-          "-D__launch_bounds__=__launch_bounds__", "-include", "cuda_runtime.h"};
+          "-D__launch_bounds__=__launch_bounds__"};
 }
 
 Arguments library_arguments(const Arguments& libraries) {
@@ -128,28 +146,69 @@ class CpuToolchain final : public build::Toolchain {
     const Arguments compiler =
         Arguments{tools_.find_compiler(), is_c ? "-std=gnu11" : "-std=gnu++" + flags.standard} +
         code_generation();
-    const Arguments reading = job.preprocessor_arguments + Arguments{"-I",
-                                                                     tools_.headers,
-                                                                     "-idirafter",
-                                                                     job.stand_ins,
-                                                                     "-DSILPIL_CPU_TARGET",
-                                                                     "-D__declspec(x)=",
-                                                                     "-MD",
-                                                                     "-MF",
-                                                                     stem + ".d",
-                                                                     "-x",
-                                                                     is_c ? "c" : "c++"};
     if (source.extension() != ".cu") {
-      job.run(compiler + reading + flags.compile + job.extra_compile_arguments +
+      job.run(compiler + job.preprocessor_arguments + reading(job, stem, is_c ? "c" : "c++") +
+              flags.compile + job.extra_compile_arguments +
               Arguments{"-c", source, "-o", stem + ".o"});
       return;
     }
-    const std::string preprocessed = stem + ".ii";
-    job.run(compiler + reading + cuda_macros(flags) + flags.compile + job.extra_compile_arguments +
-            Arguments{"-E", source, "-o", preprocessed});
-    os::write_file(preprocessed, rewrite_cuda(os::read_file(preprocessed)));
-    job.run(compiler + device_instrumentation() + flags.compile + job.extra_compile_arguments +
-            Arguments{"-c", preprocessed, "-o", stem + ".o"});
+    const Arguments for_device =
+        compiler + device_generation() +
+        (needs_hooks(job) ? device_instrumentation() : Arguments{"-DSILPIL_CPU_UNCHECKED"});
+    const Arguments users = flags.compile + job.extra_compile_arguments;
+    const auto compile_after = [&](const Arguments& runtime) {
+      const std::string preprocessed = stem + ".ii";
+      job.run(for_device + job.preprocessor_arguments + reading(job, stem, "c++") +
+              cuda_macros(flags) + runtime + users + Arguments{"-E", source, "-o", preprocessed});
+      os::write_file(preprocessed, rewrite_cuda(os::read_file(preprocessed)));
+      job.run(for_device + users + Arguments{"-c", preprocessed, "-o", stem + ".o"});
+    };
+    try {
+      const std::string header = stem + ".h";
+      if (users.empty() && precompile(job, for_device + cuda_macros(flags), header))
+        return compile_after({"-fpch-preprocess", "-fpch-deps", "-include", header});
+    } catch (const build::BuildFailure&) {
+      // It is told below, in words that don't depend on what the cache holds.
+    }
+    compile_after({"-include", "cuda_runtime.h"});
+  }
+
+  [[nodiscard]] Arguments reading(const build::Job& job, const std::string& stem,
+                                  const char* language) const {
+    return {"-I",
+            tools_.headers,
+            "-idirafter",
+            job.stand_ins,
+            "-DSILPIL_CPU_TARGET",
+            "-D__declspec(x)=",
+            "-MD",
+            "-MF",
+            stem + ".d",
+            "-x",
+            language};
+  }
+
+  // Whether a folder of the user's may have a header that ours would take for their own.
+  [[nodiscard]] bool is_shadowed(const build::Job& job) const {
+    for (const std::string& argument : job.preprocessor_arguments) {
+      for (const fs::path& entry : os::entries_of(argument.substr(2))) {
+        if (fs::exists(tools_.headers / entry.filename()) ||
+            fs::exists("/usr/include" / entry.filename()))
+          return true;
+      }
+    }
+    return false;
+  }
+
+  // Makes `header` stand for a precompiled cuda_runtime.h, if that is to be had.
+  [[nodiscard]] bool precompile(const build::Job& job, const Arguments& compiler,
+                                const std::string& header) const {
+    if (!job.share || is_shadowed(job)) return false;
+    os::write_file(header, "#include <cuda_runtime.h>\n");
+    const std::string compiled = header + ".gch";
+    return job.share(fmt::format("{}", fmt::join(compiler, "\n")), compiled, [&] {
+      job.run(compiler + reading(job, compiled, "c++-header") + Arguments{header, "-o", compiled});
+    });
   }
 
   CpuTools tools_;

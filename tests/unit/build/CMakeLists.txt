@@ -1,1 +1,1 @@
-silpil_test(build_test sil_build sil_cuda)
+silpil_test(build_test sil_build sil_cpu_toolchain sil_cuda)

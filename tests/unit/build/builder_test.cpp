@@ -8,6 +8,7 @@
 #include "target-agent/build/dependencies.h"
 #include "target-agent/cuda/cubin.h"
 #include "target-agent/os/files.h"
+#include "target-agent/os/system.h"
 
 namespace sil::build {
 namespace {
@@ -166,6 +167,85 @@ int main() {})");
     }
   }
   EXPECT_GT(refused, 0);
+}
+
+TEST_F(BuildingForTheGpu, ADraftStandsInOnlyUntilThereIsABuild) {
+  if (toolchain_->draft() == nullptr) GTEST_SKIP() << "no NVRTC";
+  add_file("k.cu", R"(#include <cuda_fp16.h>
+#include <cuda_runtime.h>
+#include <cmath>
+#include <cstdint>
+template <class T> __global__ void k(const half* x, T* y, std::uint8_t n) { *y = std::sqrt(float(x[n])); })");
+  add_function("k<float>");
+  request_.add_flags("-O3");
+  request_.set_accepts_draft(true);
+  const v1::BuildResponse draft = build(*toolchain_, GlueForm::cubin);
+  ASSERT_TRUE(draft.is_draft()) << draft.fault().message();
+
+  request_.set_accepts_draft(false);
+  const v1::BuildResponse real = build(*toolchain_, GlueForm::cubin);
+  EXPECT_FALSE(real.cached() || real.is_draft());
+  const cuda::CubinKernel drafted = cuda::find_kernel(contents(draft), 0);
+  EXPECT_EQ(drafted.symbol, cuda::find_kernel(contents(real), 0).symbol);
+  ASSERT_EQ(drafted.signature.count, 3);
+  EXPECT_EQ(drafted.signature.parameters[0].scalar, v1::SCALAR_F16);
+
+  request_.set_accepts_draft(true);
+  EXPECT_EQ(build(*toolchain_, GlueForm::cubin).build(), real.build());
+}
+
+TEST_F(BuildingForTheGpu, WhatNvrtcCannotBuildIsLeftToNvcc) {
+  add_file("k.cu", "#include <vector>\n__global__ void k(float*) {}");
+  add_function("k");
+  request_.set_accepts_draft(true);
+  const v1::BuildResponse built = build(*toolchain_, GlueForm::cubin);
+  EXPECT_EQ(built.fault().message(), "");
+  EXPECT_FALSE(built.is_draft());
+}
+
+TEST_F(Building, SharedProductsAreMadeForTheSecondToAskAndFollowWhatTheyRead) {
+  SharedProducts shared(folder_.path() / "builds", blobs_, UINT64_MAX);
+  const fs::path header = folder_.path() / "header.h";
+  write_earlier(header, "1");
+  int asked = 0;
+  int made = 0;
+  const auto provided = [&] {
+    const fs::path file = folder_.path() / std::to_string(++asked) / "product";
+    fs::create_directory(file.parent_path());
+    const bool is_there = shared.provide("key", file, [&] {
+      ++made;
+      os::write_file(file, os::read_file(header));
+      os::write_file(file.string() + ".d", "product: " + header.string() + "\n");
+    });
+    return is_there ? os::read_file(file) : "nothing";
+  };
+  EXPECT_EQ(provided(), "nothing");
+  EXPECT_EQ(provided(), "1");
+  EXPECT_EQ(provided(), "1");
+  EXPECT_EQ(made, 1);
+  write_earlier(header, "22");
+  EXPECT_EQ(provided(), "22");
+}
+
+TEST_F(Building, ABuildFromThePrecompiledHeaderIsCachedAndKnowsItsHeaders) {
+  const fs::path hidden = folder_.path() / "hidden.h";
+  write_earlier(hidden, "");
+  add_file("k.cu", "#include \"hidden.h\"\n__global__ void k(float* x) { *x = rsqrtf(EDITION); }");
+  add_function("k");
+  request_.add_defines("");
+  const auto toolchain = make_cpu_toolchain();
+  for (const char* edition : {"EDITION=1", "EDITION=2", "EDITION=3"}) {
+    request_.set_defines(0, edition);
+    ASSERT_EQ(build(*toolchain, GlueForm::host_functions).fault().message(), "");
+  }
+  const auto blobs = os::entries_of(folder_.path() / "blobs");
+  EXPECT_EQ(
+      std::count_if(blobs.begin(), blobs.end(),
+                    [](const fs::path& blob) { return os::read_file(blob).starts_with("gpch"); }),
+      1);
+  EXPECT_TRUE(build(*toolchain, GlueForm::host_functions).cached());
+  write_earlier(hidden, "#error changed\n");
+  EXPECT_THAT(build(*toolchain, GlueForm::host_functions).fault().message(), HasSubstr("changed"));
 }
 
 TEST_F(BuildingForTheGpu, RelocatableKernelsAreLinkedAcrossSources) {

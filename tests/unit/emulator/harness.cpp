@@ -76,7 +76,7 @@ v1::RunResult EmulatedProgram::run(const std::string& function, v1::Run::Schedul
   const v1::Loaded loaded = ask(ours.get(), request).loaded();
   if (!loaded.faults().empty()) throw std::runtime_error(loaded.faults(0).message());
 
-  v1::Run& run = *request.mutable_run()->add_runs();
+  v1::Run& run = *request.mutable_run()->add_cases()->add_runs();
   run.set_poison(0xa5);
   run.set_schedule(schedule);
   return ask(ours.get(), request).result();

@@ -83,7 +83,18 @@ struct KernelCall {
   void (*run_thread)(const void* closure);
   const void* closure;
   size_t closure_bytes;
+  // Only in a build without detectors: runs a block's threads in a plain loop, each row up to
+  // `sweep_width`. The worker sets that to 0 to end the loop with the running thread.
+  void (*sweep_block)(const void* closure);
 };
+extern unsigned sweep_width;
+
+// The closure of the running kernel, if it fits. What is constant is read without a hook.
+struct SmallClosure {
+  alignas(64) unsigned char bytes[256];
+};
+extern const SmallClosure running_closure __asm__("silpil_running_closure");
+
 // Queues a copy of `call` with the innermost launch configuration. The __global__ function must
 // call it directly, since the return address tells which kernel that is.
 void submit_kernel(const KernelCall& call);

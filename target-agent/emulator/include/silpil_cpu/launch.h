@@ -8,6 +8,10 @@
 #include "../cuda_runtime_api.h"
 #include "hooks.h"
 
+#ifdef SILPIL_CPU_UNCHECKED
+#include "../device_launch_parameters.h"
+#endif
+
 namespace silpil_cpu {
 
 // While it lives, the next kernel that this thread calls is launched with it.
@@ -34,15 +38,36 @@ inline void thread_begins() {}
 template <class Body>
 void run_thread(const void* closure) {
   alignas(Body) unsigned char own[sizeof(Body)];
-  __builtin_memcpy(own, closure, sizeof(Body));
+  __builtin_memcpy(own, sizeof(Body) <= sizeof(SmallClosure) ? &running_closure : closure,
+                   sizeof(Body));
   thread_begins();
   (*reinterpret_cast<Body*>(own))();
 }
 
+#ifdef SILPIL_CPU_UNCHECKED
+template <class Body>
+__attribute__((flatten)) void sweep_block(const void* closure) {
+  for (unsigned z = 0; z < blockDim.z && sweep_width != 0; ++z) {
+    threadIdx.z = z;
+    for (unsigned y = 0; y < blockDim.y && sweep_width != 0; ++y) {
+      threadIdx.y = y;
+      for (unsigned x = 0; x < sweep_width; ++x) {
+        threadIdx.x = x;
+        run_thread<Body>(closure);
+      }
+    }
+  }
+}
+#define SILPIL_SWEEP_OF(Body) &sweep_block<Body>
+#else
+#define SILPIL_SWEEP_OF(Body) nullptr
+#endif
+
 template <class Body>
 __attribute__((always_inline)) inline void kernel_body(const char* name, unsigned max_threads,
                                                        const Body& body) {
-  const KernelCall call{name, max_threads, &run_thread<Body>, &body, sizeof(Body)};
+  const KernelCall call{name,  max_threads,  &run_thread<Body>,
+                        &body, sizeof(Body), SILPIL_SWEEP_OF(Body)};
   submit_kernel(call);
 }
 

@@ -1,4 +1,4 @@
-#include "host/support/parallel.h"
+#include "proto/data/parallel.h"
 
 #include <sched.h>
 

@@ -1,0 +1,162 @@
+#include "host/cli/watch_command.h"
+
+#include <algorithm>
+#include <iostream>
+#include <sstream>
+
+#include "host/cli/command.h"
+#include "host/cli/interrupts.h"
+#include "host/cli/report_files.h"
+#include "host/cli/target_run.h"
+#include "host/cli/watched_tests.h"
+#include "host/report/summary.h"
+#include "host/support/input_error.h"
+
+namespace sil::cli {
+namespace {
+
+// One to use, and one for when a fault has spent that.
+constexpr unsigned kIdleWorkers = 2;
+
+bool has_same_verdicts(const std::vector<TestResult>& drafts, const std::vector<TestResult>& real) {
+  return std::equal(drafts.begin(), drafts.end(), real.begin(), real.end(),
+                    [](const TestResult& a, const TestResult& b) {
+                      return a.verdict == b.verdict &&
+                             (a.findings.empty() || a.findings[0].kind == b.findings.at(0).kind);
+                    });
+}
+
+class Watch {
+ public:
+  explicit Watch(const RunOptions& options) : options_(options), tests_(options) {}
+
+  int run() {
+    write_early_reports(options_, starting_results(options_));
+    do {
+      try {
+        const bool has_changed = tests_.refresh();
+        const bool is_mended = !std::exchange(mistake_, {}).empty();
+        if (!has_changed && !is_mended) continue;
+        if (const std::optional<int> code = run_due_tests()) return *code;
+      } catch (const InputError& mistake) {
+        if (mistake_ == mistake.what()) continue;
+        mistake_ = mistake.what();
+        complain(mistake_);
+        report_no_run(mistake_);
+        std::cout << kWaiting << std::endl;
+      }
+    } while (tests_.files().await_change(true, [&] { return is_ending(); }));
+    return 128 + interrupts_.signal();
+  }
+
+ private:
+  static constexpr const char* kWaiting = "Waiting for a file to change. Ctrl-C ends.\n";
+
+  [[nodiscard]] bool is_ending() const { return interrupts_.signal() != 0; }
+
+  void report_no_run(const std::string& problem) const {
+    const RunResult nothing{.seed = options_.seed, .complete = false, .problem = problem};
+    write_final_reports(options_, {&nothing, 1});
+  }
+
+  // Returns an exit code if there is no use in going on.
+  std::optional<int> run_due_tests() {
+    all_.complete = false;
+    all_.problem = kUnfinished;
+    all_.tests = tests_.results();
+    write_early_reports(options_, {&all_, 1});
+    // A tool or a meter takes longer than any build.
+    const bool accept_drafts =
+        !options_.sanitize && options_.trace.empty() && options_.html.empty();
+    if (const auto due = tests_.due(accept_drafts); !due.empty()) {
+      const runner::Outcome outcome = run_until_saved(due, nullptr);
+      if (outcome.result.target.kind.empty() && !was_cut_short_) {
+        report_no_run(outcome.result.problem);
+        return exit_code_of(outcome.result, outcome.target_lost);
+      }
+      if (outcome.result.complete) confirm_drafts(outcome.result.tests);
+    }
+    all_.tests = tests_.results();
+    all_.complete = tests_.has_all_results();
+    if (all_.complete) all_.problem.clear();
+    write_final_reports(options_, {&all_, 1});
+    if (was_cut_short_) return std::nullopt;
+    ready_agents(true);
+    if (std::any_of(all_.tests.begin(), all_.tests.end(),
+                    [](const auto& test) { return test.resumed; }))
+      std::cout << "With the tests that did not change: "
+                << report::totals_text(all_, report::Style(false)) << '\n';
+    std::cout << kWaiting << std::endl;
+    return std::nullopt;
+  }
+
+  void confirm_drafts(std::vector<TestResult> drafts) {
+    std::erase_if(drafts, [](const TestResult& test) { return !test.is_draft; });
+    if (drafts.empty() || was_cut_short_) return;
+    std::cout << "That was NVRTC's build. Checking nvcc's." << std::endl;
+    std::ostringstream shown;
+    const RunResult real = run_until_saved(tests_.due(false), &shown).result;
+    if (was_cut_short_) return;
+    std::cout << (has_same_verdicts(drafts, real.tests)
+                      ? "It gives the same verdicts.\n"
+                      : "It gives other verdicts, and these are the ones that count:\n\n" +
+                            shown.str());
+  }
+
+  runner::Outcome run_until_saved(const std::vector<runner::PlannedTest>& due, std::ostream* out) {
+    ready_agents(false);
+    TargetRun running(options_, due, std::nullopt, {}, {}, {&*agents_, out});
+    runner::Outcome outcome;
+    {
+      was_cut_short_ = false;
+      const std::jthread lookout([&](const std::stop_token& done) {
+        const bool was_saved = tests_.files().await_change(
+            false, [&] { return done.stop_requested() || is_ending(); });
+        was_cut_short_ = was_saved || is_ending();
+        if (was_cut_short_) running.stop();
+      });
+      outcome = running.run();
+    }
+    // What a lost target has cut short is no result.
+    if (!outcome.target_lost) tests_.keep(outcome.result.tests);
+    if (!outcome.result.target.kind.empty()) all_.target = outcome.result.target;
+    all_.seed = options_.seed;
+    all_.seconds = outcome.result.seconds;
+    if (!outcome.result.complete) all_.problem = outcome.result.problem;
+    return outcome;
+  }
+
+  // Replaces an agent that is gone. What is wrong with a new one is left for a run to report.
+  void ready_agents(bool for_later) {
+    if (agents_) {
+      try {
+        target::AgentClient& agent = agents_->get().target;
+        agent.resume();
+        agent.describe(for_later ? kIdleWorkers : 0, for_later);
+        return;
+      } catch (const target::TargetLost&) {
+        agents_.reset();
+      }
+    }
+    agents_.emplace(options_, std::nullopt, board::Connecting());
+  }
+
+  const RunOptions& options_;
+  Interrupts interrupts_{[] {}};
+  WatchedTests tests_;
+  std::optional<TargetAgents> agents_;
+  RunResult all_;
+  // Why the suites could not be read, the last time.
+  std::string mistake_;
+  // The last run was stopped by a save or a signal.
+  bool was_cut_short_ = false;
+};
+
+}  // namespace
+
+int watch_command(const RunOptions& options) {
+  hold_interrupts();
+  return Watch(options).run();
+}
+
+}  // namespace sil::cli

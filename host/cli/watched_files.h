@@ -1,0 +1,44 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <set>
+
+namespace sil::cli {
+
+using Files = std::set<std::filesystem::path>;
+
+// Notices that files or folders have changed. It polls, which also works on network and container
+// mounts, and however an editor saves.
+class WatchedFiles {
+ public:
+  // In place of those before. Returns whether any is new, and so may have changed unseen.
+  bool watch(const Files& files);
+
+  // Those that have changed since they were last taken.
+  [[nodiscard]] Files changes() const;
+  Files take_changes();
+
+  // Returns true once one has changed and all have come to rest, and false once `gives_up` says so.
+  // It is asked about a hundred times a second.
+  bool await_change(bool of_folders_too, const std::function<bool()>& gives_up) const;
+
+ private:
+  struct Stamp {
+    std::string text;
+    bool is_folder = false;
+    bool operator==(const Stamp&) const = default;
+  };
+  using Stamps = std::map<std::filesystem::path, Stamp>;
+
+  static Stamp stamp_of(const std::filesystem::path& file);
+  [[nodiscard]] Stamps current(bool of_folders_too) const;
+
+  Stamps stamps_;
+};
+
+// The folders that are searched for suites, and the suites in them or else all their files.
+Files files_under(const std::vector<std::string>& paths, bool only_suites);
+
+}  // namespace sil::cli

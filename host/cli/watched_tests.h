@@ -1,0 +1,55 @@
+#pragma once
+
+#include "host/cli/run_options.h"
+#include "host/cli/watched_files.h"
+#include "host/runner/dependencies.h"
+
+namespace sil::cli {
+
+// The selected tests as their files now are, and the results that still stand.
+class WatchedTests {
+ public:
+  explicit WatchedTests(const RunOptions& options) : options_(options) {}
+
+  // Reads the suites again, and drops the results that changes have outdated. Returns whether that
+  // has changed anything. Throws InputError.
+  bool refresh();
+
+  // The tests that have no result.
+  [[nodiscard]] std::vector<runner::PlannedTest> due(bool accept_drafts) const;
+
+  // Keeps the results, but for drafts and those whose files have changed since refresh().
+  void keep(const std::vector<TestResult>& results);
+
+  // All that stand, in the order of the tests.
+  [[nodiscard]] std::vector<TestResult> results() const;
+  [[nodiscard]] bool has_all_results() const;
+
+  [[nodiscard]] const WatchedFiles& files() const { return watched_; }
+
+ private:
+  struct Entry {
+    runner::PlannedTest planned;
+    runner::Dependencies dependencies;
+    std::optional<TestResult> result;
+    // Of its latest run.
+    std::optional<double> seconds;
+  };
+
+  std::vector<Entry> read();
+  // What it depends on that no digest covers: libraries, and what its scripts have imported.
+  [[nodiscard]] Files other_files_of(const suite::Test& test) const;
+  [[nodiscard]] Files all_files(const std::vector<Entry>& entries) const;
+  void note_imports(const suite::Test& test);
+  void restart_interpreters();
+
+  const RunOptions& options_;
+  std::vector<Entry> entries_;
+  WatchedFiles watched_;
+  // Since the last refresh() that succeeded.
+  Files changed_;
+  // By the folder of a script.
+  std::map<std::filesystem::path, Files> imports_;
+};
+
+}  // namespace sil::cli
