@@ -13,7 +13,7 @@ from pathlib import Path
 
 import cupy
 import numpy as np
-from compare import HERE, median_of, row, run_in_scratch, timed, whole_process
+from measuring import HERE, head, median_of, only_argument, row, run_in_scratch, text_of, timed, whole_process
 
 ELEMENTS = 8
 GAIN = 0.125
@@ -59,11 +59,13 @@ def script_loop() -> float:
 
 def main(sil: str) -> None:
     short, long = sil_command(sil, 1), sil_command(sil, 1 + STEPS)
-    print(timed(short)[1].splitlines()[0], f"with {os.cpu_count()} cores\n")
-    print("| job | CuPy script | `sil run` | times faster |\n|---|---|---|---|")
+    print(timed(short)[1].splitlines()[0], f"with {os.cpu_count()} cores")
+    head("job", "CuPy script", "`sil run`", "times faster")
     steps = whole_process(long, 5) - whole_process(short, 5)
-    row("each step of a closed loop", median_of(5, script_loop), steps, "us", 1e6 / STEPS)
+    peer = median_of(5, script_loop)
+    each = (text_of(seconds / STEPS) for seconds in (peer, steps))
+    row("each step of a closed loop", *each, f"{peer / steps:.2f}")
 
 
 if __name__ == "__main__":
-    run_in_scratch(main, __doc__)
+    run_in_scratch(main, only_argument(__doc__))

@@ -1,6 +1,6 @@
 """The script that silpil replaces: draw inputs, launch saxpy, compute a reference, compare.
 
-usage: cupy_saxpy.py numpy|torch CASES ELEMENTS
+usage: cupy_saxpy.py numpy|torch SOURCE CASES ELEMENTS
 
 Prints the seconds that the cases took, without imports and without the first launch.
 """
@@ -14,8 +14,6 @@ from typing import Any
 import cupy
 import numpy
 
-SOURCE = Path(__file__).with_name("saxpy.cu")
-
 
 def comparer(library: str) -> Callable[[Any, Any], None]:
     if library == "numpy":
@@ -27,9 +25,9 @@ def comparer(library: str) -> Callable[[Any, Any], None]:
     )
 
 
-def main(library: str, cases: int, elements: int) -> None:
+def main(library: str, source: Path, cases: int, elements: int) -> None:
     compare = comparer(library)
-    kernel = cupy.RawKernel(SOURCE.read_text(), "saxpy")
+    kernel = cupy.RawKernel(source.read_text(), "saxpy")
     random = numpy.random.default_rng(0)
     a = numpy.float32(2.5)
 
@@ -49,4 +47,4 @@ def main(library: str, cases: int, elements: int) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], int(sys.argv[2]), int(sys.argv[3]))
+    main(sys.argv[1], Path(sys.argv[2]), int(sys.argv[3]), int(sys.argv[4]))

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import cupy
 import torch
-from compare import run_in_scratch
+from measuring import only_argument, run_in_scratch
 from work_suite import BLOCK, HERE, Case, device_of, run_sil, seconds_of, write_suite
 
 CASES = [
@@ -72,4 +72,4 @@ def main(sil: str) -> None:
 
 
 if __name__ == "__main__":
-    run_in_scratch(main, __doc__)
+    run_in_scratch(main, only_argument(__doc__))
