@@ -27,10 +27,10 @@ class Sink final : public v1::Agent::Service {
 void serve(int tell_port) {
   Sink sink;
   int port = 0;
-  const auto server = grpc::ServerBuilder()
-                          .AddListeningPort("127.0.0.1:0", grpc::InsecureServerCredentials(), &port)
-                          .RegisterService(&sink)
-                          .BuildAndStart();
+  grpc::ServerBuilder builder;
+  for (const auto& [name, value] : wire::kChannelSettings) builder.AddChannelArgument(name, value);
+  builder.AddListeningPort("127.0.0.1:0", grpc::InsecureServerCredentials(), &port);
+  const auto server = builder.RegisterService(&sink).BuildAndStart();
   os::write_all(tell_port, {reinterpret_cast<const char*>(&port), sizeof port});
   server->Wait();
 }

@@ -9,12 +9,16 @@ from measuring import HERE, corpus_seconds, head, row, saxpy_suite, text_of, tim
 
 ELEMENTS = 1 << 20
 CALLS = 21
+ROUNDS = 9
 
 
 def kernel_seconds(run: list[str]) -> float:
-    timed([*run, saxpy_suite(CALLS, ELEMENTS), "--json", "results.json"])
-    cases = json.loads(Path("results.json").read_text())["tests"][0]["cases"]
-    return float(statistics.median(case["target_seconds"] for case in cases))
+    """As steps of one case, since between cases the host would be busy on the other core."""
+    suite = Path(saxpy_suite(1, ELEMENTS))
+    suite.write_text(f"{suite.read_text()}steps = {CALLS}\n")
+    timed([*run, str(suite), "--json", "results.json"])
+    case = json.loads(Path("results.json").read_text())["tests"][0]["cases"][0]
+    return float(statistics.median(case["steps"]["seconds"]))
 
 
 def measure(sil: str) -> None:
@@ -23,15 +27,20 @@ def measure(sil: str) -> None:
     run = [sil, "run", "--target", "cpu"]
     cold, warm = corpus_seconds(run)
     timed(["g++", "-O2", "-o", "plain-loop", str(HERE / "plain_loop.cpp")])
-    plain = float(timed(["./plain-loop", str(ELEMENTS), str(CALLS)])[1])
+    # Neighbours on a shared machine only add time, so the three take turns and the least counts.
+    rounds = [
+        (
+            float(timed(["./plain-loop", str(ELEMENTS), str(CALLS)])[1]),
+            kernel_seconds(run),
+            kernel_seconds([*run, "--checks", "off"]),
+        )
+        for _ in range(ROUNDS)
+    ]
+    plain, checked, unchecked = map(min, zip(*rounds))
     head("job", "measured", "times a plain loop", "target")
     row("the corpus, empty cache", text_of(cold), "", "90 s")
     row("the corpus, warm cache", text_of(warm), "", "30 s")
     row("saxpy of 2^20, a plain `-O2` loop", text_of(plain), "", "")
-    for job, options, target in (
-        ("its kernel, with detectors", [], "30"),
-        ("its kernel, `--checks off`", ["--checks", "off"], "3"),
-    ):
-        seconds = kernel_seconds([*run, *options])
-        row(job, text_of(seconds), f"{seconds / plain:.1f}", target)
+    row("its kernel, with detectors", text_of(checked), f"{checked / plain:.1f}", "30")
+    row("its kernel, `--checks off`", text_of(unchecked), f"{unchecked / plain:.1f}", "3")
     os.sched_setaffinity(0, cores)

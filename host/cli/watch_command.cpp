@@ -1,6 +1,7 @@
 #include "host/cli/watch_command.h"
 
 #include <algorithm>
+#include <csignal>
 #include <iostream>
 #include <sstream>
 
@@ -45,8 +46,8 @@ class Watch {
         report_no_run(mistake_);
         std::cout << kWaiting << std::endl;
       }
-    } while (tests_.files().await_change(true, [&] { return is_ending(); }));
-    return 128 + interrupts_.signal();
+    } while (tests_.files().await_change(true, [&] { return is_ending() || !std::cout; }));
+    return 128 + (is_ending() ? interrupts_.signal() : SIGPIPE);
   }
 
  private:
@@ -120,7 +121,6 @@ class Watch {
     // What a lost target has cut short is no result.
     if (!outcome.target_lost) tests_.keep(outcome.result.tests);
     if (!outcome.result.target.kind.empty()) all_.target = outcome.result.target;
-    all_.seed = options_.seed;
     all_.seconds = outcome.result.seconds;
     if (!outcome.result.complete) all_.problem = outcome.result.problem;
     return outcome;
@@ -145,7 +145,7 @@ class Watch {
   Interrupts interrupts_{[] {}};
   WatchedTests tests_;
   std::optional<TargetAgents> agents_;
-  RunResult all_;
+  RunResult all_{.seed = options_.seed};
   // Why the suites could not be read, the last time.
   std::string mistake_;
   // The last run was stopped by a save or a signal.

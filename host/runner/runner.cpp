@@ -30,6 +30,7 @@ bool had_worker_killed(const TestResult& test) {
 v1::Open open_of_code(const suite::Test& test, const target::Builds::Built& built) {
   v1::Open open;
   open.set_build(built.response.build());
+  open.set_needs_quiet(test.deadline.has_value());
   v1::Selection& selection = *open.mutable_selection();
   auto index = built.indices.begin();
   selection.set_function(*index++);

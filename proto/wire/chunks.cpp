@@ -1,5 +1,7 @@
 #include "proto/wire/chunks.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <cstring>
 #include <future>
@@ -46,6 +48,13 @@ std::launch policy_for(std::size_t bytes_left) {
 }
 
 }  // namespace
+
+void keep_memory_of_chunks() {
+  constexpr int kChunk = kChunkBytes;
+  ::mallopt(M_MMAP_THRESHOLD, 8 * kChunk);
+  ::mallopt(M_TOP_PAD, 8 * kChunk);
+  ::mallopt(M_TRIM_THRESHOLD, 32 * kChunk);
+}
 
 bool send_chunks(std::span<const std::span<const std::byte>> arrays, std::string& piece,
                  const std::function<bool()>& send) {

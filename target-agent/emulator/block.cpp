@@ -31,8 +31,7 @@ Block::Block(dim3 size, bool reversed, std::uint8_t poison)
 }
 
 void Block::begin(uint3 index, std::uint64_t rank) {
-  order_.begin(rank * threads_.size());
-  index_ = index;
+  move_to(index, rank);
   live_ = threads_.size();
   spins_ = 0;
   saved_shared.clear();

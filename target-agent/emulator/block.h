@@ -45,6 +45,11 @@ class Block {
 
   // Makes every thread ready to start. None may be live. `rank` is the block's within the grid.
   void begin(uint3 index, std::uint64_t rank);
+  // The same, where it has heard from no thread since.
+  void move_to(uint3 index, std::uint64_t rank) {
+    order_.begin(rank * threads_.size());
+    index_ = index;
+  }
 
   // Null if all have exited or are stuck, or if some have been spinning for long enough that
   // other blocks should run; asking again then gives them another turn.

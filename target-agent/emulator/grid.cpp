@@ -146,14 +146,26 @@ inline void Grid::run_thread() {
   const silpil_cpu::KernelCall& call = launch_.call;
   if (thread_ != &block_->first()) return call.run_thread(call.closure);
   is_sweeping_ = true;
-  polls_in_sweep_ = 0;
   silpil_cpu::sweep_width = blockDim.x;
-  if (call.sweep_block != nullptr && !reversed_) {
-    call.sweep_block(call.closure);
-  } else {
-    sweep_block();
-  }
+  do {
+    polls_in_sweep_ = 0;
+    if (call.sweep_block != nullptr && !reversed_) {
+      call.sweep_block(call.closure);
+    } else {
+      sweep_block();
+    }
+  } while (is_sweeping_ && pass_to_next_block());
   current_thread();
+}
+
+// A whole sweep has left the block as it began, so it can stand for the next one.
+bool Grid::pass_to_next_block() {
+  if (!resident_.empty() || front_ == back_) return false;
+  monitor_.races().settle();
+  const std::uint64_t rank = reversed_ ? --back_ : front_++;
+  block_->move_to(blockIdx = index_in(launch_.grid, rank), rank);
+  shared_.restore(block_->saved_shared);
+  return true;
 }
 
 void Grid::sweep_block() {

@@ -79,6 +79,7 @@ class Grid {
   void enter(Thread& thread);
   void run_thread();
   void sweep_block();
+  bool pass_to_next_block();
   // Ends a sweep with the running thread, and brings the block up to that one.
   Thread& current_thread();
   void yield();

@@ -231,6 +231,7 @@ void Agent::run(const std::string& peer, const RunStream::Read& read, const RunS
     RunStream(*open_tool(open, target->is_gpu(), cancelled), around).serve(load);
     return;
   }
+  if (target != nullptr && (open.has_meter() || open.needs_quiet())) target->workers->settle();
   if (open.has_meter()) {
     add_meter(open.meter(), load);
     // Such a device has no room for one more.

@@ -5,6 +5,7 @@
 #include <csignal>
 #include <iostream>
 
+#include "proto/wire/chunks.h"
 #include "target-agent/service/serving.h"
 
 namespace sil::service {
@@ -48,6 +49,7 @@ void add_limits(CLI::App& app, Settings& settings) {
 }
 
 int agent_main(int count, char** arguments) {
+  wire::keep_memory_of_chunks();
   CLI::App app("Builds and runs CUDA code for sil and pil.", "sil-agent");
   app.set_version_flag("--version", "sil-agent " SIL_RELEASE);
   Settings settings;

@@ -30,6 +30,12 @@ void WorkerPool::release_idle() {
   ending_.clear();
 }
 
+void WorkerPool::settle() {
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(idle_, [](const Member& member) { return !member.hello; });
+  ending_.clear();
+}
+
 WorkerPool::Member WorkerPool::start(bool for_kernel) const {
   const bool is_lean = for_kernel && lean_command_;
   return {.worker = std::make_unique<Worker>(is_lean ? *lean_command_ : command_),

@@ -51,6 +51,9 @@ class WorkerPool {
   // Only for a worker that is known to be sound.
   void give_back(Member member);
 
+  // Ends the workers that may still be starting, and waits for those that are ending.
+  void settle();
+
   // Ends the workers that nobody is using.
   void release_idle();
 
