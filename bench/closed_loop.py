@@ -13,7 +13,17 @@ from pathlib import Path
 
 import cupy
 import numpy as np
-from measuring import HERE, head, median_of, only_argument, row, run_in_scratch, text_of, timed, whole_process
+from measuring import (
+    HERE,
+    head,
+    median_of,
+    only_argument,
+    row,
+    run_in_scratch,
+    text_of,
+    timed,
+    whole_process,
+)
 
 ELEMENTS = 8
 GAIN = 0.125

@@ -121,7 +121,7 @@ def beside_script(run: list[str]) -> None:
     compared("one case of 2^26", script_cases(1, LARGE), ours, 2 * floor_of(LARGE, 1), 5)
     largest, total = (held / (8 * LARGE) for held in peak_memory(large))
     cold, warm = corpus_seconds(run)
-    # Last, since it gives this process a share of the GPU.
+    # Last, since it starts the driver in this process.
     compared("`--watch`, from save to verdict", peer, verdict, median_of(5, nvrtc_seconds), 5)
     print(f"\nnvcc's build had confirmed that verdict after {text_of(confirmed)}.")
 

@@ -1,12 +1,14 @@
 """How time and memory grow with ten times the job."""
 
+from collections.abc import Callable
+
 from measuring import head, peak_memory, row, saxpy_suite, text_of, timed, whole_process
 
 
 def measure(sil: str, target: str) -> None:
     run = [sil, "run", "--target", target]
     elements, cases = (1 << 25, 10_000) if target == "gpu" else (1 << 22, 2000)
-    jobs = {
+    jobs: dict[str, Callable[[int], str]] = {
         f"{elements:,} elements": lambda times: saxpy_suite(1, elements * times),
         f"{cases:,} cases": lambda times: saxpy_suite(cases * times, 1 << 10),
         "100 tests": lambda times: saxpy_suite(1, 1 << 10, 100 * times),

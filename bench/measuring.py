@@ -32,9 +32,7 @@ def whole_process(command: list[str], trials: int) -> float:
     return median_of(trials, lambda: timed(command)[0])
 
 
-def saxpy_suite(
-    cases: int, elements: int, tests: int = 1, source: Path = HERE / "saxpy.cu"
-) -> str:
+def saxpy_suite(cases: int, elements: int, tests: int = 1, source: Path = HERE / "saxpy.cu") -> str:
     suite = Path(f"{source.stem}-{tests}x{cases}x{elements}.sil.toml")
     names = "\n".join(f"[tests.saxpy{number}]" for number in range(tests))
     suite.write_text(f"""

@@ -220,7 +220,7 @@ void Stream::receive(const std::vector<std::span<std::byte>>& arrays) {
     if (response.response_case() != v1::RunResponse::kData) {
       throw std::invalid_argument("outputs ended early");
     }
-    return std::move(*response.mutable_data());
+    return std::string_view(response.data());
   });
 }
 

@@ -4,6 +4,7 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <string_view>
 
 // Arrays travel end to end, cut into pieces without regard to where each begins.
 namespace sil::wire {
@@ -18,6 +19,6 @@ bool send_chunks(std::span<const std::span<const std::byte>> arrays, std::string
 
 // Calls `next` until `arrays` are full. Bytes beyond them are std::invalid_argument.
 void receive_chunks(std::span<const std::span<std::byte>> arrays,
-                    const std::function<std::string()>& next);
+                    const std::function<std::string_view()>& next);
 
 }  // namespace sil::wire

@@ -195,7 +195,7 @@ void RunStream::receive(const Arrays& inputs) const {
   wire::receive_chunks(inputs, [&] {
     require(around_.read(request) && request.request_case() == v1::RunRequest::kData,
             "the batch's data ended early");
-    return std::move(*request.mutable_data());
+    return std::string_view(request.data());
   });
 }
 

@@ -37,7 +37,7 @@ bool StepRelay::take_inputs(std::uint32_t step) {
     if (!read_(message) || message.request_case() != v1::RunRequest::kData) {
       throw std::invalid_argument("a step's data ended early");
     }
-    return std::move(*message.mutable_data());
+    return std::string_view(message.data());
   });
   gate_.allowed.raise_to(step + 1);
   return true;

@@ -104,7 +104,11 @@ void Session::run(const v1::Case& request, RunResults& results) {
       request.timeout_ms() == 0
           ? kDefaultRunLimit
           : milliseconds(std::min<std::uint64_t>(request.timeout_ms(), kLongestRunLimit.count()));
-  if (unanswered_ == 0) announce({&request, &request + 1});
+  if (unanswered_ == 0) {
+    v1::Cases alone;
+    *alone.add_cases() = request;
+    announce(alone.cases());
+  }
   --unanswered_;
   for (int run = 0; run < request.runs_size() && is_alive(); ++run) {
     if (unanswered_ >= kManyCases) member_.worker->let_replies_gather();

@@ -86,7 +86,7 @@ TEST(Chunks, ArraysComeBackWhateverTheirSizes) {
   wire::send_chunks(from, piece, [&] { return pieces.push_back(piece), true; });
   EXPECT_EQ(pieces.size(), 7);
   std::size_t next = 0;
-  wire::receive_chunks(to, [&] { return pieces.at(next++); });
+  wire::receive_chunks(to, [&] { return std::string_view(pieces.at(next++)); });
   EXPECT_TRUE(received == sent);
   EXPECT_THROW(wire::receive_chunks(std::span(to).first(2), [] { return "too long"; }),
                std::invalid_argument);
