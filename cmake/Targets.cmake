@@ -8,7 +8,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 
 find_program(SILPIL_CCACHE ccache)
-if(SILPIL_CCACHE AND PROJECT_IS_TOP_LEVEL)
+if(SILPIL_CCACHE)
   set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${SILPIL_CCACHE})
 endif()
 
@@ -46,12 +46,16 @@ function(silpil_data_folder folder destination)
 endfunction()
 
 # One GoogleTest program from the .cpp files of the current folder. It lands beside bin/, and so
-# finds share/ as the programs do.
+# finds share/ as the programs do. Each of its tests may take TIMEOUT seconds, by default 600.
 function(silpil_test name)
+  cmake_parse_arguments(arg "" TIMEOUT "" ${ARGN})
+  if(NOT arg_TIMEOUT)
+    set(arg_TIMEOUT 600)
+  endif()
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(${name} ${sources})
-  target_link_libraries(${name} PRIVATE sil_test_support GTest::gmock_main ${ARGN})
+  target_link_libraries(${name} PRIVATE sil_test_support GTest::gmock_main ${arg_UNPARSED_ARGUMENTS})
   target_compile_options(${name} PRIVATE -O0)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-bin)
-  gtest_discover_tests(${name} DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
+  gtest_discover_tests(${name} DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT ${arg_TIMEOUT})
 endfunction()

@@ -7,7 +7,7 @@
 
 namespace sil::board {
 
-// Another machine to run on. It has either `ssh` or `address`.
+// Another machine to run on. It has `ssh` or `address`, or else stands for a `pool`.
 struct Board {
   std::string name;
   bool on_cpu = false;
@@ -22,6 +22,9 @@ struct Board {
   std::string address;
   // The client's folder for mutual TLS. Empty without it.
   std::filesystem::path tls;
+
+  // The names of like boards that share a run.
+  std::vector<std::string> pool;
 
   bool operator==(const Board&) const = default;
 };

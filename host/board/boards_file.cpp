@@ -40,8 +40,8 @@ fs::path path_in(const Node& node, const fs::path& folder) {
 }
 
 void read_key(const Node& entry, const fs::path& folder, Board& board) {
-  entry.require_key_among(
-      std::array<std::string, 6>{"ssh", "ssh_options", "environment", "address", "tls", "target"});
+  entry.require_key_among(std::array<std::string, 7>{"ssh", "ssh_options", "environment", "address",
+                                                     "tls", "target", "pool"});
   if (entry.key == "ssh") {
     board.ssh = entry.string();
     if (!is_destination(board.ssh))
@@ -58,6 +58,13 @@ void read_key(const Node& entry, const fs::path& folder, Board& board) {
     if (!board.address.starts_with("unix:") &&
         (!is_destination(board.address) || board.address.find(':') == std::string::npos))
       entry.fail("`address` is \"HOST:PORT\" or \"unix:PATH\"");
+  } else if (entry.key == "pool") {
+    for (const Node& member : entry.items()) {
+      if (std::count(board.pool.begin(), board.pool.end(), member.string()) > 0)
+        member.fail(fmt::format("`pool` has {} twice", member.text));
+      board.pool.push_back(member.text);
+    }
+    if (board.pool.empty()) entry.fail("`pool` needs a board");
   } else if (entry.key == "tls") {
     board.tls = path_in(entry, folder);
   } else {
@@ -69,6 +76,11 @@ void read_key(const Node& entry, const fs::path& folder, Board& board) {
 Board board_of(const Node& node, const fs::path& folder) {
   Board board{node.key};
   for (const Node& entry : node.table()) read_key(entry, folder, board);
+  if (!board.pool.empty()) {
+    if (node.table().size() > 1)
+      node.fail("`pool` goes with no other key; its boards have their own");
+    return board;
+  }
   if (board.ssh.empty() == board.address.empty()) {
     node.fail(fmt::format("the board {} needs either `ssh` or `address`", board.name));
   }
@@ -124,6 +136,7 @@ std::string table_for(const Board& board, const std::string& line_break) {
   add("ssh", board.ssh);
   add("ssh_options", board.ssh_options);
   add("address", board.address);
+  add("pool", board.pool);
   add("tls", board.tls.string());
   add("target", std::string(board.on_cpu ? "cpu" : ""));
   return fmt::format("{}{}", fmt::join(lines, line_break), line_break);
@@ -192,6 +205,17 @@ Board find_board(const std::string& name) {
         others.empty() ? "" : fmt::format("; {} has {}", file.string(), fmt::join(others, ", ")),
         line_that_adds(name)));
   });
+}
+
+std::vector<Board> members_of(const Board& board) {
+  if (board.pool.empty()) return {board};
+  std::vector<Board> members;
+  for (const std::string& name : board.pool) {
+    if (!members.emplace_back(find_board(name)).pool.empty())
+      throw InputError(
+          fmt::format("the pool {} can't hold {}, which is a pool too", board.name, name));
+  }
+  return members;
 }
 
 std::string line_that_adds(const std::string& name) {

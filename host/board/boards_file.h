@@ -19,6 +19,9 @@ std::vector<Board> read_boards(const std::filesystem::path& file);
 // The board of that name, or "user@host" itself.
 Board find_board(const std::string& name);
 
+// The boards of a pool, or else the board itself.
+std::vector<Board> members_of(const Board& board);
+
 // The line to type that adds a board of this name.
 std::string line_that_adds(const std::string& name);
 

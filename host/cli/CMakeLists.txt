@@ -1,6 +1,14 @@
-silpil_library(sil_cli sil_board sil_build sil_mutate sil_runner sil_report sil_suite sil_toml CLI11::CLI11)
+silpil_library(sil_cli sil_board sil_init sil_mutate sil_runner sil_report sil_shards
+  sil_suite sil_toml CLI11::CLI11)
 target_compile_definitions(sil_cli PRIVATE SIL_RELEASE="${PROJECT_VERSION}")
 silpil_data_folder(doctor doctor)
+silpil_data_folder(completion completion)
+foreach(program sil pil)
+  install(FILES completion/sil.bash DESTINATION share/bash-completion/completions RENAME ${program})
+  install(FILES completion/sil.fish DESTINATION share/fish/vendor_completions.d
+    RENAME ${program}.fish)
+endforeach()
+install(FILES completion/sil.zsh DESTINATION share/zsh/vendor-completions RENAME _sil)
 silpil_program(sil sil_main.cpp bin sil_cli)
 silpil_program(pil pil_main.cpp bin sil_cli)
 add_dependencies(sil sil-agent sil-read-mat)

@@ -1,6 +1,6 @@
 #include "host/cli/board_commands.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -16,7 +16,9 @@ using report::printable;
 
 int add_board_command(NewBoard entry) {
   board::Board& board = entry.board;
-  if (board.ssh.empty() == board.address.empty()) {
+  if (!board.pool.empty()) {
+    board::members_of(board);
+  } else if (board.ssh.empty() == board.address.empty()) {
     throw InputError("give either USER@HOST or --address:\n  " + board::line_that_adds(board.name));
   }
   board.on_cpu = entry.target == "cpu";
@@ -24,7 +26,8 @@ int add_board_command(NewBoard entry) {
   const std::filesystem::path file = board::boards_file();
   board::add_board(file, board);
   fmt::print("Added {} to {}. To try it:\n  pil doctor --board {}\n", printable(board.name),
-             printable(file.string()), printable(shell_word(board.name)));
+             printable(file.string()),
+             printable(shell_word(board.pool.empty() ? board.name : board.pool[0])));
   return kExitPassed;
 }
 
@@ -39,9 +42,12 @@ int list_boards_command() {
   for (const board::Board& board : boards)
     width = std::max(width, report::width_of(printable(board.name)));
   for (const board::Board& board : boards) {
-    fmt::print("{}  {}{}{}\n", report::padded(printable(board.name), width),
-               printable(board.ssh.empty() ? "address " + board.address : "ssh " + board.ssh),
-               board.tls.empty() ? "" : ", mutual TLS", board.on_cpu ? ", CPU target" : "");
+    fmt::print(
+        "{}  {}{}{}\n", report::padded(printable(board.name), width),
+        printable(!board.pool.empty() ? fmt::format("pool of {}", fmt::join(board.pool, ", "))
+                  : board.ssh.empty() ? "address " + board.address
+                                      : "ssh " + board.ssh),
+        board.tls.empty() ? "" : ", mutual TLS", board.on_cpu ? ", CPU target" : "");
   }
   return kExitPassed;
 }

@@ -1,10 +1,9 @@
 #pragma once
 
+#include <span>
 #include <string>
-#include <vector>
 
 #include "host/cli/run_options.h"
-#include "host/runner/selection.h"
 
 // What the commands share.
 namespace sil::cli {
@@ -17,13 +16,11 @@ constexpr int kExitNoTarget = 3;
 constexpr const char* kUnfinished = "the run did not finish";
 
 // Of a run that was not interrupted.
-int exit_code_of(const RunResult& run, bool target_lost);
+int exit_code_of(const RunResult& run);
+int exit_code_of(std::span<const RunResult> runs);
 
 // In columns; 0 if unknown.
 unsigned terminal_width();
-
-// Throws InputError.
-std::vector<runner::PlannedTest> selected_tests(const RunOptions& options);
 
 // A report is written at the start too, as incomplete. So a path that can't be written is found at
 // once, and an earlier run's report is never taken for that of a run that was killed. A pipe, a

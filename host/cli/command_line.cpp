@@ -1,185 +1,32 @@
 #include "host/cli/command_line.h"
 
-#include <CLI/CLI.hpp>
-#include <algorithm>
-#include <charconv>
-#include <cmath>
+#include <iostream>
 
 #include "host/cli/board_commands.h"
 #include "host/cli/certs_command.h"
 #include "host/cli/compare_command.h"
+#include "host/cli/completion.h"
 #include "host/cli/doctor_command.h"
+#include "host/cli/flags.h"
+#include "host/cli/init_command.h"
+#include "host/cli/list_command.h"
+#include "host/cli/merge_command.h"
 #include "host/cli/mutate_command.h"
 #include "host/cli/record_command.h"
 #include "host/cli/report_command.h"
-#include "host/cli/run_command.h"
-#include "host/cli/watch_command.h"
+#include "target-agent/os/files.h"
 
 namespace sil::cli {
 namespace {
 
-// CLI11 would take -1 for the largest seed, and 010 for 8.
-void add_seed(CLI::App& command, std::uint64_t& seed) {
-  const auto read = [&seed](const std::string& text) {
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), seed);
-    if (error == std::errc() && end == text.data() + text.size()) return;
-    throw CLI::ValidationError("--seed", "must be a whole number from 0 to 2^64 - 1, not " + text);
-  };
-  command.add_option_function<std::string>("--seed", read, "Draws other inputs (default 0)")
-      ->type_name("N");
-}
-
-void add_json(CLI::App& command, std::string& file) {
-  command.add_option("--json", file, "Writes the results as JSON")->type_name("FILE");
-}
-
-void add_target(CLI::App& command, Program program, RunOptions& options) {
-  if (program == Program::sil) {
-    command
-        .add_option("--target", options.target,
-                    "The GPU, the CPU, or (default) the CPU only where there is no GPU")
-        ->check(CLI::IsMember({"auto", "gpu", "cpu"}));
-  } else {
-    command.add_option("--board", options.boards, "A board of boards.toml, or user@host")
-        ->allow_extra_args(false)
-        ->type_name("NAME");
-  }
-}
-
-void add_tests(CLI::App& command, RunOptions& options) {
-  command.add_option("paths", options.paths, "Suite files, or folders to search (default .)")
-      ->type_name("PATH");
-  command
-      .add_option("--filter", options.filters, "Runs the tests whose names match; may be repeated")
-      ->allow_extra_args(false)
-      ->type_name("GLOB");
-}
-
-// Which tests run, where, and against what.
-void add_selection(CLI::App& command, Program program, RunOptions& options) {
-  add_tests(command, options);
-  add_target(command, program, options);
-  command
-      .add_option("--recordings", options.recordings,
-                  "Takes what references give from `sil record`'s folder")
-      ->type_name("DIR");
-}
-
-// The subcommand that was given sets it.
-using Action = std::function<int()>;
-
-CLI::App& add_command(CLI::App& parent, const char* name, const char* help, Action& chosen,
-                      Action action) {
-  return *parent.add_subcommand(name, help)->callback([&chosen, action = std::move(action)] {
-    chosen = action;
-  });
-}
-
-// An option with an optional value would swallow a PATH, so the file is told by its name.
-void take_resumed_file(RunOptions& options) {
-  const auto named = std::find_if(options.paths.begin(), options.paths.end(),
-                                  [](const std::string& path) { return path.ends_with(".json"); });
-  if (!options.resume || named == options.paths.end()) return;
-  options.resume_from = *named;
-  options.paths.erase(named);
-}
-
-// All but the JSON, which they can be made from.
-void add_reports(CLI::App& command, RunOptions& options) {
-  const auto add = [&](const char* name, std::string& file, const char* help) {
-    command.add_option(name, file, help)->type_name("FILE");
-  };
-  add("--junit", options.junit, "Writes the results as JUnit XML");
-  add("--html", options.html, "Writes them as a page that needs nothing else");
-  add("--markdown", options.markdown, "Writes a summary for a CI job or a pull request");
-  add("--trace", options.trace, "Writes each test's timeline, for Perfetto (GPU)");
-}
-
-// CLI11's range would let "nan" through, and nothing is ever past that.
-void add_baseline(CLI::App& command, RunOptions& options) {
-  auto* baseline =
-      command
-          .add_option("--baseline", options.baseline,
-                      "Fails what has become slower than in these results, as --json wrote them")
-          ->check([](const std::string& file) { return file.empty() ? "needs a file" : ""; })
-          ->type_name("FILE");
-  const auto set = [&options](double percent) {
-    if (!std::isfinite(percent) || percent < 0)
-      throw CLI::ValidationError("--threshold", "must be a percentage of 0 or more, such as 5");
-    options.threshold = percent;
-  };
-  command
-      .add_option_function<double>("--threshold", set, "The slowdown that is let pass (default 2)")
-      ->type_name("PERCENT")
-      ->needs(baseline);
-}
-
-// What `run` and `bench` share.
-CLI::App& add_running_command(CLI::App& app, const char* name, const char* help, Program program,
-                              RunOptions& options, Action& chosen) {
-  CLI::App& command = add_command(app, name, help, chosen, [&options, name] {
-    options.is_bench = std::string_view(name) == "bench";
-    take_resumed_file(options);
-    return options.watch ? watch_command(options) : run_command(options);
-  });
-  add_selection(command, program, options);
-  command.add_option("--case", options.case_id, "Runs one case")->type_name("ID");
-  add_seed(command, options.seed);
-  command.add_flag("--strict", options.strict, "Makes a skipped test an error");
-  command.add_flag(
-      "--resume", options.resume,
-      "Runs only what an earlier run lacks; a PATH that ends in .json names its results");
-  add_baseline(command, options);
-  add_json(command, options.json);
-  add_reports(command, options);
-  return command;
-}
-
-void add_run_command(CLI::App& app, Program program, RunOptions& options, Action& chosen) {
-  CLI::App& command = add_running_command(app, "run", "Runs suites and judges the results", program,
-                                          options, chosen);
-  auto* sanitize = command.add_flag("--sanitize", options.sanitize,
-                                    "Also runs cases under compute-sanitizer's four tools (GPU)");
-  auto* coverage = command
-                       .add_option("--coverage", options.coverage,
-                                   "Writes the coverage of device code as lcov (CPU target)")
-                       ->type_name("FILE")
-                       ->excludes(sanitize)
-                       ->excludes("--resume");
-  command.add_flag("--debug", options.debug, "Runs one case under gdb or cuda-gdb")
-      ->excludes(sanitize, coverage)
-      ->excludes("--resume", "--baseline", "--trace");
-  command
-      .add_option("--checks", options.checks,
-                  "With off, outputs are only compared, which is faster and misses more")
-      ->check(CLI::IsMember({"on", "off"}))
-      ->excludes(coverage)
-      ->excludes("--debug", "--baseline");
-  if (program != Program::sil) return;
-  command
-      .add_flag("--watch", options.watch, "Stays, and reruns the tests that a saved file affects")
-      ->excludes(coverage)
-      ->excludes("--debug", "--baseline", "--resume");
-}
-
-void add_bench_command(CLI::App& app, Program program, RunOptions& options, Action& chosen) {
-  CLI::App& command = add_running_command(
-      app, "bench", "Runs suites, and then times the tests that pass", program, options, chosen);
-  command
-      .add_option("--cache", options.cache,
-                  "The L2 cache before each call: as the last left it (default), or emptied")
-      ->check(CLI::IsMember({"warm", "cold"}));
-  command
-      .add_option("--timer", options.timer,
-                  "What times kernels (default: CUPTI where it is allowed, else events)")
-      ->check(CLI::IsMember({"cupti", "events"}));
-}
+constexpr const char* kDoneOrMistake = "0 done, 2 a mistake.";
 
 void add_report_command(CLI::App& app, RunOptions& options, Action& chosen) {
   CLI::App& command = add_command(
       app, "report", "Makes reports of stored results; by default the page, beside them", chosen,
       [&] { return report_command(options); });
-  command.footer("Exit code: 0 they were written, whatever the verdicts; 2 a mistake.");
+  add_examples(command, {"report results.json", "report results.json --markdown summary.md"},
+               "0 they were written, whatever the verdicts; 2 a mistake.");
   command.add_option("results", options.paths, "What --json wrote")
       ->required()
       ->expected(1)
@@ -192,7 +39,8 @@ void add_record_command(CLI::App& app, RunOptions& options, Action& chosen) {
   CLI::App& command =
       add_command(app, "record", "Saves what references give, for runs without Python or Octave",
                   chosen, [&] { return record_command(options); });
-  command.footer("Exit code: 0 all were recorded, 2 a mistake or a reference failed.");
+  add_examples(command, {"record -o recordings", "run --recordings recordings"},
+               "0 all were recorded, 2 a mistake or a reference failed.");
   add_tests(command, options);
   add_seed(command, options.seed);
   command
@@ -205,7 +53,8 @@ void add_mutate_command(CLI::App& app, RunOptions& options, Action& chosen) {
   CLI::App& command =
       add_command(app, "mutate", "Plants faults in device code, and lists those that pass", chosen,
                   [&] { return mutate_command(options); });
-  command.footer("Exit code: 0 none survived, 1 some did, 2 a mistake or no mutants, 3 no target.");
+  add_examples(command, {"mutate --filter saxpy"},
+               "0 none survived, 1 some did, 2 a mistake or no mutants, 3 no target.");
   add_selection(command, Program::sil, options);
   add_seed(command, options.seed);
   add_json(command, options.json);
@@ -214,7 +63,8 @@ void add_mutate_command(CLI::App& app, RunOptions& options, Action& chosen) {
 void add_doctor_command(CLI::App& app, Program program, RunOptions& options, Action& chosen) {
   CLI::App& command = add_command(app, "doctor", "Says what is installed, and runs a small kernel",
                                   chosen, [&] { return doctor_command(options); });
-  command.footer("Exit code: that of running the kernel. A missing library does not change it.");
+  add_examples(command, {program == Program::sil ? "doctor" : "doctor --board jetson"},
+               "that of running the kernel. A missing library does not change it.");
   add_target(command, program, options);
   command
       .add_option_function<std::string>(
@@ -228,8 +78,8 @@ void add_compare_command(CLI::App& app, RunOptions& options, Action& chosen) {
   CLI::App& command =
       add_command(app, "compare", "Shows where runs differ in verdict, error and time", chosen,
                   [&] { return compare_command(options.paths); });
-  command.footer(
-      "Exit code: 0 the verdicts agree, 1 some differ, 2 a mistake or an incomplete run.");
+  add_examples(command, {"compare desktop.json jetson.json"},
+               "0 the verdicts agree, 1 some differ, 2 a mistake or an incomplete run.");
   command
       .add_option("results", options.paths,
                   "What --json wrote; the first run is held against each other")
@@ -237,8 +87,72 @@ void add_compare_command(CLI::App& app, RunOptions& options, Action& chosen) {
       ->type_name("FILE");
 }
 
+void add_init_command(CLI::App& app, RunOptions& options, std::string& folder, Action& chosen) {
+  CLI::App& command =
+      add_command(app, "init", "Writes a first suite for a source's kernels and entries", chosen,
+                  [&] { return init_command(options, folder); });
+  add_examples(
+      command,
+      {"init kernel.cu", "init src/filter.cu -I include --out tests", "init codegen/lib/colsum"},
+      "0 it was written, 2 a mistake.");
+  command
+      .add_option("sources", options.paths, "Source files, or a folder such as GPU Coder's output")
+      ->required()
+      ->type_name("PATH");
+  command.add_option("--out,-o", folder, "The folder to write to (default .)")->type_name("DIR");
+  add_additions(command, options);
+}
+
+void add_list_command(CLI::App& app, RunOptions& options, Listing& listing, Action& chosen) {
+  CLI::App& command = add_command(app, "list", "Shows tests and their cases, and runs nothing",
+                                  chosen, [&] { return list_command(options, listing); });
+  add_examples(command, {"list --filter saxpy", "list kernels/ --no-cases --json"}, kDoneOrMistake);
+  add_tests(command, options);
+  add_seed(command, options.seed);
+  add_shard(command, options);
+  add_baseline(command, options);
+  command.add_flag_callback(
+      "--no-cases", [&] { listing.with_cases = false; }, "Shows only the tests");
+  command.add_flag("--json", listing.as_json, "Prints JSON");
+}
+
+void add_merge_command(CLI::App& app, RunOptions& options, Action& chosen) {
+  CLI::App& command = add_command(app, "merge", "Joins the results of all shards of a run", chosen,
+                                  [&] { return merge_command(options); });
+  add_examples(command, {"merge shard-*.json --json results.json --html report.html"},
+               "that of the whole run; 2 if a shard is missing, doubled or of another run.");
+  command.add_option("shards", options.paths, "What --json wrote for each")
+      ->required()
+      ->type_name("FILE");
+  command.add_option("--json,-o", options.json, "Writes the results as JSON")->type_name("FILE");
+  add_reports(command, options);
+}
+
+int print_shipped(const std::string& file) {
+  std::cout << os::read_file(os::installation_root() / "share/silpil" / file);
+  return kExitPassed;
+}
+
+void add_schema_command(CLI::App& app, Action& chosen) {
+  CLI::App& command = add_command(app, "schema", "Prints the JSON Schema of sil.toml, for editors",
+                                  chosen, [] { return print_shipped("schema/sil.schema.json"); });
+  add_examples(command, {"schema > sil.schema.json"}, kDoneOrMistake);
+}
+
+void add_completion_command(CLI::App& app, std::string& shell, Action& chosen) {
+  CLI::App& command =
+      add_command(app, "completion", "Prints a script that completes sil and pil in a shell",
+                  chosen, [&] { return print_shipped("completion/sil." + shell); });
+  add_examples(command, {"completion bash >> ~/.bashrc"}, kDoneOrMistake);
+  command.add_option("shell", shell)->required()->check(CLI::IsMember({"bash", "zsh", "fish"}));
+}
+
 void add_board_commands(CLI::App& app, NewBoard& entry, Action& chosen) {
   CLI::App& board = *app.add_subcommand("board", "Edits boards.toml")->require_subcommand(1);
+  add_examples(board,
+               {"board add orin-1 nvidia@orin-1.local", "board add orins --pool orin-1,orin-2",
+                "board list", "board remove orin-1"},
+               kDoneOrMistake);
   CLI::App& add =
       add_command(board, "add", "Adds a board", chosen, [&] { return add_board_command(entry); });
   add.add_option("name", entry.board.name, "What --board will call it")->required();
@@ -246,6 +160,9 @@ void add_board_commands(CLI::App& app, NewBoard& entry, Action& chosen) {
   add.add_option("--ssh-option", entry.board.ssh_options, "An argument for ssh; may be repeated")
       ->allow_extra_args(false);
   add.add_option("--address", entry.board.address, "Of a standing agent: HOST:PORT or unix:PATH");
+  add.add_option("--pool", entry.board.pool, "Like boards that share a run under this name")
+      ->delimiter(',')
+      ->type_name("NAME");
   add.add_option("--tls", entry.tls, "A client's folder that `pil certs` made")
       ->type_name("FOLDER");
   add.add_option("--target", entry.target, "The CPU target, in place of its GPU")
@@ -261,6 +178,7 @@ void add_certs_command(CLI::App& app, CertificateOrder& order, Action& chosen) {
   CLI::App& command =
       add_command(app, "certs", "Makes certificates for standing agents and their clients", chosen,
                   [&] { return certs_command(order); });
+  add_examples(command, {"certs certs/ orin-1.lab orin-2.lab --client ci"}, kDoneOrMistake);
   command.add_option("folder", order.folder, "Where they go; what it holds is kept")->required();
   command.add_option("hosts", order.hosts,
                      "Each agent's name or address, or several joined by commas");
@@ -280,25 +198,38 @@ int run_program(Program program, int count, char** arguments) {
                  name);
     app.set_version_flag("--version", name + " " SIL_RELEASE);
     app.require_subcommand(1);
-    app.footer(
-        "Exit code: 0 all passed, 1 a test failed, 2 a mistake or no test ran, 3 no target.");
+    if (program == Program::sil) {
+      add_examples(app, {"init kernel.cu", "run", "run --help"});
+    } else {
+      add_examples(app, {"board add jetson nvidia@orin.local", "run --board jetson", "run --help"});
+    }
     RunOptions options{.program = count > 0 ? arguments[0] : name,
                        .needs_board = program == Program::pil};
     NewBoard new_board;
     CertificateOrder order;
+    std::string suite_folder = ".";
+    Listing listing;
+    std::string shell;
     Action chosen;
+    if (program == Program::sil) add_init_command(app, options, suite_folder, chosen);
     add_run_command(app, program, options, chosen);
     add_bench_command(app, program, options, chosen);
+    add_list_command(app, options, listing, chosen);
+    add_merge_command(app, options, chosen);
     add_report_command(app, options, chosen);
     add_doctor_command(app, program, options, chosen);
     add_compare_command(app, options, chosen);
     if (program == Program::sil) {
       add_record_command(app, options, chosen);
       add_mutate_command(app, options, chosen);
+      add_schema_command(app, chosen);
     } else {
       add_board_commands(app, new_board, chosen);
       add_certs_command(app, order, chosen);
     }
+    add_completion_command(app, shell, chosen);
+    if (count > 2 && arguments[1] == kCompleting)
+      return complete(app, {arguments + 2, arguments + count});
     try {
       app.parse(count, arguments);
     } catch (const CLI::ParseError& error) {

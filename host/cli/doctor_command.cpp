@@ -4,6 +4,7 @@
 #include <iostream>
 #include <sstream>
 
+#include "host/cli/selected_tests.h"
 #include "host/cli/target_agents.h"
 #include "host/report/checkup_text.h"
 #include "host/report/json.h"
@@ -48,7 +49,7 @@ runner::Outcome try_kernel(const runner::Agents& agents, const std::string& boar
           },
       .progress = [](const std::string&, std::size_t, std::size_t) {},
       .test_finished = [&](TestResult& test) { terminal.test_finished(test); }};
-  return runner::Runner(tests, agents, observer, true).run();
+  return runner::Runner(tests, agents, observer, {.strict = true}).run();
 }
 
 }  // namespace
@@ -56,6 +57,8 @@ runner::Outcome try_kernel(const runner::Agents& agents, const std::string& boar
 int doctor_command(const RunOptions& options) {
   const auto targets = targets_of(options);
   if (targets.size() > 1) throw InputError("doctor takes one board");
+  if (targets[0] && !targets[0]->pool.empty())
+    throw InputError("doctor takes one board, such as " + targets[0]->pool[0] + ", and no pool");
   std::signal(SIGPIPE, SIG_IGN);
   const std::string board = targets[0] ? targets[0]->name : "";
   std::ostringstream unseen;
@@ -66,13 +69,13 @@ int doctor_command(const RunOptions& options) {
   runner::Outcome outcome;
   try {
     const TargetAgents agents(
-        options, targets[0],
+        options, {targets[0]},
         {[&](const std::string& text) { terminal.note(text); }, [] { return false; }});
     inspect(agents.get(), checkup);
     out << report::checks_text(checkup, board) << std::flush;
     outcome = try_kernel(agents.get(), board, terminal);
   } catch (const target::TargetLost& lost) {
-    outcome = {{.complete = false, .problem = lost.what()}, true};
+    outcome = {{.complete = false, .problem = lost.what(), .target_lost = true}};
   }
   checkup.trial = outcome.result;
   checkup.trial.target.board = board;
@@ -86,7 +89,7 @@ int doctor_command(const RunOptions& options) {
   } else if (!options.json.empty()) {
     os::write_file(options.json, report::to_json(checkup));
   }
-  return exit_code_of(checkup.trial, outcome.target_lost);
+  return exit_code_of(checkup.trial);
 }
 
 }  // namespace sil::cli

@@ -6,6 +6,7 @@
 #include <iostream>
 
 #include "host/cli/interrupts.h"
+#include "host/cli/selected_tests.h"
 #include "host/mutate/campaign.h"
 #include "host/report/text.h"
 #include "host/support/input_error.h"

@@ -6,6 +6,7 @@
 
 #include "host/cli/command.h"
 #include "host/cli/interrupts.h"
+#include "host/cli/selected_tests.h"
 #include "host/report/text.h"
 #include "host/runner/record.h"
 #include "host/target/errors.h"

@@ -15,7 +15,9 @@ namespace fs = std::filesystem;
 int report_command(RunOptions options) {
   const std::string& file = options.paths.at(0);
   const std::vector<RunResult> runs = report::runs_from_json(os::read_file(file), file);
-  const bool is_unasked = (options.html + options.markdown + options.junit + options.trace).empty();
+  const bool is_unasked =
+      (options.html + options.markdown + options.junit + options.trace + options.gitlab).empty() &&
+      !options.github;
   if (is_unasked) options.html = fs::path(file).replace_extension(".html").string();
   if (const auto report = report_in_place_of(file, options))
     throw InputError(*report + " holds the results; write the report to another file");

@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iostream>
 
 #include "host/cli/command.h"
+#include "host/report/annotations.h"
 #include "host/report/html.h"
 #include "host/report/json.h"
 #include "host/report/json_reader.h"
@@ -23,12 +25,20 @@ namespace fs = std::filesystem;
 // Writing then takes at most a twentieth of the run.
 constexpr int kPausePerWriting = 19;
 
-// Runs on other boards may go on in the same folder.
+// Runs on other boards, and other shards, may go on in the same folder.
 fs::path journal_of(const RunOptions& options) {
   std::vector<std::string> boards = options.boards;
   std::sort(boards.begin(), boards.end());
   const std::string digest = digest_of(fmt::format("{}", fmt::join(boards, "\n")));
-  return fmt::format(".sil/unfinished{}.json", boards.empty() ? "" : "-" + digest.substr(0, 6));
+  return fmt::format(
+      ".sil/unfinished{}{}.json", boards.empty() ? "" : "-" + digest.substr(0, 6),
+      options.shard ? fmt::format("-{}-of-{}", options.shard->index, options.shard->count) : "");
+}
+
+// Where the CI system has checked the project out.
+fs::path repository_in(const char* variable) {
+  const char* folder = std::getenv(variable);
+  return folder != nullptr && *folder != '\0' ? fs::path(folder) : fs::current_path();
 }
 
 bool json_keeps_results(const RunOptions& options) {
@@ -60,6 +70,10 @@ void write_reports(const RunOptions& options, std::span<const RunResult> runs,
   if (is_due(options.html)) os::write_file(options.html, report::to_html(runs));
   if (is_due(options.markdown)) os::write_file(options.markdown, report::to_markdown(runs));
   if (is_due(options.trace)) os::write_file(options.trace, report::to_trace(runs));
+  if (is_due(options.gitlab))
+    os::write_file(options.gitlab, report::to_gitlab(runs, repository_in("CI_PROJECT_DIR")));
+  if (options.github && is_final)
+    std::cout << report::to_github(runs, repository_in("GITHUB_WORKSPACE")) << std::flush;
   if (options.coverage && is_due(*options.coverage))
     os::write_file(*options.coverage, report::to_lcov(coverage));
 }
@@ -85,7 +99,8 @@ std::vector<RunResult> starting_results(const RunOptions& options) {
     runs.push_back({.seed = options.seed,
                     .complete = false,
                     .problem = kUnfinished,
-                    .target = {.board = board}});
+                    .target = {.board = board},
+                    .shard = options.shard});
   }
   if (!options.resume) return runs;
 
@@ -122,9 +137,20 @@ void write_final_reports(const RunOptions& options, std::span<const RunResult> r
   update_journal(options, runs);
 }
 
+int end_with_reports(int code, const RunOptions& options, std::span<const RunResult> runs,
+                     const Coverage& coverage) {
+  try {
+    write_final_reports(options, runs, coverage);
+  } catch (const std::system_error& error) {
+    complain(error.what());
+    return code == kExitPassed ? kExitMistake : code;
+  }
+  return code;
+}
+
 std::optional<std::string> report_in_place_of(const std::string& file, const RunOptions& options) {
-  for (const std::string& report :
-       {options.json, options.junit, options.html, options.markdown, options.trace}) {
+  for (const std::string& report : {options.json, options.junit, options.html, options.markdown,
+                                    options.trace, options.gitlab}) {
     if (std::error_code missing; fs::equivalent(file, report, missing)) return report;
   }
   return std::nullopt;
@@ -138,7 +164,8 @@ void write_refusal(RunOptions options, const std::string& problem) {
   std::error_code missing;
   if (options.resume_from.empty() || fs::equivalent(options.resume_from, options.json, missing))
     options.json.clear();
-  const RunResult nothing{.seed = options.seed, .complete = false, .problem = problem};
+  const RunResult nothing{
+      .seed = options.seed, .complete = false, .problem = problem, .shard = options.shard};
   write_final_reports(options, {&nothing, 1});
 }
 

@@ -21,6 +21,10 @@ std::vector<RunResult> starting_results(const RunOptions& options);
 void write_early_reports(const RunOptions& options, std::span<const RunResult> runs);
 void write_final_reports(const RunOptions& options, std::span<const RunResult> runs,
                          const Coverage& coverage = {});
+// Writes the final ones. Returns `code`, or if that is 0 and they can't be written, 2.
+int end_with_reports(int code, const RunOptions& options, std::span<const RunResult> runs,
+                     const Coverage& coverage = {});
+
 // The report, if any, that would be written over `file`.
 std::optional<std::string> report_in_place_of(const std::string& file, const RunOptions& options);
 

@@ -6,6 +6,8 @@
 
 #include "host/cli/interrupts.h"
 #include "host/cli/report_files.h"
+#include "host/cli/selected_tests.h"
+#include "host/cli/slurm_run.h"
 #include "host/cli/target_run.h"
 #include "host/cli/tool_options.h"
 #include "host/report/comparison.h"
@@ -14,15 +16,6 @@
 
 namespace sil::cli {
 namespace {
-
-int exit_code_of_all(const std::vector<runner::Outcome>& outcomes) {
-  for (const int code : {kExitNoTarget, kExitFailed, kExitMistake}) {
-    for (const runner::Outcome& outcome : outcomes) {
-      if (exit_code_of(outcome.result, outcome.target_lost) == code) return code;
-    }
-  }
-  return kExitPassed;
-}
 
 void compare_boards(const std::vector<RunResult>& runs) {
   for (std::size_t i = 1; i < runs.size(); ++i) {
@@ -34,10 +27,16 @@ void compare_boards(const std::vector<RunResult>& runs) {
   }
 }
 
-int run_tests(const RunOptions& options, const std::vector<RunResult>& starting) {
+int run_tests(const RunOptions& options, std::vector<RunResult>& starting) {
   check_tool_options(options);
   const auto targets = targets_of(options);
   auto tests = selected_tests(options);
+  std::vector<runner::PlannedTest> all_tests;
+  if (std::optional<Shard> shard = options.shard) {
+    all_tests = std::move(tests);
+    tests = tests_of_shard(options, all_tests, *shard);
+    for (RunResult& run : starting) run.shard = shard;
+  }
   if (options.debug) narrow_for_debugger(tests);
 
   hold_interrupts();
@@ -50,17 +49,23 @@ int run_tests(const RunOptions& options, const std::vector<RunResult>& starting)
   };
   std::optional<Checkpoints> checkpoints(std::in_place, options, so_far);
   for (std::size_t i = 0; i < targets.size(); ++i) {
-    runs.emplace_back(options, tests, targets[i], starting[i], [&] { checkpoints->request(); });
+    runs.emplace_back(
+        options, tests, targets[i], starting[i], [&] { checkpoints->request(); },
+        Lent{.all_tests = options.shard ? &all_tests : nullptr});
   }
   const Interrupts interrupts(
       [&] {
         for (TargetRun& run : runs) run.stop();
       },
       [&] { return runs[0].is_debugging(); });
-  std::vector<runner::Outcome> outcomes(runs.size());
+  // Without the resumed tests of a target that was not reached.
+  std::vector<RunResult> outcomes(runs.size());
+  Coverage coverage;
   std::vector<std::jthread> others;
   const auto run_on = [&](std::size_t index) {
-    outcomes[index] = runs[index].run();
+    runner::Outcome outcome = runs[index].run();
+    outcomes[index] = std::move(outcome.result);
+    if (index == 0) coverage = std::move(outcome.coverage);
     if (runs.size() > 1) checkpoints->request();
   };
   for (std::size_t i = 1; i < runs.size(); ++i) others.emplace_back(run_on, i);
@@ -70,19 +75,13 @@ int run_tests(const RunOptions& options, const std::vector<RunResult>& starting)
 
   const std::vector<RunResult> results = so_far();
   compare_boards(results);
-  if (options.coverage && !outcomes[0].result.target.kind.empty())
-    std::cout << report::summary_of(outcomes[0].coverage) << std::endl;
+  if (options.coverage && !outcomes[0].target.kind.empty())
+    std::cout << report::summary_of(coverage) << std::endl;
   const bool is_complete = std::all_of(results.begin(), results.end(),
                                        [](const RunResult& run) { return run.complete; });
-  const int code = interrupts.signal() != 0 && !is_complete ? 128 + interrupts.signal()
-                                                            : exit_code_of_all(outcomes);
-  try {
-    write_final_reports(options, results, outcomes[0].coverage);
-  } catch (const std::system_error& error) {
-    complain(error.what());
-    return code == kExitPassed ? kExitMistake : code;
-  }
-  return code;
+  const int code =
+      interrupts.signal() != 0 && !is_complete ? 128 + interrupts.signal() : exit_code_of(outcomes);
+  return end_with_reports(code, options, results, coverage);
 }
 
 }  // namespace
@@ -99,7 +98,7 @@ int run_command(const RunOptions& options) {
   }
   write_early_reports(options, starting);
   try {
-    return run_tests(options, starting);
+    return options.slurm > 0 ? run_on_slurm(options) : run_tests(options, starting);
   } catch (const InputError& mistake) {
     complain(mistake.what());
     for (RunResult& run : starting) run.problem = mistake.what();

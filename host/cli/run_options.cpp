@@ -2,22 +2,43 @@
 
 #include <fmt/core.h>
 
+#include "host/cli/gpus.h"
+#include "host/support/literal_glob.h"
 #include "host/support/shell_word.h"
 
 namespace sil::cli {
-namespace {
 
-// A glob that matches only `name`, and can't be taken for an option.
-std::string literal_glob(const std::string& name) {
-  std::string glob;
-  for (const char c : name) {
-    if (c == '*' || c == '?' || c == '[' || c == '\\' || (c == '-' && glob.empty())) glob += '\\';
-    glob += c;
-  }
-  return glob;
+std::vector<std::string> judging_arguments(const RunOptions& options) {
+  std::vector<std::string> words;
+  const auto add = [&](const char* name, const std::string& value) {
+    words.insert(words.end(), {name, value});
+  };
+  if (options.seed != 0) add("--seed", std::to_string(options.seed));
+  if (!options.recordings.empty()) add("--recordings", options.recordings);
+  if (options.sanitize) words.emplace_back("--sanitize");
+  if (!options.is_checked()) add("--checks", "off");
+  for (const std::string& folder : options.include) add("-I", folder);
+  for (const std::string& define : options.defines) add("-D", define);
+  return words;
 }
 
-}  // namespace
+std::vector<std::string> timing_arguments(const RunOptions& options) {
+  std::vector<std::string> words;
+  const auto add = [&](const char* name, const std::string& value) {
+    if (!value.empty()) words.insert(words.end(), {name, value});
+  };
+  add("--cache", options.cache);
+  add("--timer", options.timer);
+  add("--baseline", options.baseline);
+  if (options.threshold) add("--threshold", fmt::format("{}", *options.threshold));
+  return words;
+}
+
+std::string settings_of(const RunOptions& options) {
+  return fmt::format("{} {} {} {} {} {}{}", SIL_RELEASE, options.seed, options.case_id,
+                     options.strict, options.sanitize, options.recordings,
+                     options.is_checked() ? "" : " unchecked");
+}
 
 std::string repeat_command(const RunOptions& options, const std::string& board,
                            const std::string& target_kind, const TestResult& test) {
@@ -30,18 +51,14 @@ std::string repeat_command(const RunOptions& options, const std::string& board,
                         (is_of_time && options.is_bench ? " bench " : " run ") +
                         shell_word(test.suite.starts_with('-') ? "./" + test.suite : test.suite);
   command += !board.empty() ? " --board " + shell_word(board) : " --target " + target_kind;
+  if (test.ran_on.starts_with(kGpuName))
+    command += " --gpus " + test.ran_on.substr(kGpuName.size());
   command += " --filter " + shell_word(literal_glob(test.name));
   if (const std::string& id = test.findings.at(0).case_id; !id.empty())
     command += " --case " + shell_word(id);
-  if (options.seed != 0) command += " --seed " + std::to_string(options.seed);
-  if (!options.recordings.empty()) command += " --recordings " + shell_word(options.recordings);
-  if (options.sanitize) command += " --sanitize";
-  if (!options.is_checked()) command += " --checks off";
+  for (const std::string& word : judging_arguments(options)) command += " " + shell_word(word);
   if (!is_of_time) return command;
-  if (!options.cache.empty()) command += " --cache " + options.cache;
-  if (!options.timer.empty()) command += " --timer " + options.timer;
-  if (!options.baseline.empty()) command += " --baseline " + shell_word(options.baseline);
-  if (options.threshold) command += fmt::format(" --threshold {}", *options.threshold);
+  for (const std::string& word : timing_arguments(options)) command += " " + shell_word(word);
   return command;
 }
 

@@ -20,21 +20,11 @@ std::string label_for(const std::string& name, const std::vector<std::string>& a
   return report::padded(report::printable(name), width) + " | ";
 }
 
-// All but the suite and the target that a verdict depends on.
-std::string settings_of(const RunOptions& options) {
-  return fmt::format("{} {} {} {} {} {}{}", SIL_RELEASE, options.seed, options.case_id,
-                     options.strict, options.sanitize, options.recordings,
-                     options.is_checked() ? "" : " unchecked");
-}
-
 void check_same_device(const TargetInfo& earlier, const TargetInfo& now) {
-  const auto text_of = [](const TargetInfo& target) {
-    return fmt::format("{} ({})", target.name, target.architecture);
-  };
-  if (earlier.kind.empty() || text_of(earlier) == text_of(now)) return;
+  if (earlier.kind.empty() || earlier.device() == now.device()) return;
   throw InputError(
       fmt::format("--resume: the earlier results are from {}, but the target is now {}",
-                  text_of(earlier), text_of(now)));
+                  earlier.device(), now.device()));
 }
 
 }  // namespace
@@ -46,7 +36,8 @@ TargetRun::TargetRun(const RunOptions& options, const std::vector<runner::Planne
       tests_(tests),
       board_(std::move(board)),
       board_name_(board_ ? board_->name : ""),
-      timing_(options, board_name_, tests),
+      shard_(earlier.shard),
+      timing_(options, board_name_, lent.all_tests != nullptr ? *lent.all_tests : tests),
       advanced_(std::move(advanced)),
       lent_agents_(lent.agents),
       labelled_(label_for(board_name_, options.boards)),
@@ -64,16 +55,19 @@ runner::Outcome TargetRun::run() {
     outcome = connect_and_run();
   } catch (const std::exception& error) {
     outcome.result = {.complete = false, .problem = error.what()};
-    outcome.target_lost = dynamic_cast<const target::TargetLost*>(&error) != nullptr;
+    outcome.result.target_lost = dynamic_cast<const target::TargetLost*>(&error) != nullptr;
   }
   // Ctrl-C ends ssh too, which is then no loss of the board.
-  if (is_stopped_ && !outcome.result.complete) outcome.result.problem = "interrupted";
-  outcome.result.seed = options_.seed;
-  outcome.result.baseline = options_.baseline;
+  if (is_stopped_ && !outcome.result.complete) {
+    outcome.result.problem = "interrupted";
+    outcome.result.target_lost = false;
+  }
+  complete(outcome.result);
   const std::scoped_lock lock(mutex_);
   if (outcome.result.target.kind.empty()) {
     complain(outcome.result.problem);
     standing_.problem = outcome.result.problem;
+    standing_.target_lost = outcome.result.target_lost;
     // Nothing ran, so earlier failures don't decide the exit code.
     return outcome;
   }
@@ -83,31 +77,51 @@ runner::Outcome TargetRun::run() {
 }
 
 runner::Outcome TargetRun::connect_and_run() {
-  std::optional<TargetAgents> own;
-  if (lent_agents_ == nullptr) {
-    own.emplace(options_, board_,
-                board::Connecting{[this](const std::string& text) { terminal_.note(text); },
-                                  [this] { return is_stopped_.load(); }});
-  }
-  const TargetAgents& agents = own ? *own : *lent_agents_;
-  agents.get().target.on_waiting([this](unsigned ahead) { terminal_.waiting(ahead); });
-  runner::Runner runner(tests_, agents.get(), observer(), options_.strict,
-                        {tool_of(options_), [this] { is_debugging_ = true; }},
-                        {settings_of(options_) + timing_.settings(), standing_.tests},
-                        timing_.measuring());
+  const std::vector<Site> sites = sites_of(options_, board_);
+  // The agents must end before the runner, which tells them whether they are still wanted.
+  std::optional<runner::Runner> runner;
+  std::vector<std::optional<TargetAgents>> agents(sites.size());
+  std::vector<runner::Member> members;
+  members.reserve(sites.size());
+  for (std::size_t i = 0; i < sites.size(); ++i) members.push_back(member_at(sites[i], agents[i]));
+  runner.emplace(tests_, std::move(members), observer(),
+                 runner::Settings{options_.strict,
+                                  {tool_of(options_), [this] { is_debugging_ = true; }},
+                                  timing_.measuring()},
+                 runner::Resumption(settings_of(options_) + timing_.settings(), standing_.tests));
   const auto forget = [this](runner::Runner* /*ended*/) {
     RunResult last = so_far();
     const std::scoped_lock lock(mutex_);
     runner_ = nullptr;
     standing_ = std::move(last);
   };
-  const std::unique_ptr<runner::Runner, decltype(forget)> running(&runner, forget);
+  const std::unique_ptr<runner::Runner, decltype(forget)> running(&*runner, forget);
   {
     const std::scoped_lock lock(mutex_);
-    runner_ = &runner;
+    runner_ = &*runner;
   }
-  if (is_stopped_) runner.stop("interrupted");
-  return runner.run();
+  if (is_stopped_) runner->stop("interrupted");
+  return runner->run();
+}
+
+runner::Member TargetRun::member_at(const Site& site, std::optional<TargetAgents>& agents) {
+  const auto connect = [this, &site, &agents](std::function<bool()> is_cancelled) {
+    if (lent_agents_ == nullptr) {
+      agents.emplace(options_, site,
+                     board::Connecting{[this](const std::string& text) { terminal_.note(text); },
+                                       std::move(is_cancelled)});
+    }
+    const runner::Agents reached = agents ? agents->get() : lent_agents_->get();
+    reached.target.on_waiting([this](unsigned ahead) { terminal_.waiting(ahead); });
+    return reached;
+  };
+  return {site.name() == board_name_ ? "" : site.name(), connect};
+}
+
+void TargetRun::complete(RunResult& result) const {
+  result.seed = options_.seed;
+  result.baseline = options_.baseline;
+  result.shard = shard_;
 }
 
 runner::Observer TargetRun::observer() {
@@ -116,15 +130,18 @@ runner::Observer TargetRun::observer() {
                              std::size_t total) { terminal_.progress(test, done, total); },
           .test_finished =
               [this](TestResult& test) {
+                const bool is_of_pool = board_ && !test.ran_on.empty();
                 if (!test.findings.empty())
-                  test.repeat = repeat_command(options_, board_name_, target_kind_, test);
+                  test.repeat = repeat_command(options_, is_of_pool ? test.ran_on : board_name_,
+                                               target_kind_, test);
                 terminal_.test_finished(test);
               },
-          .failure_captured =
+          .arrays_captured =
               [this](TestResult& test, const runner::Snapshot& snapshot) {
                 runner::save(test, snapshot, board_name_);
               },
-          .advanced = advanced_};
+          .advanced = advanced_,
+          .noted = [this](const std::string& text) { terminal_.note(text); }};
 }
 
 void TargetRun::accept_target(TargetInfo& target) {
@@ -156,8 +173,7 @@ RunResult TargetRun::so_far() const {
   if (runner_ == nullptr) return standing_;
   RunResult result = runner_->so_far();
   if (result.target.kind.empty()) return standing_;
-  result.seed = options_.seed;
-  result.baseline = options_.baseline;
+  complete(result);
   if (result.problem.empty()) result.problem = kUnfinished;
   return result;
 }

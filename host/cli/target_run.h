@@ -17,9 +17,11 @@ struct Lent {
   const TargetAgents* agents = nullptr;
   // For the terminal's text.
   std::ostream* out = nullptr;
+  // The tests of all shards, of which the baseline must know one.
+  const std::vector<runner::PlannedTest>* all_tests = nullptr;
 };
 
-// The tests on one target, from connecting to the last line on the terminal.
+// The tests on one target or pool, from connecting to the last line on the terminal.
 class TargetRun {
  public:
   // `earlier` is what --resume found for this target, and is what stands until that is reached.
@@ -40,11 +42,15 @@ class TargetRun {
   runner::Outcome connect_and_run();
   runner::Observer observer();
   void accept_target(TargetInfo& target);
+  runner::Member member_at(const Site& site, std::optional<TargetAgents>& agents);
+  // Adds what the runner does not know.
+  void complete(RunResult& result) const;
 
   const RunOptions& options_;
   const std::vector<runner::PlannedTest>& tests_;
   const std::optional<board::Board> board_;
   const std::string board_name_;
+  const std::optional<Shard> shard_;
   const TimingOptions timing_;
   std::function<void()> advanced_;
   const TargetAgents* lent_agents_;

@@ -22,6 +22,8 @@ void check_tool_options(const RunOptions& options) {
   if (options.coverage && options.target == "gpu") {
     throw InputError("--coverage is measured on the CPU target; leave out --target gpu");
   }
+  if (!options.gpus.empty() && local_target(options) == "cpu")
+    throw InputError("--gpus does not go with the CPU target");
   if (options.coverage && options.boards.size() > 1) throw InputError("--coverage takes one board");
 }
 

@@ -73,7 +73,7 @@ class Watch {
       const runner::Outcome outcome = run_until_saved(due, nullptr);
       if (outcome.result.target.kind.empty() && !was_cut_short_) {
         report_no_run(outcome.result.problem);
-        return exit_code_of(outcome.result, outcome.target_lost);
+        return exit_code_of(outcome.result);
       }
       if (outcome.result.complete) confirm_drafts(outcome.result.tests);
     }
@@ -119,7 +119,7 @@ class Watch {
       outcome = running.run();
     }
     // What a lost target has cut short is no result.
-    if (!outcome.target_lost) tests_.keep(outcome.result.tests);
+    if (!outcome.result.target_lost) tests_.keep(outcome.result.tests);
     if (!outcome.result.target.kind.empty()) all_.target = outcome.result.target;
     all_.seconds = outcome.result.seconds;
     if (!outcome.result.complete) all_.problem = outcome.result.problem;
@@ -138,7 +138,7 @@ class Watch {
         agents_.reset();
       }
     }
-    agents_.emplace(options_, std::nullopt, board::Connecting());
+    agents_.emplace(options_, Site(), board::Connecting());
   }
 
   const RunOptions& options_;

@@ -3,9 +3,10 @@
 #include <algorithm>
 
 #include "host/cli/command.h"
+#include "host/cli/selected_tests.h"
 #include "host/reference/script.h"
 #include "host/support/input_error.h"
-#include "target-agent/build/dependencies.h"
+#include "target-agent/os/flag_files.h"
 #include "target-agent/os/system.h"
 
 namespace sil::cli {
@@ -30,7 +31,7 @@ Name name_of(const Test& test) {
 }  // namespace
 
 Files WatchedTests::other_files_of(const suite::Test& test) const {
-  const std::vector<std::string> named = build::files_named_by(test.flags);
+  const std::vector<std::string> named = os::files_named_by(test.flags);
   Files files(named.begin(), named.end());
   for (const auto& [purpose, function] : test.helpers) {
     const auto imported = imports_.find(function.file.parent_path());

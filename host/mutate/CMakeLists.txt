@@ -1,1 +1,1 @@
-silpil_library(sil_mutate sil_runner sil_report)
+silpil_library(sil_mutate sil_runner sil_report sil_source)

@@ -204,7 +204,7 @@ std::vector<TestResult> Campaign::run_until_failure(const std::vector<runner::Pl
                                         if (failed) agent.client->cancel_all();
                                       }};
   const runner::Outcome outcome =
-      runner::Runner(tests, {*agent.client, *agent.client}, observer, false).run();
+      runner::Runner(tests, {*agent.client, *agent.client}, observer).run();
   if (!failed && !outcome.result.complete) throw target::TargetLost(outcome.result.problem);
   return results;
 }

@@ -2,9 +2,13 @@
 
 #include <span>
 
-#include "host/mutate/tokens.h"
+#include "host/source/tokens.h"
 
 namespace sil::mutate {
+
+using source::Names;
+using source::Token;
+using source::Tokens;
 
 // The body of a __global__ or __device__ function or lambda.
 struct DeviceBody {

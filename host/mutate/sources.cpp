@@ -25,7 +25,7 @@ Names roots_of(const suite::Test& test) {
     for (const suite::Value& value : parameter.values) text += "\n" + value.text;
   }
   Names roots;
-  const Tokens tokens = tokenize(text);
+  const Tokens tokens = source::tokenize(text);
   for (const Token& token : tokens.code) {
     if (token.is_word()) roots.emplace(token.text);
   }
@@ -77,7 +77,7 @@ std::vector<Site> Sources::sites() const {
   for (const Build& build : builds_) {
     std::vector<Tokens>& tokens = tokens_of_build.emplace_back();
     for (const fs::path& file : build.files) {
-      tokens.push_back(is_prebuilt(file) ? Tokens() : tokenize(text_of(file)));
+      tokens.push_back(is_prebuilt(file) ? Tokens() : source::tokenize(text_of(file)));
     }
   }
   std::map<std::tuple<fs::path, std::size_t, std::string>, Site> found;

@@ -75,6 +75,7 @@ Json overview_of(const RunResult& run) {
   const RunResult alone{.complete = run.complete, .problem = run.problem, .target = run.target};
   Json overview = std::move(document_of({&alone, 1})["runs"][0]);
   overview["totals"] = totals_text(run, Style(false));
+  overview["notes"] = remarks_on(run);
   overview["conditions"] = text_of(run.target.conditions);
   if (!run.baseline.empty()) overview["baseline"] = run.baseline + ": " + baseline_text(run);
   return overview;

@@ -105,13 +105,18 @@ Json json_of(const StepTimes& times) {
           {"seconds", std::move(each)}};
 }
 
-Json json_of(const CaseResult& result) {
+Json identity_of(const CaseResult& result) {
   Json json = object(14);
   json["id"] = result.id;
   Json& params = json["params"] = object(result.params.size());
   for (const auto& [name, value] : result.params) params[name] = json_of(value);
   Json& inputs = json["inputs"] = object(result.inputs.size());
   for (const auto& [name, source] : result.inputs) inputs[name] = source;
+  return json;
+}
+
+Json json_of(const CaseResult& result) {
+  Json json = identity_of(result);
   json["verdict"] = name_of(result.verdict);
   json["inconclusive"] = result.inconclusive;
   json["from_shrinking"] = result.from_shrinking;
@@ -139,11 +144,12 @@ Json json_of(const Conditions& conditions) {
 }
 
 Json json_of(const TestResult& test, const std::string& board) {
-  Json json = object(22);
+  Json json = object(23);
   json["suite"] = test.suite;
   json["line"] = test.line;
   json["name"] = test.name;
   json["board"] = board;
+  json["ran_on"] = test.ran_on;
   json["verdict"] = name_of(test.verdict);
   json["seconds"] = json_of(test.seconds);
   json["compiler"] = test.compiler;
@@ -185,27 +191,30 @@ Json list_of(const std::vector<T>& items) {
 
 // One target's part, without its tests.
 Json summary_of(const RunResult& run) {
-  return {{"complete", run.complete},
-          {"problem", run.problem},
-          {"seconds", json_of(run.seconds)},
-          {"baseline", run.baseline},
-          {"target", json_of(run.target)}};
+  return {{"complete", run.complete},       {"problem", run.problem},
+          {"target_lost", run.target_lost}, {"notes", run.notes},
+          {"shard", json_of(run.shard)},    {"seconds", json_of(run.seconds)},
+          {"baseline", run.baseline},       {"target", json_of(run.target)}};
 }
 
 }  // namespace
 
 Json document_of(std::span<const RunResult> runs) {
-  RunResult whole{.target = runs.front().target, .baseline = runs.front().baseline};
+  RunResult whole{.target = runs.front().target,
+                  .baseline = runs.front().baseline,
+                  .shard = runs.front().shard};
   Json summaries = Json::array();
   Json tests = Json::array();
   for (const RunResult& run : runs) {
     whole.complete = whole.complete && run.complete;
+    whole.target_lost = whole.target_lost || run.target_lost;
+    whole.notes.insert(whole.notes.end(), run.notes.begin(), run.notes.end());
     whole.seconds = std::max(whole.seconds, run.seconds);
     if (whole.problem.empty()) whole.problem = run.problem;
     summaries.push_back(summary_of(run));
     for (const TestResult& test : run.tests) tests.push_back(json_of(test, run.target.board));
   }
-  Json json = object(9);
+  Json json = object(12);
   json["format"] = kJsonFormat;
   json["seed"] = runs.front().seed;
   json.update(summary_of(whole));
@@ -215,6 +224,19 @@ Json document_of(std::span<const RunResult> runs) {
 }
 
 std::string to_json(std::span<const RunResult> runs) { return text_of(document_of(runs)); }
+
+std::string listing_json(std::span<const TestResult> tests) {
+  Json list = Json::array();
+  for (const TestResult& test : tests) {
+    Json cases = Json::array();
+    for (const CaseResult& each : test.cases) cases.push_back(identity_of(each));
+    list.push_back({{"suite", test.suite},
+                    {"line", test.line},
+                    {"name", test.name},
+                    {"cases", std::move(cases)}});
+  }
+  return text_of({{"format", kJsonFormat}, {"tests", std::move(list)}});
+}
 
 std::string to_json(const Checkup& checkup) {
   const auto list_checks = [](const std::vector<Checkup::Item>& items) {

@@ -29,6 +29,9 @@ constexpr auto kMeasurements =
 std::string to_json(std::span<const RunResult> runs);
 inline std::string to_json(const RunResult& run) { return to_json({&run, 1}); }
 
+// Only what names the tests and their cases.
+std::string listing_json(std::span<const TestResult> tests);
+
 // The one that docs/doctor.md describes.
 std::string to_json(const Checkup& checkup);
 

@@ -22,6 +22,11 @@ constexpr auto fields_of(const Method& /*record*/) {
                     Field{"copy_bytes_per_second", &Method::copy_bytes_per_second}};
 }
 
+constexpr auto fields_of(const Shard& /*record*/) {
+  return std::tuple{Field{"index", &Shard::index}, Field{"count", &Shard::count},
+                    Field{"tests", &Shard::tests}, Field{"plan", &Shard::plan}};
+}
+
 constexpr auto fields_of(const Estimate& /*record*/) {
   return std::tuple{
       Field{"samples", &Estimate::samples}, Field{"median", &Estimate::median},

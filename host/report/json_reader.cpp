@@ -171,6 +171,7 @@ TestResult test_of(const Json& json) {
   read(json, "compiler", test.compiler);
   read(json, "repeat", test.repeat);
   read(json, "saved", test.saved);
+  read(json, "ran_on", test.ran_on);
   read(json, "resumed", test.resumed);
   read(json, "fingerprint", test.fingerprint);
   read(json, "notes", test.notes);
@@ -190,6 +191,9 @@ TestResult test_of(const Json& json) {
 RunResult summary_of(const Json& json) {
   RunResult run{.complete = json.at("complete").get<bool>()};
   read(json, "problem", run.problem);
+  read(json, "target_lost", run.target_lost);
+  read(json, "notes", run.notes);
+  read(json, "shard", run.shard);
   read(json, "seconds", run.seconds);
   read(json, "baseline", run.baseline);
   const Json& target = json.at("target");

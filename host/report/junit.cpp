@@ -56,6 +56,7 @@ pugi::xml_node add_suite(pugi::xml_node root, std::string_view name, const RunRe
   add_property("target.name", run.target.name);
   add_property("target.conditions", text_of(run.target.conditions));
   add_property("seed", std::to_string(run.seed));
+  for (const std::string& note : run.notes) add_property("note", note);
   return suite;
 }
 

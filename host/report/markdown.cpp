@@ -76,6 +76,7 @@ std::string markdown_of(const RunResult& run) {
   if (target.kind == "cpu") text += "- Times on the CPU emulation are not GPU times.\n";
   if (!run.baseline.empty())
     text += fmt::format("- Baseline {}: {}\n", code(run.baseline), baseline_text(run));
+  for (const std::string& remark : remarks_on(run)) text += fmt::format("- {}\n", code(remark));
   if (!run.complete) text += fmt::format("- **The run is incomplete:** {}\n", code(run.problem));
 
   std::vector<std::string> problems;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <map>
 
 #include "host/result/units.h"
 
@@ -61,6 +62,26 @@ std::string totals_text(const RunResult& run, const Style& style) {
   return fmt::format("{} ({}, seed {}) in {}{}", fmt::join(parts, ", "), counted(cases, "case"),
                      run.seed, duration(run.seconds),
                      run.target.kind == "cpu" ? " on the CPU emulation" : "");
+}
+
+std::vector<std::string> remarks_on(const RunResult& run) {
+  std::vector<std::string> remarks;
+  if (run.shard) {
+    remarks.push_back(fmt::format(
+        "This is shard {} of {}{}.", run.shard->index, run.shard->count,
+        run.complete && run.tests.empty() ? ", and there are fewer tests than shards" : ""));
+  }
+  std::map<std::string, std::size_t> counts;
+  for (const TestResult& test : run.tests) {
+    if (!test.ran_on.empty()) ++counts[test.ran_on];
+  }
+  std::vector<std::string> shares;
+  shares.reserve(counts.size());
+  for (const auto& [member, count] : counts)
+    shares.push_back(fmt::format("{} ran {}", member, counted(count, "test")));
+  if (!shares.empty()) remarks.push_back(fmt::format("{}.", fmt::join(shares, ", ")));
+  remarks.insert(remarks.end(), run.notes.begin(), run.notes.end());
+  return remarks;
 }
 
 std::string baseline_text(const RunResult& run) {

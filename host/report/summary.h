@@ -23,6 +23,9 @@ std::string change_text(double change);
 // "1 failed, 2 passed (40 cases, seed 0) in 1.2 s", or "No test ran."
 std::string totals_text(const RunResult& run, const Style& style);
 
+// Which shard it is, who shared it, and its notes: a sentence each. Not yet printable.
+std::vector<std::string> remarks_on(const RunResult& run);
+
 // How many cases were held against the baseline, if there is one. Its file is not named.
 std::string baseline_text(const RunResult& run);
 

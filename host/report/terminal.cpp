@@ -230,11 +230,20 @@ void Terminal::test_finished(const TestResult& test) {
   write(spaced_ ? text + '\n' : text);
 }
 
+void Terminal::replay(const RunResult& run) {
+  std::size_t width = 0;
+  for (const TestResult& test : run.tests) width = std::max(width, test.name.size());
+  if (!run.target.kind.empty()) start(run.target, run.tests.size(), width);
+  for (const TestResult& test : run.tests) test_finished(test);
+  finish(run);
+}
+
 void Terminal::finish(const RunResult& run) {
   const std::lock_guard lock(mutex_);
   const Style style(colour_);
   std::string text = spaced_ ? "" : "\n";
   if (run.tests.size() > 1) text += recap(run, style);
+  for (const std::string& remark : remarks_on(run)) text += printable(remark) + '\n';
   if (!run.baseline.empty())
     text += fmt::format("Baseline {}: {}\n", printable(run.baseline), baseline_text(run));
   text += totals_text(run, style) + '\n';

@@ -34,6 +34,8 @@ class Terminal {
   void waiting(unsigned clients_ahead);
   void test_finished(const TestResult& test);
   void finish(const RunResult& run);
+  // All of a run that is over, from start() to finish().
+  void replay(const RunResult& run);
 
  private:
   // Replaces the live line, if there is one.

@@ -180,6 +180,8 @@ struct TestResult {
   std::string repeat;
   // The folder with the arrays of the first finding's case, if they were saved.
   std::string saved;
+  // In a run that several share: the board, or "GPU 1".
+  std::string ran_on;
   std::string compiler;
   // Wall clock, with builds.
   double seconds = 0;
@@ -219,6 +221,20 @@ struct TargetInfo {
   std::vector<std::string> checks;
   // At the start.
   Conditions conditions;
+
+  // "NVIDIA H100 (sm_90)". Like targets have the same.
+  [[nodiscard]] std::string device() const { return name + " (" + architecture + ")"; }
+};
+
+// Which part of the selected tests a run had.
+struct Shard {
+  // From 1.
+  unsigned index = 0;
+  unsigned count = 0;
+  // Of all shards together.
+  std::size_t tests = 0;
+  // A digest of those tests, of how they were dealt, and of the options that verdicts depend on.
+  std::string plan;
 };
 
 struct RunResult {
@@ -233,6 +249,11 @@ struct RunResult {
   double seconds = 0;
   // The file of the results that it was held against, if any.
   std::string baseline;
+  // It is not complete because the target could not be reached, or was lost.
+  bool target_lost = false;
+  // What happened to the run as a whole, a sentence each.
+  std::vector<std::string> notes;
+  std::optional<Shard> shard;
 };
 
 }  // namespace sil

@@ -1,1 +1,1 @@
-silpil_library(sil_runner sil_reference sil_timing sil_vectors)
+silpil_library(sil_runner sil_reference sil_source sil_timing sil_vectors)

@@ -7,6 +7,7 @@
 
 #include "host/runner/call_time.h"
 #include "host/runner/diagnosis.h"
+#include "host/runner/selection.h"
 #include "host/runner/wrong_places.h"
 #include "host/target/errors.h"
 
@@ -289,15 +290,7 @@ void Examination::require_same_bits(const Output& output, std::size_t other) {
 }
 
 CaseResult Examination::result() const {
-  CaseResult result{.id = question_.planned.id, .params = question_.planned.params};
-  for (std::size_t i = 0; i < question_.test.arguments.size(); ++i) {
-    if (const auto& source = question_.planned.arguments[i].source) {
-      const suite::Argument& argument = question_.test.arguments[i];
-      const bool is_plants = question_.test.has(suite::Purpose::plant) &&
-                             argument.role == suite::Role::in && argument.inputs.empty();
-      result.inputs.emplace_back(argument.name, is_plants ? "the plant" : source->text);
-    }
-  }
+  CaseResult result = identity_of(question_.test, question_.planned);
   for (const Output& output : outputs_) {
     if (output.ruling) result.outputs.push_back(output.ruling->result);
   }

@@ -1,7 +1,9 @@
 #include "host/runner/excerpts.h"
 
-#include <cctype>
-#include <fstream>
+#include <sstream>
+
+#include "host/source/tokens.h"
+#include "target-agent/os/files.h"
 
 namespace sil::runner {
 namespace {
@@ -14,13 +16,20 @@ constexpr std::size_t kLongestDefinition = 40;
 constexpr std::size_t kLongestLine = 200;
 constexpr std::uintmax_t kLargestFile = 16 << 20;
 
-Lines lines_of(const fs::path& file) {
-  std::error_code unreadable;
+// Empty unless it is text that can be read.
+std::string text_of(const fs::path& file) {
+  try {
+    const std::string text = fs::file_size(file) > kLargestFile ? "" : os::read_file(file);
+    return text.find('\0') == std::string::npos ? text : "";
+  } catch (const std::system_error&) {
+    return "";
+  }
+}
+
+Lines lines_of(const std::string& text) {
   Lines lines;
-  if (fs::file_size(file, unreadable) > kLargestFile) return lines;
-  std::ifstream in(file);
+  std::istringstream in(text);
   for (std::string line; std::getline(in, line);) {
-    if (line.find('\0') != std::string::npos) return {};
     if (line.ends_with('\r')) line.pop_back();
     lines.push_back(line.substr(0, kLongestLine));
   }
@@ -40,41 +49,21 @@ std::string bare_name_of(const std::string& function) {
   return name.substr(name.find_last_of(':') + 1);
 }
 
-// The name is followed by parameters and then a body, unlike in a call or a declaration.
-bool defines(const Lines& lines, std::size_t index, const std::string& name) {
-  const std::string& line = lines[index];
-  const std::size_t at = line.find(name + "(");
-  if (at == std::string::npos || line.find("//") < at) return false;
-  if (at > 0 &&
-      (std::isalnum(static_cast<unsigned char>(line[at - 1])) != 0 || line[at - 1] == '_'))
-    return false;
-  for (std::size_t i = index; i < lines.size(); ++i) {
-    const std::size_t mark = lines[i].find_first_of("{;", i == index ? at : 0);
-    if (mark != std::string::npos) return lines[i][mark] == '{';
-  }
-  return false;
-}
-
-std::size_t end_of_definition(const Lines& lines, std::size_t first) {
-  std::ptrdiff_t depth = 0;
-  std::size_t end = first;
-  for (bool has_begun = false;
-       end < std::min(lines.size(), first + kLongestDefinition) && (!has_begun || depth > 0);
-       ++end) {
-    const std::ptrdiff_t opened = std::count(lines[end].begin(), lines[end].end(), '{');
-    has_begun = has_begun || opened > 0;
-    depth += opened - std::count(lines[end].begin(), lines[end].end(), '}');
-  }
-  return end;
-}
-
 std::vector<Excerpt> definition_of(const suite::Test& test) {
   const std::string name = bare_name_of(test.function);
-  for (const fs::path& source : test.sources) {
-    const Lines lines = lines_of(source);
-    for (std::size_t i = 0; i < lines.size(); ++i) {
-      if (defines(lines, i, name))
-        return {excerpt_of(fs::proximate(source).string(), lines, i, end_of_definition(lines, i))};
+  for (const fs::path& file : test.sources) {
+    const std::string text = text_of(file);
+    const source::Tokens tokens = source::tokenize(text);
+    for (std::size_t at = 0; at < tokens.code.size(); ++at) {
+      if (tokens[at].text != name || tokens[at + 1].text != "(") continue;
+      // Unlike a call or a declaration, it has a body.
+      std::size_t body = tokens[at + 1].partner + 1;
+      while (tokens[body].is_word()) ++body;
+      if (tokens[body].text != "{") continue;
+      const std::size_t first = tokens[at].line - 1;
+      const std::size_t end =
+          std::min<std::size_t>(tokens[tokens[body].partner].line, first + kLongestDefinition);
+      return {excerpt_of(fs::proximate(file).string(), lines_of(text), first, end)};
     }
   }
   return {};
@@ -91,7 +80,7 @@ std::vector<Excerpt> excerpts_for(const suite::Test& test, const std::vector<Fin
       };
       if (excerpts.size() == kMostExcerpts || std::any_of(excerpts.begin(), excerpts.end(), shows))
         continue;
-      const Lines lines = lines_of(place.file);
+      const Lines lines = lines_of(text_of(place.file));
       if (place.line == 0 || place.line > lines.size()) continue;
       const std::size_t index = place.line - 1;
       excerpts.push_back(

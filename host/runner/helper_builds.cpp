@@ -59,6 +59,10 @@ void HelperBuilds::ask(target::Builds& builds, target::AgentClient& agent) {
   for (const auto& [purpose, request] : requests_) tickets_[purpose] = builds.ask(agent, request);
 }
 
+void HelperBuilds::start(target::Builds& builds) const {
+  for (const auto& [purpose, ticket] : tickets_) builds.start(ticket);
+}
+
 HelperOpens HelperBuilds::await(target::Builds& builds) const {
   if (mistake_) {
     throw target::TestStopped(

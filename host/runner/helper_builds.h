@@ -30,6 +30,7 @@ class HelperBuilds {
   [[nodiscard]] std::set<std::filesystem::path> files() const;
 
   void ask(target::Builds& builds, target::AgentClient& agent);
+  void start(target::Builds& builds) const;
   // Throws target::TestStopped.
   [[nodiscard]] HelperOpens await(target::Builds& builds) const;
 

@@ -66,7 +66,7 @@ void record(const std::vector<PlannedTest>& tests, const fs::path& folder, std::
             const std::function<void(const PlannedTest&, const Recorded&)>& on_test) {
   os::SharedArena arena(os::memory_size());
   target::SourceFiles files;
-  target::Builds builds;
+  target::Builds builds(core_count());
   std::vector<std::vector<Group>> groups;
   for (const PlannedTest& planned : tests) {
     std::vector<Group>& of_test = groups.emplace_back();
@@ -75,7 +75,7 @@ void record(const std::vector<PlannedTest>& tests, const fs::path& folder, std::
       of_test.back().builds.ask(builds, agent);
     }
   }
-  builds.start(core_count());
+  builds.start_all();
   for (std::size_t i = 0; i < tests.size(); ++i) {
     const suite::Test& test = tests[i].test;
     Recorded recorded;

@@ -38,6 +38,19 @@ std::vector<PlannedTest> select(std::vector<suite::Test> tests,
   return planned;
 }
 
+CaseResult identity_of(const suite::Test& test, const plan::Case& planned) {
+  CaseResult result{.id = planned.id, .params = planned.params};
+  for (std::size_t i = 0; i < test.arguments.size(); ++i) {
+    if (const auto& source = planned.arguments[i].source) {
+      const suite::Argument& argument = test.arguments[i];
+      const bool is_plants = test.has(suite::Purpose::plant) && argument.role == suite::Role::in &&
+                             argument.inputs.empty();
+      result.inputs.emplace_back(argument.name, is_plants ? "the plant" : source->text);
+    }
+  }
+  return result;
+}
+
 std::vector<std::span<const plan::Case>> by_defines(const std::vector<plan::Case>& cases) {
   std::vector<std::span<const plan::Case>> groups;
   for (auto first = cases.begin(); first != cases.end();) {

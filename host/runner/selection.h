@@ -21,6 +21,8 @@ struct PlannedTest {
   bool is_checked = true;
   // Its kernel may be built by a quicker compiler, whose verdict is then to be confirmed.
   bool accepts_draft = false;
+  // The arrays of its last case are saved, unless one fails.
+  bool saves_arrays = false;
 };
 
 // The tests whose names match any of `globs`, if there are any, with their cases or only the one
@@ -28,6 +30,9 @@ struct PlannedTest {
 std::vector<PlannedTest> select(std::vector<suite::Test> tests,
                                 const std::vector<std::string>& globs, const std::string& case_id,
                                 std::uint64_t seed);
+
+// A case's id, parameters and inputs, as results name them.
+CaseResult identity_of(const suite::Test& test, const plan::Case& planned);
 
 // The cases that share their builds.
 std::vector<std::span<const plan::Case>> by_defines(const std::vector<plan::Case>& cases);

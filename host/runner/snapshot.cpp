@@ -38,19 +38,20 @@ void save(TestResult& test, const Snapshot& snapshot, const std::string& board) 
   std::size_t bytes = 0;
   for (const Snapshot::Array& array : snapshot.arrays) bytes += array.tensor.bytes().size();
   if (bytes > kMostBytes) {
-    test.notes.emplace_back("The failing case's arrays were not saved: they exceed 1 GiB.");
+    test.notes.emplace_back("The case's arrays were not saved: they exceed 1 GiB.");
     return;
   }
   try {
-    const fs::path of_test = fs::path(".sil/failures") / folder_name_of(test, board);
+    const fs::path of_test =
+        fs::path(test.verdict == Verdict::fail ? ".sil/failures" : ".sil/arrays") /
+        folder_name_of(test, board);
     fs::remove_all(of_test);
     for (const Snapshot::Array& array : snapshot.arrays) {
       os::write_file(of_test / snapshot.case_id / (array.name + ".npy"), npy_of(array));
     }
     test.saved = (of_test / snapshot.case_id).string();
   } catch (const std::exception& error) {
-    test.notes.push_back(
-        fmt::format("The failing case's arrays were not saved: {}.", error.what()));
+    test.notes.push_back(fmt::format("The case's arrays were not saved: {}.", error.what()));
   }
 }
 

@@ -8,7 +8,7 @@
 
 namespace sil::runner {
 
-// The inputs and outputs of a failed case.
+// The inputs and outputs of a case.
 struct Snapshot {
   struct Array {
     // "x", "y.got" or "y.want".

@@ -18,9 +18,10 @@ constexpr std::size_t kCasesAskedAboutReference = 6;
 
 }  // namespace
 
-Tally::Tally(const suite::Test& test, std::size_t planned_cases)
-    : result_{.suite = test.suite, .line = test.line, .name = test.name},
-      planned_cases_(planned_cases) {}
+Tally::Tally(const PlannedTest& planned)
+    : result_{.suite = planned.test.suite, .line = planned.test.line, .name = planned.test.name},
+      planned_cases_(planned.cases.size()),
+      saves_arrays_(planned.saves_arrays) {}
 
 bool Tally::add(Examination& examination, CaseResult result) {
   const bool is_last = ++cases_done_ == planned_cases_;
@@ -40,6 +41,7 @@ bool Tally::add(Examination& examination, CaseResult result) {
     return ++failed_cases_ < kMostFailedCases && !examination.lost_worker() &&
            result_.cases.back().verdict == Verdict::fail;
   }
+  if (is_last && saves_arrays_ && !snapshot_) snapshot_ = examination.snapshot();
   for (const auto& [output, reason] : examination.vacuity()) {
     const auto [known, is_new] = vacuity_.try_emplace(output, reason);
     if (known->second) known->second = reason;

@@ -4,13 +4,14 @@
 #include <optional>
 
 #include "host/runner/examination.h"
+#include "host/runner/selection.h"
 
 namespace sil::runner {
 
 // Gathers the cases of one test into its result.
 class Tally {
  public:
-  Tally(const suite::Test& test, std::size_t planned_cases);
+  explicit Tally(const PlannedTest& planned);
 
   // False once there are failures enough, or one that cost a worker.
   bool add(Examination& examination, CaseResult result);
@@ -40,6 +41,7 @@ class Tally {
 
   TestResult result_;
   std::size_t planned_cases_;
+  bool saves_arrays_;
   std::size_t cases_done_ = 0;
   std::size_t failed_cases_ = 0;
   // For each output, why its check could not have failed, until a case comes in which it could.

@@ -9,14 +9,18 @@
 
 namespace sil::suite {
 
-void check_keys(const Node& table) {
+const std::vector<std::string>& known_keys() {
   static const std::vector<std::string> kKnown = {
       "source",   "kernel",    "grid",      "block",         "shared",   "entry",     "memory",
       "returns",  "init",      "terminate", "include",       "flags",    "libraries", "defines",
       "timeout",  "args",      "params",    "cases",         "where",    "inputs",    "reference",
       "expected", "tolerance", "precision", "deterministic", "symbols",  "layout",    "prepare",
       "check",    "compare",   "steps",     "plant",         "deadline", "step_size"};
-  for (const Node& node : table.table()) node.require_key_among(kKnown);
+  return kKnown;
+}
+
+void check_keys(const Node& table) {
+  for (const Node& node : table.table()) node.require_key_among(known_keys());
 }
 
 Keys::Keys(const Node& test, const Node* defaults, std::set<const Node*>& used_defaults)

@@ -10,6 +10,8 @@
 
 namespace sil::suite {
 
+const std::vector<std::string>& known_keys();
+
 // Fails for a key of a test or of [defaults] that is unknown.
 void check_keys(const Node& table);
 

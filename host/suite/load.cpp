@@ -55,7 +55,7 @@ bool is_named_as_suite(const fs::path& file) {
   return name == "sil.toml" || name.ends_with(".sil.toml");
 }
 
-std::vector<Test> load(const std::vector<fs::path>& paths) {
+std::vector<Test> load(const std::vector<fs::path>& paths, const Additions& additions) {
   std::vector<Test> tests;
   std::set<fs::path> seen;
   try {
@@ -65,7 +65,7 @@ std::vector<Test> load(const std::vector<fs::path>& paths) {
         const fs::path folder = fs::canonical(fs::absolute(file).parent_path());
         if (!seen.insert(folder / file.filename()).second) continue;
         const std::string name = file.lexically_normal();
-        for (Test& test : read_suite(contents_of(file, name), name, folder)) {
+        for (Test& test : read_suite(contents_of(file, name), name, folder, additions)) {
           tests.push_back(std::move(test));
         }
       }

@@ -194,11 +194,18 @@ class Reader {
 
 }  // namespace
 
-void read_parameters(const Keys& keys, Test& test) {
+void read_parameters(const Keys& keys, const Additions& additions, Test& test) {
   Reader reader(test);
   if (const Node* node = keys.find("params")) reader.read_params(*node);
   if (const Node* node = keys.find("cases")) reader.read_cases(*node);
-  if (const Node* node = keys.find("defines")) reader.read_defines(*node);
+  const Node* own = keys.find("defines");
+  if (own != nullptr) reader.read_defines(*own);
+  Node added;
+  for (const auto& [name, value] : additions.defines) {
+    if (own == nullptr || own->find(name) == nullptr)
+      added.children.push_back({Node::Kind::string, name, test.line, value});
+  }
+  reader.read_defines(added);
 }
 
 Number number_in(const Node& node) {

@@ -40,6 +40,7 @@ void add_to_digest(const Node& node, Hasher& digest) {
 
 // What all tests of a file share.
 struct Shared {
+  const Additions& additions;
   const Node* types = nullptr;
   Records records;
   data::Files files;
@@ -75,10 +76,12 @@ void read_test(const Keys& keys, Shared& shared, Test& test) {
   for (const Node* node : keys.all()) test.key_lines[node->key] = node->line;
 
   read_code(keys, test);
+  test.include.insert(test.include.end(), shared.additions.include.begin(),
+                      shared.additions.include.end());
   read_helpers(keys, test);
   const Dimensions dimensions = read_declarations(keys, shared.records, test);
   read_memory(keys, test);
-  read_parameters(keys, test);
+  read_parameters(keys, shared.additions, test);
   measure_files(keys, dimensions, shared.files, test);
   complete_arguments(dimensions, test);
   if (test.kind == Test::Kind::kernel) {
@@ -122,7 +125,7 @@ void check_default_names(const Node& defaults, const std::set<const Node*>& used
   }
 }
 
-std::vector<Test> read_tests(const Node& root, const Test& blank) {
+std::vector<Test> read_tests(const Node& root, const Test& blank, const Additions& additions) {
   static const std::array<std::string, 3> kSections = {"tests", "defaults", "types"};
   for (const Node& node : root.table()) {
     if (node.kind != Node::Kind::table &&
@@ -138,7 +141,7 @@ std::vector<Test> read_tests(const Node& root, const Test& blank) {
   if (all == nullptr || all->table().empty())
     root.fail("there is no test; add a [tests.NAME] table");
 
-  Shared shared{root.find("types")};
+  Shared shared{additions, root.find("types")};
   if (shared.types != nullptr) shared.records = read_records(*shared.types);
   std::vector<Test> tests;
   std::set<const Node*> used_defaults;
@@ -161,9 +164,9 @@ std::string expression_text_in(const Node& node) {
 }
 
 std::vector<Test> read_suite(std::string_view text, const std::string& name,
-                             const std::filesystem::path& folder) {
+                             const std::filesystem::path& folder, const Additions& additions) {
   try {
-    return read_tests(parse_document(text), Test{.suite = name, .folder = folder});
+    return read_tests(parse_document(text), Test{.suite = name, .folder = folder}, additions);
   } catch (const MistakeAt& mistake) {
     throw InputError(fmt::format("{}:{}: {}", name, mistake.line, mistake.what()));
   }

@@ -12,6 +12,6 @@ namespace sil::suite {
 // The tests in the text of one suite, which messages call `name` and whose paths start at the
 // absolute `folder`. Throws InputError.
 std::vector<Test> read_suite(std::string_view text, const std::string& name,
-                             const std::filesystem::path& folder);
+                             const std::filesystem::path& folder, const Additions& additions = {});
 
 }  // namespace sil::suite

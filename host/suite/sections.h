@@ -19,7 +19,7 @@ Dimensions read_declarations(const Keys& keys, const Records& records, Test& tes
 // memory.
 void read_memory(const Keys& keys, Test& test);
 // params, cases, defines.
-void read_parameters(const Keys& keys, Test& test);
+void read_parameters(const Keys& keys, const Additions& additions, Test& test);
 // Adds a parameter for each dimension, or `steps`, that is a bare name which only a file can tell.
 void measure_files(const Keys& keys, const Dimensions& dimensions, data::Files& files, Test& test);
 // Once all parameters are known: gives the arrays their dimensions, and checks that each scalar has

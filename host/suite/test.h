@@ -201,6 +201,14 @@ struct HostFunction {
   }
 };
 
+// What the command line adds to every test.
+struct Additions {
+  // After its own.
+  std::vector<std::filesystem::path> include;
+  // Its own have priority.
+  std::map<std::string, std::string> defines;
+};
+
 // Paths of files and folders are absolute and normalised, and existed when the suite was read.
 struct Test {
   enum class Kind { kernel, entry };

@@ -21,9 +21,11 @@ constexpr int kAttemptsAfterEviction = 3;
 // An agent that leaves when its input closes.
 class PrivateAgent : public Peer {
  public:
-  PrivateAgent(const std::string& target, const os::Descriptor& connection, bool lend_input) {
+  PrivateAgent(const std::string& target, const os::Descriptor& connection, bool lend_input,
+               const std::map<std::string, std::string>& environment) {
     os::Command command{{(os::installation_root() / "bin/sil-agent").string(), "--target", target,
-                         "--connection", "3"}};
+                         "--connection", "3"},
+                        environment};
     std::map<int, int> descriptors = {{STDIN_FILENO, lifeline_.first.get()}, {3, connection.get()}};
     if (lend_input) {
       command.arguments.insert(command.arguments.end(), {"--debugger-input", "4"});
@@ -61,13 +63,14 @@ v1::BuildResponse build_error(const std::string& message) {
 
 }  // namespace
 
-std::unique_ptr<AgentClient> AgentClient::start_private(const std::string& target,
-                                                        bool lend_input) {
+std::unique_ptr<AgentClient> AgentClient::start_private(
+    const std::string& target, bool lend_input,
+    const std::map<std::string, std::string>& environment) {
   // A socket pair has no name: nobody else can connect, and nothing is left behind.
   os::DescriptorPair sockets = os::make_socket_pair();
   std::unique_ptr<PrivateAgent> process;
   try {
-    process = std::make_unique<PrivateAgent>(target, sockets.second, lend_input);
+    process = std::make_unique<PrivateAgent>(target, sockets.second, lend_input, environment);
   } catch (const std::system_error& error) {
     throw TargetLost(error.what());
   }

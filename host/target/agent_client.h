@@ -26,8 +26,9 @@ class AgentClient {
 
   // Starts an agent of our own, which ends with this object or this process. `target` is "auto",
   // "gpu" or "cpu". With `lend_input`, a debugger may read our standard input.
-  static std::unique_ptr<AgentClient> start_private(const std::string& target,
-                                                    bool lend_input = false);
+  static std::unique_ptr<AgentClient> start_private(
+      const std::string& target, bool lend_input = false,
+      const std::map<std::string, std::string>& environment = {});
 
   AgentClient(std::unique_ptr<Connection> connection, std::optional<Remote> remote)
       : connection_(std::move(connection)), remote_(std::move(remote)) {}

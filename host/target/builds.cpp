@@ -1,6 +1,7 @@
 #include "host/target/builds.h"
 
 #include <numeric>
+#include <utility>
 
 namespace sil::target {
 
@@ -32,15 +33,32 @@ Builds::Ticket Builds::ask(AgentClient& agent, const v1::BuildRequest& request) 
   return ticket;
 }
 
-void Builds::start(unsigned threads) {
-  for (unsigned i = 0; i < std::min<std::size_t>(threads, groups_.size()); ++i) {
-    threads_.emplace_back([this] {
-      for (std::size_t index = 0; (index = next_++) < groups_.size();) groups_[index].task();
-    });
+void Builds::start(std::size_t group) {
+  const std::scoped_lock lock(mutex_);
+  if (std::exchange(groups_[group].is_started, true)) return;
+  started_.push_back(group);
+  if (free_threads_ == 0) return;
+  --free_threads_;
+  threads_.emplace_back([this] { make_started(); });
+}
+
+void Builds::start_all() {
+  for (std::size_t group = 0; group < groups_.size(); ++group) start(group);
+}
+
+void Builds::make_started() {
+  std::unique_lock lock(mutex_);
+  while (next_ < started_.size()) {
+    Group& group = groups_[started_[next_++]];
+    lock.unlock();
+    group.task();
+    lock.lock();
   }
+  ++free_threads_;
 }
 
 Builds::Built Builds::await(const Ticket& ticket) {
+  start(ticket);
   const Group& group = groups_[ticket.group];
   const auto response = group.response;
   Built built{response.get(), ticket.indices};
@@ -52,8 +70,11 @@ Builds::Built Builds::await(const Ticket& ticket) {
   return built;
 }
 
-void Builds::wait_for_all() const {
-  for (const Group& group : groups_) group.response.wait();
+void Builds::wait_for_started() {
+  std::unique_lock lock(mutex_);
+  const std::vector<std::size_t> started = started_;
+  lock.unlock();
+  for (const std::size_t group : started) groups_[group].response.wait();
 }
 
 }  // namespace sil::target

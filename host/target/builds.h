@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <deque>
 #include <future>
 #include <map>
@@ -11,8 +10,8 @@
 
 namespace sil::target {
 
-// The builds of a run. Requests that differ only in their functions become one build, and all start
-// ahead of the tests that need them.
+// The builds of a run. Requests that differ only in their functions become one build, which can be
+// started ahead of the tests that need it.
 class Builds {
  public:
   struct Ticket {
@@ -29,17 +28,21 @@ class Builds {
     std::vector<unsigned> indices;
   };
 
-  // Before start().
+  explicit Builds(unsigned most_at_once) : free_threads_(most_at_once) {}
+
+  // Before any is started.
   Ticket ask(AgentClient& agent, const v1::BuildRequest& request);
 
-  void start(unsigned threads);
+  // They are made in the order in which they were first started. Thread-safe.
+  void start(const Ticket& ticket) { start(ticket.group); }
+  void start_all();
 
   // If the shared build fails in a way that another test's function may have caused, this one's is
   // built alone. Thread-safe. Throws TargetLost.
   Built await(const Ticket& ticket);
 
-  // Until all have ended, well or not.
-  void wait_for_all() const;
+  // Until all that were started have ended, well or not.
+  void wait_for_started();
 
  private:
   struct Group {
@@ -48,11 +51,19 @@ class Builds {
     std::map<std::string, unsigned> indices;
     std::packaged_task<v1::BuildResponse()> task;
     std::shared_future<v1::BuildResponse> response;
+    bool is_started = false;
   };
+
+  void start(std::size_t group);
+  void make_started();
 
   std::deque<Group> groups_;
   std::map<std::string, std::size_t> group_by_key_;
-  std::atomic<std::size_t> next_ = 0;
+
+  std::mutex mutex_;  // Guards what follows, and `is_started`.
+  std::vector<std::size_t> started_;
+  std::size_t next_ = 0;
+  unsigned free_threads_;
   std::vector<std::jthread> threads_;
 };
 

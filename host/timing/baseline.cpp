@@ -12,8 +12,7 @@ namespace sil::timing {
 namespace {
 
 std::string device_of(const TargetInfo& target) {
-  return target.kind == "cpu" ? "the CPU target"
-                              : fmt::format("{} ({})", target.name, target.architecture);
+  return target.kind == "cpu" ? "the CPU target" : target.device();
 }
 
 double error_of(const OutputResult& output) {

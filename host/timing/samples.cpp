@@ -39,6 +39,12 @@ std::string power_setting_of(const Conditions& conditions) {
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
+std::string likeness_of(const TargetInfo& target, bool is_timed) {
+  const std::string power =
+      is_timed && target.kind == "gpu" ? power_setting_of(target.conditions) : "";
+  return target.device() + (power.empty() ? "" : " at " + power);
+}
+
 Sampled summary_of(const v1::Samples& samples, const Conditions& at_start,
                    std::span<const Conditions> during) {
   Sampled sampled{estimate_of(span_of(samples.calls()))};

@@ -18,6 +18,10 @@ Estimate estimate_of(std::span<const float> seconds);
 // locked at 1300 MHz", "700 W limit". Empty if the machine does not tell.
 std::string power_setting_of(const Conditions& conditions);
 
+// What targets must have in common for their results to stand as one run: the device, and if it is
+// timed, its power setting.
+std::string likeness_of(const TargetInfo& target, bool is_timed);
+
 // `at_start` is of the run, and `during` of these samples.
 Sampled summary_of(const v1::Samples& samples, const Conditions& at_start,
                    std::span<const Conditions> during);

@@ -14,6 +14,7 @@
 #include "target-agent/build/prebuilt.h"
 #include "target-agent/build/source_tree.h"
 #include "target-agent/os/files.h"
+#include "target-agent/os/flag_files.h"
 #include "target-agent/os/process.h"
 
 namespace sil::build {
@@ -124,7 +125,7 @@ std::string run_tool(const std::vector<std::string>& arguments, const fs::path& 
 std::optional<std::set<std::string>> other_files_read(const Job& job, GlueForm form,
                                                       const SourceTree& tree,
                                                       const IncludeLinks& links) {
-  std::vector<std::string> names = files_named_by(job.flags);
+  std::vector<std::string> names = os::files_named_by(job.flags);
   if (form == GlueForm::host_functions || form == GlueForm::references) {
     const fs::path map = job.folder / kLinkMap;
     const auto linked = loaded_in(fs::exists(map) ? os::read_file(map) : "");

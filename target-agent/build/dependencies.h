@@ -16,10 +16,6 @@ std::vector<std::string> prerequisites_of(std::string_view rule);
 // The files that a GNU linker's map says were loaded.
 std::vector<std::string> loaded_in(const std::string& map);
 
-// What no tool lists: files that flags name, such as those of further options, and the archives in
-// folders that they name, which the device's linker may read.
-std::vector<std::string> files_named_by(const std::vector<std::string>& flags);
-
 // Changes whenever the file does. Empty if it does not exist.
 std::string stamp_of(const std::filesystem::path& file);
 

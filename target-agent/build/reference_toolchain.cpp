@@ -4,6 +4,7 @@
 
 #include "target-agent/build/toolchain.h"
 #include "target-agent/os/files.h"
+#include "target-agent/os/system.h"
 
 namespace sil::build {
 namespace {
@@ -85,8 +86,7 @@ class ReferenceToolchain : public Toolchain {
 }  // namespace
 
 fs::path host_compiler() {
-  const char* chosen = std::getenv("SIL_CXX");
-  const std::string name = chosen != nullptr ? chosen : "g++";
+  const std::string name = os::compiler_name();
   if (const auto found = os::find_program(name)) return *found;
   throw BuildFailure(
       fmt::format("cannot find the C++ compiler {}; install g++ or set SIL_CXX", name));

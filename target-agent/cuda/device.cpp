@@ -25,7 +25,10 @@ v1::Device describe_device() {
   check(driver().cuDeviceGetName(name.data(), name.size() - 1, device()), "name the GPU");
   check(driver().cuDeviceTotalMem(&memory, device()), "size the GPU's memory");
   check(driver().cuDriverGetVersion(&version), "read the driver's version");
+  int count = 0;
+  check(driver().cuDeviceGetCount(&count), "count the GPUs");
   v1::Device described;
+  described.set_visible_gpus(count);
   described.set_kind(v1::Device::GPU);
   described.set_name(name.data());
   described.set_architecture(

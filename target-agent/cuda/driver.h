@@ -77,6 +77,7 @@ struct Access {
   X(cuDriverGetVersion, "", int*)                                                             \
   X(cuGetErrorName, "", Status, const char**)                                                 \
   X(cuGetErrorString, "", Status, const char**)                                               \
+  X(cuDeviceGetCount, "", int*)                                                               \
   X(cuDeviceGet, "", int*, int)                                                               \
   X(cuDeviceGetName, "", char*, int, int)                                                     \
   X(cuDeviceGetPCIBusId, "", char*, int, int)                                                 \

@@ -81,6 +81,11 @@ std::vector<std::string> group_names() {
   return names;
 }
 
+std::string compiler_name() {
+  const char* chosen = std::getenv("SIL_CXX");
+  return chosen != nullptr ? chosen : "g++";
+}
+
 std::string python_name() {
   const char* chosen = std::getenv("SIL_PYTHON");
   return chosen != nullptr && *chosen != '\0' ? chosen : "python3";

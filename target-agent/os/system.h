@@ -27,6 +27,8 @@ std::string user_name();
 // Those of this process, which lack any that the user joined after logging in.
 std::vector<std::string> group_names();
 
+// SIL_CXX, else g++.
+std::string compiler_name();
 // SIL_PYTHON, else python3.
 std::string python_name();
 // SIL_OCTAVE, else octave-cli.

@@ -70,10 +70,15 @@ std::unique_ptr<os::Process> Lab::start_pil(Words arguments, const std::string& 
     arguments.insert(arguments.end(), {"--board", "lab"});
   }
   arguments.insert(arguments.begin(), {"run", "--json", name + ".json"});
+  return start("pil", arguments, name);
+}
+
+std::unique_ptr<os::Process> Lab::start(const std::string& program, const Words& arguments,
+                                        const std::string& name) const {
   const os::Descriptor log(
       ::open(path(name + ".log").c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
   return std::make_unique<os::Process>(
-      command("pil", arguments),
+      command(program, arguments),
       std::map<int, int>{{STDOUT_FILENO, log.get()}, {STDERR_FILENO, log.get()}});
 }
 

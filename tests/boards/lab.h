@@ -32,6 +32,10 @@ class Lab : public Project {
   [[nodiscard]] Ran pil(Words arguments = {}) const;
   [[nodiscard]] os::Finished call(const std::string& program, const Words& arguments) const;
 
+  // It is not waited for. Its output is in `name`.log.
+  [[nodiscard]] std::unique_ptr<os::Process> start(const std::string& program,
+                                                   const Words& arguments,
+                                                   const std::string& name = "results") const;
   // `pil run` that is not waited for. Its output is in `name`.log, and its results in `name`.json.
   [[nodiscard]] std::unique_ptr<os::Process> start_pil(Words arguments = {},
                                                        const std::string& name = "results") const;

@@ -71,6 +71,7 @@ function runBlock(run) {
     ["Conditions", run.conditions],
     ["Checks", target.checks?.join(", ")],
     ["Baseline", run.baseline],
+    ...(run.notes ?? []).map((note) => ["Note", note]),
   ]));
 }
 

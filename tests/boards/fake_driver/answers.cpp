@@ -1,4 +1,5 @@
 // FAKE_CUDA_INIT is what cuInit returns, and FAKE_CUDA_VERSION the driver's: 12060.
+// FAKE_CUDA_COUNT is how many GPUs there are. All are Orins but number 7.
 #include <cstdlib>
 #include <cstring>
 
@@ -22,8 +23,13 @@ int cuDriverGetVersion(int* version) {
   return 0;
 }
 
+int cuDeviceGetCount(int* count) {
+  *count = setting("FAKE_CUDA_COUNT", 1);
+  return 0;
+}
+
 int cuDeviceGetName(char* name, int room, int /*device*/) {
-  std::strncpy(name, "Orin", room);
+  std::strncpy(name, setting("CUDA_VISIBLE_DEVICES", 0) == 7 ? "Thor" : "Orin", room);
   return 0;
 }
 

@@ -8,6 +8,7 @@
 #include "target-agent/build/dependencies.h"
 #include "target-agent/cuda/cubin.h"
 #include "target-agent/os/files.h"
+#include "target-agent/os/flag_files.h"
 #include "target-agent/os/system.h"
 
 namespace sil::build {
@@ -389,8 +390,8 @@ TEST(Dependencies, FlagsNameFilesAndFoldersOfArchives) {
   const std::string archive = folder.path() / "lib/libdevice.a";
   const std::string options = folder.path() / "lib/options";
   for (const std::string& file : {archive, options}) os::write_file(file, "");
-  EXPECT_THAT(files_named_by({"-O3", "-L/no/such," + (folder.path() / "lib").string(), "-ldevice",
-                              "", "-Xcompiler=-Wall,@" + options}),
+  EXPECT_THAT(os::files_named_by({"-O3", "-L/no/such," + (folder.path() / "lib").string(),
+                                  "-ldevice", "", "-Xcompiler=-Wall,@" + options}),
               ElementsAre(archive, options));
 }
 

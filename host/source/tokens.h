@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-namespace sil::mutate {
+namespace sil::source {
 
 using Names = std::set<std::string, std::less<>>;
 
@@ -53,4 +53,4 @@ struct Tokens {
 // Takes any bytes.
 Tokens tokenize(std::string_view text);
 
-}  // namespace sil::mutate
+}  // namespace sil::source

@@ -1,8 +1,8 @@
-#include "host/mutate/tokens.h"
+#include "host/source/tokens.h"
 
 #include <cctype>
 
-namespace sil::mutate {
+namespace sil::source {
 namespace {
 
 using Kind = Token::Kind;
@@ -194,4 +194,4 @@ std::size_t Tokens::template_end(std::size_t open) const {
 
 Tokens tokenize(std::string_view text) { return Lexer().run(text); }
 
-}  // namespace sil::mutate
+}  // namespace sil::source

@@ -1,0 +1,55 @@
+# CTest reads this when it starts, with the arguments of one sil_discover_tests() in _sil_*.
+cmake_policy(VERSION 3.22)
+
+function(_sil_additions result)
+  set(options)
+  foreach(folder IN LISTS _sil_include)
+    # The compilers bring these, and the Toolkit's headers would hide those of the CPU target.
+    if(IS_DIRECTORY "${folder}" AND NOT folder STREQUAL "/usr/include"
+        AND NOT EXISTS "${folder}/cuda_runtime.h" AND NOT EXISTS "${folder}/../cuda_runtime.h")
+      list(APPEND options "--include=${folder}")
+    endif()
+  endforeach()
+  foreach(define IN LISTS _sil_defines)
+    if(NOT define STREQUAL "")
+      list(APPEND options "--define=${define}")
+    endif()
+  endforeach()
+  list(REMOVE_DUPLICATES options)
+  set(${result} "${options}" PARENT_SCOPE)
+endfunction()
+
+function(_sil_add_tests)
+  _sil_additions(additions)
+  set(list_tests "${_sil_lister}" list --no-cases --json ${additions} ${_sil_paths})
+  execute_process(COMMAND ${list_tests} OUTPUT_VARIABLE json RESULT_VARIABLE status ERROR_QUIET)
+  if(NOT status EQUAL 0)
+    # It fails, and shows why.
+    add_test("${_sil_arg_TEST_PREFIX}sil_cannot_list_its_tests" ${list_tests})
+    return()
+  endif()
+
+  string(JSON count LENGTH "${json}" tests)
+  math(EXPR last "${count} - 1")
+  foreach(i RANGE ${last})
+    string(JSON test GET "${json}" tests ${i})
+    string(JSON name_${i} GET "${test}" name)
+    string(JSON suite_${i} GET "${test}" suite)
+    string(APPEND "uses_of_${name_${i}}" "x")
+  endforeach()
+  foreach(i RANGE ${last})
+    set(name "${name_${i}}")
+    string(REGEX REPLACE "([][*?\\])" "\\\\\\1" glob "${name}")
+    if(NOT "${uses_of_${name}}" STREQUAL "x")
+      file(RELATIVE_PATH suite "${_sil_source}" "${suite_${i}}")
+      set(name "${suite}:${name}")
+    endif()
+    set(name "${_sil_arg_TEST_PREFIX}${name}")
+    add_test("${name}" ${_sil_runner} "${suite_${i}}" "--filter=${glob}" ${additions}
+      ${_sil_arg_EXTRA_ARGS})
+    set_tests_properties("${name}" PROPERTIES WORKING_DIRECTORY "${_sil_arg_WORKING_DIRECTORY}"
+      SKIP_REGULAR_EXPRESSION "\n1 skipped [(]" ${_sil_arg_PROPERTIES})
+  endforeach()
+endfunction()
+
+_sil_add_tests()

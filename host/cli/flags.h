@@ -1,0 +1,37 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <functional>
+
+#include "host/cli/command_line.h"
+#include "host/cli/run_options.h"
+
+// The options that commands share.
+namespace sil::cli {
+
+// The subcommand that was given sets `chosen`.
+using Action = std::function<int()>;
+CLI::App& add_command(CLI::App& parent, const char* name, const char* help, Action& chosen,
+                      Action action);
+
+// Ends its help. Each example follows the program's name.
+void add_examples(CLI::App& command, const std::vector<std::string>& examples,
+                  const std::string& exit_codes = "");
+
+void add_seed(CLI::App& command, std::uint64_t& seed);
+void add_json(CLI::App& command, std::string& file);
+void add_target(CLI::App& command, Program program, RunOptions& options);
+// --include and --define.
+void add_additions(CLI::App& command, RunOptions& options);
+void add_tests(CLI::App& command, RunOptions& options);
+// Which tests run, where, and against what.
+void add_selection(CLI::App& command, Program program, RunOptions& options);
+void add_shard(CLI::App& command, RunOptions& options);
+// All but the JSON, which they can be made from.
+void add_reports(CLI::App& command, RunOptions& options);
+void add_baseline(CLI::App& command, RunOptions& options);
+
+void add_run_command(CLI::App& app, Program program, RunOptions& options, Action& chosen);
+void add_bench_command(CLI::App& app, Program program, RunOptions& options, Action& chosen);
+
+}  // namespace sil::cli

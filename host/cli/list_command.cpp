@@ -1,0 +1,65 @@
+#include "host/cli/list_command.h"
+
+#include <fmt/format.h>
+
+#include <iostream>
+
+#include "host/cli/command.h"
+#include "host/cli/selected_tests.h"
+#include "host/report/json.h"
+#include "host/report/text.h"
+
+namespace sil::cli {
+namespace {
+
+using report::printable;
+
+TestResult outline_of(const runner::PlannedTest& planned, bool with_cases) {
+  const suite::Test& test = planned.test;
+  TestResult outline{.suite = test.suite, .line = test.line, .name = test.name};
+  for (std::size_t i = 0; with_cases && i < planned.cases.size(); ++i)
+    outline.cases.push_back(runner::identity_of(test, planned.cases[i]));
+  return outline;
+}
+
+std::string line_of(const CaseResult& each) {
+  std::vector<std::string> parts;
+  parts.reserve(each.params.size() + each.inputs.size());
+  for (const auto& [name, value] : each.params)
+    parts.push_back(name + "=" + report::text_of(value));
+  for (const auto& [name, source] : each.inputs)
+    parts.push_back(fmt::format("{}={}", name, source));
+  return printable(fmt::format("    {:<14} {}", each.id, fmt::join(parts, ", ")));
+}
+
+}  // namespace
+
+int list_command(const RunOptions& options, const Listing& listing) {
+  std::vector<runner::PlannedTest> tests = selected_tests(options);
+  if (std::optional<Shard> shard = options.shard) tests = tests_of_shard(options, tests, *shard);
+  std::vector<TestResult> outlines;
+  outlines.reserve(tests.size());
+  for (const runner::PlannedTest& planned : tests)
+    outlines.push_back(outline_of(planned, listing.with_cases));
+  if (listing.as_json) {
+    std::cout << report::listing_json(outlines);
+    return kExitPassed;
+  }
+  std::size_t cases = 0;
+  for (std::size_t i = 0; i < tests.size(); ++i) {
+    const suite::Test& test = tests[i].test;
+    if (i == 0 || test.suite != tests[i - 1].test.suite) std::cout << printable(test.suite) << '\n';
+    std::cout << printable(fmt::format("  {}: {} {}, {}", test.name,
+                                       test.kind == suite::Test::Kind::kernel ? "kernel" : "entry",
+                                       test.function,
+                                       report::counted(tests[i].cases.size(), "case")))
+              << '\n';
+    for (const CaseResult& each : outlines[i].cases) std::cout << line_of(each) << '\n';
+    cases += tests[i].cases.size();
+  }
+  std::cout << report::counted(tests.size(), "test") << ", " << report::counted(cases, "case")
+            << '\n';
+  return kExitPassed;
+}
+
+}  // namespace sil::cli

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <span>
+
+#include "host/init/draft.h"
+#include "host/init/outline.h"
+
+// Tests for the output of GPU Coder and MATLAB Coder.
+namespace sil::init {
+
+// The NAME of NAME_initialize and NAME_terminate, if the sources have both. Else empty.
+std::string generated_library_in(std::span<const Outline> sources);
+
+// A function of such a library that users are meant to call.
+bool is_entry_point(const Function& function, std::span<const Outline> sources);
+
+// `example` is that of examples/main.cu, whose helpers are named after the inputs' shapes, or
+// empty. Throws Undraftable.
+Draft draft_of_generated(const Function& function, const Outline& outline, const Outline& example);
+
+}  // namespace sil::init

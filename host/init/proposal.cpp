@@ -1,0 +1,173 @@
+#include "host/init/proposal.h"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "host/init/generated.h"
+#include "host/init/hand_written.h"
+#include "host/init/preprocess.h"
+#include "host/init/signature.h"
+#include "host/init/writing.h"
+#include "host/support/input_error.h"
+#include "host/target/source_files.h"
+#include "target-agent/os/system.h"
+
+namespace sil::init {
+namespace {
+namespace fs = std::filesystem;
+using Paths = std::vector<fs::path>;
+
+bool is_source(const fs::path& file) {
+  const fs::path ending = file.extension();
+  return (ending == ".cu" || ending == ".cpp" || ending == ".c") && fs::is_regular_file(file);
+}
+
+Paths sources_at(const Paths& paths) {
+  Paths sources;
+  for (const fs::path& path : paths) {
+    if (!fs::exists(path)) throw InputError(path.string() + ": there is no such file or folder");
+    const bool is_folder = fs::is_directory(path);
+    const std::size_t before = sources.size();
+    for (const fs::path& file : is_folder ? os::entries_of(path) : Paths{path}) {
+      if (is_source(file)) sources.push_back(fs::absolute(file).lexically_normal());
+    }
+    if (sources.size() == before)
+      throw InputError(path.string() + (is_folder ? ": this folder holds no" : ": this is no") +
+                       " .cu, .cpp or .c file");
+  }
+  return sources;
+}
+
+bool uses_matlab_types(const Paths& sources, const Paths& folders) {
+  target::SourceFiles files;
+  for (const auto& [file, digest] : files.closure(sources, folders)) {
+    for (const target::Include& include : target::includes_of(files.text_of(file))) {
+      if (include.name == "rtwtypes.h" || include.name == "tmwtypes.h") return true;
+    }
+  }
+  return false;
+}
+
+class Proposer {
+ public:
+  explicit Proposer(const Request& request)
+      : request_(request), sources_(sources_at(request.paths)) {
+    for (const fs::path& source : sources_)
+      outlines_.push_back(read(source, request.additions.include));
+    library_ = generated_library_in(outlines_);
+    is_generated_ = !library_.empty() && uses_matlab_types(sources_, request.additions.include);
+    if (!is_generated_) return;
+    const fs::path home = sources_[0].parent_path();
+    for (const fs::path& file : os::entries_of(home / "examples")) {
+      if (is_source(file) && file.stem() == "main") example_ = read(file, {home});
+    }
+  }
+
+  Proposal run() && {
+    proposal_.stem =
+        !is_generated_ ? sources_[0].stem().string() : library_.substr(library_.rfind(':') + 1);
+    // A colon would end the file's name in `reference`.
+    std::replace(proposal_.stem.begin(), proposal_.stem.end(), ':', '_');
+    for (std::size_t i = 0; i < sources_.size(); ++i) {
+      for (const Function& function : outlines_[i].functions) consider(function, i);
+    }
+    proposal_.suite = suite_text(drafts_, shared_keys(), proposal_.skeleton_name());
+    proposal_.skeleton = skeleton_text(drafts_, proposal_.skeleton_name());
+    return std::move(proposal_);
+  }
+
+ private:
+  [[nodiscard]] Outline read(const fs::path& source, const Paths& folders) const {
+    std::vector<std::string> defines;
+    for (const auto& [name, value] : request_.additions.defines)
+      defines.push_back(fmt::format("{}={}", name, value));
+    return outline_of(preprocessed(source, folders, defines));
+  }
+
+  [[nodiscard]] std::string relative(const fs::path& path) const {
+    return fs::relative(path, fs::absolute(request_.folder)).string();
+  }
+
+  [[nodiscard]] std::string list_of(const Paths& paths) const {
+    std::vector<std::string> items;
+    for (const fs::path& path : paths) items.push_back(toml_string(relative(path)));
+    return items.size() == 1 ? items[0] : fmt::format("[{}]", fmt::join(items, ", "));
+  }
+
+  void consider(const Function& function, std::size_t source) {
+    const Outline& outline = outlines_[source];
+    if (!(!is_generated_ ? is_testable(function, outline) : is_entry_point(function, outlines_)))
+      return;
+    // A header may bring it into several sources.
+    if (!seen_.insert(function.name).second) return;
+    try {
+      const auto has_its_name = [&](const Function& other) { return other.name == function.name; };
+      if (std::count_if(outline.functions.begin(), outline.functions.end(), has_its_name) > 1)
+        throw Undraftable("it is overloaded");
+      Draft draft = !is_generated_ ? draft_of(function, outline)
+                                   : draft_of_generated(function, outline, example_);
+      while (std::count(proposal_.tests.begin(), proposal_.tests.end(), draft.name) > 0)
+        draft.name += '_';
+      draft.keys.insert(draft.keys.begin(), {"source", list_of(sources_for(function, source))});
+      if (!library_.empty() && !function.is_kernel) {
+        draft.keys.insert(draft.keys.begin() + 2,
+                          {{"init", toml_string(library_ + "_initialize")},
+                           {"terminate", toml_string(library_ + "_terminate")}});
+      }
+      if (is_generated_) draft.reference = original_of(function.bare_name());
+      proposal_.tests.push_back(draft.name);
+      drafts_.push_back(std::move(draft));
+    } catch (const Undraftable& reason) {
+      proposal_.left_out.push_back(function.name + ": " + reason.what());
+    }
+  }
+
+  // A folder stands for its sources, unless the skeleton would be among them.
+  [[nodiscard]] Paths sources_for(const Function& function, std::size_t source) const {
+    if (function.is_kernel) return {sources_[source]};
+    const auto is_ours = [&](const fs::path& path) { return relative(path) == "."; };
+    return std::any_of(request_.paths.begin(), request_.paths.end(), is_ours) ? sources_
+                                                                              : request_.paths;
+  }
+
+  // The generator writes to codegen/lib/NAME, beside the MATLAB function.
+  [[nodiscard]] std::string original_of(const std::string& function) const {
+    const fs::path home = sources_[0].parent_path();
+    for (const fs::path& folder : {request_.folder, home / "../../..", home / "..", home}) {
+      const fs::path file = folder / (function + ".m");
+      if (fs::is_regular_file(file) && relative(file).find(':') == std::string::npos)
+        return relative(file) + ":" + function;
+    }
+    return "";
+  }
+
+  [[nodiscard]] std::vector<DraftKey> shared_keys() const {
+    std::vector<DraftKey> keys;
+    if (!request_.additions.include.empty())
+      keys.push_back({"include", list_of(request_.additions.include)});
+    std::vector<std::string> defines;
+    for (const auto& [name, value] : request_.additions.defines)
+      defines.push_back(name + " = " + toml_string(value));
+    if (!defines.empty())
+      keys.push_back({"defines", fmt::format("{{ {} }}", fmt::join(defines, ", "))});
+    return keys;
+  }
+
+  const Request& request_;
+  Paths sources_;
+  std::vector<Outline> outlines_;
+  // The NAME of NAME_initialize and NAME_terminate, or empty.
+  std::string library_;
+  bool is_generated_ = false;
+  Outline example_;
+  std::set<std::string> seen_;
+  std::vector<Draft> drafts_;
+  Proposal proposal_;
+};
+
+}  // namespace
+
+Proposal propose(const Request& request) { return Proposer(request).run(); }
+
+}  // namespace sil::init

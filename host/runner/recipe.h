@@ -1,0 +1,26 @@
+#pragma once
+
+#include "host/runner/helper_builds.h"
+#include "host/target/convention.h"
+
+namespace sil::runner {
+
+// What must be built for a test, on whichever target. The test must outlive it.
+struct Recipe {
+  // Cases with the same defines, which share their builds.
+  struct Group {
+    std::span<const plan::Case> cases;
+    target::Convention convention;
+    HelperBuilds helpers;
+    v1::BuildRequest code;
+  };
+
+  // Reads its sources. Throws InputError.
+  Recipe(const PlannedTest& planned, target::SourceFiles& files);
+
+  std::vector<Group> groups;
+  // Stands for its sources and headers, and those of its helpers.
+  std::string code;
+};
+
+}  // namespace sil::runner

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+
+#include "host/runner/memory_budget.h"
+#include "host/runner/recipe.h"
+#include "host/runner/rig.h"
+#include "host/runner/tally.h"
+#include "host/runner/timing_pass.h"
+
+namespace sil::runner {
+
+// How tests are run, beyond what their suites say.
+struct Settings {
+  // A skipped test is an error.
+  bool strict = false;
+  Tools tools;
+  Measuring measuring;
+};
+
+// One target, on which tests are built, examined, and taken through tools and meters.
+class Station {
+ public:
+  // Any thread may call these.
+  struct Hooks {
+    // `total` is 0 while the test is being built.
+    std::function<void(const std::string& test, std::size_t done, std::size_t total)> progress;
+    std::function<void(TestResult&, const Snapshot&)> arrays_captured;
+    std::function<void(const Coverage&)> covered;
+    // The finding for a test that an error has cut short. Nothing if the run had been stopped on
+    // purpose.
+    std::function<std::optional<Finding>(const std::string& error)> lost;
+  };
+
+  // A test without a recipe is never run. All that is given by reference must outlive it.
+  Station(const std::vector<PlannedTest>& tests, const std::vector<std::optional<Recipe>>& recipes,
+          Agents agents, const Settings& settings, Hooks hooks);
+
+  // Otherwise a test's builds start with it.
+  void start_all_builds() { builds_.start_all(); }
+
+  // Before any test. Throws target::TargetLost, and InputError if it can't measure what is asked.
+  TargetInfo reach(std::size_t expected_tests);
+  [[nodiscard]] std::size_t tests_at_once() const;
+  [[nodiscard]] bool is_remote() const { return !agents_.target.is_private(); }
+
+  // Thread-safe. Nothing if it was stopped before it had a verdict.
+  std::optional<TestResult> run(std::size_t index);
+
+  // From any thread. Ends all calls to its agents.
+  void stop();
+
+ private:
+  struct Group : Recipe::Group {
+    target::Builds::Ticket ticket;
+    // If the tool needs a build of its own.
+    std::optional<target::Builds::Ticket> for_tool;
+  };
+
+  struct BuiltBy {
+    std::string compiler;
+    bool is_draft = false;
+  };
+
+  std::optional<TestResult> examine(std::size_t index);
+  void run_groups(std::size_t index, Tally& tally, BuiltBy& built_by);
+  Opens await_builds(const suite::Test& test, const Group& group, BuiltBy& built_by);
+  // What the code is given in these cases, which are of the group.
+  std::vector<Tensors> inputs_of(const PlannedTest& planned, const Group& group,
+                                 const ToolPass::Cases& cases);
+  void measure(std::size_t index, TestResult& result);
+  void use_tools(std::size_t index, TestResult& result);
+  void use_tool_on(const PlannedTest& planned, const Group& group, TestResult& result);
+
+  const std::vector<PlannedTest>& tests_;
+  Agents agents_;
+  const Tools& tools_;
+  const Measuring& measuring_;
+  bool strict_;
+  Hooks hooks_;
+  os::SharedArena arena_;
+  MemoryBudget& budget_ = MemoryBudget::of_this_process();
+  target::Builds builds_;
+  std::vector<std::vector<Group>> groups_;
+  v1::Description target_;
+  std::atomic<bool> stopping_ = false;
+};
+
+}  // namespace sil::runner

@@ -1,0 +1,4 @@
+#pragma once
+
+template <class T>
+constexpr T kGain = GAIN;

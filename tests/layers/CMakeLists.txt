@@ -1,0 +1,1 @@
+silpil_test(layers_test)

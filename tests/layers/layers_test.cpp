@@ -1,0 +1,109 @@
+// Includes point one way, as docs/architecture.md draws it.
+#include <gmock/gmock.h>
+
+#include <fstream>
+#include <map>
+#include <regex>
+
+#include "tests/support/locations.h"
+
+namespace sil::testing {
+namespace {
+namespace fs = std::filesystem;
+using Names = std::vector<std::string>;
+
+// A folder may include those on the lines above it, of the shared layers and of its own side.
+const std::vector<Names> kShared = {{"proto/data", "proto/sil"}, {"proto/wire", "target-agent/os"}};
+const std::vector<Names> kHost = {
+    {"host/result", "host/source", "host/support"},
+    {"host/library", "host/report", "host/tensor", "host/timing", "host/vectors"},
+    {"host/data"},
+    {"host/suite"},
+    {"host/plan"},
+    {"host/target", "host/verdict"},
+    {"host/board", "host/init", "host/reference"},
+    {"host/runner"},
+    {"host/mutate", "host/shards"},
+    {"host/cli"},
+};
+const std::vector<Names> kAgent = {
+    {"target-agent/include", "target-agent/store"},
+    {"target-agent/build", "target-agent/worker"},
+    {"target-agent/cuda", "target-agent/emulator", "target-agent/reference",
+     "target-agent/supervise"},
+    {"target-agent/tools"},
+    {"target-agent/machine"},
+    {"target-agent/service"},
+};
+
+// Nothing for a folder that is in no layer.
+std::optional<Names> allowed_in(const std::string& folder) {
+  for (const auto& side : {kHost, kAgent}) {
+    std::vector<Names> layers = kShared;
+    layers.insert(layers.end(), side.begin(), side.end());
+    Names allowed = {folder};
+    for (const Names& layer : layers) {
+      if (std::count(layer.begin(), layer.end(), folder) > 0) return allowed;
+      allowed.insert(allowed.end(), layer.begin(), layer.end());
+    }
+  }
+  return std::nullopt;
+}
+
+// The folders of ours that a file includes from.
+Names included_by(const fs::path& file) {
+  static const std::regex kInclude(R"(\s*#\s*include\s*["<]([^">]+).*)");
+  static const std::regex kOurs("^(host|target-agent|proto|tests|bench)/[^/]+");
+  Names folders;
+  std::ifstream text(file);
+  for (std::string line; std::getline(text, line);) {
+    std::smatch found;
+    if (line.find("include") == std::string::npos || !std::regex_match(line, found, kInclude))
+      continue;
+    std::string name = found[1];
+    if (name.starts_with("..")) name = fs::relative(file.parent_path() / name, source_root());
+    if (std::regex_search(name, found, kOurs)) folders.push_back(found[0]);
+  }
+  return folders;
+}
+
+Names included_below(const fs::path& folder, const Names& allowed) {
+  Names wrong;
+  for (const auto& entry : fs::recursive_directory_iterator(folder)) {
+    for (const std::string& included : entry.is_regular_file() ? included_by(entry) : Names()) {
+      if (std::count(allowed.begin(), allowed.end(), included) == 0)
+        wrong.push_back(entry.path().string() + " includes " + included);
+    }
+  }
+  return wrong;
+}
+
+TEST(Layers, IncludesPointDown) {
+  for (const std::string top : {"proto", "target-agent", "host"}) {
+    for (const auto& entry : fs::directory_iterator(source_root() / top)) {
+      if (!entry.is_directory()) continue;
+      const std::optional<Names> allowed = allowed_in(top + "/" + entry.path().filename().string());
+      ASSERT_TRUE(allowed) << entry.path() << " needs a layer";
+      EXPECT_THAT(included_below(entry, *allowed), ::testing::IsEmpty());
+    }
+  }
+}
+
+TEST(Layers, WhatIsCompiledWithUsersCodeIncludesNothingElse) {
+  const std::map<std::string, Names> allowed = {
+      {"kernels", {}},
+      {"host/library/include", {}},
+      {"target-agent/include", {"target-agent/include"}},
+      {"target-agent/emulator/include", {"target-agent/emulator"}}};
+  for (const auto& [folder, own] : allowed)
+    EXPECT_THAT(included_below(source_root() / folder, own), ::testing::IsEmpty());
+}
+
+TEST(Layers, AnIncludeThatPointsUpIsSeen) {
+  EXPECT_THAT(included_below(source_root() / "host/runner", *allowed_in("host/suite")),
+              ::testing::Contains(::testing::EndsWith("includes host/target")));
+  EXPECT_THAT(*allowed_in("host/cli"), ::testing::Not(::testing::Contains("target-agent/build")));
+}
+
+}  // namespace
+}  // namespace sil::testing

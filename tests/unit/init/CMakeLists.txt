@@ -1,0 +1,1 @@
+silpil_test(init_test sil_init)

@@ -1,0 +1,1 @@
+silpil_test(shards_test sil_shards)
