@@ -80,6 +80,7 @@ class Proposer {
  private:
   [[nodiscard]] Outline read(const fs::path& source, const Paths& folders) const {
     std::vector<std::string> defines;
+    defines.reserve(request_.additions.defines.size());
     for (const auto& [name, value] : request_.additions.defines)
       defines.push_back(fmt::format("{}={}", name, value));
     return outline_of(preprocessed(source, folders, defines));
@@ -147,6 +148,7 @@ class Proposer {
     if (!request_.additions.include.empty())
       keys.push_back({"include", list_of(request_.additions.include)});
     std::vector<std::string> defines;
+    defines.reserve(request_.additions.defines.size());
     for (const auto& [name, value] : request_.additions.defines)
       defines.push_back(name + " = " + toml_string(value));
     if (!defines.empty())
