@@ -98,10 +98,12 @@ void Runner::prepare() {
 
 void Runner::serve(Seat& seat) {
   try {
-    const Agents agents = seat.member.connect([this] {
+    // After a whole run, an agent that was reached is given the time to end.
+    const Agents agents = seat.member.connect([this, &seat] {
       const std::scoped_lock lock(mutex_);
-      return is_over_;
+      return is_over_ && !(seat.was_reached && outcome_.result.complete);
     });
+    seat.was_reached = true;
     Station station(tests_, recipes_, agents, settings_,
                     {observer_.progress, observer_.arrays_captured,
                      [this](const Coverage& coverage) {

@@ -63,6 +63,7 @@ class Runner {
   // A member's part in the run.
   struct Seat {
     Member member;
+    bool was_reached = false;
     // While it works.
     Station* station = nullptr;
     // Why it was lost.
