@@ -37,6 +37,7 @@ if(NOT SILPIL_HOST)
   return()
 endif()
 
+find_package(pegtl 3.2 REQUIRED)
 silpil_third_party(sil_pugixml pugixml)
 silpil_third_party(sil_file_formats csv minizip png z)
 silpil_third_party(sil_matio matio hdf5_serial sz aec z)

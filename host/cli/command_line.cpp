@@ -8,6 +8,7 @@
 #include "host/cli/completion.h"
 #include "host/cli/doctor_command.h"
 #include "host/cli/flags.h"
+#include "host/cli/gen_command.h"
 #include "host/cli/init_command.h"
 #include "host/cli/list_command.h"
 #include "host/cli/merge_command.h"
@@ -101,6 +102,43 @@ void add_init_command(CLI::App& app, RunOptions& options, std::string& folder, A
       ->type_name("PATH");
   command.add_option("--out,-o", folder, "The folder to write to (default .)")->type_name("DIR");
   add_additions(command, options);
+}
+
+void add_gen_command(CLI::App& app, GenOptions& options, Action& chosen) {
+  CLI::App& command =
+      add_command(app, "gen", "Writes CUDA for a MATLAB function, for use elsewhere", chosen,
+                  [&] { return gen_command(options); });
+  add_examples(command,
+               {R"(gen blur.m --args "in float x[h][w]" "out float y[h][w]" --explain)",
+                R"(gen gain.m --args "in double x[n], double cfg.gain, out double y[n]" --shared)"},
+               "0 it was written, 2 a mistake, a refusal or a library that does not build.");
+  command
+      .add_option("sources", options.sources,
+                  "The .m file, then any .m, .cu and headers that it calls")
+      ->required()
+      ->type_name("FILE");
+  command
+      .add_option("--args", options.arguments,
+                  "Its inputs and outputs, as a suite declares them; `cfg.gain` is a field")
+      ->required()
+      ->delimiter(',')
+      ->type_name("DECLARATION");
+  command.add_option("--out,-o", options.folder, "The folder to write to (default codegen/NAME)")
+      ->type_name("DIR");
+  command.add_option("--name", options.name,
+                     "Of the files and C functions (default the function's)");
+  command.add_flag("--explain", options.explains,
+                   "Says which loops became kernels, and why others did not");
+  command.add_flag("--static", options.wants_static, "Also builds a static library");
+  command.add_flag("--shared", options.wants_shared, "Also builds a shared library");
+  command.add_flag("--mex", options.wants_mex,
+                   "Also writes a MEX gateway, and builds the static library");
+  command.add_option("--arch", options.architecture,
+                     "The GPU that libraries are for, such as sm_87 (default nvcc's)");
+  command
+      .add_option("--target", options.target,
+                  "With cpu, libraries need no CUDA and run on one thread")
+      ->check(CLI::IsMember({"gpu", "cpu"}));
 }
 
 void add_list_command(CLI::App& app, RunOptions& options, Listing& listing, Action& chosen) {
@@ -211,6 +249,7 @@ int run_program(Program program, int count, char** arguments) {
     Listing listing;
     std::string shell;
     Action chosen;
+    GenOptions generation;
     if (program == Program::sil) add_init_command(app, options, suite_folder, chosen);
     add_run_command(app, program, options, chosen);
     add_bench_command(app, program, options, chosen);
@@ -220,6 +259,7 @@ int run_program(Program program, int count, char** arguments) {
     add_doctor_command(app, program, options, chosen);
     add_compare_command(app, options, chosen);
     if (program == Program::sil) {
+      add_gen_command(app, generation, chosen);
       add_record_command(app, options, chosen);
       add_mutate_command(app, options, chosen);
       add_schema_command(app, chosen);

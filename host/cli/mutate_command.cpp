@@ -36,7 +36,14 @@ void try_all(mutate::Campaign& campaign, const mutate::Trials& trials) {
 }
 
 int run_campaign(const RunOptions& options, mutate::Trials& trials) {
-  const auto tests = selected_tests(options);
+  auto tests = selected_tests(options);
+  std::erase_if(tests, [](const runner::PlannedTest& planned) {
+    const suite::Test& test = planned.test;
+    if (test.is_generated())
+      complain(fmt::format("{}:{}: {} is left out: its CUDA is generated", test.suite, test.line,
+                           test.name));
+    return test.is_generated();
+  });
 
   hold_interrupts();
   // No mutant's build is of use again, so the agents get a cache that ends with the copies.

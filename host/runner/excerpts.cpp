@@ -53,6 +53,8 @@ std::vector<Excerpt> definition_of(const suite::Test& test) {
   const std::string name = bare_name_of(test.function);
   for (const fs::path& file : test.sources) {
     const std::string text = text_of(file);
+    if (is_matlab(file))
+      return {excerpt_of(fs::proximate(file).string(), lines_of(text), 0, kLongestDefinition)};
     const source::Tokens tokens = source::tokenize(text);
     for (std::size_t at = 0; at < tokens.code.size(); ++at) {
       if (tokens[at].text != name || tokens[at + 1].text != "(") continue;

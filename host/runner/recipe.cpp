@@ -4,12 +4,14 @@
 
 #include "host/support/input_error.h"
 #include "host/target/build_requests.h"
+#include "host/target/generated_code.h"
 
 namespace sil::runner {
 
 Recipe::Recipe(const PlannedTest& planned, target::SourceFiles& files) {
   const suite::Test& test = planned.test;
   try {
+    if (test.is_generated()) refusal = target::generated_code_of(test).refusal;
     for (const auto cases : by_defines(planned.cases)) {
       Group& group = groups.emplace_back(Group{cases,
                                                convention_of_code(test, files),

@@ -19,6 +19,8 @@ struct Recipe {
   Recipe(const PlannedTest& planned, target::SourceFiles& files);
 
   std::vector<Group> groups;
+  // Why no code can be generated from its MATLAB function. Nothing is built then.
+  std::optional<Finding> refusal;
   // Stands for its sources and headers, and those of its helpers.
   std::string code;
 };

@@ -9,6 +9,7 @@
 #include "host/runner/shrink.h"
 #include "host/runner/target_info.h"
 #include "host/target/errors.h"
+#include "host/target/generated_code.h"
 #include "proto/data/parallel.h"
 
 namespace sil::runner {
@@ -33,6 +34,7 @@ Station::Station(const std::vector<PlannedTest>& tests,
                  const std::vector<std::optional<Recipe>>& recipes, Agents agents,
                  const Settings& settings, Hooks hooks)
     : tests_(tests),
+      recipes_(recipes),
       agents_(agents),
       tools_(settings.tools),
       measuring_(settings.measuring),
@@ -42,7 +44,7 @@ Station::Station(const std::vector<PlannedTest>& tests,
       builds_(core_count() + 1),
       groups_(tests.size()) {
   for (std::size_t index = 0; index < tests.size(); ++index) {
-    if (!recipes[index]) continue;
+    if (!recipes[index] || recipes[index]->refusal) continue;
     for (const Recipe::Group& wanted : recipes[index]->groups) {
       Group& group =
           groups_[index].emplace_back(Group{wanted, builds_.ask(agents_.target, wanted.code)});
@@ -94,6 +96,7 @@ std::optional<TestResult> Station::run(std::size_t index) {
     if (!loss) return std::nullopt;
     result->add(*loss);
   }
+  for (Finding& finding : result->findings) target::add_matlab_line(tests_[index].test, finding);
   if (result->verdict == Verdict::fail)
     result->sources = excerpts_for(tests_[index].test, result->findings);
   return result;
@@ -129,6 +132,7 @@ std::optional<TestResult> Station::examine(std::size_t index) {
 
 void Station::run_groups(std::size_t index, Tally& tally, BuiltBy& built_by) {
   const suite::Test& test = tests_[index].test;
+  if (const auto& refusal = recipes_[index]->refusal) throw target::TestStopped(*refusal);
   const std::size_t total = tests_[index].cases.size();
   const MemoryBudget::Lease lease(budget_, memory_share(test, tests_[index].cases, target_));
   bool go_on = true;

@@ -74,6 +74,7 @@ class Station {
   void use_tool_on(const PlannedTest& planned, const Group& group, TestResult& result);
 
   const std::vector<PlannedTest>& tests_;
+  const std::vector<std::optional<Recipe>>& recipes_;
   Agents agents_;
   const Tools& tools_;
   const Measuring& measuring_;

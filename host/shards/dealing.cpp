@@ -31,7 +31,12 @@ std::set<std::string> file_digests_of(const runner::PlannedTest& planned,
                                       target::SourceFiles& files) {
   std::set<std::string> digests;
   for (const runner::Recipe::Group& group : runner::Recipe(planned, files).groups) {
-    for (const v1::SourceFile& file : group.code.files()) digests.insert(file.digest());
+    for (const v1::SourceFile& file : group.code.files()) {
+      // Generated code has the paths of its sources in it.
+      const bool is_generated = planned.test.is_generated() && group.code.sources_size() > 0 &&
+                                file.path() == group.code.sources(0);
+      if (!is_generated) digests.insert(file.digest());
+    }
     for (const auto& file : group.helpers.files()) digests.insert(digest_of(files.text_of(file)));
   }
   for (const auto& [purpose, helper] : planned.test.helpers)

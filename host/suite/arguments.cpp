@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "host/suite/declaration.h"
 #include "host/suite/records.h"
 #include "host/suite/sections.h"
 #include "host/suite/words.h"
@@ -42,6 +43,23 @@ void check_for_mex(const Test& test) {
               "mexFunction can't have {}; it takes real and complex arrays, and single structs",
               in_quotes(declared.declaration)));
     }
+  }
+}
+
+void check_for_generation(const Test& test) {
+  for (const Declared& declared : test.declared) {
+    const auto fields = std::span(test.arguments).subspan(declared.first, declared.count);
+    const auto is_in_subset = [](const Argument& field) {
+      return suits_generated_code(field.type, field.cpp_type);
+    };
+    const bool has_role =
+        declared.role <= Role::inout && (!declared.record || declared.role == Role::value);
+    if (declared.memory == Memory::symbol ||
+        (has_role && std::all_of(fields.begin(), fields.end(), is_in_subset)))
+      continue;
+    throw MistakeAt(declared.line,
+                    fmt::format("a .m function can't have {}; {}", in_quotes(declared.declaration),
+                                kGeneratedCodeTakes));
   }
 }
 
@@ -104,6 +122,7 @@ Dimensions read_declarations(const Keys& keys, const Records& records, Test& tes
                     in_quotes(test.name)));
   }
   if (test.is_mex()) check_for_mex(test);
+  if (test.is_generated()) check_for_generation(test);
   return dimensions;
 }
 

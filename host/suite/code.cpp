@@ -42,10 +42,9 @@ bool is_compiled(const fs::path& file) {
 }
 
 void check_source_kind(const Node& node, const fs::path& file) {
-  if (file.extension() == ".m") node.fail("a .m file as a source is not supported yet");
-  if (!is_compiled(file) && !is_prebuilt(file)) {
+  if (!is_compiled(file) && !is_prebuilt(file) && !is_matlab(file)) {
     node.fail(in_quotes(file.filename().string()) +
-              " is not a .cu, .cpp, .c, .ptx, .cubin, .fatbin, .so or .a file");
+              " is not a .cu, .cpp, .c, .m, .ptx, .cubin, .fatbin, .so or .a file");
   }
 }
 
@@ -184,7 +183,12 @@ void read_code(const Keys& keys, Test& test) {
   test.function = function_in(function, function.string());
   check_prebuilt(keys.require("source"), test);
   const Node* layout = keys.find("layout");
-  test.is_column_major = layout != nullptr ? is_column_major_in(*layout) : test.is_mex();
+  test.is_column_major =
+      layout != nullptr ? is_column_major_in(*layout) : test.is_mex() || test.is_generated();
+  if (test.is_generated() && test.kind == Test::Kind::kernel)
+    function.fail(R"(a .m file holds a function, so the test needs an "entry")");
+  if (test.is_generated() && !test.is_column_major)
+    layout->fail("code from a .m file is always column-major");
   if (const Node* node = keys.find("init")) test.init = function_in(*node, node->string());
   if (const Node* node = keys.find("terminate"))
     test.terminate = function_in(*node, node->string());

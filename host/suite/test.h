@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <cstdint>
@@ -15,6 +16,7 @@
 #include "host/result/result.h"
 #include "host/suite/expression.h"
 #include "proto/data/element_type.h"
+#include "proto/data/file_kinds.h"
 
 // A test as its suite describes it, with the defaults applied and every name checked.
 namespace sil::suite {
@@ -268,6 +270,10 @@ struct Test {
 
   [[nodiscard]] bool has(Purpose purpose) const { return helpers.contains(purpose); }
   [[nodiscard]] bool is_mex() const { return kind == Kind::entry && function == "mexFunction"; }
+  // Its CUDA is generated from a MATLAB function.
+  [[nodiscard]] bool is_generated() const {
+    return std::any_of(sources.begin(), sources.end(), is_matlab);
+  }
 
   // The line of `key`, or of the test if it has no such key.
   [[nodiscard]] unsigned line_of(std::string_view key) const {

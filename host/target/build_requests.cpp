@@ -1,5 +1,6 @@
 #include "host/target/build_requests.h"
 
+#include "host/target/generated_code.h"
 #include "host/target/prototype.h"
 #include "host/target/signature.h"
 #include "proto/data/file_kinds.h"
@@ -93,6 +94,7 @@ void declare_own_types(v1::Function& function, const fs::path& source,
 // What the flags say about files, which an agent on another machine must be told apart.
 struct Flags {
   SourceFiles::Paths folders;
+  // Files that the build depends on, though no source includes them.
   SourceFiles::Paths included;
   std::vector<std::string> others;
 };
@@ -166,6 +168,7 @@ bool wants_split_complex(const v1::BuildRequest& request, SourceFiles& files) {
 }  // namespace
 
 Convention convention_of_code(const suite::Test& test, SourceFiles& files) {
+  if (test.is_generated()) return convention_of_code(test);
   const fs::path& home =
       test.sources[files.home_of(test.function, false, test.sources, sort_flags(test).folders)];
   const bool may_have_sizes = !is_prebuilt(home) && has(files.text_of(home), "_size");
@@ -176,8 +179,12 @@ Convention convention_of_code(const suite::Test& test, SourceFiles& files) {
 
 v1::BuildRequest request_for_code(const suite::Test& test, const std::vector<std::string>& defines,
                                   SourceFiles& files) {
-  const Flags flags = sort_flags(test);
-  const SourceFiles::Paths sources = sources_of(test, flags, files);
+  Flags flags = sort_flags(test);
+  const GeneratedCode generated = test.is_generated() ? generated_code_of(test) : GeneratedCode();
+  const SourceFiles::Paths sources =
+      test.is_generated() ? generated.sources : sources_of(test, flags, files);
+  flags.folders.insert(flags.folders.end(), generated.folders.begin(), generated.folders.end());
+  flags.included.insert(flags.included.end(), generated.origins.begin(), generated.origins.end());
   const bool is_kernel = test.kind == suite::Test::Kind::kernel;
   v1::BuildRequest request =
       request_for(is_kernel ? v1::BuildRequest::KERNELS : v1::BuildRequest::ENTRIES, sources, flags,
@@ -185,7 +192,14 @@ v1::BuildRequest request_for_code(const suite::Test& test, const std::vector<std
   if (test.is_mex() && wants_split_complex(request, files))
     request.add_defines("MX_HAS_INTERLEAVED_COMPLEX=0");
   for (const std::string& library : test.libraries) request.add_libraries(library);
-  *request.add_functions() = function_of(convention_of_code(test, files), test.function, false);
+  if (generated.refusal) return request;
+  for (const std::string& library : generated.libraries)
+    library == "cublas" ? request.add_gpu_libraries(library) : request.add_libraries(library);
+  if (test.is_generated()) {
+    request.add_functions()->set_name(generated.function);
+  } else {
+    *request.add_functions() = function_of(convention_of_code(test, files), test.function, false);
+  }
   for (const std::string& name : {test.init, test.terminate}) {
     if (!name.empty()) request.add_functions()->set_name(name);
   }

@@ -11,7 +11,7 @@ namespace sil::target {
 Convention convention_of_code(const suite::Test& test, SourceFiles& files);
 
 // Its functions are the kernel or entry, then `init` and `terminate` if the test has them, then its
-// symbols.
+// symbols. For a MATLAB function that is refused, it has only files.
 v1::BuildRequest request_for_code(const suite::Test& test, const std::vector<std::string>& defines,
                                   SourceFiles& files);
 

@@ -99,6 +99,8 @@ Convention convention_of_code(const suite::Test& test, const std::vector<std::st
       if (parameter.role == Role::out && parameter.memory != Memory::symbol)
         parameter.memory = Memory::host;
     }
+  } else if (test.is_generated()) {
+    spread_fields(test, convention);
   } else if (test.kind == suite::Test::Kind::entry && written.size() > convention.count()) {
     add_sizes(written, convention);
   }

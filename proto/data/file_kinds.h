@@ -2,8 +2,10 @@
 
 #include <filesystem>
 
-// The kinds of source that come prebuilt.
+// The kinds of source that no C++ compiler takes.
 namespace sil {
+
+inline bool is_matlab(const std::filesystem::path& source) { return source.extension() == ".m"; }
 
 inline bool is_device_image(const std::filesystem::path& source) {
   const std::filesystem::path extension = source.extension();

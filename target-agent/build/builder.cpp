@@ -137,7 +137,9 @@ std::optional<std::set<std::string>> other_files_read(const Job& job, GlueForm f
     const auto included = prerequisites_of(os::read_file(entry.path()));
     names.insert(names.end(), included.begin(), included.end());
   }
-  std::erase(names, kGlueName);  // nvcc lists the names in #line as files.
+  // nvcc lists the names in #line as files.
+  std::erase_if(names,
+                [](const std::string& name) { return name == kGlueName || is_matlab(name); });
 
   std::set<std::string> files;
   for (const std::string& name : names) {
@@ -239,12 +241,15 @@ Product Builder::compile(const v1::BuildRequest& request, const Toolchain& toolc
   job.stand_ins = ours + "/matlab";
   for (const std::string& flag : request.flags()) job.flags.push_back(tree.locate_in_flag(flag));
   job.libraries.assign(request.libraries().begin(), request.libraries().end());
+  job.gpu_libraries.assign(request.gpu_libraries().begin(), request.gpu_libraries().end());
   const fs::path exports = job.folder / "exports.map";
   os::write_file(exports, "{ global: sil_*; local: *; };\n");
   job.export_arguments = {"-Xlinker", "--version-script=" + exports.string(),
                           "-Xlinker", "--gc-sections",
                           "-Xlinker", "-Map=" + (job.folder / kLinkMap).string()};
   job.client_path_of = [&](const std::string& file) {
+    // Generated code names it as the client does.
+    if (is_matlab(file)) return file;
     const fs::path real = fs::path(links.with_real_names(file)).lexically_normal();
     return tree.holds(real) ? tree.for_client(real.string()) : std::string();
   };

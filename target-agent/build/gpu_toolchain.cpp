@@ -197,6 +197,7 @@ class GpuToolchain : public Toolchain {
     if (!flags.relocatable) link.emplace_back("--no-device-link");
     append(link, job.export_arguments);
     for (const std::string& library : job.libraries) link.push_back("-l" + library);
+    for (const std::string& library : job.gpu_libraries) link.push_back("-l" + library);
     append(link, {"-Xlinker", "-rpath=" + (toolkit_folder() / "lib64").string()});
     job.run(link);
   }

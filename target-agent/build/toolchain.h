@@ -43,6 +43,7 @@ struct Job {
   // As nvcc spells them.
   std::vector<std::string> flags;
   std::vector<std::string> libraries;
+  std::vector<std::string> gpu_libraries;
   // Linker arguments that export the names "sil_*", drop whatever those don't reach, and list the
   // files that were linked, for the cache.
   std::vector<std::string> export_arguments;

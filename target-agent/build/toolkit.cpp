@@ -6,42 +6,23 @@
 #include <sstream>
 
 #include "target-agent/build/toolchain.h"
+#include "target-agent/os/cuda_programs.h"
 #include "target-agent/os/files.h"
 #include "target-agent/os/process.h"
 #include "target-agent/os/system.h"
 
 namespace sil::build {
 namespace fs = std::filesystem;
-namespace {
 
-fs::path usual_folder() {
-  const char* home = std::getenv("CUDA_HOME");
-  return home != nullptr ? home : "/usr/local/cuda";
-}
-
-}  // namespace
-
-std::optional<fs::path> find_in_path_or_toolkit(const std::string& name) {
-  if (auto found = os::find_program(name)) return found;
-  return os::find_program((usual_folder() / "bin" / name).string());
-}
-
-fs::path find_nvcc() {
-  if (const char* chosen = std::getenv("SIL_NVCC")) {
-    if (const auto found = os::find_program(chosen)) return *found;
-    throw BuildFailure(fmt::format("SIL_NVCC names {}, which can't be run", chosen));
-  }
-  if (const auto found = find_in_path_or_toolkit("nvcc")) return *found;
-  throw BuildFailure(
-      "cannot find nvcc in PATH, CUDA_HOME or /usr/local/cuda; install the CUDA Toolkit, or set "
-      "SIL_NVCC");
+fs::path find_nvcc() try { return os::find_nvcc(); } catch (const std::runtime_error& missing) {
+  throw BuildFailure(missing.what());
 }
 
 fs::path toolkit_folder() {
   try {
     return fs::weakly_canonical(find_nvcc()).parent_path().parent_path();
   } catch (const BuildFailure&) {
-    return usual_folder();
+    return os::usual_cuda_folder();
   }
 }
 

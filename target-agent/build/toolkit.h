@@ -7,10 +7,7 @@
 // The CUDA Toolkit of this machine.
 namespace sil::build {
 
-// `name` in PATH, else in the CUDA Toolkit: CUDA_HOME, or without that /usr/local/cuda.
-std::optional<std::filesystem::path> find_in_path_or_toolkit(const std::string& name);
-
-// SIL_NVCC, else as above. Throws BuildFailure if there is none.
+// Throws BuildFailure if there is none.
 std::filesystem::path find_nvcc();
 
 // The folder above nvcc's, or where that would be.

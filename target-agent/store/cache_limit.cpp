@@ -32,7 +32,7 @@ bool trim_cache(const fs::path& cache, std::uint64_t limit) {
   std::vector<Entry> entries;
   std::uint64_t total = 0;
   std::error_code gone;
-  for (const char* folder : {"blobs", "builds"}) {
+  for (const char* folder : {"blobs", "builds", "generated"}) {
     for (const fs::path& path : os::entries_of(cache / folder)) {
       const Entry entry{fs::last_write_time(path, gone), fs::file_size(path, gone), path};
       if (gone) continue;

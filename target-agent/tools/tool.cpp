@@ -5,7 +5,7 @@
 #include <cstdlib>
 
 #include "proto/wire/faults.h"
-#include "target-agent/build/toolkit.h"
+#include "target-agent/os/cuda_programs.h"
 
 namespace sil::tools {
 namespace fs = std::filesystem;
@@ -19,7 +19,7 @@ fs::path find_tool(const std::string& name, const char* variable) {
     if (const auto found = os::find_program(chosen)) return *found;
     throw ToolError(fmt::format("{} names {}, which can't be run", variable, chosen));
   }
-  if (const auto found = build::find_in_path_or_toolkit(name)) return *found;
+  if (const auto found = os::find_in_path_or_toolkit(name)) return *found;
   throw ToolError(fmt::format("cannot find {}; install it, or set {}", name, variable));
 }
 

@@ -15,6 +15,10 @@ using Names = std::vector<std::string>;
 // A folder may include those on the lines above it, of the shared layers and of its own side.
 const std::vector<Names> kShared = {{"proto/data", "proto/sil"}, {"proto/wire", "target-agent/os"}};
 const std::vector<Names> kHost = {
+    {"codegen/runtime", "codegen/support"},
+    {"codegen/ir", "codegen/syntax"},
+    {"codegen/emit", "codegen/lower", "codegen/place"},
+    {"codegen/generate.h"},
     {"host/result", "host/source", "host/support"},
     {"host/library", "host/report", "host/tensor", "host/timing", "host/vectors"},
     {"host/data"},
@@ -53,7 +57,7 @@ std::optional<Names> allowed_in(const std::string& folder) {
 // The folders of ours that a file includes from.
 Names included_by(const fs::path& file) {
   static const std::regex kInclude(R"(\s*#\s*include\s*["<]([^">]+).*)");
-  static const std::regex kOurs("^(host|target-agent|proto|tests|bench)/[^/]+");
+  static const std::regex kOurs("^(codegen|host|target-agent|proto|tests|bench)/[^/]+");
   Names folders;
   std::ifstream text(file);
   for (std::string line; std::getline(text, line);) {
@@ -79,7 +83,7 @@ Names included_below(const fs::path& folder, const Names& allowed) {
 }
 
 TEST(Layers, IncludesPointDown) {
-  for (const std::string top : {"proto", "target-agent", "host"}) {
+  for (const std::string top : {"proto", "target-agent", "codegen", "host"}) {
     for (const auto& entry : fs::directory_iterator(source_root() / top)) {
       if (!entry.is_directory()) continue;
       const std::optional<Names> allowed = allowed_in(top + "/" + entry.path().filename().string());
@@ -92,11 +96,17 @@ TEST(Layers, IncludesPointDown) {
 TEST(Layers, WhatIsCompiledWithUsersCodeIncludesNothingElse) {
   const std::map<std::string, Names> allowed = {
       {"kernels", {}},
+      {"codegen/runtime", {}},
       {"host/library/include", {}},
       {"target-agent/include", {"target-agent/include"}},
       {"target-agent/emulator/include", {"target-agent/emulator"}}};
   for (const auto& [folder, own] : allowed)
     EXPECT_THAT(included_below(source_root() / folder, own), ::testing::IsEmpty());
+}
+
+TEST(Layers, TheGeneratorHasOneWayIn) {
+  for (const std::string& inner : included_below(source_root() / "host", {"codegen/generate.h"}))
+    EXPECT_THAT(inner, ::testing::Not(::testing::HasSubstr("includes codegen/")));
 }
 
 TEST(Layers, AnIncludeThatPointsUpIsSeen) {

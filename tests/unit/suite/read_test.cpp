@@ -197,7 +197,7 @@ TEST(Read, MistakesInStructsHelpersAndLoopsAreNamed) {
   const std::string pose = "args = ['Pose p', 'out float y[1]']\n";
   const std::string types = "\n[types]\nPose = ['float x', 'int k[2]']";
   expect_refused({
-      {"source = 'k.m'", ".m file as a source is not supported yet"},
+      {"source = 'k.f90'", "is not a .cu, .cpp, .c, .m,"},
       {"source = 'k.ptx'", R"(there is no file "k.ptx")"},
       {"args = ['cudaStream_t s', 'out float y[1]']", R"(only an "entry" takes a stream)"},
       {"symbols = ['float gain']", "declared as an array"},
