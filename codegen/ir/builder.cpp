@@ -11,6 +11,12 @@ using Kind = Statement::Kind;
 // Functions are inlined and loops are tried several times, so a short file can come to many.
 constexpr std::size_t kMostStatements = 200'000;
 
+// Left as it is, the 1 that MATLAB counts from cancels in subscripts.
+bool is_shifted_symbol(const Node& value) {
+  return value.type == kIndex && (value.is_call("+") || value.is_call("-")) &&
+         value.operands[0]->op == Node::Op::symbol && value.operands[1]->op == Node::Op::constant;
+}
+
 }  // namespace
 
 Symbol Builder::symbol(SymbolData data) {
@@ -18,11 +24,15 @@ Symbol Builder::symbol(SymbolData data) {
   return std::make_shared<const SymbolData>(std::move(data));
 }
 
-void Builder::add(Statement statement) {
-  if (++added_ > kMostStatements) {
+void Builder::count_work() {
+  if (++work_ > kMostStatements) {
     refuse("the function is too large, once the functions that it calls are inlined",
            "Give each variable one class throughout, and nest loops and calls less deeply.");
   }
+}
+
+void Builder::add(Statement statement) {
+  count_work();
   if (!statement.at.file) statement.at = at;
   if (statement.kind == Kind::store || statement.kind == Kind::move ||
       statement.kind == Kind::routine)
@@ -53,7 +63,7 @@ void Builder::forget_memory() {
 }
 
 Expr Builder::let(const std::string& name, const Expr& value) {
-  if (value->operands.empty() && value->is_pure()) return value;
+  if (value->is_pure() && (value->operands.empty() || is_shifted_symbol(*value))) return value;
   if (Expr earlier = known(value->key)) return earlier;
   const Expr whole = value->whole ? let(name, value->whole) : nullptr;
   const Symbol named = symbol({.name = name, .type = value->type, .definition = value});

@@ -28,16 +28,21 @@ class Builder {
   // Every symbol that is made from now on has at least this id.
   [[nodiscard]] unsigned mark() const { return next_id_; }
 
+  // Refuses to go on once there has been too much. Adding a statement counts by itself.
+  void count_work();
+
   void add(Statement statement);
   void append(Block block);
 
-  // Holds its present value under a name, unless it is a constant or has one.
+  // Holds its present value under a name, unless it is as simple as one.
   Expr let(const std::string& name, const Expr& value);
   Symbol variable(const std::string& name, const Expr& initial);
   void assign(const Symbol& variable, const Expr& value);
   Symbol allocate(const std::string& name, Type type, const Expr& count, bool is_constant = false);
   void store(const Expr& element, const Expr& value);
   void check(const Expr& condition, const std::string& error);
+  // It is known to hold, so it needs no check from here on.
+  void assume(const Expr& condition) { remember("!" + condition->key, condition, condition); }
   void soft_check(const Expr& condition, const std::string& error);
 
   // What `action` adds. Nothing that it computes is reused after it.
@@ -73,7 +78,7 @@ class Builder {
   std::vector<Scope> scopes_;
   std::map<Symbol, Block, ById> gaps_;
   unsigned next_id_ = 1;
-  std::size_t added_ = 0;
+  std::size_t work_ = 0;
 };
 
 }  // namespace sil::codegen::ir

@@ -9,6 +9,7 @@ using Op = Node::Op;
 // A larger product stays an atom.
 constexpr std::size_t kMostTerms = 24;
 constexpr std::size_t kHighestDegree = 5;
+constexpr std::size_t kLongestAtom = 400;
 constexpr double kLargestCoefficient = 0x1p52;
 
 bool has_lower_key(const Expr& one, const Expr& other) { return one->key < other->key; }
@@ -23,6 +24,16 @@ bool is_manageable(const Polynomial& polynomial) {
            return term.first.size() <= kHighestDegree &&
                   std::abs(term.second) <= kLargestCoefficient;
          });
+}
+
+// So that max(n - 1, 0) is one atom, however its operands were named.
+Expr with_expanded_operands(const Expr& value) {
+  Node node = *value;
+  for (Expr& operand : node.operands) {
+    if (operand->type == kIndex) operand = expr_of(polynomial_of(operand, Reach::indices), kIndex);
+  }
+  const Expr expanded = finish(Node(node));
+  return expanded->key.size() <= kLongestAtom ? expanded : finish(Node(*value));
 }
 
 std::optional<Polynomial> expansion_of(const Expr& value, Reach reach) {
@@ -40,6 +51,8 @@ std::optional<Polynomial> expansion_of(const Expr& value, Reach reach) {
   if (value->is_call("neg")) return Polynomial() - part(0);
   if (value->is_call("*") || value->is_call("times")) return part(0) * part(1);
   if (through_reals && (value->op == Op::cast || value->is_call("to_index"))) return part(0);
+  if (reach != Reach::surface && value->type == kIndex && value->op == Op::call)
+    return Polynomial{{{{with_expanded_operands(value)}, 1}}};
   if (value->is_call("range_element")) return part(0) + part(1) * part(3);
   return std::nullopt;
 }

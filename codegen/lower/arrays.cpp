@@ -79,6 +79,7 @@ Value delayed(Builder& b, Array array, const Values& sources) {
   for (const Value& source : sources) {
     array.reads.insert(source->reads.begin(), source->reads.end());
     array.cost += source->cost;
+    array.operations += source->operations;
     array.is_linear &= source->is_linear;
     array.is_aligned &= source->is_aligned;
   }
@@ -153,6 +154,8 @@ void write_all(Builder& b, const Symbol& storage, const Value& value) {
 }
 
 Symbol copy_of(Builder& b, const Value& value, Type type, const std::string& name) {
+  // A range may be longer than any array.
+  if (value->reads.empty()) checked_shape(b, value->shape);
   Symbol storage = b.allocate(name, type, plain(b, value)->count());
   write_all(b, storage, value);
   return storage;

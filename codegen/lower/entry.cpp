@@ -72,6 +72,7 @@ Values inputs_of(Builder& b, Entry& entry) {
                   .type = argument.type,
                   .is_constant = true});
     const Exprs& shape = parameter.shape;
+    b.assume(call("is_shape", kLogical, shape));
     const Value value = argument.is_value
                             ? scalar(b, refer(parameter.symbol))
                             : stored(b, parameter.symbol, {shape[0], shape[1], shape[2]});

@@ -39,6 +39,14 @@ std::string text_of(const syntax::Expression& expression) {
   return text + ")";
 }
 
+// Then its text alone does not say what it is.
+bool has_own_end(const syntax::Expression& expression, const Workspace& workspace) {
+  if (expression.kind == Kind::apply && workspace.find(expression.root()) != nullptr) return false;
+  return expression.kind == Kind::end ||
+         std::any_of(expression.parts.begin(), expression.parts.end(),
+                     [&](const syntax::Expression& part) { return has_own_end(part, workspace); });
+}
+
 // It has elements, and none is 0.
 Expr is_all_true(Builder& b, const Value& value) {
   const Value truths = converted(b, plain(b, value), kLogical);
@@ -103,9 +111,7 @@ Values Frame::subscripts_of(const Expression& reference, const Shape& shape) {
   for (const Expression& part : reference.parts) {
     const Expr end = extent_of(shape, subscripts.size(), reference.parts.size());
     Value value = evaluate(part, end);
-    bool has_end = false;
-    syntax::for_each_part(part, [&](const Expression& each) { has_end |= each.kind == Kind::end; });
-    if (value->type == kLogical && !value->is_scalar() && !has_end)
+    if (value->type == kLogical && !value->is_scalar() && !has_own_end(part, workspace_))
       value = masks_.try_emplace(text_of(part), value).first->second;
     subscripts.push_back(value);
   }

@@ -23,6 +23,9 @@ Expr saturated(const Expr& value, Class of) {
         std::isnan(*number) ? 0 : std::clamp(std::round(*number), facts.lowest, facts.highest),
         {of});
   }
+  const bool has_room = value->type == kIndex && is(at_most(index(facts.lowest), value), 1) &&
+                        is(at_most(value, index(facts.highest)), 1);
+  if (has_room) return cast(value, {of});
   return call(string("saturate<") + facts.in_c + ">", {of}, {value});
 }
 

@@ -42,6 +42,7 @@ Workspace Frame::call(Lowering& shared, const Program::Definition& callee, const
     b.refuse(fmt::format("{} takes {} inputs, not {}", function.name, function.inputs.size(),
                          arguments.size()));
   }
+  b.count_work();
   open.push_back(&callee);
   const Location caller = b.at;
   Frame frame(shared, callee);
@@ -73,6 +74,7 @@ void Frame::run(const syntax::Body& body) {
   for (const syntax::Statement& statement : body) {
     if (!is_reached_) return;
     b_.at = statement.at;
+    b_.count_work();
     run(statement);
     workspace_.keep_only(liveness().after(statement));
   }

@@ -44,6 +44,8 @@ struct Array {
   ir::Symbols reads;
   // Of one element, in simple operations.
   unsigned cost = 0;
+  // The operations that are fused in it, even those that cost nothing.
+  unsigned operations = 1;
   // An offset serves it as well as subscripts do.
   bool is_linear = true;
   // An element reads only what is at its own offset.

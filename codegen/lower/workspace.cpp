@@ -76,7 +76,8 @@ void Workspace::bind(Builder& b, const std::string& name, const Value& value, un
     array.first = value->first;
     array.step = value->step;
     kept = share(std::move(array));
-  } else if (!value->mask && value->cost > (reads > 1 ? kWorthStoring : kMostFused)) {
+  } else if (!value->mask && (value->operations > kMostFused ||
+                              value->cost > (reads > 1 ? kWorthStoring : kMostFused))) {
     kept = in_memory(b, value, name);
   } else if (value->cost > 0) {
     kept = named(b, value, name);

@@ -86,11 +86,11 @@ __device__ inline void each_along_x(Index count, const Turn& turn) {
   const Index width = blockDim.x;
   for (Index first = blockIdx.x * width * kTile + threadIdx.x; first < count;
        first += gridDim.x * width * kTile) {
-    if (first + (kTile - 1) * width < count) {
+    if (ML_ON_GPU && first + (kTile - 1) * width < count) {
       ML_UNROLL
       for (int k = 0; k < kTile; ++k) turn(first + k * width);
     } else {
-      for (Index at = first; at < count; at += width) turn(at);
+      for (Index at = first; at < ml::min(count, first + kTile * width); at += width) turn(at);
     }
   }
 }

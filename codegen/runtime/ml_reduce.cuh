@@ -114,7 +114,7 @@ __device__ inline void join_lines(const Reduction<Operation>& job, const StateAt
       const Index before = remainder(line, job.before);
       const Index after = quotient(line, job.before);
       Index along = Index(blockIdx.y) * lanes + lane;
-      for (; along + (kTile - 1) * stride < job.length; along += kTile * stride) {
+      for (; ML_ON_GPU && along + (kTile - 1) * stride < job.length; along += kTile * stride) {
         State terms[kTile];
         ML_UNROLL
         for (int k = 0; k < kTile; ++k) terms[k] = state_at(before, along + k * stride, after);

@@ -67,6 +67,8 @@ function array = from_row_major(values, shape)
 end
 
 function values = to_row_major(array)
+  % Octave 7 permutes a diagonal matrix wrongly unless it is square.
+  if isnumeric(array), array = full(array); end
   values = reshape(permute(array, ndims(array):-1:1), [], 1);
 end
 

@@ -1,0 +1,1 @@
+silpil_test(matlab_test sil_test_project Boost::headers)
