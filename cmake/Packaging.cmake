@@ -24,7 +24,7 @@ if(SILPIL_DPKG_QUERY)
   get_property(archives GLOBAL PROPERTY SILPIL_THIRD_PARTY)
   execute_process(COMMAND ${SILPIL_DPKG_QUERY} --search ${archives}
     include/CLI/CLI.hpp include/fmt/core.h include/nlohmann/json.hpp include/toml++/toml.h
-    include/Random123/philox.h OUTPUT_VARIABLE owners ERROR_QUIET)
+    include/Random123/philox.h include/tao/pegtl.hpp OUTPUT_VARIABLE owners ERROR_QUIET)
   string(REGEX MATCHALL "[^:/ \n]+-dev" owners "${owners}")
   list(REMOVE_DUPLICATES owners)
   foreach(owner IN LISTS owners)

@@ -115,7 +115,8 @@ Generated generate(const Request& request) {
   if (is_test) {
     generated.source = "generated.cu";
     generated.function = emit::kHarnessFunction;
-    generated.files[generated.source] = code + emit::harness_definition(entry);
+    generated.files[generated.source] = code + emit::harness_definitions(entry, request.terminate);
+    generated.terminate = emit::kHarnessTerminate;
   } else {
     for (const std::string& header : source.headers) add_runtime_header(header, generated);
     add_library(request, entry, code, generated);

@@ -22,6 +22,8 @@ struct Request {
   Use use = Use::test;
   // Of a library and its functions, if not the entry's.
   std::string name;
+  // Of a test: a function of the .cu files that is called after each run.
+  std::string terminate;
 };
 
 struct Generated {
@@ -36,8 +38,9 @@ struct Generated {
   std::map<std::string, std::string> files;
   // The one to compile.
   std::string source;
-  // The function to call.
+  // The function to call, and for a test the one that follows each run.
   std::string function;
+  std::string terminate;
   // "cublas", "cufft", "cusolver". Without a GPU the first is not needed.
   std::vector<std::string> libraries;
   std::vector<Loop> loops;

@@ -99,7 +99,7 @@ std::string form_of(const Argument& argument) {
 
 }  // namespace
 
-std::string harness_definition(const Entry& entry) {
+std::string harness_definitions(const Entry& entry, const std::string& terminate) {
   Words given(1 + entry.input_sizes);
   given[0] = "call";
   Words outputs;
@@ -118,11 +118,15 @@ std::string harness_definition(const Entry& entry) {
   }
   Text out(Text::Marks::line_directives);
   out.at = entry.at;
+  out.line("static ml::Session& session = *new ml::Session;");
   out.open(fmt::format("void {}(sil_module::Context* context)", kHarnessFunction));
-  out.line("static ml::UnloadedSession session;");
   out.line(fmt::format("const unsigned outputs[] = {{{}}};", listed(outputs)));
   out.line("ml::HarnessCall call(session, kErrors, context, outputs);");
   out.line(fmt::format("call.report(call.run([&] {{ compute({}); }}));", listed(given)));
+  out.close();
+  out.open(fmt::format("void {}()", kHarnessTerminate));
+  out.line("session.free_memory();");
+  if (!terminate.empty()) out.line(terminate + "();");
   out.close();
   return out.str();
 }

@@ -5,9 +5,11 @@
 // The ways into a generated function. Those that are definitions follow its source.
 namespace sil::codegen::emit {
 
-// The function that silpil's worker calls, by this name.
+// The functions that silpil's worker calls: for each step, and after each run. The second calls the
+// user's `terminate`, if that is not empty.
 inline constexpr const char* kHarnessFunction = "silpil_generated_entry";
-std::string harness_definition(const ir::Entry& entry);
+inline constexpr const char* kHarnessTerminate = "silpil_generated_terminate";
+std::string harness_definitions(const ir::Entry& entry, const std::string& terminate);
 
 // `name` starts the name of each C function.
 std::string c_header(const ir::Entry& entry, const std::string& name);

@@ -31,6 +31,18 @@ inline void check_library(int code, const char* library) {
   if (code != 0) throw Error{kCudaError, library + (" failed with status " + std::to_string(code))};
 }
 
+// The first check that fails in any kernel leaves its number here.
+struct FaultWord {
+  FaultWord() {
+    check(cudaMalloc(reinterpret_cast<void**>(&word), sizeof(int)));
+    check(cudaMemset(word, 0, sizeof(int)));
+  }
+  FaultWord(const FaultWord&) = delete;
+  ~FaultWord() { cudaFree(word); }
+
+  int* word = nullptr;
+};
+
 // What a function keeps from call to call, since cudaMalloc and a library's start take far longer
 // than most kernels.
 class Session {
@@ -52,7 +64,18 @@ class Session {
 
   void clear() {
     kept_.clear();
+    free_memory();
+  }
+
+  // Libraries keep their handles.
+  void free_memory() {
+    fault_.reset();
     free_idle([](const Block& /*any*/) { return true; });
+  }
+
+  int* fault_word() {
+    if (!fault_) fault_ = std::make_unique<FaultWord>();
+    return fault_->word;
   }
 
   void* take(size_t bytes) {
@@ -107,6 +130,7 @@ class Session {
   int device_ = 0;
   unsigned long long calls_ = 0;
   std::vector<Block> idle_;
+  std::unique_ptr<FaultWord> fault_;
   std::map<const void*, std::shared_ptr<void>> kept_;
 };
 
@@ -132,18 +156,6 @@ class Array {
     void operator()(T* start) const { session->give_back(start, bytes); }
   };
   std::unique_ptr<T, Return> memory_;
-};
-
-// The first check that fails in any kernel leaves its number here.
-struct FaultWord {
-  FaultWord() {
-    check(cudaMalloc(reinterpret_cast<void**>(&word), sizeof(int)));
-    check(cudaMemset(word, 0, sizeof(int)));
-  }
-  FaultWord(const FaultWord&) = delete;
-  ~FaultWord() { cudaFree(word); }
-
-  int* word = nullptr;
 };
 
 class Call {
@@ -222,7 +234,7 @@ class Call {
 
   // For a kernel that has checks.
   int* faults() {
-    int* word = session.kept<FaultWord>().word;
+    int* word = session.fault_word();
     may_have_fault_ = true;
     return word;
   }
@@ -288,7 +300,7 @@ class Call {
 
   // The next call must not find this one's work, or its fault.
   void abandon() {
-    if (may_have_fault_) cudaMemset(session.kept<FaultWord>().word, 0, sizeof(int));
+    if (may_have_fault_) cudaMemset(session.fault_word(), 0, sizeof(int));
     cudaStreamSynchronize(nullptr);
   }
 

@@ -72,11 +72,6 @@ class HarnessCall : public Call {
   std::vector<Misfit> misfits_;
 };
 
-// Frees what it holds when the build is unloaded.
-struct UnloadedSession : Session {
-  ~UnloadedSession() { clear(); }
-};
-
 }  // namespace ml
 
 namespace sil_module {

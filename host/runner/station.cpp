@@ -23,7 +23,7 @@ v1::Open open_of_code(const suite::Test& test, const target::Builds::Built& buil
   auto index = built.indices.begin();
   selection.set_function(*index++);
   if (!test.init.empty()) selection.add_init(*index++);
-  if (!test.terminate.empty()) selection.add_terminate(*index++);
+  if (!test.terminate.empty() || test.is_generated()) selection.add_terminate(*index++);
   selection.mutable_symbols()->Add(index, built.indices.end());
   return open;
 }

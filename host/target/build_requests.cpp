@@ -200,7 +200,8 @@ v1::BuildRequest request_for_code(const suite::Test& test, const std::vector<std
   } else {
     *request.add_functions() = function_of(convention_of_code(test, files), test.function, false);
   }
-  for (const std::string& name : {test.init, test.terminate}) {
+  for (const std::string& name :
+       {test.init, test.is_generated() ? generated.terminate : test.terminate}) {
     if (!name.empty()) request.add_functions()->set_name(name);
   }
   for (const suite::Declared& declared : test.declared) {

@@ -10,8 +10,9 @@ namespace sil::target {
 // With the sizes of bounded arrays, where its source shows such.
 Convention convention_of_code(const suite::Test& test, SourceFiles& files);
 
-// Its functions are the kernel or entry, then `init` and `terminate` if the test has them, then its
-// symbols. For a MATLAB function that is refused, it has only files.
+// Its functions are the kernel or entry, then `init` and `terminate` if the test has them, as
+// generated code has the second, then its symbols. For a MATLAB function that is refused, it has
+// only files.
 v1::BuildRequest request_for_code(const suite::Test& test, const std::vector<std::string>& defines,
                                   SourceFiles& files);
 

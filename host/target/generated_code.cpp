@@ -51,7 +51,10 @@ GeneratedCode generated_code_of(const suite::Test& test) {
   GeneratedCode code{.origins = test.sources};
   codegen::Generated generated;
   try {
-    generated = codegen::generate({test.sources, test.function, arguments_of(test)});
+    generated = codegen::generate({.sources = test.sources,
+                                   .entry = test.function,
+                                   .arguments = arguments_of(test),
+                                   .terminate = test.terminate});
   } catch (const codegen::Refusal& refusal) {
     code.origins.emplace_back(*refusal.at.file);
     code.refusal = {.kind = FindingKind::build_error,
@@ -74,6 +77,7 @@ GeneratedCode generated_code_of(const suite::Test& test) {
   }
   code.origins.insert(code.origins.end(), generated.files_read.begin(), generated.files_read.end());
   code.function = generated.function;
+  code.terminate = generated.terminate;
   code.libraries = generated.libraries;
   return code;
 }

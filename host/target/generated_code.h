@@ -17,6 +17,7 @@ struct GeneratedCode {
   // The user's files that it was made from.
   Paths origins;
   std::string function;
+  std::string terminate;
   std::vector<std::string> libraries;
 };
 

@@ -53,6 +53,18 @@ TEST_P(Corpus, Jobs) {
   expect_known_verdicts("jobs");
 }
 
+TEST_P(Corpus, Matlab) {
+  SIL_NEEDS_OCTAVE();
+  expect_known_verdicts("matlab");
+}
+
+TEST_P(Corpus, TheGeneratedExamplesAgreeWithOctave) {
+  SIL_NEEDS_OCTAVE();
+  const Ran ran = sil({(source_root() / "kernels/matlab_with_octave.toml").string()});
+  EXPECT_EQ(ran.code, 0) << ran.output;
+  EXPECT_EQ(ran.results["tests"].size(), 3);
+}
+
 TEST_P(Corpus, AStoredRecordingStillOpens) {
   const fs::path folder = source_root() / "tests/corpus/recorded_format_1";
   environment_["SIL_PYTHON"] = "/no/python";
