@@ -239,7 +239,10 @@ void Station::use_tool_on(const PlannedTest& planned, const Group& group, TestRe
   if (tools_.kind == Tools::Kind::sanitizers) {
     pass.sanitize(open, group.cases);
   } else if (tools_.kind == Tools::Kind::coverage) {
-    hooks_.covered(pass.measure_coverage(open, group.cases));
+    Coverage coverage = pass.measure_coverage(open, group.cases);
+    std::erase_if(coverage.files,
+                  [](const auto& file) { return target::is_generator_runtime(file.first); });
+    hooks_.covered(coverage);
   } else {
     if (tools_.before_debugger) tools_.before_debugger();
     pass.debug(open, group.cases[0]);

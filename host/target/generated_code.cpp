@@ -42,6 +42,11 @@ codegen::Argument generated_argument(const std::string& name, Role role, Element
           .sizes = std::move(sizes)};
 }
 
+bool is_generator_runtime(const fs::path& file) {
+  std::error_code absent;
+  return fs::equivalent(file.parent_path(), codegen::runtime_folder(), absent);
+}
+
 std::string text_of(const codegen::Refusal& refusal) {
   return fmt::format("{}:{}: {}", fs::proximate(*refusal.at.file).string(), refusal.at.line,
                      refusal.what());

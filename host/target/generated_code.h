@@ -28,6 +28,9 @@ GeneratedCode generated_code_of(const suite::Test& test);
 codegen::Argument generated_argument(const std::string& name, suite::Role role, ElementType type,
                                      std::vector<std::string> sizes);
 
+// Such a header is built with the user's code, but is not theirs.
+bool is_generator_runtime(const std::filesystem::path& file);
+
 // "f.m:7: cause".
 std::string text_of(const codegen::Refusal& refusal);
 

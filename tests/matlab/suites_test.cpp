@@ -123,6 +123,17 @@ TEST_P(GeneratedInSuites, TheTimelineNamesLines) {
   EXPECT_THAT(os::read_file(path("trace.json")), HasSubstr("traced_line3"));
 }
 
+TEST_P(GeneratedInSuites, CoverageIsOfMatlabLines) {
+  if (on_gpu()) GTEST_SKIP() << "coverage needs the CPU target";
+  add("covered",
+      "y = x;\nfor i = 1:4\n  if x(i) > 9\n    y(i) = 0;\n  else\n    y(i) = 2 * x(i);\n  "
+      "end\nend");
+  EXPECT_EQ(sil({"--coverage", "lcov.info"}).code, 0);
+  const std::string counts = os::read_file(path("lcov.info"));
+  EXPECT_THAT(counts, ::testing::AllOf(HasSubstr("covered.m"), HasSubstr("DA:5,0"),
+                                       HasSubstr("DA:7,4"), ::testing::Not(HasSubstr("ml_"))));
+}
+
 using GeneratedSuiteMistakes = Project;
 
 TEST_F(GeneratedSuiteMistakes, AreNamed) {
