@@ -111,7 +111,7 @@ Values Frame::subscripts_of(const Expression& reference, const Shape& shape) {
   for (const Expression& part : reference.parts) {
     const Expr end = extent_of(shape, subscripts.size(), reference.parts.size());
     Value value = evaluate(part, end);
-    if (value->type == kLogical && !value->is_scalar() && !has_own_end(part, workspace_))
+    if (value->type == kLogical && !has_own_end(part, workspace_))
       value = masks_.try_emplace(text_of(part), value).first->second;
     subscripts.push_back(value);
   }

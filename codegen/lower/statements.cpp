@@ -130,7 +130,13 @@ void Frame::assign(const syntax::Statement& statement) {
   for (std::size_t i = 0; i < targets.size(); ++i) {
     const Value value = i == 0 ? results[0] : workspace_.read(b_, waiting(i));
     if (targets[i].kind == Expression::Kind::apply) {
-      assign_part(targets[i], value, needed);
+      try {
+        assign_part(targets[i], value, needed);
+      } catch (const Restart&) {
+        // The earlier targets can't be assigned a second time.
+        if (i == 0) throw;
+        b_.refuse("the class of this subscript varies", "Assign it to a variable first.");
+      }
     } else if (targets[i].kind == Expression::Kind::name) {
       workspace_.bind(b_, targets[i].text, value, reads_of(live, targets[i].text));
     }

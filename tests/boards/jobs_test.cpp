@@ -51,6 +51,24 @@ TEST_P(JobsOnABoard, ALoopIsBenchmarkedThereAndHeldAgainstItsBaseline) {
   EXPECT_THAT(second.output, HasSubstr("2 of 2 cases compared"));
 }
 
+TEST_P(JobsOnABoard, CudaIsGeneratedHereAndBuiltThere) {
+  write("picks.m",
+        "function y = picks(x)\ny = x;\ncoder.ceval('touch', coder.ref(y));\ny = y(x);\n");
+  write("touch.cu", "void touch(double* y) { y[1] = 7; }\n");
+  write("sil.toml", R"([defaults]
+source = ["picks.m", "touch.cu"]
+entry = "picks"
+args = ["in double x[2]", "out double y[2]"]
+expected = { y = [7, 2] }
+[tests]
+within = { inputs = { x = [2, 1] } }
+beyond = { inputs = { x = [3, 1] } })");
+  const Ran ran = pil({(source_root() / "kernels/matlab_matrix").string(), "."});
+  EXPECT_EQ(ran.verdict("kmeans_step"), "pass") << ran.output;
+  EXPECT_EQ(ran.verdict("within"), "pass");
+  EXPECT_THAT(ran.message("beyond", "crash"), ::testing::HasSubstr("picks.m:4: an index of y"));
+}
+
 TEST_P(JobsOnABoard, DataAndLibrariesCrossTheLinkOnce) {
   constexpr std::size_t kRows = 200'000;
   std::string log = "x\n";

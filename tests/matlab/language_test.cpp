@@ -34,7 +34,7 @@ b = x; b(b > 0) = sqrt(b(b > 0));
 m = u > 99; c = u; c(m) = c(m) / 2 + twice(u(m));
 d = x; d(x(:, 1) > 0, :) = -1;
 e = x; flipped = e(end:-1:1, :); e(m) = flipped(m);
-f = u; f(true) = 300; f(false) = 7;)",
+f = u; f(true) = 300; f(false) = 7; s = x(1); s(s < 99) = -s(s < 99); f(end) = s;)",
                             "function y = twice(x)\ny = 2 * x;\nend\n"),
                     program("scatters", {"a", "b", "c", "d", "z"}, R"(
 places = mod(abs(x(:)), 4) + 1;
