@@ -39,7 +39,7 @@ std::string Names::fresh(std::string hint) {
   std::string name = hint;
   for (int number = 2; is_reserved(name) || !taken_.insert(name).second; ++number) {
     name = hint + "_" + std::to_string(number);
-    if (may_be_macro(name)) name = "the_" + name;
+    if (may_be_macro(name)) name.insert(0, "the_");
   }
   return name;
 }

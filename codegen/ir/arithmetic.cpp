@@ -98,7 +98,7 @@ Expr either(const Expr& one, const Expr& other) {
 Expr select(const Expr& condition, const Expr& yes, const Expr& no) {
   if (number_of(condition)) return is(condition, 0) ? no : yes;
   if (yes->key == no->key) return yes;
-  const Expr chosen = call("?:", yes->type, {condition, yes, no});
+  Expr chosen = call("?:", yes->type, {condition, yes, no});
   if (yes->type != kDouble || !whole_of(yes) || !whole_of(no)) return chosen;
   return with_whole(chosen, select(condition, whole_of(yes), whole_of(no)));
 }

@@ -18,7 +18,7 @@ struct Limits {
 
 // Within a loop its count is positive, so the 0 that it is clamped to is no concern.
 std::optional<Polynomial> count_when_positive(const Expr& count, Reach reach) {
-  const Expr& plain = resolved(count);
+  const Expr plain = resolved(count);
   const Exprs& operands = plain->operands;
   if (plain->is_call("max") && is(operands[1], 0)) return polynomial_of(operands[0], reach);
   if (!plain->is_call("range_count") || reach != Reach::reals) return std::nullopt;

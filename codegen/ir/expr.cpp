@@ -128,7 +128,7 @@ Expr offset_of(const Node& element) {
   return add(place[0], multiply(add(place[1], multiply(place[2], place[4])), place[3]));
 }
 
-const Expr& resolved(const Expr& value) {
+Expr resolved(const Expr& value) {
   if (value->op != Op::symbol) return value;
   const Expr& definition = value->symbol->definition;
   return definition && definition->is_pure() ? resolved(definition) : value;

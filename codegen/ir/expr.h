@@ -103,7 +103,7 @@ Expr with_whole(const Expr& value, Expr whole);
 Expr offset_of(const Node& element);
 
 // What a fixed symbol stands for, if that is pure. Anything else is itself.
-const Expr& resolved(const Expr& value);
+Expr resolved(const Expr& value);
 
 // Does not look into definitions.
 void for_each_node(const Expr& value, const std::function<void(const Node&)>& visit);

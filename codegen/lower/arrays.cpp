@@ -12,7 +12,7 @@ namespace {
 // Whether `size` came of expanding `other`, and so has been checked against it.
 bool covers(const Expr& size, const Expr& other) {
   if (is(other, 1) || ir::same(size, other)) return true;
-  const Expr& made = resolved(size);
+  const Expr made = resolved(size);
   return made->is_call("broadcast") &&
          (covers(made->operands[0], other) || covers(made->operands[1], other));
 }
@@ -60,7 +60,7 @@ Value shared_mask(const Builder& b, const Values& operands) {
 }  // namespace
 
 Value scalar(Builder& b, const Expr& value) {
-  const Expr held = value->is_pure() ? value : b.let("value", value);
+  Expr held = value->is_pure() ? value : b.let("value", value);
   return share({.type = held->type, .element = [held](const Position& /*any*/) { return held; }});
 }
 
@@ -87,7 +87,7 @@ Value delayed(Builder& b, Array array, const Values& sources) {
 }
 
 Value filled(Builder& b, const Shape& shape, const Expr& value) {
-  const Expr held = b.let("value", value);
+  Expr held = b.let("value", value);
   return delayed(
       b, {.type = held->type, .shape = shape, .element = [held](const Position&) { return held; }},
       {});

@@ -17,7 +17,7 @@ struct Call {
   // Whether it is missing or `[]`.
   [[nodiscard]] bool omits(std::size_t which) const;
   [[nodiscard]] bool is_text(std::size_t which) const;
-  [[nodiscard]] const Value& array(std::size_t which) const { return plain(b, arguments[which]); }
+  [[nodiscard]] Value array(std::size_t which) const { return plain(b, arguments[which]); }
   // From 0, and nothing if it is missing.
   [[nodiscard]] std::optional<std::size_t> dimension(std::size_t which) const;
   // The arguments from `first` to before `end` as whole numbers: scalars, or one row of them.

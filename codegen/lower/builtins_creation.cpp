@@ -121,7 +121,7 @@ Values cast_to(const Call& call) {
     call.expect(1, 1);
     type = Type{*class_named(call.name)};
   }
-  const Value& value = numeric(call.b, call.arguments[0]);
+  const Value value = numeric(call.b, call.arguments[0]);
   if (type->of == Class::logical) require_real(call.b, value->type, "logical");
   type->is_complex |= value->type.is_complex && type->of != Class::logical;
   return {converted(call.b, value, *type)};
@@ -130,7 +130,7 @@ Values cast_to(const Call& call) {
 Values complex(const Call& call) {
   call.expect(1, 2);
   if (call.has(1)) return {elementwise(call.b, "complex", call.arguments)};
-  const Value& value = numeric(call.b, call.arguments[0]);
+  const Value value = numeric(call.b, call.arguments[0]);
   return {
       converted(call.b, value, {value->type == kLogical ? Class::float64 : value->type.of, true})};
 }

@@ -221,7 +221,7 @@ Values filter(const Call& call) {
 Values fft(const Call& call) {
   call.expect(1, 3);
   Builder& b = call.b;
-  const Value& value = call.array(0);
+  const Value value = call.array(0);
   const Type type{float_type(value->type).of, true};
   const Axis axis(b, value->shape, call.dimension(2));
   Expr length = axis.length;

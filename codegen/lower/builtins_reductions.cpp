@@ -12,7 +12,7 @@ namespace {
 
 // Without a dimension, 0 by 0 is reduced to one number, as an empty column is.
 Value with_void_as_column(const Call& call) {
-  const Value& value = call.array(0);
+  Value value = call.array(0);
   Shape shape = value->shape;
   const Expr is_void =
       both(both(equal(shape[0], index(0)), equal(shape[1], index(0))), equal(shape[2], index(1)));
@@ -50,7 +50,7 @@ Values extreme(const Call& call) {
   Builder& b = call.b;
   if (call.arguments.size() == 2) return {elementwise(b, call.name, call.arguments)};
   if (!call.omits(1)) b.refuse(call.name + " with a dimension needs [] as its second argument");
-  const Value& value = call.array(0);
+  const Value value = call.array(0);
   require_ordered(b, value->type);
   const Axis axis(b, value->shape, call.dimension(2));
   b.check(less(index(0), axis.length), call.name + " is taken over no elements");
@@ -60,7 +60,7 @@ Values extreme(const Call& call) {
 Values cumsum(const Call& call) {
   call.expect(1, 2);
   Builder& b = call.b;
-  const Value& value = call.array(0);
+  const Value value = call.array(0);
   if (is_integer(value->type.of))
     b.refuse_construct("cumsum of integers", "Convert them to double first.");
   const Axis axis(b, value->shape, call.dimension(1));

@@ -123,7 +123,7 @@ class Selection {
     }
     if (given->first && given->type.of != Class::single) return of_range(*given, extent);
     if (given->is_scalar()) {
-      const Expr place = checked(*b_, given->scalar(), extent, error());
+      Expr place = checked(*b_, given->scalar(), extent, error());
       refuse_growth(place, extent);
       return {index(1), [place](const Expr& /*at*/) { return place; }};
     }

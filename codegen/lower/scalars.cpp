@@ -202,7 +202,7 @@ Expr rounding(Builder& /*b*/, const string& name, const Exprs& x) {
                     value->type);
   }
   Expr result = call(name, value->type, {value});
-  const Expr& ratio = resolved(value);
+  const Expr ratio = resolved(value);
   if (value->type != kDouble || !ratio->is_call("/") || (name != "floor" && name != "ceil"))
     return result;
   const Expr dividend = exact_whole_of(ratio->operands[0]);

@@ -28,7 +28,7 @@ Shape Position::subscripts_in(Builder& b, const Shape& shape) const {
   return {row, b.let("column", remainder(rest, shape[1])), b.let("page", quotient(rest, shape[1]))};
 }
 
-const Value& numeric(const Builder& b, const Value& value) {
+Value numeric(const Builder& b, const Value& value) {
   switch (value->kind) {
     case Array::Kind::numbers: break;
     case Array::Kind::text:
@@ -42,7 +42,7 @@ const Value& numeric(const Builder& b, const Value& value) {
   return value;
 }
 
-const Value& plain(const Builder& b, const Value& value) {
+Value plain(const Builder& b, const Value& value) {
   if (numeric(b, value)->mask) {
     b.refuse_construct(
         "selecting by a mask, other than in A(m) = f(B(m))",

@@ -78,8 +78,8 @@ struct Array {
 inline Value share(Array array) { return std::make_shared<const Array>(std::move(array)); }
 
 // Refuses what is not numbers.
-const Value& numeric(const Builder& b, const Value& value);
+Value numeric(const Builder& b, const Value& value);
 // Refuses a selection by a mask too.
-const Value& plain(const Builder& b, const Value& value);
+Value plain(const Builder& b, const Value& value);
 
 }  // namespace sil::codegen::lower

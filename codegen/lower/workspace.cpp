@@ -32,7 +32,7 @@ Value named(Builder& b, const Value& value, const std::string& name) {
 
 // Only the variable's present alternative exists.
 Value copied(Builder& b, const Variable& variable, std::size_t which, const std::string& name) {
-  const Value& value = plain(b, variable.alternatives[which]);
+  const Value value = plain(b, variable.alternatives[which]);
   const Symbol copy = b.allocate(name, value->type, value->count());
   b.branch(variable.tag ? equal(variable.tag, index(which)) : truth(true),
            [&] { write_all(b, copy, value); });

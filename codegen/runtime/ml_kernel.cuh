@@ -73,10 +73,10 @@ struct Turns {
 };
 
 __device__ inline Turns along_x(Index count) {
-  return {blockIdx.x * blockDim.x + threadIdx.x, gridDim.x * blockDim.x, count};
+  return {Index(blockIdx.x) * blockDim.x + threadIdx.x, Index(gridDim.x) * blockDim.x, count};
 }
 __device__ inline Turns along_y(Index count) {
-  return {blockIdx.y * blockDim.y + threadIdx.y, gridDim.y * blockDim.y, count};
+  return {Index(blockIdx.y) * blockDim.y + threadIdx.y, Index(gridDim.y) * blockDim.y, count};
 }
 __device__ inline Turns along_z(Index count) { return {blockIdx.z, gridDim.z, count}; }
 

@@ -54,7 +54,7 @@ ML_FUNCTION Index abs(Index x) { return x < 0 ? -x : x; }
 
 template <class T>
 ML_FUNCTION bool is_nan(T x) {
-  return x != x;
+  return x != x;  // NOLINT(misc-redundant-expression): it suits integers too.
 }
 template <class T>
 ML_FUNCTION bool is_inf(T x) {

@@ -19,7 +19,7 @@
 
 struct dim3 {
   unsigned x, y, z;
-  constexpr dim3(unsigned along_x = 1, unsigned along_y = 1, unsigned along_z = 1)
+  constexpr explicit dim3(unsigned along_x = 1, unsigned along_y = 1, unsigned along_z = 1)
       : x(along_x), y(along_y), z(along_z) {}
 };
 constexpr dim3 gridDim, blockDim, blockIdx(0, 0, 0), threadIdx(0, 0, 0);
