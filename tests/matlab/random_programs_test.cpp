@@ -51,6 +51,7 @@ end
   Form any_form() { return static_cast<Form>(random_() % 4); }
 
   std::string variable(Form form) {
+    if (form == kMatrix && !only_matrix_.empty() && chance(95)) return only_matrix_;
     return one_of(form == kMatrix   ? Words{"a", "b"}
                   : form == kScalar ? Words{"s", "t"}
                                     : Words{form == kColumn ? "c" : "r"});
@@ -158,10 +159,38 @@ end
     return fmt::format("for {} = {}\n{}end\n", counter, range, body);
   }
 
+  // Its turns have variables of their own, and most often leave each other's columns alone.
+  std::string loop_of_columns() {
+    const std::string target = variable(kMatrix);
+    open_.insert("j");
+    only_matrix_ = target == "a" ? "b" : "a";
+    std::string text = "for j = " + one_of({"1:m", "2:m", "m:-1:1"}) + "\n";
+    const bool is_by_element = chance(50);
+    if (is_by_element) open_.insert("i");
+    const Form form = is_by_element ? kScalar : kColumn;
+    if (is_by_element) text += "for i = " + one_of({"1:n", "1:2:n"}) + "\n";
+    text += "p = " + expression(kColumn, 1) + ";\nq = 0;\n";
+    if (chance(50)) text += "p(2:end) = p(1:end - 1);\n";
+    if (chance(50)) text += "for k = 1:n\nq = q + p(k);\nif q > 9, break; end\np(k) = k;\nend\n";
+    if (chance(40))
+      text += "if " + condition() + ", p = " + (chance(50) ? "p(end:-1:1)" : "[p; 1]") + "; end\n";
+    const std::string row = is_by_element ? subscript("i") : ":";
+    const std::string place = row + ", " + subscript("j");
+    const std::string read = chance(70) ? place : row + ", " + subscript("j");
+    text += fmt::format("{0}({1}) = {2} + double(max(p)) - double(q) + double({0}({3}));\nend\n",
+                        target, place, small_double(form), read);
+    text += target + " = mod(" + target + ", 41);\n";
+    open_.clear();
+    only_matrix_.clear();
+    return is_by_element ? text.insert(text.rfind("end\n"), "end\n") : text;
+  }
+
   std::string statements(unsigned most, unsigned depth) {
     std::string text;
     for (unsigned count = most / 2 + random_() % (most / 2 + 1); count > 0; --count) {
-      if (depth > 0 && open_.size() < 2 && chance(45)) {
+      if (open_.empty() && chance(35)) {
+        text += loop_of_columns();
+      } else if (depth > 0 && open_.size() < 2 && chance(45)) {
         text += loop(depth - 1);
       } else if (depth > 0 && chance(20)) {
         text += "if " + condition() + "\n";
@@ -181,6 +210,8 @@ end
   std::string other_class_;
   // The counters of the loops around.
   std::set<std::string> open_;
+  // The one to read, while the other is being written.
+  std::string only_matrix_;
 };
 
 using RandomPrograms = AgainstOctave;
