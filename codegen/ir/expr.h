@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "codegen/ir/type.h"
+#include "codegen/support/type.h"
 
 // Scalar expressions. They are immutable and have no effects.
 namespace sil::codegen::ir {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "codegen/ir/type.h"
+#include "codegen/support/type.h"
 
 namespace sil::codegen {
 
