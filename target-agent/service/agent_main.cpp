@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <malloc.h>
 #include <sys/signalfd.h>
 
 #include <CLI/CLI.hpp>
@@ -84,7 +85,11 @@ int agent_main(int count, char** arguments) {
                     : target == "cpu" ? TargetChoice::cpu
                                       : TargetChoice::automatic;
   settings.is_private = connection >= 0;
-  if (!settings.is_private) settings.debugger_input.reset();
+  if (!settings.is_private) {
+    settings.debugger_input.reset();
+    // Arrays come in pieces, and each of malloc's heaps would keep its own store of those.
+    ::mallopt(M_ARENA_MAX, 1);
+  }
   const os::Descriptor stop = catch_stop_signals();
   if (settings.is_private) {
     keep_from_children(connection, "--connection");

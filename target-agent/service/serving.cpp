@@ -1,5 +1,6 @@
 #include "target-agent/service/serving.h"
 
+#include <malloc.h>
 #include <poll.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -103,6 +104,7 @@ void serve_standing(const Settings& settings, const std::string& address,
       server.set_serving(is_serving);
     }
     if (server.idle_time() > kIdleLimit) agent.rest();
+    if (server.idle_time() > 0s) ::malloc_trim(0);
   }
 }
 

@@ -15,9 +15,6 @@ using namespace std::chrono_literals;
 using ::testing::AnyOf;
 using ::testing::IsEmpty;
 
-// Else memory grows as threads come to use more of malloc's heaps, which would hide a leak.
-const Variables kOneHeap = {{"MALLOC_ARENA_MAX", "1"}};
-
 constexpr const char* kStandingAgent = "the standing agent";
 
 const std::map<std::string, std::string> kRightVerdicts = {{"first", "pass"},
@@ -62,8 +59,7 @@ __global__ void beyond(int n, const float* x, float* y) {{ INDEX; if (i < n) y[i
     ASSERT_TRUE(agents_.back().wait_for(30s));
     agents_.clear();
     start_agent({"--listen", fmt::format("127.0.0.1:{}", board_port_), "--target",
-                 GetParam() == "gpu" ? "gpu" : "cpu"},
-                kOneHeap);
+                 GetParam() == "gpu" ? "gpu" : "cpu"});
   }
 
   // Returns the name of the program that it hit.
@@ -89,6 +85,8 @@ __global__ void beyond(int n, const float* x, float* y) {{ INDEX; if (i < n) y[i
   // Open files, threads and kibibytes of the standing agent, once it has come to rest.
   std::array<std::size_t, 3> holdings() {
     EXPECT_TRUE(eventually([&] { return on_board("sil-worker").empty(); }));
+    // An idle agent returns its free memory every second.
+    std::this_thread::sleep_for(2500ms);
     const int id = agents_.back().id();
     return {os::entries_of(fmt::format("/proc/{}/fd", id)).size(),
             os::entries_of(fmt::format("/proc/{}/task", id)).size(), memory_of(id, "VmRSS")};
@@ -98,7 +96,7 @@ __global__ void beyond(int n, const float* x, float* y) {{ INDEX; if (i < n) y[i
 TEST_P(RandomKills, LeaveNoLeakAndNoWrongVerdict) {
   const char* asked = std::getenv("SIL_TEST_KILLS");
   const int kills = asked != nullptr ? std::atoi(asked) : 25;
-  set_up_board(GetParam(), kOneHeap);
+  set_up_board(GetParam());
   write_scale_suite(R"(first = { kernel = "scale", params = { n = "1..5000" } }
 wrong = { kernel = "wrong" }
 beyond = { kernel = "beyond" }
