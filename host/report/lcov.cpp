@@ -58,8 +58,9 @@ std::string to_lcov(const Coverage& coverage) {
 std::string summary_of(const Coverage& coverage) {
   Shares shares;
   for (const auto& [file, lines] : coverage.files) shares.add(lines);
-  return fmt::format("Coverage: {}, {}", shares.lines.text("lines"),
-                     shares.branches.text("branches"));
+  return fmt::format(
+      "Coverage: {}, {}{}", shares.lines.text("lines"), shares.branches.text("branches"),
+      coverage.omits_generated_code ? "; code generated from MATLAB is left out" : "");
 }
 
 }  // namespace sil::report

@@ -22,6 +22,7 @@ struct Coverage {
   }
 
   void add(const Coverage& more) {
+    omits_generated_code |= more.omits_generated_code;
     for (const auto& [file, lines] : more.files) {
       for (const auto& [number, line] : lines) add(file, number, line);
     }
@@ -29,6 +30,7 @@ struct Coverage {
 
   // By absolute path, then by line number.
   std::map<std::string, std::map<unsigned, Line>> files;
+  bool omits_generated_code = false;
 };
 
 }  // namespace sil

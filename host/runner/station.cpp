@@ -240,8 +240,7 @@ void Station::use_tool_on(const PlannedTest& planned, const Group& group, TestRe
     pass.sanitize(open, group.cases);
   } else if (tools_.kind == Tools::Kind::coverage) {
     Coverage coverage = pass.measure_coverage(open, group.cases);
-    std::erase_if(coverage.files,
-                  [](const auto& file) { return target::is_generator_runtime(file.first); });
+    if (test.is_generated()) target::leave_out_generated(coverage);
     hooks_.covered(coverage);
   } else {
     if (tools_.before_debugger) tools_.before_debugger();

@@ -22,6 +22,11 @@ std::vector<codegen::Argument> arguments_of(const suite::Test& test) {
   return arguments;
 }
 
+bool is_generator_runtime(const fs::path& file) {
+  std::error_code absent;
+  return fs::equivalent(file.parent_path(), codegen::runtime_folder(), absent);
+}
+
 }  // namespace
 
 codegen::Argument generated_argument(const std::string& name, Role role, ElementType type,
@@ -42,9 +47,11 @@ codegen::Argument generated_argument(const std::string& name, Role role, Element
           .sizes = std::move(sizes)};
 }
 
-bool is_generator_runtime(const fs::path& file) {
-  std::error_code absent;
-  return fs::equivalent(file.parent_path(), codegen::runtime_folder(), absent);
+void leave_out_generated(Coverage& coverage) {
+  std::erase_if(coverage.files, [](const auto& file) {
+    return is_matlab(file.first) || is_generator_runtime(file.first);
+  });
+  coverage.omits_generated_code = true;
 }
 
 std::string text_of(const codegen::Refusal& refusal) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "codegen/generate.h"
+#include "host/result/coverage.h"
 #include "host/suite/test.h"
 
 // Tests whose source is a MATLAB function.
@@ -28,8 +29,9 @@ GeneratedCode generated_code_of(const suite::Test& test);
 codegen::Argument generated_argument(const std::string& name, suite::Role role, ElementType type,
                                      std::vector<std::string> sizes);
 
-// Such a header is built with the user's code, but is not theirs.
-bool is_generator_runtime(const std::filesystem::path& file);
+// Only hand-written code stays. A .m line that is fused or runs on the host is in no kernel, so it
+// would never count as missed.
+void leave_out_generated(Coverage& coverage);
 
 // "f.m:7: cause".
 std::string text_of(const codegen::Refusal& refusal);

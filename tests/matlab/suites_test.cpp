@@ -123,15 +123,21 @@ TEST_P(GeneratedInSuites, TheTimelineNamesLines) {
   EXPECT_THAT(os::read_file(path("trace.json")), HasSubstr("traced_line3"));
 }
 
-TEST_P(GeneratedInSuites, CoverageIsOfMatlabLines) {
+TEST_P(GeneratedInSuites, CoverageIsOfHandWrittenCodeAloneAndSaysSo) {
   if (on_gpu()) GTEST_SKIP() << "coverage needs the CPU target";
+  write("own.cu",
+        "__device__ float twice(float x) {\n  if (x > 9)\n    return 0;\n  return 2 * x;\n}\n");
   add("covered",
-      "y = x;\nfor i = 1:4\n  if x(i) > 9\n    y(i) = 0;\n  else\n    y(i) = 2 * x(i);\n  "
-      "end\nend");
-  EXPECT_EQ(sil({"--coverage", "lcov.info"}).code, 0);
+      "y = x;\nfor i = 1:4\n  r = single(0);\n  r = coder.ceval('-gpudevicefcn', 'twice', x(i));\n"
+      "  y(i) = r;\nend",
+      "source = ['covered.m', 'own.cu']");
+  const Ran ran = sil({"--coverage", "lcov.info"});
+  EXPECT_EQ(ran.code, 0) << ran.output;
+  EXPECT_THAT(ran.output, HasSubstr("code generated from MATLAB is left out"));
   const std::string counts = os::read_file(path("lcov.info"));
-  EXPECT_THAT(counts, ::testing::AllOf(HasSubstr("covered.m"), HasSubstr("DA:5,0"),
-                                       HasSubstr("DA:7,4"), ::testing::Not(HasSubstr("ml_"))));
+  for (const char* line : {"own.cu\n", "DA:3,0\n", "DA:4,4\n"})
+    EXPECT_THAT(counts, HasSubstr(line));
+  EXPECT_EQ(counts.find("SF:"), counts.rfind("SF:")) << counts;
 }
 
 using GeneratedSuiteMistakes = Project;
