@@ -21,10 +21,11 @@ from measuring import median_of, only_argument, run_in_scratch
 SIDE = 1 << 14
 TRIALS = 25
 Work = Callable[[], object]
+InCupy = Callable[[cupy.ndarray, cupy.ndarray], cupy.ndarray]
 
 # The body of y = f(x, z), the size of y, the matrices that cross the bus, and CuPy's way. CuPy's
 # arrays are row-major, so they are the transposes.
-STREAMING = {
+STREAMING: dict[str, tuple[str, str, int, InCupy]] = {
     "Two inputs": ("y = 2.5 * x + z;", "[n][m]", 3, lambda x, z: 2.5 * x + z),
     "Five operations": (
         "y = sqrt(abs(x .* z + 1)) - x;",
