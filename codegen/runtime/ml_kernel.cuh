@@ -119,7 +119,10 @@ class Faults {
   __device__ void note(int check_number) { own_ = own_ != 0 ? own_ : check_number; }
   __device__ bool has_own() const { return own_ != 0; }
   // Then memory may hold anything, and a loop that depends on it might never end.
-  __device__ bool has_earlier() const { return *static_cast<volatile int*>(word_) != 0; }
+  // Only earlier kernels matter, so a GPU may take it from its cache.
+  __device__ bool has_earlier() const {
+    return (ML_ON_GPU ? *word_ : *static_cast<volatile int*>(word_)) != 0;
+  }
 
  private:
   int* word_;

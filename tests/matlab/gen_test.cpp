@@ -74,6 +74,29 @@ TEST_P(Gen, TheSharedLibraryIsCalledFromC) {
   EXPECT_EQ(output_of({"./caller"}), kPrinted);
 }
 
+TEST_P(Gen, TheStaticLibraryTakesDeviceAndHostPointersTogether) {
+  if (!on_gpu()) GTEST_SKIP() << "needs a GPU";
+  ASSERT_TRUE(gen({"--static"}).status.succeeded());
+  write("caller.cu", R"(#include <stdio.h>
+#include <initializer_list>
+#include "shade.h"
+int main() {
+  float given[4] = {1, 2, 3, 4}, seen[8], z[4], *x;
+  uint8_t top;
+  cudaMalloc(&x, sizeof seen);
+  for (float* y : {x + 4, x + 1, x}) {
+    cudaMemcpy(x, given, sizeof given, cudaMemcpyDefault);
+    const int status = shade(2, 2, 2, x, 2, 2, y, &top, z);
+    cudaMemcpy(seen, y, sizeof given, cudaMemcpyDefault);
+    printf("%d: %g %g %g %g, %d, %g\n", status, seen[0], seen[1], seen[2], seen[3], top, z[2]);
+  }
+})");
+  prepare_with({os::find_nvcc().string(), "caller.cu", "-Icodegen/shade",
+                "codegen/shade/libshade.a", "-lcublas", "-o", "caller"});
+  const std::string line = "0: 4 2 8 6, 6, 58\n";
+  EXPECT_EQ(output_of({"./caller"}), line + line + line);
+}
+
 TEST_P(Gen, TheSharedLibraryIsCalledFromCSharp) {
   SIL_NEEDS(os::find_program("mcs") && os::find_program("mono"), "mono-mcs and mono-runtime");
   ASSERT_TRUE(gen({"--shared"}).status.succeeded());
