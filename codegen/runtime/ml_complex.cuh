@@ -1,7 +1,7 @@
 // Complex numbers, laid out as cuComplex is.
 #pragma once
 
-#include "ml_numbers.cuh"
+#include "ml_powers.cuh"
 
 namespace ml {
 

@@ -121,7 +121,7 @@ class Faults {
   // Then memory may hold anything, and a loop that depends on it might never end.
   // Only earlier kernels matter, so a GPU may take it from its cache.
   __device__ bool has_earlier() const {
-    return (ML_ON_GPU ? *word_ : *static_cast<volatile int*>(word_)) != 0;
+    return ML_ON_GPU ? *word_ != 0 : *static_cast<volatile int*>(word_) != 0;
   }
 
  private:

@@ -19,7 +19,6 @@ ML_UNARY(fix, trunc)
 ML_UNARY(sqrt, sqrt)
 ML_UNARY(exp, exp)
 ML_UNARY(log, log)
-ML_UNARY(log2, log2)
 ML_UNARY(sin, sin)
 ML_UNARY(cos, cos)
 ML_UNARY(tan, tan)
@@ -29,7 +28,6 @@ ML_UNARY(cosh, cosh)
 ML_UNARY(tanh, tanh)
 ML_UNARY(log1p, log1p)
 ML_BINARY(atan2, atan2)
-ML_BINARY(hypot, hypot)
 ML_BINARY(with_sign, copysign)
 ML_BINARY(next_after, nextafter)
 // They skip a NaN.
@@ -47,6 +45,9 @@ ML_FUNCTION double times(double x, double y) { return __dmul_rn(x, y); }
 ML_FUNCTION float times(float x, float y) { return x * y; }
 ML_FUNCTION double times(double x, double y) { return x * y; }
 #endif
+
+ML_FUNCTION float fused(float x, float y, float sum) { return ::fmaf(x, y, sum); }
+ML_FUNCTION double fused(double x, double y, double sum) { return ::fma(x, y, sum); }
 
 ML_FUNCTION Index min(Index x, Index y) { return x < y ? x : y; }
 ML_FUNCTION Index max(Index x, Index y) { return x > y ? x : y; }
@@ -80,32 +81,6 @@ ML_FUNCTION T spacing(T x) {
   const T above = next_after(x, T(INFINITY));
   return is_inf(above) && !is_inf(x) ? x - next_after(x, T(0)) : above - x;
 }
-
-// Whole powers are exact where they can be, which powf on a GPU does not promise.
-ML_FUNCTION double power(double x, double y) { return ::pow(x, y); }
-ML_FUNCTION float power(float x, float y) {
-  if (y != fix(y) || ml::abs(y) > 1024) return ::powf(x, y);
-  double result = 1;
-  double square = x;
-  for (int rest = int(ml::abs(y)); rest != 0; rest /= 2, square *= square) {
-    if (rest % 2 != 0) result *= square;
-  }
-  return float(y < 0 ? 1 / result : result);
-}
-template <class T>
-ML_FUNCTION bool has_real_power(T x, T y) {
-  return !(x < 0) || y == fix(y) || is_nan(y);
-}
-
-// Likewise exact for powers of ten, for floor(log10(x)).
-template <class T>
-ML_FUNCTION T exact_if_whole(T logarithm, T x) {
-  const T whole = ml::round(logarithm);
-  const bool is_near = ml::abs(logarithm - whole) <= 4 * epsilon<T>() * ml::abs(whole);
-  return is_near && power(T(10), whole) == x ? whole : logarithm;
-}
-ML_FUNCTION float log10(float x) { return exact_if_whole(::log10f(x), x); }
-ML_FUNCTION double log10(double x) { return exact_if_whole(::log10(x), x); }
 
 // A quotient that only rounding keeps from being whole leaves nothing: mod(0.3, 0.1) is 0.
 template <class T>

@@ -166,7 +166,7 @@ using GenAnywhere = Project;
 
 // It needs no GPU, so this much of the code for one is checked everywhere.
 TEST_F(GenAnywhere, NvccBuildsEveryPartOfTheRuntime) {
-  SIL_NEEDS(os::find_in_path_or_toolkit("nvcc"), "nvcc");
+  SIL_NEEDS(os::find_in_path_or_toolkit("nvcc") && os::find_program("cmake"), "nvcc and cmake");
   write("own.cu", "void own(const float2* z, float* y) { *y = z->x; }\n");
   write("every.m", R"(function y = every(a, z)
 [t, at] = max(a);
@@ -179,6 +179,8 @@ end)");
                               "in cuComplex z[n]", "out float y[1]", "--static", "--shared"}),
               std::chrono::minutes(5));
   EXPECT_THAT(made.output, HasSubstr("libevery.a, libevery.so"));
+  prepare_with({"cmake", "-Scodegen/every", "-Bbuild",
+                "-DCMAKE_CUDA_COMPILER=" + os::find_nvcc().string()});
 }
 
 TEST_F(GenAnywhere, RefusesMistakesAndReplacesNothingOfTheUsers) {
