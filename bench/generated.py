@@ -62,6 +62,57 @@ LOOPS = {
           }
         y[at] = sum;""",
     ),
+    "A 5 by 5 window with clamped edges": (
+        """[n, m] = size(x);
+        y = zeros(n, m, 'single');
+        for i = 1:n
+          for j = 1:m
+            s = single(0);
+            for b = -2:2
+              for a = -2:2
+                s = s + x(min(max(i + a, 1), n), min(max(j + b, 1), m));
+              end
+            end
+            y(i, j) = s / 25;
+          end
+        end""",
+        """float sum = 0;
+        for (int b = -2; b <= 2; ++b)
+          for (int a = -2; a <= 2; ++a)
+            sum += x[min(max(i + a, 0), n - 1) + min(max(j + b, 0), n - 1) * n];
+        y[at] = sum / 25;""",
+    ),
+    "A window with an `if` for each tap": (
+        """[n, m] = size(x);
+        y = zeros(n, m, 'single');
+        for j = 1:m
+          for i = 1:n
+            top = single(0);
+            for c = j - 1:j + 1
+              for r = i - 1:i + 1
+                if r >= 1 && r <= n && c >= 1 && c <= m
+                  top = max(top, x(r, c));
+                end
+              end
+            end
+            y(i, j) = top;
+          end
+        end""",
+        """float top = 0;
+        for (int c = j - 1; c <= j + 1; ++c)
+          for (int r = i - 1; r <= i + 1; ++r)
+            if (r >= 0 && r < n && c >= 0 && c < n) top = fmaxf(top, x[r + c * n]);
+        y[at] = top;""",
+    ),
+    "A table lookup for each element": (
+        """y = zeros(size(x), 'single');
+        for k = 1:numel(x)
+          if x(k) > 0.25
+            y(k) = z(floor(x(k) * 255) + 1);
+          end
+        end""",
+        "y[at] = x[at] > 0.25f ? z[int(x[at] * 255)] : 0;",
+    ),
     "A `while` for each element": (
         """y = zeros(size(x), 'single');
         for j = 1:size(x, 2)

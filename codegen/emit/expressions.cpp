@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "codegen/ir/arithmetic.h"
 
 namespace sil::codegen::emit {
@@ -33,6 +35,15 @@ std::string number_text(double number, Class of, bool is_typed) {
                                          : fmt::format("{}", number);
   if (text.find_first_of(".e") == std::string::npos) text += ".0";
   return of == Class::single ? text + "f" : text;
+}
+
+// A GPU takes several instructions to order two numbers of 64 bits.
+bool orders_small_indices(const Node& node) {
+  static const std::set<std::string> kOrderings = {"min", "max", "within", "<", "<="};
+  return kOrderings.contains(node.name) &&
+         std::all_of(node.operands.begin(), node.operands.end(), [](const Expr& operand) {
+           return operand->type == kIndex && operand->most <= INT32_MAX;
+         });
 }
 
 std::string enclosed(const std::string& text, bool needs_it) {
@@ -76,6 +87,14 @@ std::string Speller::spell_call(const Node& node, int level) {
                     level > kChoice);
   }
   const int own = level_of(name);
+  if (!on_host_ && orders_small_indices(node)) {
+    const auto narrowed = [&](const Expr& part) {
+      return number_of(part) ? (*this)(part) : "int(" + (*this)(part) + ")";
+    };
+    const std::string left = narrowed(parts[0]);
+    if (own == 0) return fmt::format("ml::{}({}, {})", name, left, narrowed(parts[1]));
+    return enclosed(fmt::format("{} {} {}", left, name, narrowed(parts[1])), level > own);
+  }
   if (own == 0) return fmt::format("ml::{}({})", name, arguments(parts));
   // Mixed logic and comparisons of comparisons get parentheses that C++ could do without.
   const auto side = [&](std::size_t which) {

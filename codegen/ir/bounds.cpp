@@ -88,11 +88,15 @@ Expr latest_atom(const Polynomial& polynomial, const std::function<bool(const Ex
 
 class Prover {
  public:
-  explicit Prover(Reach reach) : reach_(reach) {}
+  explicit Prover(Reach reach, Facts facts = {}) : reach_(reach), facts_(std::move(facts)) {}
 
   bool is_never_negative(const Polynomial& polynomial) {
     if (const auto number = polynomial.number()) return *number >= 0;
     if (++steps_ > kMostSteps) return false;
+    const auto exceeds = [&](const Polynomial& fact) {
+      return (polynomial - fact).number().value_or(-1) >= 0;
+    };
+    if (std::any_of(facts_.begin(), facts_.end(), exceeds)) return true;
     const Expr atom = latest_atom(polynomial, [](const Expr& /*any*/) { return true; });
     const auto parts = polynomial.split(atom);
     const auto side = parts ? side_that_lowers(parts->first) : std::nullopt;
@@ -113,6 +117,7 @@ class Prover {
 
  private:
   Reach reach_;
+  Facts facts_;
   unsigned steps_ = 0;
 };
 
@@ -154,8 +159,8 @@ class Bounder {
 
 }  // namespace
 
-bool is_never_negative(const Polynomial& polynomial, Reach reach) {
-  return Prover(reach).is_never_negative(polynomial);
+bool is_never_negative(const Polynomial& polynomial, Reach reach, const Facts& facts) {
+  return Prover(reach, facts).is_never_negative(polynomial);
 }
 
 std::optional<Polynomial> bound_of(const Polynomial& polynomial, Side side,

@@ -6,8 +6,11 @@
 // its symbols are in scope.
 namespace sil::codegen::ir {
 
+// Polynomials that are known not to be negative at some place in the program.
+using Facts = std::vector<Polynomial>;
+
 // False if it can't tell.
-bool is_never_negative(const Polynomial& polynomial, Reach reach);
+bool is_never_negative(const Polynomial& polynomial, Reach reach, const Facts& facts = {});
 
 enum class Side { lower, upper };
 

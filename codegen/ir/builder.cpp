@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "codegen/ir/arithmetic.h"
+#include "codegen/ir/facts.h"
 
 namespace sil::codegen::ir {
 namespace {
@@ -97,12 +98,21 @@ void Builder::store(const Expr& element, const Expr& value) {
 void Builder::add_check(Kind kind, const Expr& condition, const std::string& error) {
   const std::string key = (kind == Kind::check ? "!" : "?") + condition->key;
   if (is(condition, 1) || known(key)) return;
+  Facts facts;
+  for (const Scope& scope : scopes_)
+    facts.insert(facts.end(), scope.facts.begin(), scope.facts.end());
+  if (follows_from(facts, condition)) return;
   add({kind, nullptr, {condition}, error});
   remember(key, condition, condition);
 }
 
 void Builder::check(const Expr& condition, const std::string& error) {
   add_check(Kind::check, condition, error);
+}
+
+void Builder::learn(const Expr& condition, bool outcome) {
+  for (Polynomial& fact : facts_from(condition, outcome))
+    scopes_.back().facts.push_back(std::move(fact));
 }
 
 void Builder::soft_check(const Expr& condition, const std::string& error) {

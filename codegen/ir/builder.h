@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "codegen/ir/bounds.h"
 #include "codegen/ir/statement.h"
 
 namespace sil::codegen::ir {
@@ -43,6 +44,8 @@ class Builder {
   void check(const Expr& condition, const std::string& error);
   // It is known to hold, so it needs no check from here on.
   void assume(const Expr& condition) { remember("!" + condition->key, condition, condition); }
+  // The rest of the open block is reached only where `condition` came out as `outcome`.
+  void learn(const Expr& condition, bool outcome);
   void soft_check(const Expr& condition, const std::string& error);
 
   // What `action` adds. Nothing that it computes is reused after it.
@@ -68,6 +71,7 @@ class Builder {
     // By key. Conditions that were checked have a prefix.
     std::map<std::string, Expr> pure;
     std::map<std::string, Expr> from_memory;
+    Facts facts;
   };
 
   [[nodiscard]] Expr known(const std::string& key) const;

@@ -35,7 +35,7 @@ double magnitude_of(const Node& node) {
   if (node.name == "&" || node.name == "|") return 2 * std::max(most(0), most(1));
   if (node.name == "sign") return 1;
   if (node.name == "?:") return std::max(most(1), most(2));
-  if (node.name == "broadcast") return kMostElements;
+  if (node.name == "broadcast") return std::max(most(0), most(1));
   return facts_of(Class::index).highest;
 }
 

@@ -82,6 +82,7 @@ bool Frame::try_loop(Loop& loop, const Value& range) {
     is_reached_ = true;
     loop.homes.read_into(workspace_);
     if (range) {
+      b_.learn(less(index(0), range->count()), true);
       workspace_.bind(b_, made.text, scalar(b_, range->at(refer(loop.label))), 2);
     } else {
       masks_.clear();

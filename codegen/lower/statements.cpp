@@ -180,21 +180,28 @@ void Frame::fork(const Expr& condition, const Action& yes, const Action& no,
   const unsigned mark = b_.mark();
   const Location line = b_.at;
   std::vector<Path> paths;
-  const auto follow = [&](const Action& action) {
+  bool last_to_go_on = false;
+  const auto follow = [&](const Action& action, bool outcome) {
     return b_.nested([&] {
+      b_.learn(condition, outcome);
       workspace_ = start;
       is_reached_ = true;
       action();
-      if (is_reached_) paths.push_back({b_.gap(), workspace_});
+      if (is_reached_) {
+        paths.push_back({b_.gap(), workspace_});
+        last_to_go_on = outcome;
+      }
       b_.at = line;
     });
   };
   Statement branch{.kind = Statement::Kind::branch,
                    .operands = {condition},
-                   .body = follow(yes),
-                   .otherwise = follow(no)};
+                   .body = follow(yes, true),
+                   .otherwise = follow(no, false)};
+  const bool is_guard = paths.size() == 1;
   if (revise) revise(paths);
   workspace_ = meet(b_, start, mark, paths, std::move(branch));
+  if (is_guard) b_.learn(condition, last_to_go_on);
   is_reached_ = !paths.empty();
 }
 

@@ -5,6 +5,7 @@
 
 #include "codegen/ir/polynomial.h"
 #include "codegen/place/dependence.h"
+#include "codegen/place/fills.h"
 #include "codegen/place/kernel.h"
 #include "codegen/place/prune.h"
 
@@ -188,7 +189,7 @@ class Placer {
 
 std::vector<Decision> place(Builder& b, Block& body) {
   prune(body);
-  remove_needless_fills(body);
+  absorb_fills(body);
   prune(body);
   Placer placer(b);
   placer.analyse(body);

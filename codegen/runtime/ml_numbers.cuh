@@ -51,6 +51,8 @@ ML_FUNCTION double fused(double x, double y, double sum) { return ::fma(x, y, su
 
 ML_FUNCTION Index min(Index x, Index y) { return x < y ? x : y; }
 ML_FUNCTION Index max(Index x, Index y) { return x > y ? x : y; }
+ML_FUNCTION Index min(int x, int y) { return x < y ? x : y; }
+ML_FUNCTION Index max(int x, int y) { return x > y ? x : y; }
 ML_FUNCTION Index abs(Index x) { return x < 0 ? -x : x; }
 
 template <class T>
@@ -144,6 +146,7 @@ ML_FUNCTION bool is_index(double x, Index extent) {
 ML_FUNCTION bool within(Index place, Index extent) {
   return static_cast<unsigned long long>(place) < static_cast<unsigned long long>(extent);
 }
+ML_FUNCTION bool within(int place, int extent) { return unsigned(place) < unsigned(extent); }
 ML_FUNCTION Index floor_div(Index x, Index positive) {
   return (x < 0 ? x - positive + 1 : x) / positive;
 }

@@ -85,6 +85,27 @@ d = x;
 for i = 1:n, d(i, 1) = d(n + 1 - i, 1); end
 e = zeros(1, m);
 for j = m:-1:1, column = x(:, j); column(1) = j; work = cumsum(column); e(j) = work' * column + numel([work; column]); end)"),
+                    program("guards", {"a", "b", "c", "d", "e"}, R"(
+a = ones(n, m);
+for j = 1:m, for i = 1:n, if x(i, j) > 3, a(i, j) = 5; elseif x(i, j) < -3, a(i, j) = j; end, end, end
+b = ones(n * m, 1);
+for k = 1:n * m, if x(k) > 0, b(k) = 2; b(end) = k; end, end
+c = ones(n);
+for j = 1:n, for i = 1:n, if x(i) > 0, c(i, j) = 2; else, c(j, i) = 3; end, end, end
+d = zeros(n, m); e = d;
+for j = 1:m
+  for i = 1:n
+    s = 0; t = 0;
+    for q = j - 2:j + 2
+      if q < 1 || q > m, continue; end
+      for p = i - 1:i + 1
+        if p >= 1 && p <= n, s = s + x(p, q); end
+        t = t + x(min(max(p, 1), n), q);
+      end
+    end
+    d(i, j) = s; e(i, j) = t;
+  end
+end)"),
                     program("jumps", {"a", "b", "c", "last", "d"}, R"(
 a = zeros(1, m);
 for j = 1:m

@@ -96,6 +96,53 @@ TEST_F(Placement, SubscriptsThatAreProvedHaveNoCheck) {
   EXPECT_THAT(source(loop + "2); end"), HasSubstr("f.m:3: an index of v is out of range"));
 }
 
+TEST_F(Placement, AGuardStandsForACheckOnlyWhereItImpliesIt) {
+  const auto is_checked = [&](const std::string& turn) {
+    return source("y = v; n = numel(v);\nfor i = 1:n, k = 2 * i - 4;\n" + turn +
+                  "\nend\nend\nfunction t = first(k, n)\nt = 0; if k < 1 || k > n, return; end\nt "
+                  "= 1;")
+               .find("an index of v") != std::string::npos;
+  };
+  for (const char* safe :
+       {"if k >= 1 && k <= n, y(i) = v(k); end",
+        "if k > 1 && k < n, y(i) = v(k - 1) + v(k + 1); end",
+        "if k < 1 || k > n, y(i) = 0; else, y(i) = v(k); end",
+        "if k < 1 || k > n, continue; end, y(i) = v(k);",
+        "if ~(k < 1), if n >= k, y(i) = v(k); end, end", "y(i) = v(min(max(k, 1), n));"}) {
+    EXPECT_FALSE(is_checked(safe)) << safe;
+  }
+  for (const char* unsafe :
+       {"if k >= 0 && k <= n, y(i) = v(k); end", "if k >= 1 && k <= n, y(i) = v(k + 1); end",
+        "if k >= 1 || k <= n, y(i) = v(k); end",
+        "if k >= 1 && k <= n, y(i) = 0; else, y(i) = v(k); end",
+        "if k >= 1 && k <= n, y(i) = 0; end, y(i) = v(k);",
+        "if k >= 1 && k <= n, continue; end, y(i) = v(k);",
+        "if k < 1 && k > n, continue; end, y(i) = v(k);",
+        "if k >= 1 && k <= n, k = k + 1; y(i) = v(k); end",
+        "for q = 1:n, if k < 1 || k > n, break; end, end, y(i) = v(k);",
+        "t = first(k, n); y(i) = t + v(k);"}) {
+    EXPECT_TRUE(is_checked(unsafe)) << unsafe;
+  }
+  EXPECT_THAT(source("y = v; for i = 1:numel(v), y(i) = 0; end, y(:) = v(1);"),
+              HasSubstr("an index of v"));
+}
+
+TEST_F(Placement, OnlyIndicesThatAreKnownToBeSmallAreNarrowed) {
+  const auto clamped = [&](const std::string& row) {
+    return source("r = " + row + ";\ny = v; for i = 1:numel(v), y(i) = r(min(i, end)); end");
+  };
+  EXPECT_THAT(clamped("x(1, :)"), HasSubstr("int(m)"));
+  EXPECT_THAT(clamped("1:s"), Not(HasSubstr("int(count")));
+  EXPECT_THAT(clamped("(1:s) + x(1, :)"), HasSubstr("more than 10^9 elements"));
+}
+
+TEST_F(Placement, LoopsOverEveryElementNeedNoPassThatFillsIt) {
+  const std::string loop = "y = zeros(size(v)); for i = 1:numel(v), ";
+  EXPECT_EQ(kernels(loop + "y(i) = v(i); end"), 1);
+  EXPECT_EQ(kernels(loop + "if v(i) > 0, y(i) = 1; end, end"), 1);
+  EXPECT_EQ(kernels(loop + "if v(i) > 0, y(i) = 1; y(end) = 2; end, end"), 2);
+}
+
 TEST_F(Placement, LibrariesAreNamedOnlyWhereTheyAreCalled) {
   EXPECT_THAT(from("y = real(fft((x' * x) \\ x(1, :)'));").libraries,
               ElementsAre("cublas", "cufft", "cusolver"));
