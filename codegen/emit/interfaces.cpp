@@ -293,6 +293,8 @@ else()
   target_compile_options({0} PRIVATE -Xcompiler=-ffp-contract=off)
   target_link_libraries({0} PRIVATE CUDA::cudart_static{1})
 endif()
+# For a caller in C.
+target_link_libraries({0} PRIVATE ${{CMAKE_CXX_IMPLICIT_LINK_LIBRARIES}})
 )",
       name, linked);
   if (has_mex) {

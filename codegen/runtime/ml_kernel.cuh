@@ -20,6 +20,7 @@ struct Grid {
   // Each thread takes `tile` turns along x at once, and has `own_bytes` of arrays.
   explicit Grid(double x, double y = 1, double z = 1, int tile = 1, double own_bytes = 0) {
     constexpr double kFewThreads = 32768;
+    constexpr Index kManyThreads = 1 << 20;
     constexpr double kMostOwnBytes = 256 << 20;
     x /= tile;
     // Smaller blocks spread a small grid over more multiprocessors.
@@ -30,6 +31,10 @@ struct Grid {
       return unsigned(ml::max(ml::min(ml::ceil(count), limit), 1.0));
     };
     blocks = dim3(cover(x / threads.x, 1 << 22), cover(y / threads.y, 32768), cover(z, 32768));
+    // Starting a thread costs as much as a short turn, so on a large grid each takes up to 16.
+    for (unsigned* side : {&blocks.x, &blocks.y, &blocks.x, &blocks.y}) {
+      if (tile == 1 && *side >= 8 && size() >= 2 * kManyThreads) *side = (*side + 1) / 2;
+    }
     for (unsigned* side : {&blocks.z, &blocks.y, &blocks.x, &threads.y, &threads.x}) {
       while (*side > 1 && (size() * own_bytes > kMostOwnBytes || size() > Index(1) << 32))
         *side = (*side + 1) / 2;

@@ -151,7 +151,7 @@ TEST_P(Gen, CMakeBuildsItIntoAProgram) {
   ASSERT_TRUE(gen({}).status.succeeded());
   write("caller.c", kCaller);
   write("CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.18)
-project(caller C CXX)
+project(caller C)
 add_subdirectory(codegen/shade)
 add_executable(caller caller.c)
 target_link_libraries(caller shade))");
@@ -179,8 +179,14 @@ end)");
                               "in cuComplex z[n]", "out float y[1]", "--static", "--shared"}),
               std::chrono::minutes(5));
   EXPECT_THAT(made.output, HasSubstr("libevery.a, libevery.so"));
-  prepare_with({"cmake", "-Scodegen/every", "-Bbuild",
-                "-DCMAKE_CUDA_COMPILER=" + os::find_nvcc().string()});
+  write("caller.c", "#include \"every.h\"\nint main(void) { every_terminate(); }\n");
+  write("CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.18)
+project(caller C)
+add_subdirectory(codegen/every)
+add_executable(caller caller.c)
+target_link_libraries(caller every))");
+  prepare_with({"cmake", "-S.", "-Bbuild", "-DCMAKE_CUDA_COMPILER=" + os::find_nvcc().string()});
+  prepare_with({"cmake", "--build", "build"});
 }
 
 TEST_F(GenAnywhere, RefusesMistakesAndReplacesNothingOfTheUsers) {
