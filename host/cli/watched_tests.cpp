@@ -140,7 +140,7 @@ void WatchedTests::keep(const std::vector<TestResult>& results) {
     note_imports(test);
     const auto found = by_name.find(name_of(test));
     if (found == by_name.end() || found->second->is_draft) continue;
-    entry.seconds = found->second->seconds;
+    entry.seconds = found->second->seconds - found->second->build_seconds;
     if (!has_any(saved, entry.dependencies.files) && !has_any(saved, other_files_of(test)))
       entry.result = *found->second;
   }

@@ -32,7 +32,7 @@ class WatchedTests {
     runner::PlannedTest planned;
     runner::Dependencies dependencies;
     std::optional<TestResult> result;
-    // Of its latest run.
+    // Of its latest run, without the wait for builds.
     std::optional<double> seconds;
   };
 

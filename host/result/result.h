@@ -185,6 +185,8 @@ struct TestResult {
   std::string compiler;
   // Wall clock, with builds.
   double seconds = 0;
+  // The part of that which it waited for builds. It is not stored.
+  double build_seconds = 0;
   // As its last cases ran.
   Conditions conditions;
   // A digest of all that it depends on, but for the target.

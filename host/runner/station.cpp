@@ -125,6 +125,7 @@ std::optional<TestResult> Station::examine(std::size_t index) {
   result.conditions = conditions_of(agents_.target.conditions());
   result.compiler = built_by.compiler;
   result.is_draft = built_by.is_draft;
+  result.build_seconds = built_by.waited.count();
   if (!result.cases.empty()) result.method.timer = timer_for(test, target_.device());
   if (snapshot && hooks_.arrays_captured) hooks_.arrays_captured(result, *snapshot);
   return result;
@@ -138,7 +139,9 @@ void Station::run_groups(std::size_t index, Tally& tally, BuiltBy& built_by) {
   bool go_on = true;
   for (auto group = groups_[index].begin(); go_on && group != groups_[index].end(); ++group) {
     hooks_.progress(test.name, 0, 0);
+    const auto start = std::chrono::steady_clock::now();
     const Opens opens = await_builds(test, *group, built_by);
+    built_by.waited += std::chrono::steady_clock::now() - start;
     Rig rig(tests_[index], agents_, opens, target_.device(), arena_);
     hooks_.progress(test.name, tally.cases_done(), total);
     rig.run(group->cases, [&](Examination& examination, CaseResult result) {
@@ -153,7 +156,8 @@ void Station::run_groups(std::size_t index, Tally& tally, BuiltBy& built_by) {
 
 Opens Station::await_builds(const suite::Test& test, const Group& group, BuiltBy& built_by) {
   const target::Builds::Built code = builds_.await(group.ticket);
-  built_by = {code.response.compiler(), built_by.is_draft || code.response.is_draft()};
+  built_by.compiler = code.response.compiler();
+  built_by.is_draft |= code.response.is_draft();
   if (code.response.build().empty()) {
     Finding finding = target::finding_from(code.response.fault());
     if (finding.kind == FindingKind::build_error) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <functional>
 
 #include "host/runner/memory_budget.h"
@@ -61,6 +62,7 @@ class Station {
   struct BuiltBy {
     std::string compiler;
     bool is_draft = false;
+    std::chrono::duration<double> waited{};
   };
 
   std::optional<TestResult> examine(std::size_t index);
