@@ -46,9 +46,8 @@ TEST_P(Builtins, OfRealNumbers) {
 TEST_P(Builtins, AreExactWhereTheResultIsWhole) {
   std::vector<Compared> all;
   for (const std::string type : {"float", "double"}) {
-    all.push_back(exact(expressions("whole_" + type,
-                                    {{"in " + type + " k[9]", "[1, 2, 3, 5, 6, 7, 9, 10, 11]"}},
-                                    {""}, R"(
+    all.push_back(exact(expressions(
+        "whole_" + type, {{"in " + type + " k[9]", "[1, 2, 3, 5, 6, 7, 9, 10, 11]"}}, {""}, R"(
       k .^ (0:6) ## (-k) .^ (0:6) ## (k / 8) .^ (0:6) ## k(2) .^ (-1080:1030) ## (k .^ 2) .^ (k(1) / 2) ## log2(k(2) .^ (-149:127))
       log10(k(8) .^ (0:10)) ## hypot(3 * k * (1:99), 4 * k * (1:99)) ## abs(complex(20 * k * (1:99), -21 * k * (1:99))) ## hypot(k, 0)
       hypot(k * 2^100 * 3, k * 2^102) ## exp(k - k) ## log(k ./ k) ## cos(k - k) ## sin(k(1) * pi / 2) ## cos(k(1) * pi) ## atan2(k - k, -k)
