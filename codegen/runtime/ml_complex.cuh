@@ -104,10 +104,7 @@ ML_COMPLEX atan(Complex<T> z) {
 ML_COMPLEX power(Complex<T> z, T y) {
   if (y != fix(y) || ml::abs(y) > 1024)
     return ml::exp(complex(T(0), y * angle(z))) * power(ml::abs(z), y);
-  Complex<T> result(1);
-  for (int rest = int(ml::abs(y)); rest != 0; rest /= 2, z = z * z) {
-    if (rest % 2 != 0) result = result * z;
-  }
+  const Complex<T> result = by_squaring(Complex<T>(1), z, int(ml::abs(y)));
   return y < 0 ? T(1) / result : result;
 }
 ML_COMPLEX power(Complex<T> z, Complex<T> w) {
