@@ -19,6 +19,12 @@ const char* const kArguments =
     "in float x[n][m], double cfg.gain, double pick, out float y[n][m], out uint8_t top[1], out "
     "cuComplex z[1][k]";
 
+// It enables only C, as a caller's own may.
+std::string project_that_calls(const std::string& name) {
+  return "cmake_minimum_required(VERSION 3.18)\nproject(caller C)\nadd_subdirectory(codegen/" +
+         name + ")\nadd_executable(caller caller.c)\ntarget_link_libraries(caller " + name + ")\n";
+}
+
 class Gen : public OnEachTarget {
  protected:
   [[nodiscard]] os::Finished gen(Words arguments) const {
@@ -150,11 +156,7 @@ TEST_P(Gen, CMakeBuildsItIntoAProgram) {
   SIL_NEEDS(os::find_program("cmake"), "cmake");
   ASSERT_TRUE(gen({}).status.succeeded());
   write("caller.c", kCaller);
-  write("CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.18)
-project(caller C)
-add_subdirectory(codegen/shade)
-add_executable(caller caller.c)
-target_link_libraries(caller shade))");
+  write("CMakeLists.txt", project_that_calls("shade"));
   prepare_with(
       {"cmake", "-S.", "-Bbuild",
        on_gpu() ? "-DCMAKE_CUDA_COMPILER=" + os::find_nvcc().string() : "-DWITHOUT_CUDA=ON"});
@@ -180,11 +182,7 @@ end)");
               std::chrono::minutes(5));
   EXPECT_THAT(made.output, HasSubstr("libevery.a, libevery.so"));
   write("caller.c", "#include \"every.h\"\nint main(void) { every_terminate(); }\n");
-  write("CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.18)
-project(caller C)
-add_subdirectory(codegen/every)
-add_executable(caller caller.c)
-target_link_libraries(caller every))");
+  write("CMakeLists.txt", project_that_calls("every"));
   prepare_with({"cmake", "-S.", "-Bbuild", "-DCMAKE_CUDA_COMPILER=" + os::find_nvcc().string()});
   prepare_with({"cmake", "--build", "build"});
 }
