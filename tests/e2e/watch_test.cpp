@@ -158,6 +158,17 @@ TEST_P(Watch, WhereNvrtcAndNvccDifferNvccCounts) {
   EXPECT_THAT(read_results(0).test("second")["compiler"].get<std::string>(), HasSubstr("nvcc"));
 }
 
+TEST_P(Watch, ASlowBuildDoesNotCostAShortTestItsDraft) {
+  if (!on_gpu()) GTEST_SKIP() << "only a GPU has drafts";
+  write_suite();
+  write("slow-g++", "#!/bin/sh\nsleep 2\nexec g++ \"$@\"\n");
+  prepare_with({"chmod", "+x", "slow-g++"});
+  environment_["SIL_CXX"] = path("slow-g++");
+  EXPECT_THAT(start(), HasSubstr("2 passed"));
+  edit("k.cu", "__global__", "/* saved */ __global__");
+  EXPECT_THAT(next_round(), HasSubstr("NVRTC"));
+}
+
 SIL_ON_EACH_TARGET(Watch);
 
 }  // namespace
