@@ -33,6 +33,9 @@ bool remove_groups(std::string& digits, char mark) {
 }  // namespace
 
 std::optional<long double> number_in_cell(std::string_view cell, char decimal_mark) {
+  // No double has this many digits, and a cell may be a whole file that was split in the wrong way.
+  constexpr std::size_t kLongestNumber = 4096;
+  if (cell.size() > kLongestNumber) return std::nullopt;
   if (boost::iequals(cell, "true")) return 1;
   if (boost::iequals(cell, "false")) return 0;
   std::string text(cell);
@@ -44,16 +47,25 @@ std::optional<long double> number_in_cell(std::string_view cell, char decimal_ma
   if (is_negative || text.starts_with('+')) text.erase(0, 1);
   if (text.empty() || text[0] == '-') return std::nullopt;
 
-  const std::size_t whole_end = std::min(text.find_first_of({decimal_mark, 'e', 'E'}), text.size());
+  const std::size_t whole_end = std::min(text.find(decimal_mark), text.size());
   std::string plain = text.substr(0, whole_end);
-  for (const char mark : {decimal_mark == '.' ? ',' : '.', ' ', '\''}) {
-    if (!remove_groups(plain, mark)) return std::nullopt;
+  if (text.find_first_of("eE") == std::string::npos) {
+    for (const char mark : {decimal_mark == '.' ? ',' : '.', ' ', '\''}) {
+      if (!remove_groups(plain, mark)) return std::nullopt;
+    }
   }
-  if (whole_end < text.size() && text[whole_end] == decimal_mark) text[whole_end] = '.';
-  plain += text.substr(whole_end);
-  std::optional<long double> size = whole_text_as<std::uint64_t>(plain);
+  if (plain.find('.') != std::string::npos) return std::nullopt;
+  std::optional<long double> size;
+  if (text.find_first_not_of('0', whole_end + 1) == std::string::npos) {
+    size = whole_text_as<std::uint64_t>(plain);
+  }
+  if (whole_end < text.size()) plain.append(".").append(text, whole_end + 1);
   if (!size) size = whole_text_as<double>(plain);
   return size && is_negative ? -*size : size;
+}
+
+bool is_number(std::string_view cell) {
+  return number_in_cell(cell, '.') || number_in_cell(cell, ',');
 }
 
 }  // namespace sil::data
