@@ -78,8 +78,13 @@ Array as_elements(const Array& array, ElementType type, bool is_complex) {
     }
     elements.shape.pop_back();
   }
+  const std::size_t count = array.needed_bytes() / size_of(array.scalar);
+  if (count * size_of(type.scalar) * (is_complex && !array.is_complex ? 2 : 1) >
+      kLargestConvertedArray) {
+    throw Unusable(fmt::format("is {}, which is more than {} GiB as {}", shape_text(array.shape),
+                               kLargestConvertedArray >> 30, name_of(type.scalar)));
+  }
   check_range(array, type.scalar);
-  const std::size_t count = array.bytes.size() / size_of(array.scalar);
   elements.bytes.resize(count * size_of(type.scalar));
   convert(array.scalar, array.data(), type.scalar, elements.data(), count);
   if (is_complex && !array.is_complex) {

@@ -15,6 +15,8 @@ struct Unusable : std::runtime_error {
 };
 
 constexpr std::uint64_t kLargestArray = std::uint64_t{4} << 30;
+// Converting may widen the numbers, as it does from float to double for every expected array.
+constexpr std::uint64_t kLargestConvertedArray = 2 * kLargestArray;
 
 // Numbers from outside: from a file or from an interpreter.
 struct Array {
@@ -38,7 +40,7 @@ struct Array {
 
 // With numbers of `type.scalar`, and with a shape that counts elements of `type`: the lanes of a
 // vector type are the last axis of `array`. A type that `is_complex` takes real numbers too. Throws
-// Unusable for a number that the type can't hold.
+// Unusable for a number that the type can't hold, and past kLargestConvertedArray.
 Array as_elements(const Array& array, ElementType type, bool is_complex);
 
 // Two shapes that are equal without them hold the same elements in the same order.

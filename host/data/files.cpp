@@ -24,24 +24,47 @@ std::string dotted(const Place& place) {
   return place.name + (place.name.empty() || place.field.empty() ? "" : ".") + place.field;
 }
 
-Array read_npz(const Place& place) {
-  ZipReader archive(place.file);
-  std::vector<std::string> names = archive.names();
-  for (std::string& name : names) name = name.substr(0, name.rfind(".npy"));
-  // The longest start of the name that is an entry. The rest is a field of that.
+// An entry of a .npz file, and the field of it that is meant.
+struct Member {
+  std::string entry;
+  std::string field;
+};
+
+// Names may have dots, so "a.b" may be an array, or a field of the array "a".
+std::vector<Member> members_meant(const ZipReader& archive, const Place& place) {
+  std::vector<Member> members;
   const std::string wanted = dotted(place);
   for (std::size_t end = wanted.size(); end != std::string::npos && end > 0;
        end = wanted.rfind('.', end - 1)) {
     const std::string entry = wanted.substr(0, end) + ".npy";
     if (archive.has(entry))
-      return read_npy(archive.read(entry), wanted.substr(std::min(end + 1, wanted.size())));
+      members.push_back({entry, wanted.substr(std::min(end + 1, wanted.size()))});
   }
-  if (place.name.empty() && names.size() == 1)
-    return read_npy(archive.read(archive.names()[0]), place.field);
+  std::vector<std::string> names = archive.names();
+  if (place.name.empty() && names.size() == 1) members.push_back({names[0], place.field});
+  if (!members.empty()) return members;
+  for (std::string& name : names) name = name.substr(0, name.rfind(".npy"));
   throw Unusable(fmt::format(
       "{} {}",
       wanted.empty() ? "needs a name after a colon, one of" : "has no array " + wanted + ", only",
       fmt::join(names, ", ")));
+}
+
+Array read_npz(const Place& place) {
+  ZipReader archive(place.file);
+  std::vector<Member> members = members_meant(archive, place);
+  const Member likeliest = members.front();
+  if (members.size() > 1) {
+    std::erase_if(members, [&](const Member& member) {
+      return !npy_has(archive.read_start(member.entry, kLongestNpyStart), member.field);
+    });
+  }
+  if (members.size() > 1) {
+    throw Unusable(fmt::format("has {} both in {} and in {}; save one of them under another name",
+                               dotted(place), members[0].entry, members[1].entry));
+  }
+  const Member& member = members.empty() ? likeliest : members.front();
+  return read_npy(archive.read(member.entry), member.field);
 }
 
 Array read_mat(const Place& place) {
@@ -80,12 +103,17 @@ Array read_array(const Place& place) try {
   const std::string extension = extension_of(place.file);
   if (extension == ".npz") return read_npz(place);
   if (extension == ".mat") return read_mat(place);
-  if (fs::file_size(place.file) > kLargestArray + (1 << 20)) {
+  const bool is_csv = extension != ".npy" && extension != ".png";
+  if (is_csv && fs::file_size(place.file) > kLargestCsvFile) {
+    throw Unusable(
+        fmt::format("is more than {} GiB of text; use .npy for that much", kLargestCsvFile >> 30));
+  }
+  if (fs::file_size(place.file) > kLargestArray + kLongestNpyStart) {
     throw Unusable(fmt::format("is more than {} GiB", kLargestArray >> 30));
   }
   const std::string bytes = os::read_file(place.file);
   if (extension == ".npy") return read_npy(bytes, dotted(place));
-  if (extension != ".png") return read_csv(bytes, dotted(place));
+  if (is_csv) return read_csv(bytes, dotted(place));
   if (!dotted(place).empty())
     throw Unusable("is one image, without a part called " + dotted(place));
   return read_png(bytes);
@@ -94,13 +122,15 @@ Array read_array(const Place& place) try {
 }
 
 std::shared_ptr<const Files::Elements> Files::read(const Place& place, ElementType type,
-                                                   bool is_complex) {
+                                                   bool is_complex) try {
   std::shared_ptr<const Elements>& known = known_[{place, type.scalar, type.lanes, is_complex}];
   if (known) return known;
   Elements elements{as_elements(read_array(place), type, is_complex)};
   elements.digest =
       Hasher().add_field(shape_text(elements.array.shape)).add(elements.array.bytes).finish();
   return known = std::make_shared<const Elements>(std::move(elements));
+} catch (const std::bad_alloc&) {
+  throw Unusable("does not fit in the memory that this process may use");
 }
 
 }  // namespace sil::data

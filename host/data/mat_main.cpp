@@ -8,6 +8,7 @@
 #include <iostream>
 #include <map>
 #include <memory>
+#include <set>
 
 #include "host/data/npy.h"
 #include "target-agent/os/files.h"
@@ -20,28 +21,79 @@ using Variable = std::unique_ptr<matvar_t, void (*)(matvar_t*)>;
 // matio goes on after most errors, with whatever it has read.
 std::string first_complaint;
 
+// Other complaints are of what is beyond matio, such as objects.
+bool is_damage(const std::string& complaint) {
+  return complaint.find("nflate") != std::string::npos ||
+         complaint.find("end-of-file") != std::string::npos;
+}
+
 // Each variable of version 5 starts with its type and its length. matio does not check that.
-void check_length(const std::string& path) {
+std::size_t count_whole_variables(const std::string& path) {
   constexpr std::streamoff kHeaderBytes = 128;
   const auto size = static_cast<std::streamoff>(std::filesystem::file_size(path));
   std::ifstream file(path, std::ios::binary);
   const bool is_swapped = file.seekg(kHeaderBytes - 2).get() == 'M';
+  std::size_t count = 0;
   for (std::streamoff at = kHeaderBytes; at < size;) {
     std::uint32_t length = 0;
     file.seekg(at + 4).read(reinterpret_cast<char*>(&length), sizeof length);
     at += 8 + std::streamoff{is_swapped ? __builtin_bswap32(length) : length};
     if (at > size) throw Unusable("is cut short");
+    if (length > 0) ++count;
   }
+  return count;
 }
 
-std::vector<std::string> names_in(mat_t* file) {
+std::set<std::string> names_in(mat_t* file) {
   std::size_t count = 0;
   char* const* listed = Mat_GetDir(file, &count);
-  std::vector<std::string> names;
+  std::set<std::string> names;
   for (std::size_t i = 0; listed != nullptr && i < count; ++i) {
-    if (listed[i] != nullptr && *listed[i] != '\0') names.emplace_back(listed[i]);
+    if (listed[i] != nullptr && *listed[i] != '\0') names.emplace(listed[i]);
   }
   return names;
+}
+
+// Returns the variable without its numbers, or null. Before version 7.3, "save -append" may leave
+// the old value in the file. Loading gives the last one, but matio's search finds the first.
+Variable describe_latest(mat_t* file, const std::string& name, std::size_t least_count) {
+  first_complaint.clear();
+  if (Mat_GetVersion(file) == MAT_FT_MAT73)
+    return {Mat_VarReadInfo(file, name.c_str()), Mat_VarFree};
+  Mat_Rewind(file);
+  Variable latest(nullptr, Mat_VarFree);
+  std::string complaint_of_latest;
+  std::size_t count = 0;
+  for (; Variable next{Mat_VarReadNextInfo(file), Mat_VarFree}; ++count) {
+    if (next->name != nullptr && next->name == name) {
+      latest = std::move(next);
+      complaint_of_latest = first_complaint;
+    }
+    // Other variables, such as objects, may be beyond matio.
+    first_complaint.clear();
+  }
+  first_complaint = complaint_of_latest;
+  if (count < least_count) {
+    throw Unusable(fmt::format("is damaged in its variable number {}, which may be a later {}",
+                               count + 1, name));
+  }
+  return latest;
+}
+
+// What matio would allocate for the variable, which it reads with all of its fields or cells.
+long double bytes_to_read(const matvar_t& variable) {
+  if (variable.class_type == MAT_C_STRUCT || variable.class_type == MAT_C_CELL) {
+    long double total = 0;
+    const auto* parts = static_cast<matvar_t* const*>(variable.data);
+    for (std::size_t i = 0; parts != nullptr && i < variable.nbytes / sizeof(matvar_t*); ++i) {
+      if (parts[i] != nullptr) total += bytes_to_read(*parts[i]);
+    }
+    return total;
+  }
+  if (variable.class_type == MAT_C_SPARSE || variable.dims == nullptr) return 0;
+  long double total = Mat_SizeOfClass(variable.class_type) * (variable.isComplex != 0 ? 2 : 1);
+  for (int axis = 0; axis < variable.rank; ++axis) total *= variable.dims[axis];
+  return total;
 }
 
 Array numbers_of(const matvar_t& variable) {
@@ -127,26 +179,28 @@ Array read_mat(const std::string& path, std::string name) {
   const std::unique_ptr<mat_t, int (*)(mat_t*)> file(Mat_Open(path.c_str(), MAT_ACC_RDONLY),
                                                      Mat_Close);
   if (!file) throw Unusable("is cut short, or is no MAT-file; in Octave, save it with -v7");
-  if (Mat_GetVersion(file.get()) == MAT_FT_MAT5) check_length(path);
-  const std::vector<std::string> names = names_in(file.get());
-  if (names.size() == 1 && (name.empty() || name.starts_with('.'))) name.insert(0, names[0]);
+  const std::size_t least_count =
+      Mat_GetVersion(file.get()) == MAT_FT_MAT5 ? count_whole_variables(path) : 0;
+  const std::set<std::string> names = names_in(file.get());
+  // Version 4 has nothing that is beyond matio, so a complaint means that the list is not whole.
+  if (Mat_GetVersion(file.get()) == MAT_FT_MAT4 && !first_complaint.empty())
+    throw Unusable("is damaged: " + first_complaint);
+  if (names.size() == 1 && (name.empty() || name.starts_with('.'))) name.insert(0, *names.begin());
   if (name.starts_with('.')) name.erase(0, 1);
   const std::string outer = name.substr(0, name.find('.'));
-  if (std::count(names.begin(), names.end(), outer) == 0) {
+  if (!names.contains(outer)) {
     if (names.empty()) throw Unusable("is cut short, or has no variables that can be read");
     throw Unusable(fmt::format("{} {}",
                                outer.empty() ? "needs a name after a colon, one of"
                                              : "has no variable " + outer + ", only",
                                fmt::join(names, ", ")));
   }
-  // Other variables, such as objects, may be beyond matio.
-  first_complaint.clear();
-  const Variable variable(Mat_VarRead(file.get(), outer.c_str()), Mat_VarFree);
+  const Variable variable = describe_latest(file.get(), outer, least_count);
   if (!variable) throw Unusable("is damaged: " + first_complaint);
-  if (first_complaint.find("nflate") != std::string::npos ||
-      first_complaint.find("end-of-file") != std::string::npos) {
-    throw Unusable("is damaged: " + first_complaint);
-  }
+  if (bytes_to_read(*variable) > kLargestArray)
+    throw Unusable(fmt::format("has more than {} GiB in {}", kLargestArray >> 30, outer));
+  const int status = Mat_VarReadDataAll(file.get(), variable.get());
+  if (status != 0 || is_damage(first_complaint)) throw Unusable("is damaged: " + first_complaint);
   return field_of(variable.get(), name.substr(outer.size()));
 }
 

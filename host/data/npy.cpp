@@ -3,16 +3,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/trim.hpp>
 #include <map>
 #include <nlohmann/json.hpp>
+
+#include "host/data/python_literal.h"
 
 namespace sil::data {
 namespace {
 using Json = nlohmann::json;
 
 constexpr std::string_view kMark = "\x93NUMPY";
-constexpr std::size_t kLongestHeader = 1 << 16;
-constexpr int kDeepestNesting = 32;
+constexpr std::size_t kMostDimensions = 32;
 
 const std::map<std::string, std::pair<Scalar, bool>, std::less<>> kTypes = {
     {"b1", {Scalar::boolean, false}}, {"i1", {Scalar::i8, false}},  {"u1", {Scalar::u8, false}},
@@ -21,27 +23,29 @@ const std::map<std::string, std::pair<Scalar, bool>, std::less<>> kTypes = {
     {"f2", {Scalar::f16, false}},     {"f4", {Scalar::f32, false}}, {"f8", {Scalar::f64, false}},
     {"c8", {Scalar::f32, true}},      {"c16", {Scalar::f64, true}}};
 
-// The header is a Python dict, which is JSON but for its quotes, tuples, truths and last commas.
-Json parse_header(std::string_view python) {
-  std::string json;
-  bool is_quoted = false;
-  int depth = 0;
-  for (char c : python) {
-    if (c == '\'' || c == '"') {
-      is_quoted = !is_quoted;
-      c = '"';
-    } else if (!is_quoted) {
-      if (c == ' ' || c == 'L') continue;
-      c = c == '('   ? '['
-          : c == ')' ? ']'
-                     : static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-      if ((c == ']' || c == '}') && json.ends_with(',')) json.pop_back();
-      depth += c == '[' || c == '{' ? 1 : c == ']' || c == '}' ? -1 : 0;
-      if (depth > kDeepestNesting) throw Unusable("has a damaged header");
-    }
-    json += c;
+struct Parts {
+  Json header;
+  std::string_view body;
+};
+
+Parts parts_of(std::string_view file) {
+  if (!file.starts_with(kMark.substr(0, file.size()))) {
+    throw Unusable(file.starts_with('\x80') ? "is a pickle, not an array that numpy.save wrote"
+                                            : "is not a .npy file");
   }
-  return Json::parse(json);
+  // The mark, two bytes of version, and the header's length, in two bytes or since version 2 four.
+  const int version = file.size() > kMark.size() ? file[kMark.size()] : 0;
+  const std::size_t length_at = kMark.size() + 2;
+  const std::size_t header_at = length_at + (version == 1 ? 2 : 4);
+  std::uint32_t length = 0;
+  if (file.size() >= header_at) std::memcpy(&length, &file[length_at], header_at - length_at);
+  if (header_at + length > kLongestNpyStart)
+    throw Unusable(fmt::format("has a header of more than {} MiB", kLongestNpyStart >> 20));
+  if (file.size() < header_at + length) throw Unusable("is cut short, within its header");
+  std::optional<Json> header = parse_python_literal(
+      file.substr(header_at, length), version < 3 ? Encoding::latin1 : Encoding::utf8);
+  if (!header) throw Unusable("has a damaged header");
+  return {*std::move(header), file.substr(header_at + length)};
 }
 
 Shape shape_in(const Json& list) {
@@ -49,7 +53,7 @@ Shape shape_in(const Json& list) {
   for (const Json& length : list.get_ref<const Json::array_t&>()) {
     shape.push_back(length.get_ref<const Json::number_unsigned_t&>());
   }
-  if (shape.size() > kDeepestNesting) throw Unusable("has too many dimensions");
+  if (shape.size() > kMostDimensions) throw Unusable("has too many dimensions");
   return shape;
 }
 
@@ -73,31 +77,85 @@ std::size_t size_of_type(const Json& type) {
   return total;
 }
 
-// `elements` are of the structured `type`, and become those of its field `name`. Returns its type.
-const Json& take_field(const Json& type, std::string_view name, Shape& shape,
-                       std::string& elements) {
-  std::size_t offset = 0;
-  std::vector<std::string> names;
-  for (const Json& field : type) {
-    const std::size_t size = size_of_type(Json::array({field}));
-    names.push_back(field.at(0).get<std::string>());
-    if (names.back() == name && !name.empty()) {
-      std::string taken;
-      for (std::size_t at = 0, step = size_of_type(type); at < elements.size(); at += step) {
-        taken.append(elements, at + offset, size);
-      }
-      elements = std::move(taken);
-      const Shape more = field.size() > 2 ? shape_in(field.at(2)) : Shape();
-      shape.insert(shape.end(), more.begin(), more.end());
-      return field.at(1);
+// A field with a title has the pair of its title and its name.
+const std::string& name_of_field(const Json& field) {
+  const Json& label = field.at(0);
+  return (label.is_array() ? label.at(1) : label).get_ref<const std::string&>();
+}
+
+// The position of a field in its struct, for each level of nesting.
+using Route = std::vector<std::size_t>;
+
+// A field that is no struct.
+struct Leaf {
+  // Such as "pose.x".
+  std::string name;
+  Route route;
+};
+
+// A plain array is one leaf without a name. Padding, which has no name either, is left out.
+std::vector<Leaf> leaves_of(const Json& type) {
+  if (type.is_string()) return {Leaf()};
+  std::vector<Leaf> leaves;
+  for (std::size_t i = 0; i < type.size(); ++i) {
+    const std::string& name = name_of_field(type.at(i));
+    if (name.empty()) continue;
+    for (Leaf& leaf : leaves_of(type.at(i).at(1))) {
+      leaf.name = leaf.route.empty() ? name : name + "." + leaf.name;
+      leaf.route.insert(leaf.route.begin(), i);
+      leaves.push_back(std::move(leaf));
     }
-    offset += size;
   }
-  std::erase(names, "");
+  return leaves;
+}
+
+// A suite can't spell the spaces around a name, so they count only where that tells fields apart.
+std::vector<Route> routes_to(const std::vector<Leaf>& leaves, std::string_view name) {
+  std::vector<Route> same;
+  std::vector<Route> padded;
+  for (const Leaf& leaf : leaves) {
+    if (leaf.name == name) {
+      same.push_back(leaf.route);
+    } else if (boost::trim_copy(leaf.name) == name) {
+      padded.push_back(leaf.route);
+    }
+  }
+  return same.empty() ? padded : same;
+}
+
+Route route_to(const Json& type, std::string_view name) {
+  const std::vector<Leaf> leaves = leaves_of(type);
+  const std::vector<Route> routes = routes_to(leaves, name);
+  if (routes.size() == 1) return routes[0];
+  if (routes.size() > 1) {
+    throw Unusable(fmt::format("has {} fields called {}; save them under names that differ",
+                               routes.size(), name));
+  }
+  if (type.is_string()) throw Unusable(fmt::format("is a plain array, without a field {}", name));
+  std::vector<std::string_view> names(leaves.size());
+  std::transform(leaves.begin(), leaves.end(), names.begin(),
+                 [](const Leaf& leaf) -> std::string_view { return leaf.name; });
   throw Unusable(
       fmt::format("{} the fields {}",
                   name.empty() ? "needs a name for one of" : fmt::format("has no {}, only", name),
                   fmt::join(names, ", ")));
+}
+
+// The elements of `array` are of the structured `type`, and become those of the field at
+// `position`. Returns the type of that field.
+const Json& take_field(const Json& type, std::size_t position, Array& array) {
+  std::size_t offset = 0;
+  for (std::size_t i = 0; i < position; ++i) offset += size_of_type(Json::array({type.at(i)}));
+  const Json& field = type.at(position);
+  const std::size_t size = size_of_type(Json::array({field}));
+  std::string taken;
+  for (std::size_t at = 0, step = size_of_type(type); at < array.bytes.size(); at += step) {
+    taken.append(array.bytes, at + offset, size);
+  }
+  array.bytes = std::move(taken);
+  const Shape more = field.size() > 2 ? shape_in(field.at(2)) : Shape();
+  array.shape.insert(array.shape.end(), more.begin(), more.end());
+  return field.at(1);
 }
 
 Array array_in(const Json& header, std::string_view body, std::string_view field) {
@@ -117,12 +175,8 @@ Array array_in(const Json& header, std::string_view body, std::string_view field
     copy_to_row_major(reinterpret_cast<const std::byte*>(body.data()), array.data(), array.shape,
                       element_bytes);
   }
-  while (!type->is_string()) {
-    const std::string_view name = field.substr(0, field.find('.'));
-    field.remove_prefix(std::min(field.size(), name.size() + 1));
-    type = &take_field(*type, name, array.shape, array.bytes);
-  }
-  if (!field.empty()) throw Unusable(fmt::format("is a plain array, without a field {}", field));
+  for (const std::size_t position : route_to(*type, field))
+    type = &take_field(*type, position, array);
 
   const auto& text = type->get_ref<const std::string&>();
   const auto known =
@@ -139,25 +193,17 @@ Array array_in(const Json& header, std::string_view body, std::string_view field
 
 }  // namespace
 
-Array read_npy(std::string_view file, std::string_view field) {
-  if (!file.starts_with(kMark.substr(0, file.size()))) {
-    throw Unusable(file.starts_with('\x80') ? "is a pickle, not an array that numpy.save wrote"
-                                            : "is not a .npy file");
-  }
-  // The mark, two bytes of version, and the header's length, in two bytes or since version 2 four.
-  const std::size_t length_at = kMark.size() + 2;
-  const std::size_t header_at =
-      length_at + (file.size() > kMark.size() && file[kMark.size()] == 1 ? 2 : 4);
-  std::uint32_t length = 0;
-  if (file.size() >= header_at) std::memcpy(&length, &file[length_at], header_at - length_at);
-  if (length > kLongestHeader) throw Unusable("has a damaged header");
-  if (file.size() < header_at + length) throw Unusable("is cut short, within its header");
-  try {
-    return array_in(parse_header(file.substr(header_at, length)), file.substr(header_at + length),
-                    field);
-  } catch (const Json::exception&) {
-    throw Unusable("has a damaged header");
-  }
+Array read_npy(std::string_view file, std::string_view field) try {
+  const Parts parts = parts_of(file);
+  return array_in(parts.header, parts.body, field);
+} catch (const Json::exception&) {
+  throw Unusable("has a damaged header");
+}
+
+bool npy_has(std::string_view start, std::string_view field) try {
+  return !routes_to(leaves_of(parts_of(start).header.at("descr")), field).empty();
+} catch (const Json::exception&) {
+  throw Unusable("has a damaged header");
 }
 
 std::string npy_of(Scalar scalar, bool is_complex, const Shape& shape,

@@ -8,8 +8,14 @@
 // NumPy's format for one array.
 namespace sil::data {
 
+// The header of a file lies within this many bytes.
+constexpr std::size_t kLongestNpyStart = 1 << 20;
+
 // `field` names a field of a structured array, as "pose.x", or is empty. Throws Unusable.
 Array read_npy(std::string_view file, std::string_view field = {});
+
+// Whether `field` names an array in the file that begins with `start`. Throws Unusable.
+bool npy_has(std::string_view start, std::string_view field);
 
 // `scalar` is no bfloat16 or long double, which NumPy lacks.
 std::string npy_of(Scalar scalar, bool is_complex, const Shape& shape,

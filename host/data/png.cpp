@@ -37,6 +37,12 @@ Array read_png(std::string_view file) {
   png_structp png = decoder.png;
   png_set_read_fn(png, &file, take_bytes);
   png_read_info(png, decoder.info);
+  // Deflate shrinks nothing further than this, so a header that claims more gets no memory.
+  constexpr std::size_t kBestCompression = 1032;
+  if (png_get_rowbytes(png, decoder.info) * png_get_image_height(png, decoder.info) >
+      kBestCompression * file.size()) {
+    throw Unusable("is cut short");
+  }
   if (png_get_color_type(png, decoder.info) == PNG_COLOR_TYPE_PALETTE) png_set_palette_to_rgb(png);
   png_set_packing(png);
   png_set_swap(png);

@@ -42,7 +42,9 @@ std::vector<std::string> ZipReader::names() const {
   return all;
 }
 
-std::string ZipReader::read(const std::string& name) {
+std::string ZipReader::read(const std::string& name) { return read_start(name, UINT64_MAX); }
+
+std::string ZipReader::read_start(const std::string& name, std::uint64_t count) {
   if (!has(name)) throw Unusable("has no " + name);
   const unz64_file_pos place{places_[name].first, places_[name].second};
   unz_file_info64 info{};
@@ -50,13 +52,14 @@ std::string ZipReader::read(const std::string& name) {
                   unzGetCurrentFileInfo64(archive_.get(), &info, nullptr, 0, nullptr, 0, nullptr,
                                           0) == UNZ_OK &&
                   unzOpenCurrentFile(archive_.get()) == UNZ_OK;
-  if (info.uncompressed_size > kLargestArray + kPiece) {
+  const std::uint64_t size = std::min<std::uint64_t>(info.uncompressed_size, count);
+  if (size > kLargestArray + kPiece) {
     throw Unusable(fmt::format("has more than {} GiB in {}", kLargestArray >> 30, name));
   }
   // It grows with what is really there, whatever size a damaged entry claims.
   std::string bytes;
-  while (is_sound && bytes.size() < info.uncompressed_size) {
-    const std::size_t piece = std::min<std::size_t>(kPiece, info.uncompressed_size - bytes.size());
+  while (is_sound && bytes.size() < size) {
+    const std::size_t piece = std::min<std::size_t>(kPiece, size - bytes.size());
     bytes.resize(bytes.size() + piece);
     is_sound = unzReadCurrentFile(archive_.get(), &bytes[bytes.size() - piece], piece) ==
                static_cast<int>(piece);

@@ -17,10 +17,13 @@ class ZipReader {
   [[nodiscard]] bool has(const std::string& name) const { return places_.contains(name); }
   // Its checksum is checked.
   std::string read(const std::string& name);
+  // Reads no more than `count` bytes. The checksum is checked only if those are the whole entry.
+  std::string read_start(const std::string& name, std::uint64_t count);
 
  private:
   std::shared_ptr<void> archive_;
-  // Two numbers by which the library finds an entry.
+  // Two numbers by which the library finds an entry. Of two entries with one name the later one
+  // counts, as in numpy.load.
   std::map<std::string, std::pair<std::uint64_t, std::uint64_t>> places_;
 };
 
