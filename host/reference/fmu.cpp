@@ -16,15 +16,14 @@ namespace {
 namespace fs = std::filesystem;
 using data::Unusable;
 
-// The folder appears whole, so several runs may want it at once.
+// Each file is held against the archive every time, which heals any damage. A file appears whole,
+// so several runs may do this at once.
 fs::path unpacked(const fs::path& file) {
   fs::path folder =
       fs::absolute(os::cache_folder() / "fmu" / digest_of(os::read_file(file))).lexically_normal();
-  if (fs::exists(folder)) return folder;
   data::ZipReader archive(file);
   if (!archive.has("modelDescription.xml"))
     throw Unusable("has no modelDescription.xml at its top");
-  const os::TemporaryFolder draft(os::scratch_folder());
   for (const std::string& name : archive.names()) {
     std::string with_slashes = name;
     std::replace(with_slashes.begin(), with_slashes.end(), '\\', '/');
@@ -32,11 +31,8 @@ fs::path unpacked(const fs::path& file) {
     if (!path.has_filename() || path == ".") continue;
     if (path.is_absolute() || *path.begin() == "..")
       throw Unusable("holds a file that would lie outside it: " + name);
-    os::write_file(draft.path() / "fmu" / path, archive.read(name));
+    os::ensure_file(folder / path, archive.read(name));
   }
-  fs::create_directories(folder.parent_path());
-  std::error_code has_lost_the_race;
-  fs::rename(draft.path() / "fmu", folder, has_lost_the_race);
   return folder;
 }
 

@@ -105,7 +105,7 @@ class PlantWriter {
         fmu_.start_time, *step_size, tuning_, setting_, getting_);
     const std::filesystem::path source =
         fmu_.folder / ("plant-" + digest_of(text).substr(0, 16) + ".cpp");
-    if (!std::filesystem::exists(source)) os::write_file(source, text);
+    os::ensure_file(source, text);
     return {source, "sil_plant"};
   }
 

@@ -4,17 +4,36 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <system_error>
 
 #include "target-agent/os/descriptor.h"
 
 // Everything here throws std::system_error, with the path in its text.
 namespace sil::os {
 
+// The cache can't be written, or code can't be run from it. Its text gives the cause and the fix.
+class UnusableCache : public std::system_error {
+ public:
+  // `problem` reads "can't be written".
+  UnusableCache(std::error_code cause, const std::string& problem);
+  [[nodiscard]] const char* what() const noexcept override { return text_.what(); }
+
+ private:
+  std::runtime_error text_;
+};
+
 std::string read_file(const std::filesystem::path& path);
 
 // Makes missing folders. A reader sees the old file or the new one, never a part. A path that is
-// no regular file, such as /dev/stdout, is written in place.
+// no regular file, such as /dev/stdout, is written in place. In the cache, where everything is
+// ours, whatever stands in the way of the file or its folders is replaced.
 void write_file(const std::filesystem::path& path, std::string_view bytes);
+
+// As write_file(), unless the file holds these bytes already. Then it keeps its time.
+void ensure_file(const std::filesystem::path& path, std::string_view bytes);
+
+// Makes it, and those above it, as write_file() does.
+void make_folders(const std::filesystem::path& folder);
 
 // A new, private folder under `parent`, removed with its contents at the end.
 class TemporaryFolder {
@@ -44,8 +63,14 @@ void remove_abandoned_folders(const std::filesystem::path& parent);
 // The folder that holds bin/, libexec/ and share/ of the running program.
 std::filesystem::path installation_root();
 
-// SIL_CACHE_DIR, else silpil/ in the XDG cache.
+// The cache is this folder in SIL_CACHE_DIR, which may hold a user's own files under any name.
+constexpr const char* kOwnCacheFolder = "silpil-cache.v1";
+
+// That folder, else silpil/ in the XDG cache.
 std::filesystem::path cache_folder();
+
+// Throws UnusableCache if the cache's mount forbids running code.
+void require_executable_cache();
 
 // For temporary folders: in the cache, so that files can be moved into it.
 std::filesystem::path scratch_folder();

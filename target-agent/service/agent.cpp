@@ -147,6 +147,7 @@ v1::BuildResponse Agent::build(const v1::BuildRequest& request,
   if (!v1::BuildRequest::Kind_IsValid(request.kind()) || request.sources().empty()) {
     throw std::invalid_argument("a build needs a known kind and at least one source");
   }
+  if (request.kind() == v1::BuildRequest::REFERENCES) os::require_executable_cache();
   v1::BuildResponse response =
       request.has_elsewhere() ? build_for_elsewhere(request, cancelled)
       : request.kind() == v1::BuildRequest::REFERENCES
@@ -164,6 +165,7 @@ v1::BuildResponse Agent::build_for_target(v1::BuildRequest request,
     return builder_.build(request, build::image_toolchain(), build::GlueForm::none, cancelled);
   }
   const bool is_cubin = target.is_gpu() && request.kind() == v1::BuildRequest::KERNELS;
+  if (!is_cubin) os::require_executable_cache();
   const auto for_tool =
       request.tool() == v1::TOOL_NONE
           ? nullptr
@@ -212,7 +214,7 @@ void Agent::run(const std::string& peer, const RunStream::Read& read, const RunS
       target != nullptr ? wait_in(target->admission, open, patience) : nullptr;
 
   v1::Load load;
-  load.set_path(blobs_.find(name.digest).string());
+  load.set_path(blobs_.find_whole(name.digest).string());
   *load.mutable_selection() = open.selection();
   load.set_is_kernel(name.kind == v1::BuildRequest::KERNELS);
   load.set_memory_path(open.memory_path());

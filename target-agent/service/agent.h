@@ -15,7 +15,8 @@ namespace sil::service {
 
 // The calls of agent.proto, without gRPC. Each status that they list is an exception here:
 // std::invalid_argument, store::NotFound, TooLarge, QueueFull and supervise::DeviceError, and for a
-// full disk or memory std::system_error and std::bad_alloc. Thread-safe.
+// full disk or memory std::system_error and std::bad_alloc. os::UnusableCache is one more.
+// Thread-safe.
 class Agent {
  public:
   explicit Agent(const Settings& settings);

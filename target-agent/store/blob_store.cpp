@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 
+#include <array>
+#include <cstring>
 #include <utility>
 
 #include "proto/data/digest.h"
@@ -9,6 +11,11 @@
 #include "target-agent/store/cache_limit.h"
 
 namespace sil::store {
+namespace {
+
+NotFound missing(const std::string& digest) { return NotFound("the agent has no blob " + digest); }
+
+}  // namespace
 
 std::string BlobStore::put(std::string_view bytes) const {
   std::string digest = digest_of(bytes);
@@ -29,37 +36,64 @@ void BlobStore::put(const std::string& digest,
     if (!os::write_all(file.get(), *piece)) os::throw_errno("cannot write " + path.string());
   }
   if (hasher.finish() != digest) throw std::invalid_argument("the blob does not match its digest");
-  std::filesystem::create_directories(path.parent_path());
+  os::make_folders(path.parent_path());
+  if (is_directory(symlink_status(path))) std::filesystem::remove_all(path);
   std::filesystem::rename(draft, path);
 }
 
-std::optional<std::string> BlobStore::read(const std::string& digest) const {
-  if (!has(digest)) return std::nullopt;
-  try {
-    if (std::string bytes = os::read_file(path_of(digest)); digest_of(bytes) == digest)
-      return bytes;
-  } catch (const std::system_error& error) {
-    if (error.code() != std::errc::no_such_file_or_directory) throw;
+bool BlobStore::scan(const std::string& digest,
+                     const std::function<void(std::string_view)>& take) const {
+  const std::filesystem::path path = path_of(digest);
+  std::error_code ignored;
+  const std::filesystem::file_status status = symlink_status(path, ignored);
+  if (!exists(status)) return false;
+  if (is_regular_file(status)) {
+    mark_used(path);
+    const os::Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    if (file.get() < 0 && errno == ENOENT) return false;
+    if (file.get() < 0 && errno != EACCES && errno != EIO)
+      os::throw_errno("cannot read " + path.string());
+    Hasher hasher;
+    std::array<char, 65536> piece;
+    ssize_t got = 0;
+    while ((got = TEMP_FAILURE_RETRY(::read(file.get(), piece.data(), piece.size()))) > 0) {
+      const std::string_view bytes(piece.data(), got);
+      hasher.add(bytes);
+      take(bytes);
+    }
+    if (got == 0 && hasher.finish() == digest) return true;
   }
-  std::filesystem::remove(path_of(digest));
+  std::filesystem::remove_all(path, ignored);
+  return false;
+}
+
+std::optional<std::string> BlobStore::read(const std::string& digest) const {
+  std::string bytes;
+  if (scan(digest, [&](std::string_view piece) { bytes += piece; })) return bytes;
   return std::nullopt;
 }
 
 void BlobStore::read_into(const std::string& digest, std::span<std::byte> bytes) const {
-  const std::filesystem::path path = find(digest);
-  const os::Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (os::read_exactly(file.get(), bytes.data(), bytes.size()) &&
-      digest_of({reinterpret_cast<const char*>(bytes.data()), bytes.size()}) == digest) {
-    return;
-  }
-  static_cast<void>(read(digest));
-  throw NotFound("the agent's blob " + digest + " is damaged, or has another size");
+  std::size_t size = 0;
+  const bool is_whole = scan(digest, [&](std::string_view piece) {
+    if (size + piece.size() <= bytes.size()) std::memcpy(&bytes[size], piece.data(), piece.size());
+    size += piece.size();
+  });
+  if (!is_whole) throw missing(digest);
+  if (size != bytes.size()) throw NotFound("the agent's blob " + digest + " has another size");
 }
 
-bool BlobStore::has(const std::string& digest) const { return mark_used(path_of(digest)); }
+bool BlobStore::has(const std::string& digest) const {
+  return scan(digest, [](std::string_view /*piece*/) {});
+}
 
 std::filesystem::path BlobStore::find(const std::string& digest) const {
-  if (!has(digest)) throw NotFound("the agent has no blob " + digest);
+  if (!mark_used(path_of(digest))) throw missing(digest);
+  return path_of(digest);
+}
+
+std::filesystem::path BlobStore::find_whole(const std::string& digest) const {
+  if (!has(digest)) throw missing(digest);
   return path_of(digest);
 }
 

@@ -7,6 +7,7 @@
 #include <chrono>
 #include <vector>
 
+#include "proto/data/digest.h"
 #include "target-agent/os/system.h"
 
 namespace sil::store {
@@ -25,7 +26,8 @@ struct Entry {
 }  // namespace
 
 bool mark_used(const fs::path& file) {
-  return ::utimensat(AT_FDCWD, file.c_str(), nullptr, 0) == 0 || fs::exists(file);
+  std::error_code unknown;
+  return ::utimensat(AT_FDCWD, file.c_str(), nullptr, 0) == 0 || fs::exists(file, unknown);
 }
 
 bool trim_cache(const fs::path& cache, std::uint64_t limit) {
@@ -34,6 +36,8 @@ bool trim_cache(const fs::path& cache, std::uint64_t limit) {
   std::error_code gone;
   for (const char* folder : {"blobs", "builds", "generated"}) {
     for (const fs::path& path : os::entries_of(cache / folder)) {
+      const std::string name = path.filename();
+      if (!is_digest(name.substr(0, name.find('.')))) continue;
       const Entry entry{fs::last_write_time(path, gone), fs::file_size(path, gone), path};
       if (gone) continue;
       total += entry.bytes;

@@ -9,9 +9,9 @@ namespace sil::store {
 // Returns whether the file exists.
 bool mark_used(const std::filesystem::path& file);
 
-// Removes files from blobs/, builds/ and generated/ of `cache` until they hold at most `limit`
-// bytes. Those used in the last few seconds are spared, and it returns false if they alone are too
-// many. Never throws.
+// Removes files that are named by a digest from blobs/, builds/ and generated/ of `cache`, until
+// they hold at most `limit` bytes. Those used in the last few seconds are spared, and it returns
+// false if they alone are too many. Never throws.
 bool trim_cache(const std::filesystem::path& cache, std::uint64_t limit);
 
 }  // namespace sil::store

@@ -8,7 +8,11 @@ namespace {
 // Without persistence mode, a driver may need many seconds to wake several GPUs.
 constexpr std::chrono::seconds kStartLimit(60);
 
-v1::Hello await_hello(Worker& worker, const Cancelled& cancelled) {
+std::string advice_on(const os::Command& command) {
+  return "If " + command.arguments.back() + " is damaged, install silpil or copy the agent again.";
+}
+
+v1::Hello await_hello(Worker& worker, const os::Command& command, const Cancelled& cancelled) {
   const Worker::Outcome outcome = worker.receive(kStartLimit, cancelled);
   if (const auto* reply = std::get_if<v1::WorkerReply>(&outcome)) {
     if (reply->has_hello()) return reply->hello();
@@ -16,7 +20,7 @@ v1::Hello await_hello(Worker& worker, const Cancelled& cancelled) {
   }
   if (const auto* status = std::get_if<os::ExitStatus>(&outcome)) {
     throw DeviceError("a worker ended at its start with " + status->text() + ". " +
-                      worker.take_printed());
+                      advice_on(command) + "\n" + worker.take_printed());
   }
   throw DeviceError("a worker did not start within 60 s");
 }
@@ -36,10 +40,14 @@ void WorkerPool::settle() {
   ending_.clear();
 }
 
-WorkerPool::Member WorkerPool::start(bool for_kernel) const {
+WorkerPool::Member WorkerPool::start(bool for_kernel) const try {
   const bool is_lean = for_kernel && lean_command_;
   return {.worker = std::make_unique<Worker>(is_lean ? *lean_command_ : command_),
           .is_lean = is_lean};
+} catch (const std::system_error& error) {
+  const int code = error.code().value();
+  if (code != ENOEXEC && code != ENOENT && code != EACCES) throw;
+  throw DeviceError(error.what() + (". " + advice_on(command_)));
 }
 
 void WorkerPool::start_ahead(std::size_t count) {
@@ -79,7 +87,7 @@ WorkerPool::Member WorkerPool::take(const Cancelled& cancelled, bool for_kernel)
   if (member.is_lean && !for_kernel) discard(std::move(member.worker));
   // The end of one that was idle must not be put down to the next test.
   if (!member.worker || (member.hello && member.worker->has_ended())) member = start(for_kernel);
-  if (!member.hello) member.hello = await_hello(*member.worker, cancelled);
+  if (!member.hello) member.hello = await_hello(*member.worker, command_, cancelled);
   return member;
 }
 

@@ -99,7 +99,7 @@ TEST_F(StrangeClient, IsRefusedBeforeItSendsWhatIsTooLarge) {
   EXPECT_THROW(put(digest_of("x"), "x", 1 << 20), TooLarge);
   EXPECT_THROW(put(digest_of("x"), std::string(1 << 20, 'x')), TooLarge);
   EXPECT_THROW(put(digest_of("x"), "y"), std::invalid_argument);
-  EXPECT_THAT(os::entries_of(folder_.path() / "cache/blobs"), IsEmpty());
+  EXPECT_THAT(os::entries_of(os::cache_folder() / "blobs"), IsEmpty());
 
   v1::Open open;
   open.set_build(agent_->build(request_for("/a.cpp"), kNever).build());

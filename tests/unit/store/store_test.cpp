@@ -1,4 +1,5 @@
 #include <gmock/gmock.h>
+#include <sys/stat.h>
 
 #include "target-agent/os/files.h"
 #include "target-agent/store/blob_store.h"
@@ -37,6 +38,24 @@ TEST_F(Store, ADamagedBlobCountsAsMissing) {
   os::write_file(blobs_.find(digest), "");
   EXPECT_EQ(blobs_.read(digest), std::nullopt);
   EXPECT_FALSE(blobs_.has(digest));
+}
+
+TEST_F(Store, ABlobIsPutAgainWhateverStandsInItsPlace) {
+  const fs::path file = blobs_.find(blobs_.put("whole"));
+  const std::string digest = file.filename();
+  const std::vector<std::function<void()>> damages = {
+      [&] { os::write_file(file, "whale"); }, [&] { os::write_file(file / "inside", ""); },
+      [&] { fs::create_symlink("nowhere", file); }, [&] { ::mkfifo(file.c_str(), 0600); }};
+  for (const auto& damage : damages) {
+    fs::remove(file);
+    damage();
+    EXPECT_THROW(static_cast<void>(blobs_.find_whole(digest)), NotFound);
+    damage();
+    EXPECT_FALSE(blobs_.has(digest));
+    damage();
+    blobs_.put("whole");
+    EXPECT_EQ(blobs_.read(digest), "whole");
+  }
 }
 
 TEST_F(Store, OnlyAbandonedTemporaryFoldersAreRemoved) {
