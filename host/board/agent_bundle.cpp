@@ -40,7 +40,7 @@ AgentBundle::AgentBundle(const std::string& machine)
           : "Build silpil there, and start `sil-agent --listen`."));
 }
 
-std::string AgentBundle::version() const {
+std::string AgentBundle::digest() const {
   std::set<fs::path> files;
   for (const char* part : kParts) {
     if (!fs::is_directory(root_ / part)) {
@@ -51,11 +51,14 @@ std::string AgentBundle::version() const {
       if (entry.is_regular_file()) files.insert(entry.path());
     }
   }
-  Hasher digest;
+  std::set<std::string> lines;
   for (const fs::path& file : files) {
-    digest.add_field(file.lexically_relative(root_).string()).add_field(os::read_file(file));
+    lines.insert(fmt::format("{}  ./{}\n", digest_of(os::read_file(file)),
+                             file.lexically_relative(root_).string()));
   }
-  return SIL_RELEASE "-" + digest.finish().substr(0, 12);
+  Hasher digest;
+  for (const std::string& line : lines) digest.add(line);
+  return digest.finish();
 }
 
 std::string AgentBundle::archive() const {

@@ -11,8 +11,8 @@ class AgentBundle {
   // `machine` is as `uname -m` says it. Throws target::TargetLost, which says how to build one.
   explicit AgentBundle(const std::string& machine);
 
-  // The release and a digest of the files: "0.1.0-3f9a1c0b2d4e".
-  [[nodiscard]] std::string version() const;
+  // Of the sorted lines that `sha256sum` prints for the files, each named from ./ on.
+  [[nodiscard]] std::string digest() const;
 
   // As tar and gzip make it.
   [[nodiscard]] std::string archive() const;

@@ -116,6 +116,12 @@ auto in_file(const fs::path& file, const Work& work) {
   }
 }
 
+void save(const fs::path& file, const std::string& text) try {
+  os::write_file(file, text);
+} catch (const std::system_error& error) {
+  throw InputError(fmt::format("{}. SIL_BOARDS can name another file", error.what()));
+}
+
 // TOML's basic strings are JSON's.
 std::string toml_of(const nlohmann::json& value) {
   try {
@@ -245,7 +251,7 @@ void add_board(const fs::path& file, const Board& board) {
     if (!holds_just(text + table, wanted)) {
       throw InputError(file.string() + " is laid out so that no table can follow; edit it by hand");
     }
-    os::write_file(file, text + table);
+    save(file, text + table);
   });
 }
 
@@ -262,7 +268,7 @@ void remove_board(const fs::path& file, const std::string& name) {
     for (std::size_t end = 0; end < text.size(); ++next_line) {
       end = start_of_line(text, next_line);
       if (holds_just(before + text.substr(end), wanted)) {
-        return os::write_file(file, before + text.substr(end));
+        return save(file, before + text.substr(end));
       }
     }
     throw InputError(fmt::format("in {}, {} shares its lines with other boards; edit it by hand",

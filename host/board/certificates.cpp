@@ -97,20 +97,17 @@ void save(const fs::path& folder, const Signed& identity, const Signed& authorit
   fs::rename(draft.path(), folder);
 }
 
-Signed load(const fs::path& folder) {
+Signed load(const fs::path& folder) try {
   const TlsIdentity texts = TlsIdentity::read(folder);
   const auto stream_of = [](const std::string& text) {
     return Owned<BIO>(BIO_new_mem_buf(text.data(), static_cast<int>(text.size())));
   };
-  Signed loaded{Owned<EVP_PKEY>(
-                    PEM_read_bio_PrivateKey(stream_of(texts.key).get(), nullptr, nullptr, nullptr)),
-                Owned<X509>(PEM_read_bio_X509(stream_of(texts.certificate).get(), nullptr, nullptr,
-                                              nullptr))};
-  if (!loaded.key || !loaded.certificate ||
-      X509_check_private_key(loaded.certificate.get(), loaded.key.get()) != 1) {
-    throw InputError(folder.string() + " does not hold a certificate and its key");
-  }
-  return loaded;
+  return {Owned<EVP_PKEY>(
+              PEM_read_bio_PrivateKey(stream_of(texts.key).get(), nullptr, nullptr, nullptr)),
+          Owned<X509>(
+              PEM_read_bio_X509(stream_of(texts.certificate).get(), nullptr, nullptr, nullptr))};
+} catch (const std::runtime_error& error) {
+  throw InputError(error.what());
 }
 
 bool is_ip_address(const std::string& name) {

@@ -15,9 +15,9 @@ struct Connecting {
   std::function<bool()> cancelled;
 };
 
-// Reaches the board's agent. Over ssh it first copies this version there, if that is missing, and
-// starts it; that agent ends with the connection. `host` is a private agent. Throws
-// target::TargetLost, and InputError for a `tls` folder that can't be read.
+// Reaches the board's agent. Over ssh it first copies this version there, if that is missing or
+// damaged, and starts it; that agent ends with the connection. `host` is a private agent. Throws
+// target::TargetLost, and InputError for a `tls` folder that can't be used.
 std::unique_ptr<target::AgentClient> connect(const Board& board, target::AgentClient& host,
                                              const Connecting& connecting);
 

@@ -22,7 +22,8 @@ int add_board_command(NewBoard entry) {
     throw InputError("give either USER@HOST or --address:\n  " + board::line_that_adds(board.name));
   }
   board.on_cpu = entry.target == "cpu";
-  if (!entry.tls.empty()) board.tls = std::filesystem::absolute(entry.tls).lexically_normal();
+  if (entry.tls == "") throw InputError("--tls is empty; name a folder that `pil certs` made");
+  if (entry.tls) board.tls = std::filesystem::absolute(*entry.tls).lexically_normal();
   const std::filesystem::path file = board::boards_file();
   board::add_board(file, board);
   fmt::print("Added {} to {}. To try it:\n  pil doctor --board {}\n", printable(board.name),

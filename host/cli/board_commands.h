@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "host/board/board.h"
@@ -10,7 +11,7 @@ namespace sil::cli {
 // As the command line has it.
 struct NewBoard {
   board::Board board;
-  std::string tls;
+  std::optional<std::string> tls;
   std::string target;
 };
 

@@ -192,12 +192,17 @@ class GrpcConnection final : public Connection {
 
   // One call stays open. So pings are answered between the others too, and gRPC can't quietly
   // connect again to an agent that was restarted, perhaps on another device.
-  void watch(const std::string& name, const std::string& advice) {
+  void watch(const std::string& name, std::string advice) {
     const auto stream = stub_.Attend(&attending_);
     bool was_reached = false;
     for (v1::Presence presence; stream->Read(&presence);) was_reached = true;
-    std::string cause = stream->Finish().error_message();
+    const grpc::Status status = stream->Finish();
     if (is_closing_) return;
+    if (status.error_code() == grpc::PERMISSION_DENIED)
+      return lose(fmt::format("{}: {}", name, status.error_message()));
+    std::string cause = status.error_message();
+    if (!was_reached && cause.find("Permission denied") != std::string::npos)
+      advice = "An agent's unix socket is for its own user alone. Start an agent of your own.";
     if (cause.find("keepalive") != std::string::npos) cause = "it has not answered for 10 s";
     if (cause == "Socket closed" || cause.empty()) cause = "the connection was closed";
     std::string reason =
@@ -205,6 +210,10 @@ class GrpcConnection final : public Connection {
     for (const std::string& more : {peer_ ? peer_->abandon() : "", was_reached ? "" : advice}) {
       if (!more.empty()) reason += "\n" + more;
     }
+    lose(reason);
+  }
+
+  void lose(const std::string& reason) {
     calls_.lose(reason);
     const std::scoped_lock lock(handler_mutex_);
     if (on_loss_) on_loss_(reason);

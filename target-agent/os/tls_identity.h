@@ -14,17 +14,8 @@ struct TlsIdentity {
   static constexpr const char* kCertificateFile = "cert.pem";
   static constexpr const char* kKeyFile = "key.pem";
 
-  // Throws std::system_error.
-  static TlsIdentity read(const std::filesystem::path& folder) {
-    const auto pem = [&](const char* name) {
-      std::string text = read_file(folder / name);
-      // gRPC takes an empty authority to mean all of the system's.
-      if (text.find("-----BEGIN ") != std::string::npos) return text;
-      throw std::system_error(std::make_error_code(std::errc::invalid_argument),
-                              (folder / name).string() + " is not a PEM file");
-    };
-    return {pem(kAuthorityFile), pem(kCertificateFile), pem(kKeyFile)};
-  }
+  // Throws std::runtime_error, also for a key that does not fit the certificate.
+  static TlsIdentity read(const std::filesystem::path& folder);
 
   std::string authority;
   std::string certificate;

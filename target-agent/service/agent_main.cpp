@@ -69,8 +69,11 @@ int agent_main(int count, char** arguments) {
                   "An inherited socket to the one client; the agent ends when its input closes");
   std::string tls_folder;
   app.add_option("--tls", tls_folder,
-                 "A folder that `pil certs` made for this machine; needed beyond loopback")
+                 "A folder that `pil certs` made for this machine; needed to serve others")
       ->type_name("FOLDER")
+      ->check([](const std::string& folder) {
+        return folder.empty() ? "it is empty; name a folder that `pil certs` made" : "";
+      })
       ->needs(listen);
   add_limits(app, settings);
   app.add_option("--debugger-input", settings.debugger_input,

@@ -10,6 +10,10 @@
 
 #include "proto/sil/agent.grpc.pb.h"
 #include "proto/wire/channel_settings.h"
+#include "target-agent/os/system.h"
+#include "target-agent/service/local_listener.h"
+#include "target-agent/service/peer_user.h"
+#include "target-agent/service/refusal.h"
 
 namespace sil::service {
 namespace {
@@ -119,6 +123,8 @@ class Service final : public v1::Agent::Service {
     } catch (const supervise::DeviceError& error) {
       if (!cancelled()) doubts_device_ = true;
       return {StatusCode::FAILED_PRECONDITION, error.what()};
+    } catch (const os::UnusableCache& error) {
+      return {StatusCode::FAILED_PRECONDITION, error.what()};
     } catch (const std::system_error& error) {
       return status_of(error);
     } catch (const std::exception& error) {
@@ -132,13 +138,20 @@ class Service final : public v1::Agent::Service {
   std::atomic<bool> doubts_device_ = false;
 };
 
-std::shared_ptr<grpc::ServerCredentials> credentials_of(const std::optional<os::TlsIdentity>& tls) {
-  if (!tls) return grpc::InsecureServerCredentials();
+std::shared_ptr<grpc::ServerCredentials> credentials_of(const os::TlsIdentity& tls) {
   grpc::SslServerCredentialsOptions options(
       GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY);
-  options.pem_root_certs = tls->authority;
-  options.pem_key_cert_pairs.push_back({tls->key, tls->certificate});
+  options.pem_root_certs = tls.authority;
+  options.pem_key_cert_pairs.push_back({tls.key, tls.certificate});
   return grpc::SslServerCredentials(options);
+}
+
+std::string reason_to_refuse(bool knows_user) {
+  return "without TLS the agent serves only its own user, " + os::user_name() +
+         (knows_user ? ", and this connection is another user's"
+                     : ", and it can't tell whose this connection is") +
+         ". Start an agent of your own, or give this one --tls and its clients certificates from "
+         "`pil certs`";
 }
 
 }  // namespace
@@ -155,10 +168,23 @@ struct GrpcServer::Parts {
       builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, wire::kPingInterval);
   }
 
+  void admit_or_refuse(os::Descriptor connection) {
+    const std::optional<uid_t> user = peer_user_of(connection);
+    if (user == ::geteuid())
+      return grpc::AddInsecureChannelFromFd(server.get(), connection.release());
+    std::optional<Refusal>& refusal = user ? of_other_users : of_unknown_users;
+    if (!refusal) refusal.emplace(reason_to_refuse(user.has_value()));
+    refusal->take(std::move(connection));
+  }
+
   Service service;
   grpc::ServerBuilder builder;
   std::unique_ptr<grpc::Server> server;
   int port = 0;
+  std::optional<Refusal> of_other_users;
+  std::optional<Refusal> of_unknown_users;
+  // Only without TLS.
+  std::optional<LocalListener> listener;
 };
 
 GrpcServer::GrpcServer(Agent& agent, os::Descriptor connection, bool crosses_network)
@@ -172,14 +198,20 @@ GrpcServer::GrpcServer(Agent& agent, const std::string& address,
                        const std::optional<os::TlsIdentity>& tls)
     : parts_(std::make_unique<Parts>(agent, true)) {
   grpc::EnableDefaultHealthCheckService(true);
-  parts_->builder.AddListeningPort(address, credentials_of(tls), &parts_->port);
+  if (tls) parts_->builder.AddListeningPort(address, credentials_of(*tls), &parts_->port);
   parts_->server = parts_->builder.BuildAndStart();
-  if (parts_->server) return;
-  throw std::runtime_error("cannot listen on " + address + "; is it in use" +
-                           (tls ? ", or does the key not fit the certificate?" : "?"));
+  if (!parts_->server) throw std::runtime_error("cannot listen on " + address + "; is it in use?");
+  if (tls) return;
+  parts_->listener.emplace(address, [parts = parts_.get()](os::Descriptor connection) {
+    parts->admit_or_refuse(std::move(connection));
+  });
+  parts_->port = parts_->listener->port();
 }
 
-GrpcServer::~GrpcServer() { parts_->server->Shutdown(std::chrono::system_clock::now()); }
+GrpcServer::~GrpcServer() {
+  parts_->listener.reset();
+  parts_->server->Shutdown(std::chrono::system_clock::now());
+}
 
 int GrpcServer::port() const { return parts_->port; }
 

@@ -19,7 +19,8 @@ class GrpcServer {
   GrpcServer(Agent& agent, os::Descriptor connection, bool crosses_network);
 
   // "HOST:PORT" or "unix:PATH". With `tls`, it takes only clients that the authority has signed.
-  // Throws std::runtime_error if it can't listen there.
+  // Without, it takes only those of our own user on this machine. Throws std::runtime_error if it
+  // can't listen there.
   GrpcServer(Agent& agent, const std::string& address, const std::optional<os::TlsIdentity>& tls);
 
   ~GrpcServer();

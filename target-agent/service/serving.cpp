@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "proto/wire/channel_settings.h"
+#include "target-agent/os/relay.h"
 #include "target-agent/service/grpc_server.h"
 #include "target-agent/service/listen_address.h"
 
@@ -28,20 +29,16 @@ bool must_end(const os::Descriptor& stop, int lifeline, std::chrono::millisecond
   return TEMP_FAILURE_RETRY(::poll(watched.data(), watched.size(), limit.count())) != 0;
 }
 
-void copy_until_closed(int from, int to) {
-  std::vector<char> piece(256 << 10);
-  for (ssize_t got = 0; (got = TEMP_FAILURE_RETRY(::read(from, piece.data(), piece.size()))) > 0;) {
-    if (!os::write_all(to, {piece.data(), static_cast<std::size_t>(got)})) return;
-  }
-}
-
 // gRPC needs a socket, and sshd gives us pipes. The threads are never joined, since nothing can
 // wake one that writes to a dead link.
 void relay_stdio(const std::shared_ptr<os::Descriptor>& socket) {
   for (const bool is_inward : {true, false}) {
     std::thread([socket, is_inward] {
-      copy_until_closed(is_inward ? STDIN_FILENO : socket->get(),
-                        is_inward ? socket->get() : STDOUT_FILENO);
+      if (is_inward) {
+        os::relay(STDIN_FILENO, socket->get());
+      } else {
+        os::relay_into_frames(socket->get(), STDOUT_FILENO);
+      }
       ::shutdown(socket->get(), SHUT_RDWR);
     }).detach();
   }
@@ -83,7 +80,7 @@ void serve_standing(const Settings& settings, const std::string& address,
   std::optional<os::TlsIdentity> tls;
   try {
     if (!tls_folder.empty()) tls = os::TlsIdentity::read(tls_folder);
-  } catch (const std::system_error& error) {
+  } catch (const std::runtime_error& error) {
     throw std::invalid_argument(std::string("--tls: ") + error.what());
   }
   // The socket and the cache are for this user alone.

@@ -15,7 +15,8 @@ void serve_privately(const Settings& settings, os::Descriptor connection,
                      const os::Descriptor& stop);
 
 // For the one client at the other end of standard input and output, as under ssh. It ends when
-// that closes them or stops answering.
+// that closes them or stops answering. After its greeting, its output is in the frames of
+// os/relay.h.
 void serve_on_stdio(const Settings& settings, const os::Descriptor& stop);
 
 // For any number of clients. `tls_folder` may be empty.
