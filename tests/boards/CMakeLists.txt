@@ -1,4 +1,4 @@
-silpil_test(boards_test sil_test_project)
+silpil_test(boards_test sil_test_project sil_data_files)
 add_dependencies(boards_test fake_driver python_modules)
 
 # A libcuda.so.1 that describes an Orin and runs nothing.

@@ -42,15 +42,15 @@ TEST_F(BoardGpu, AnAgentThatFellBackToItsCpuIsRefusedUnlessTheEntryAsksForThat) 
 }
 
 TEST_F(BoardGpu, AUserOutsideTheGroupVideoIsToldSo) {
-  const Words as_nobody = {"unshare", "--user", "--map-user=65534", "--map-group=65534"};
+  const Words as_daemon = {"unshare", "--user", "--map-user=1", "--map-group=1"};
   SIL_NEEDS(os::run({{"unshare", "--user", "true"}}, 30s).status.succeeded(), "user namespaces");
   jetson_trees()[2].write_to(path("orin"));
   start_with_fake_driver({{"FAKE_CUDA_INIT", "100"}, {"SIL_SYSTEM_ROOT", path("orin").string()}},
-                         as_nobody);
+                         as_daemon);
   const Ran ran = pil();
   EXPECT_EQ(ran.code, 3);
   EXPECT_THAT(ran.output,
-              AllOf(HasSubstr("GPU can't be used"), HasSubstr("usermod -aG video nobody")));
+              AllOf(HasSubstr("GPU can't be used"), HasSubstr("usermod -aG video daemon")));
 
   const os::Finished doctor = call("pil", {"doctor", "--board", "lab", "--json", "results.json"});
   EXPECT_EQ(doctor.status.code, 3);

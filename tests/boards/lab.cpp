@@ -5,6 +5,8 @@
 
 #include <fstream>
 
+#include "tests/support/locations.h"
+
 namespace sil::testing {
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
@@ -19,7 +21,8 @@ std::string Lab::start_agent(const Words& arguments, const Variables& variables,
   os::Command agent = command("sil-agent", arguments);
   agent.arguments.insert(agent.arguments.begin(), prefix.begin(), prefix.end());
   agent.environment["HOME"] = path("board").string();
-  agent.environment["SIL_CACHE_DIR"] = path("board/.cache/silpil").string();
+  agent.environment["SIL_CACHE_DIR"] = "";
+  agent.environment["XDG_CACHE_HOME"] = path("board/.cache").string();
   for (const auto& [name, value] : variables) agent.environment[name] = value;
   os::DescriptorPair output = os::make_pipe();
   agents_.emplace_back(agent, std::map<int, int>{{STDOUT_FILENO, output.second.get()}});
@@ -63,6 +66,32 @@ Ran Lab::pil(Words arguments) const {
 
 os::Finished Lab::call(const std::string& program, const Words& arguments) const {
   return os::run(command(program, arguments), 5min);
+}
+
+void Lab::copy_installation(const std::string& folder) const {
+  for (const char* part :
+       {"bin/sil", "bin/pil", "bin/sil-agent", "libexec/silpil/sil-worker-cpu",
+        "libexec/silpil/sil-worker-gpu", "libexec/silpil/sil-worker-reference", "share/silpil"}) {
+    fs::create_directories((path(folder) / part).parent_path());
+    fs::copy(installation() / part, path(folder) / part, fs::copy_options::recursive);
+  }
+}
+
+std::optional<os::Command> Lab::python_client(const Words& arguments) const {
+  for (const char* python : {"/usr/bin/python3", "python3"}) {
+    if (!os::find_program(python) ||
+        !os::run({{python, "-c", "import grpc, google.protobuf"}}, 60s).status.succeeded()) {
+      continue;
+    }
+    // Another user may not be able to read our trees.
+    constexpr auto kOnce = fs::copy_options::recursive | fs::copy_options::skip_existing;
+    fs::copy(installation() / "test-bin/python", path("python"), kOnce);
+    fs::copy(source_root() / "tests/boards/run_kernel.py", path("python"), kOnce);
+    os::Command client{{python, "-B", path("python/run_kernel.py").string()}, {}, path()};
+    client.arguments.insert(client.arguments.end(), arguments.begin(), arguments.end());
+    return client;
+  }
+  return std::nullopt;
 }
 
 std::unique_ptr<os::Process> Lab::start_pil(Words arguments, const std::string& name) const {

@@ -32,6 +32,12 @@ class Lab : public Project {
   [[nodiscard]] Ran pil(Words arguments = {}) const;
   [[nodiscard]] os::Finished call(const std::string& program, const Words& arguments) const;
 
+  // Copies the programs and what they need to this folder of the project.
+  void copy_installation(const std::string& folder) const;
+
+  // run_kernel.py. Nothing if no Python has grpcio.
+  [[nodiscard]] std::optional<os::Command> python_client(const Words& arguments) const;
+
   // It is not waited for. Its output is in `name`.log.
   [[nodiscard]] std::unique_ptr<os::Process> start(const std::string& program,
                                                    const Words& arguments,

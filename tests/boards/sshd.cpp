@@ -16,7 +16,7 @@ Sshd::Sshd(const fs::path& home) : port_(Listener().port) {
   make_key("user");
   os::write_file(at("known_hosts"), "board " + os::read_file(at("host.pub")));
   os::write_file(at("sshd_config"),
-                 fmt::format("ListenAddress 127.0.0.1:{0}\nPermitOpen 127.0.0.1:{0}\nHostKey {1}\n"
+                 fmt::format("ListenAddress 127.0.0.1:{0}\nPermitOpen 127.0.0.1:*\nHostKey {1}\n"
                              "AuthorizedKeysFile {2}\nSetEnv HOME={3}\nPidFile none\n"
                              "StrictModes no\nPasswordAuthentication no\nPermitUserRC no\n",
                              port_, at("host"), at("user.pub"), home.string()));

@@ -3,7 +3,6 @@
 
 #include "target-agent/os/system.h"
 #include "tests/boards/lab.h"
-#include "tests/support/locations.h"
 
 namespace sil::testing {
 namespace {
@@ -24,22 +23,6 @@ class StandingAgent : public OnEachWay {
 
   void start_as_lab(const Words& arguments) {
     add_board("lab", fmt::format("address = '{}'", start(arguments)));
-  }
-
-  // Nothing if no Python has grpcio.
-  [[nodiscard]] std::optional<os::Finished> python_client(const Words& arguments) const {
-    for (const char* python : {"python3", "/usr/bin/python3"}) {
-      if (!os::find_program(python) ||
-          !os::run({{python, "-c", "import grpc, google.protobuf"}}, 60s).status.succeeded()) {
-        continue;
-      }
-      os::Command client{{python, "-B", (source_root() / "tests/boards/run_kernel.py").string()},
-                         {{"PYTHONPATH", (installation() / "test-bin/python").string()}},
-                         path()};
-      client.arguments.insert(client.arguments.end(), arguments.begin(), arguments.end());
-      return os::run(client, 5min);
-    }
-    return std::nullopt;
   }
 };
 
@@ -65,7 +48,8 @@ large = { kernel = "off", params = { n = [5, 3000001] } })");
 }
 
 TEST_P(StandingAgent, ListensOnlyWhereItIsSafe) {
-  for (const char* address : {"0.0.0.0:0", "[::]:0", "unix-abstract:agent"}) {
+  for (const char* address :
+       {"0.0.0.0:0", "[::]:0", "[::ffff:0.0.0.0]:0", "unix-abstract:agent", "unix-abstract:0"}) {
     const os::Finished refused = call("sil-agent", {"--listen", address});
     EXPECT_EQ(refused.status.code, 2);
     EXPECT_THAT(refused.output, HasSubstr("mutual TLS"));
@@ -114,6 +98,41 @@ TEST_P(StandingAgent, TakesOnlyClientsOfItsAuthority) {
   EXPECT_EQ(ran.code, 0) << ran.output;
 }
 
+TEST_P(StandingAgent, AnEmptyTlsFolderNameIsAMistake) {
+  for (const os::Finished& refused :
+       {call("sil-agent", {"--listen", "127.0.0.1:0", "--tls", ""}),
+        call("pil", {"board", "add", "lab", "--address", "127.0.0.1:1", "--tls", ""})}) {
+    EXPECT_EQ(refused.status.code, 2);
+    EXPECT_THAT(refused.output, AllOf(HasSubstr("--tls"), HasSubstr("is empty")));
+  }
+  EXPECT_FALSE(fs::exists(path("boards.toml")));
+  add_board("lab", "address = '127.0.0.1:1'\ntls = ''");
+  write_scale_suite();
+  const Ran ran = pil();
+  EXPECT_EQ(ran.code, 2);
+  EXPECT_THAT(ran.output, HasSubstr("`tls` is empty"));
+}
+
+TEST_P(StandingAgent, AKeyThatDoesNotFitItsCertificateIsNamedOnEitherSide) {
+  ASSERT_EQ(call("pil", {"certs", "certs", "127.0.0.1"}).status.code, 0);
+  add_board("lab", fmt::format("address = '{}'\ntls = 'certs/client'",
+                               start({"--tls", "certs/127.0.0.1"})));
+  write_scale_suite();
+  const std::string other_key = os::read_file(path("certs/authority/key.pem"));
+  for (const auto& [key, words] : std::map<std::string, std::string>{
+           {other_key, "key.pem does not fit the certificate"},
+           {other_key.substr(0, other_key.size() / 2), "key.pem holds no private key"}}) {
+    write("certs/client/key.pem", key);
+    write("certs/127.0.0.1/key.pem", key);
+    for (const os::Finished& refused :
+         {call("sil-agent", {"--listen", "127.0.0.1:0", "--tls", "certs/127.0.0.1"}),
+          call("pil", {"run", "--board", "lab"})}) {
+      EXPECT_EQ(refused.status.code, 2);
+      EXPECT_THAT(refused.output, AllOf(HasSubstr(words), HasSubstr("copy")));
+    }
+  }
+}
+
 TEST_P(StandingAgent, WithCertificatesItListensBeyondLoopback) {
   SIL_NEEDS(os::run({{"unshare", "-rn", "true"}}, 30s).status.succeeded(), "user namespaces");
   ASSERT_EQ(call("pil", {"certs", "certs", "orin.lab"}).status.code, 0);
@@ -126,14 +145,16 @@ TEST_P(StandingAgent, WithCertificatesItListensBeyondLoopback) {
 
 TEST_P(StandingAgent, ServesAPythonClientAndTellsItsHealth) {
   ASSERT_EQ(call("pil", {"certs", "certs", "127.0.0.1"}).status.code, 0);
-  const auto ran = python_client({start({"--tls", "certs/127.0.0.1"}), "--tls", "certs/client"});
-  SIL_NEEDS(ran, "python3-grpcio and python3-protobuf");
-  EXPECT_EQ(ran->status.code, 0) << ran->output;
-  EXPECT_THAT(ran->output, AllOf(HasSubstr("health: SERVING"), HasSubstr("[12.0, 24.0, 36.0]")));
+  const auto client = python_client({start({"--tls", "certs/127.0.0.1"}), "--tls", "certs/client"});
+  SIL_NEEDS(client, "python3-grpcio and python3-protobuf");
+  const os::Finished ran = os::run(*client, 5min);
+  EXPECT_EQ(ran.status.code, 0) << ran.output;
+  EXPECT_THAT(ran.output, AllOf(HasSubstr("health: SERVING"), HasSubstr("[12.0, 24.0, 36.0]")));
 
   const std::string broken = start_agent({"--listen", "127.0.0.1:0", "--target", "gpu"},
                                          {{"CUDA_VISIBLE_DEVICES", "none"}});
-  EXPECT_THAT(python_client({broken}).value().output, HasSubstr("health: NOT_SERVING"));
+  EXPECT_THAT(os::run(python_client({broken}).value(), 5min).output,
+              HasSubstr("health: NOT_SERVING"));
 }
 
 TEST_P(StandingAgent, ClientsSeeTheQueueAndAFullOneRefuses) {
