@@ -1,5 +1,5 @@
-#include "host/cli/command_line.h"
+#include "host/cli/within_limits.h"
 
 int main(int count, char** arguments) {
-  return sil::cli::run_program(sil::cli::Program::sil, count, arguments);
+  return sil::cli::run_within_limits(sil::cli::Program::sil, count, arguments);
 }

@@ -250,7 +250,11 @@ void Examination::compare_runs(std::size_t runs) {
                         output.got[output.run]));
     }
   }
-  if (!findings_.empty()) add_tentative_faults();
+  // A lack of memory says nothing of the code, and so confirms no suspicion.
+  const auto is_of_code = [](const Finding& each) {
+    return each.kind != FindingKind::out_of_memory;
+  };
+  if (std::any_of(findings_.begin(), findings_.end(), is_of_code)) add_tentative_faults();
 }
 
 bool Examination::compare_runs(Output& output, std::size_t other, bool has_a_cause) {

@@ -11,7 +11,7 @@ namespace sil::runner {
 
 // The share of memory that the largest of `cases` needs, on this machine or on `target`, whichever
 // is tighter, or all of it if the test must run alone. Throws target::TestStopped (out-of-memory)
-// if it does not fit at all.
+// if it does not fit at all, with the limit that it exceeds.
 double memory_share(const suite::Test& test, const std::vector<plan::Case>& cases,
                     const v1::Description& target);
 

@@ -5,7 +5,7 @@
 
 namespace sil {
 
-// The cores that this process may use.
+// The cores that this process may use. `ulimit -v` and `-d` may leave room for fewer.
 unsigned core_count();
 
 // Calls `work(begin, end)` for each piece of [0, count), on all cores. Pieces start at multiples of

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "target-agent/os/gpu_access.h"
+#include "target-agent/os/resource_limits.h"
 #include "target-agent/os/system.h"
 
 namespace sil::cuda {
@@ -34,12 +35,20 @@ bool machine_has_gpu() {
   return false;
 }
 
+std::string advice_on_limits() {
+  const auto& limit = os::address_limit() ? os::address_limit() : os::data_limit();
+  if (!limit) return "";
+  return "The CUDA driver reserves far more address space than it uses, so " + limit->text() +
+         " is the likely cause. Raise that, or limit memory by a control group.";
+}
+
 std::string advice_for(const DriverUnavailable& error) {
   if (error.status == DriverUnavailable::kNotInstalled) {
     if (is_in_container()) return "Start the container with `--runtime nvidia` or `--gpus all`.";
     return os::is_tegra() ? "Install the driver: `sudo apt install nvidia-l4t-cuda`."
                           : "With an NVIDIA GPU, install its driver.";
   }
+  if (error.status == kOutOfMemory && os::are_mappings_limited()) return advice_on_limits();
   if (const auto obstacle = os::obstacle_to_gpu()) {
     return "Most likely " + obstacle->cause + ": " + obstacle->fix + ".";
   }
@@ -53,6 +62,7 @@ std::string advice_for(const DriverUnavailable& error) {
     case kCompatibilityNotSupported:
       return "The driver's library and kernel module differ; after an update, restart the machine.";
     default:
+      if (os::are_mappings_limited()) return advice_on_limits();
       return "See that the user is in the group video, and what `sudo dmesg` says of the driver.";
   }
 }

@@ -18,6 +18,10 @@ int device() {
   return handle;
 }
 
+std::string with_advice(const DriverError& error) {
+  return error.what() + (os::are_mappings_limited() ? "\n" + advice_on_limits() : "");
+}
+
 v1::Device describe_device() {
   std::array<char, 256> name{};
   std::size_t memory = 0;
@@ -59,7 +63,7 @@ v1::Hello probe_device() {
                     hello.no_gpu() ? "this machine has no GPU" : "this machine's GPU can't be used",
                     error.what(), advice_for(error)));
   } catch (const DriverError& error) {
-    hello.set_problem(error.what());
+    hello.set_problem(with_advice(error));
   }
   return hello;
 }
@@ -107,7 +111,8 @@ v1::KernelUse kernel_use(unsigned threads, unsigned registers, unsigned local_by
 Context open_context() {
   Context context = nullptr;
   const Status status = driver().cuDevicePrimaryCtxRetain(&context, device());
-  if (status != kSuccess) throw DriverError(status, "make a context on the GPU");
+  if (status != kSuccess)
+    throw std::runtime_error(with_advice(DriverError(status, "make a context on the GPU")));
   check(driver().cuCtxSetCurrent(context), "use the GPU's context");
   return context;
 }

@@ -7,9 +7,25 @@
 #include "target-agent/cuda/gpu.h"
 #include "target-agent/cuda/probes.h"
 #include "target-agent/cuda/provoke.h"
+#include "target-agent/os/resource_limits.h"
+#include "target-agent/worker/shortage.h"
 
 namespace sil::cuda {
 namespace {
+
+// Device memory takes addresses of the process too, so the limit can make a sound cudaMalloc fail.
+void blame_address_limit(v1::RunResult& result) {
+  if (!os::address_limit()) return;
+  for (const v1::Fault& fault : result.faults()) {
+    if (static_cast<Status>(fault.cuda_error()) != kOutOfMemory) continue;
+    v1::Fault shortage = worker::out_of_memory(fault.message());
+    result.clear_faults();
+    *result.add_faults() = std::move(shortage);
+    result.set_completed(false);
+    result.set_worker_lost(true);
+    return;
+  }
+}
 
 class GpuBackend : public worker::Backend {
  public:
@@ -57,6 +73,7 @@ class GpuBackend : public worker::Backend {
       result.set_completed(false);
       result.set_worker_lost(true);
     }
+    blame_address_limit(result);
     return result;
   }
 

@@ -3,12 +3,13 @@
 #include <algorithm>
 
 #include "target-agent/cuda/device.h"
+#include "target-agent/os/shared_arena.h"
 
 namespace sil::cuda {
 namespace {
 
-// Divides the capacity of every arena.
-constexpr std::size_t kGranule = std::size_t{4} << 20;
+// Whatever an operand touches of the shared memory is mapped in whole granules.
+constexpr std::size_t kGranule = os::SharedPages::kGranule;
 
 }  // namespace
 
@@ -38,8 +39,10 @@ PinnedMemory::Piece PinnedMemory::first_piece(std::span<const std::byte> range) 
   const std::size_t offset = range.data() - memory_.data();
   const std::size_t start = offset / kGranule * kGranule;
   const auto [granule, is_new] = granules_.try_emplace(start, 0);
+  // `ulimit -f` may have cut the last one short.
+  const std::size_t length = std::min(kGranule, memory_.size() - start);
   if (is_new && can_register &&
-      driver().cuMemHostRegister(memory_.data() + start, kGranule, kMapToDevice) == kSuccess) {
+      driver().cuMemHostRegister(memory_.data() + start, length, kMapToDevice) == kSuccess) {
     check(driver().cuMemHostGetDevicePointer(&granule->second, memory_.data() + start, 0),
           "map shared memory");
   }

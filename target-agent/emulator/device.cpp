@@ -81,7 +81,12 @@ cudaError_t api_call(const std::function<void(Device&)>& body, const char* name)
                                      failure.reason)));
     }
     return last_error() = failure.error;
+  } catch (const DeviceIsFull&) {
+    return last_error() = cudaErrorMemoryAllocation;
   } catch (const std::bad_alloc&) {
+    // Whatever the user's code made of the error would be put down to it, and not to the limit.
+    if (os::usable_memory() < os::physical_memory() || os::are_mappings_limited())
+      worker::abandon_for_memory("the emulated device ran out of memory");
     return last_error() = cudaErrorMemoryAllocation;
   }
 }

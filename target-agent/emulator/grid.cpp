@@ -30,6 +30,8 @@ namespace context = boost::context::detail;
 constexpr unsigned kPatience = 4096;
 constexpr unsigned kRepeatedPoll = kPatience / 16;
 
+constexpr const char* kNoStacks = "no memory is left for threads' stacks";
+
 bool is_same(silpil_cpu::Site a, silpil_cpu::Site b) {
   return a.line == b.line && (a.file == b.file || std::string_view(a.file) == b.file);
 }
@@ -130,8 +132,9 @@ void Grid::switch_to(Thread* next, void*& context) {
       next->stack = stacks_.take();
       next->context = context::make_fcontext(next->stack, StackPool::kBytes, run_threads);
     } catch (const std::bad_alloc&) {
+      if (os::are_mappings_limited()) worker::abandon_for_memory(kNoStacks);
       if (running_ == nullptr) throw;
-      fault_ = wire::make_fault(v1::Fault::OUT_OF_MEMORY, "no memory is left for threads' stacks");
+      fault_ = wire::make_fault(v1::Fault::OUT_OF_MEMORY, kNoStacks);
       next = nullptr;
     }
   }

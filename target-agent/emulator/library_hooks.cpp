@@ -25,6 +25,8 @@ void* copy(void* to, const void* from, std::size_t bytes, const void* code) {
 
 void* allocate(std::size_t bytes) {
   void* block = std::malloc(bytes);
+  if (block == nullptr && sil::os::are_mappings_limited() && bytes < sil::os::physical_memory())
+    sil::worker::abandon_for_memory("no memory is left for its own allocations");
   if (Grid::running() != nullptr && block != nullptr)
     sil::emulator::device().memory.add_heap_block({static_cast<std::byte*>(block), bytes});
   return block;

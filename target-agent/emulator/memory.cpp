@@ -1,7 +1,6 @@
 #include "target-agent/emulator/memory.h"
 
 #include <dlfcn.h>
-#include <sys/mman.h>
 
 #include <cstring>
 
@@ -19,13 +18,6 @@ std::optional<v1::Fault> without_argument(std::optional<v1::Fault> fault) {
 
 constexpr std::size_t kMostFreed = 256;
 
-// Gives the pages back, but keeps their addresses.
-void close_pages(std::span<std::byte> bytes) {
-  const std::size_t lead = reinterpret_cast<std::uintptr_t>(bytes.data()) % os::page_size();
-  ::madvise(bytes.data() - lead, lead + bytes.size(), MADV_DONTNEED);
-  ::mprotect(bytes.data() - lead, lead + bytes.size(), PROT_NONE);
-}
-
 }  // namespace
 
 bool is_static_variable(const void* address) {
@@ -34,13 +26,14 @@ bool is_static_variable(const void* address) {
 }
 
 std::size_t device_memory_bytes() {
-  static const std::size_t bytes = os::memory_size() / 2;
+  static const std::size_t bytes = os::usable_memory() / 2;
   return bytes;
 }
 
 std::byte* Memory::allocate(const std::string& name, std::size_t bytes, Space space,
                             const v1::Run& run) {
-  if (bytes > available()) throw std::bad_alloc();
+  if (bytes > os::physical_memory() / 2 - allocated_) throw DeviceIsFull();
+  if (bytes > available()) throw os::OutOfMemory();
   v1::Run aligned = run;
   aligned.clear_alignment();
   auto storage = std::make_unique<worker::HostArray>();
@@ -76,7 +69,7 @@ std::optional<v1::Fault> Memory::release(const void* start) {
   if (node.empty() || !node.mapped().storage) return std::nullopt;
   allocated_ -= node.mapped().bytes.size();
   std::optional<v1::Fault> fault = without_argument(node.mapped().storage->check_canaries());
-  close_pages(node.mapped().bytes);
+  os::close_pages(node.mapped().bytes);
   node.mapped().region = {node.mapped().bytes, node.mapped().region.name};
   freed_.push_back(std::move(node.mapped()));
   if (freed_.size() > kMostFreed) freed_.pop_front();

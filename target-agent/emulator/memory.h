@@ -27,10 +27,13 @@ struct Allocation {
   const worker::HostArray* guards = nullptr;
 };
 
+// An allocation would fail even if no limit were set on the process.
+struct DeviceIsFull : std::bad_alloc {};
+
 // All the memory that the device knows. Any other address is pageable host memory.
 class Memory {
  public:
-  // Poisoned, guarded and aligned to 256 bytes. Throws std::bad_alloc.
+  // Poisoned, guarded and aligned to 256 bytes. Throws DeviceIsFull, or another std::bad_alloc.
   std::byte* allocate(const std::string& name, std::size_t bytes, Space space, const v1::Run& run);
   void adopt(std::span<std::byte> bytes, Space space);
   // `region` describes the contents of `array`, which must outlive the allocation.

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "target-agent/os/mapping.h"
+#include "target-agent/worker/backend.h"
 
 namespace sil::emulator {
 namespace {
@@ -11,14 +12,20 @@ namespace {
 constexpr std::size_t kWidestCell = 16;
 constexpr std::size_t kMostCells = std::size_t{6} << 20;
 
+// Cells are mapped in steps of this many, which are whole huge pages.
+constexpr std::size_t kCellsPerStep = std::size_t{1} << 18;
+
 // Every launch uses these anew. What earlier ones left is older than its horizon, and so harmless.
-Cell* all_cells() {
-  static const os::Mapping& mapping = *[] {
-    auto* fresh = new os::Mapping(os::Mapping::reserve(kMostCells * sizeof(Cell)));
-    fresh->open(0, fresh->size());
-    return fresh;
-  }();
+// To go on without them would hide races, so the run ends if they can't be had.
+Cell* first_cells(std::size_t count) try {
+  static const os::Mapping& mapping =
+      *new os::Mapping(os::Mapping::reserve_for_huge_pages(kMostCells * sizeof(Cell)));
+  static std::size_t mapped = 0;
+  for (; mapped < count; mapped += kCellsPerStep)
+    mapping.open(mapped * sizeof(Cell), kCellsPerStep * sizeof(Cell));
   return reinterpret_cast<Cell*>(mapping.data());
+} catch (const std::bad_alloc&) {
+  worker::abandon_for_memory("no memory is left for the race detector");
 }
 
 inline bool may_meet(Mode a, Mode b) {
@@ -30,7 +37,7 @@ inline bool may_meet(Mode a, Mode b) {
 
 RaceDetector::RaceDetector(std::function<void(const Race&)> report)
     : report_(std::move(report)), start_(Clock::tick()), horizon_(start_) {
-  all_cells();
+  first_cells(1);
 }
 
 inline bool RaceDetector::is_ordered(const Access& earlier, const Region& region) const {
@@ -116,7 +123,7 @@ bool RaceDetector::refine(Region::Page& page, unsigned shift) {
     cells_used_ = kMostCells;
     return false;
   }
-  Cell* cells = all_cells() + cells_used_;
+  Cell* cells = first_cells(cells_used_ + count) + cells_used_;
   cells_used_ += count;
   if (page.cells != nullptr) {
     for (std::size_t i = 0; i < count; ++i) cells[i] = page.cells[i >> (page.shift - shift)];

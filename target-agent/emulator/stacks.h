@@ -7,7 +7,8 @@
 
 namespace sil::emulator {
 
-// Stacks for device threads, each known by its top. Only the pages that are touched cost memory.
+// Stacks for device threads, each known by its top. Only the pages that are touched cost memory,
+// or count against `ulimit -v`.
 class StackPool {
  public:
   // CUDA allows a thread 512 KiB of local memory.

@@ -4,14 +4,21 @@
 #include <sys/mman.h>
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <system_error>
 
+#include "target-agent/os/resource_limits.h"
+
 namespace sil::os {
 
 void throw_errno(const std::string& action) {
-  throw std::system_error(errno, std::generic_category(), action);
+  const int error = errno;
+  const std::string limit = error == EFBIG && file_limit() ? " under " + file_limit()->text()
+                            : error == ENOMEM              ? under_limits()
+                                                           : "";
+  throw std::system_error(error, std::generic_category(), action + limit);
 }
 
 DescriptorPair make_pipe() {
@@ -29,6 +36,9 @@ DescriptorPair make_socket_pair() {
 }
 
 Descriptor make_memory_file(const char* name, std::size_t bytes) {
+  // A file of less than a page is of no use, so the system may refuse that.
+  const auto page = static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
+  if (file_limit()) bytes = std::max(std::min(bytes, file_limit()->bytes), page);
   Descriptor file(::memfd_create(name, MFD_CLOEXEC | MFD_ALLOW_SEALING));
   if (file.get() < 0 || ::ftruncate(file.get(), static_cast<off_t>(bytes)) != 0 ||
       ::fcntl(file.get(), F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW) != 0) {

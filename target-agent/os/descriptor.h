@@ -9,7 +9,7 @@
 
 namespace sil::os {
 
-// Throws std::system_error for errno. `action` reads "cannot open x".
+// Throws std::system_error for errno, naming the limit behind it. `action` reads "cannot open x".
 [[noreturn]] void throw_errno(const std::string& action);
 
 class Descriptor {
@@ -37,7 +37,7 @@ using DescriptorPair = std::pair<Descriptor, Descriptor>;
 DescriptorPair make_pipe();
 DescriptorPair make_socket_pair();
 
-// A file in memory, whose size no process can change. Pages cost nothing until they are touched.
+// A file in memory, of a fixed size that is cut to `ulimit -f`. Pages cost nothing until touched.
 Descriptor make_memory_file(const char* name, std::size_t bytes);
 
 // These return false if the other side has gone, or on any other error.

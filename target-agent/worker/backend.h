@@ -104,4 +104,7 @@ class Backend {
 // Answers the current load or run with `faults` and ends the worker. Any thread may call it.
 [[noreturn]] void abandon(const std::vector<v1::Fault>& faults);
 
+// The same for a lack of memory. `what` reads "no memory is left for x".
+[[noreturn]] void abandon_for_memory(const char* what);
+
 }  // namespace sil::worker

@@ -55,7 +55,7 @@ void HostArray::make_room(std::size_t bytes) {
   open_ = bytes_ = {};
   mapping_ = {};
   allocated_.reset();
-  if (room > os::memory_size()) throw std::bad_alloc();
+  if (room > os::memory_size()) throw os::OutOfMemory();
   if (allocator_) {
     allocated_ = allocator_(room);
     open_ = {allocated_.get(), room};

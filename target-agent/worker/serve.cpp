@@ -5,6 +5,7 @@
 
 #include <array>
 #include <atomic>
+#include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -28,6 +29,9 @@ pid_t worker_id = 0;
 // Replies that go out with the next.
 std::string held_back;
 constexpr std::size_t kMostHeldBack = 2048;
+// Threads of the user's code keep the stacks that they usually get.
+constexpr std::size_t kThreadStackBytes = std::size_t{8} << 20;
+constexpr const char* kRanOut = "its process ran out of memory";
 
 void send(v1::WorkerReply& reply) {
   if (reply.has_loaded()) reply.mutable_loaded()->set_printed(take_printed(STDOUT_FILENO));
@@ -67,6 +71,7 @@ void on_signal(int signal, siginfo_t* info, void* /*context*/) {
   }
   // The crash may have left the heap locked; the agent then reports the signal that ends us.
   ::alarm(2);
+  if (has_hit_limit()) abandon_for_memory(kRanOut);
   std::string what = "crashed with " + os::ExitStatus{0, signal}.text();
   if (signal == SIGSEGV || signal == SIGBUS) {
     if (const auto fault = served->explain_address(info->si_addr)) abandon({*fault});
@@ -88,30 +93,45 @@ void report_crashes() {
   }
   ::on_exit(
       [](int code, void*) {
-        if (::getpid() == worker_id) abandon_after_crash(fmt::format("called exit({})", code));
+        if (::getpid() != worker_id) return;
+        if (has_hit_limit()) abandon_for_memory(kRanOut);
+        abandon_after_crash(fmt::format("called exit({})", code));
       },
       nullptr);
   const rlimit no_core_files{0, 0};
   ::setrlimit(RLIMIT_CORE, &no_core_files);
 }
 
+// Code that is refused memory may throw, and a build may then fail to load.
+void blame_limit_for(v1::Fault::Kind kind, google::protobuf::RepeatedPtrField<v1::Fault>& faults) {
+  for (v1::Fault& fault : faults) {
+    if (fault.kind() != kind || !has_hit_limit()) continue;
+    const std::string effect = fault.message();
+    fault = out_of_memory(kRanOut);
+    fault.mutable_message()->append(": " + effect);
+  }
+}
+
 class Server {
  public:
-  explicit Server(Backend& backend) : backend_(backend) {}
+  Server(Backend& backend, bool serves_once) : backend_(backend), serves_once_(serves_once) {}
 
   void load(const v1::Load& request) {
     struct stat file {};
     ::stat(request.memory_path().c_str(), &file);
-    os::Mapping previous;
-    if (memory_.data() == nullptr || file.st_ino != memory_inode_) {
+    std::optional<os::SharedPages> previous;
+    if (!memory_ || file.st_ino != memory_inode_) {
       previous = std::exchange(memory_, os::map_shared_arena(request.memory_path()));
       memory_inode_ = file.st_ino;
     }
     v1::WorkerReply reply;
     loading = true;
-    *reply.mutable_loaded() = attempt<v1::Loaded>([&] {
-      return backend_.load(request, {memory_.data(), memory_.size()});
-    });
+    errno = 0;
+    v1::Loaded& loaded = *reply.mutable_loaded();
+    loaded = attempt<v1::Loaded>([&] { return backend_.load(request, memory_->bytes()); });
+    for (const auto kind : {v1::Fault::BUILD_ERROR, v1::Fault::CRASH})
+      blame_limit_for(kind, *loaded.mutable_faults());
+    if (serves_once_) loaded.set_spends_worker(true);
     loading = false;
     std::fflush(nullptr);
     send(reply);
@@ -122,14 +142,16 @@ class Server {
     for (v1::Case& request : *batch.mutable_cases()) {
       for (const v1::Run& run : request.runs()) runs.emplace_back(&request, &run);
     }
-    const std::span memory(memory_.data(), memory_.size());
+    os::SharedPages& memory = memory_.value();
     v1::WorkerReply reply;
     for (std::size_t now = 0, unstarted = 0; now < runs.size(); ++now) {
       for (unstarted = std::max(unstarted, now); unstarted < runs.size(); ++unstarted) {
         if (!start_ahead(backend_, *runs[unstarted].first, *runs[unstarted].second, memory)) break;
       }
       const auto [request, run] = runs[now];
+      errno = 0;
       *reply.mutable_result() = run_steps(backend_, *request, *run, memory, tell_of_wait);
+      blame_limit_for(v1::Fault::CRASH, *reply.mutable_result()->mutable_faults());
       if (reply.result().completed() && backend_.is_next_done() &&
           held_back.size() < kMostHeldBack) {
         held_back += frame(reply);
@@ -152,7 +174,8 @@ class Server {
   }
 
   Backend& backend_;
-  os::Mapping memory_;
+  bool serves_once_;
+  std::optional<os::SharedPages> memory_;
   ino_t memory_inode_ = 0;
 };
 
@@ -177,7 +200,14 @@ void abandon(const std::vector<v1::Fault>& faults) {
   ::_exit(0);
 }
 
+void abandon_for_memory(const char* what) {
+  release_spare_memory();
+  abandon({out_of_memory(what)});
+}
+
 void serve(Backend& backend) {
+  os::adapt_to_limits(kThreadStackBytes);
+  keep_spare_memory();
   served = &backend;
   worker_id = ::getpid();
   if (::fcntl(kChannelDescriptor, F_SETFD, FD_CLOEXEC) != 0) {
@@ -196,7 +226,9 @@ void serve(Backend& backend) {
     if (!reply.hello().has_device()) ::_exit(0);
     backend.warm_up();
     report_crashes();
-    Server server(backend);
+    // What one test leaves mapped would count against the next. A GPU's context is worth keeping.
+    Server server(backend,
+                  os::are_mappings_limited() && reply.hello().device().kind() == v1::Device::CPU);
     for (v1::WorkerRequest request; receive(request);) {
       if (request.has_load()) server.load(request.load());
       if (request.has_run()) server.run(*request.mutable_run());

@@ -17,14 +17,7 @@ constexpr std::uint32_t kMostStepsSampled = 10'000;
 constexpr std::int64_t kNoStep = -1;
 std::atomic<std::int64_t> running_step = kNoStep;
 
-std::span<std::byte> range(std::span<std::byte> memory, std::size_t offset, std::size_t bytes) {
-  if (offset > memory.size() || bytes > memory.size() - offset) {
-    throw std::out_of_range("an array lies outside the shared memory");
-  }
-  return memory.subspan(offset, bytes);
-}
-
-Call call_for(const v1::Case& request, const v1::Run& run, std::span<std::byte> memory,
+Call call_for(const v1::Case& request, const v1::Run& run, os::SharedPages& memory,
               std::size_t step) {
   Call call{{}, request.launch(), run, step == 0, step + 1 == wire::steps_of(request)};
   call.operands.reserve(request.arguments_size());
@@ -40,13 +33,13 @@ Call call_for(const v1::Case& request, const v1::Run& run, std::span<std::byte> 
       operand.input = std::as_bytes(std::span(argument.value())).subspan(skipped, operand.bytes);
     }
     if (wire::has_input(argument) && !operand.carries_over) {
-      operand.input = range(memory, argument.input_offset() + skipped, operand.bytes);
+      operand.input = memory.reach(argument.input_offset() + skipped, operand.bytes);
     }
     if (wire::has_output(argument) && wire::is_checked(run)) {
       const std::size_t bytes = wire::output_bytes_of(argument);
-      operand.output = range(memory, run.output_offsets(outputs) + step * bytes, bytes);
+      operand.output = memory.reach(run.output_offsets(outputs) + step * bytes, bytes);
       if (run.may_repeat() && request.steps() == 0)
-        operand.earlier_output = range(memory, request.runs(0).output_offsets(outputs), bytes);
+        operand.earlier_output = memory.reach(request.runs(0).output_offsets(outputs), bytes);
       ++outputs;
     }
     call.operands.push_back(operand);
@@ -57,8 +50,8 @@ Call call_for(const v1::Case& request, const v1::Run& run, std::span<std::byte> 
 // The worker's side of a gate.
 class Pacing {
  public:
-  Pacing(std::span<std::byte> memory, std::size_t offset, const OnWait& on_wait)
-      : gate_(*reinterpret_cast<os::Gate*>(range(memory, offset, sizeof(os::Gate)).data())),
+  Pacing(os::SharedPages& memory, std::size_t offset, const OnWait& on_wait)
+      : gate_(*reinterpret_cast<os::Gate*>(memory.reach(offset, sizeof(os::Gate)).data())),
         on_wait_(on_wait) {}
 
   // False if the client has given up.
@@ -95,10 +88,10 @@ void add_new_faults(const v1::RunResult& part, std::uint32_t step, v1::RunResult
 }
 
 v1::RunResult run_once(Backend& backend, const v1::Case& request, const v1::Run& run,
-                       std::span<std::byte> memory, const OnWait& on_wait) {
+                       os::SharedPages& memory, const OnWait& on_wait) {
   const auto run_step = [&](std::uint32_t step) {
-    const Call call = call_for(request, run, memory, step);
-    return attempt<v1::RunResult>([&] { return backend.run(call); });
+    return attempt<v1::RunResult>(
+        [&] { return backend.run(call_for(request, run, memory, step)); });
   };
   if (request.steps() == 0) return run_step(0);
 
@@ -135,7 +128,7 @@ v1::RunResult run_once(Backend& backend, const v1::Case& request, const v1::Run&
 }  // namespace
 
 v1::RunResult run_steps(Backend& backend, const v1::Case& request, const v1::Run& run,
-                        std::span<std::byte> memory, const OnWait& on_wait) {
+                        os::SharedPages& memory, const OnWait& on_wait) {
   if (!wire::needs_meter(run)) return run_once(backend, request, run, memory, on_wait);
   v1::Case shortened = request;
   shortened.set_steps(std::min(
@@ -163,9 +156,15 @@ v1::RunResult run_steps(Backend& backend, const v1::Case& request, const v1::Run
 }
 
 bool start_ahead(Backend& backend, const v1::Case& request, const v1::Run& run,
-                 std::span<std::byte> memory) {
-  return request.steps() == 0 && wire::is_checked(run) && !run.may_repeat() &&
-         backend.start_ahead(call_for(request, run, memory, 0));
+                 os::SharedPages& memory) {
+  if (request.steps() != 0 || !wire::is_checked(run) || run.may_repeat()) return false;
+  std::optional<Call> call;
+  try {
+    call.emplace(call_for(request, run, memory, 0));
+  } catch (const std::bad_alloc&) {
+    return false;  // It is reported when the run's turn comes.
+  }
+  return backend.start_ahead(*call);
 }
 
 std::optional<std::uint32_t> current_step() {

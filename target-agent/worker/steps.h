@@ -3,7 +3,9 @@
 #include <chrono>
 #include <functional>
 
+#include "target-agent/os/shared_arena.h"
 #include "target-agent/worker/backend.h"
+#include "target-agent/worker/shortage.h"
 
 namespace sil::worker {
 
@@ -16,8 +18,7 @@ Result attempt(const Step& step) {
   } catch (const FaultError& error) {
     *failed.add_faults() = error.fault;
   } catch (const std::bad_alloc&) {
-    *failed.add_faults() =
-        wire::make_fault(v1::Fault::OUT_OF_MEMORY, "its arrays don't fit in memory");
+    *failed.add_faults() = out_of_memory("its arrays don't fit in memory");
   }
   return failed;
 }
@@ -25,12 +26,12 @@ Result attempt(const Step& step) {
 // Makes one run of a case, step by step, with the arrays in `memory`. `on_wait` hears of the time
 // that a paced run spends waiting, and a measured one repeating.
 v1::RunResult run_steps(Backend& backend, const v1::Case& request, const v1::Run& run,
-                        std::span<std::byte> memory,
+                        os::SharedPages& memory,
                         const std::function<void(std::chrono::milliseconds)>& on_wait);
 
 // Offers the backend a run that run_steps() will be asked for. Returns whether it has started.
 bool start_ahead(Backend& backend, const v1::Case& request, const v1::Run& run,
-                 std::span<std::byte> memory);
+                 os::SharedPages& memory);
 
 // The step that is running, in a case that has steps. Any thread or signal handler may ask.
 std::optional<std::uint32_t> current_step();

@@ -33,7 +33,9 @@ TEST(SharedArena, BlocksNeverOverlapAndAllComesBack) {
   blocks.clear();
   const SharedArena::Block all = arena.allocate(arena.capacity());
   all.data()[5] = std::byte{42};
-  EXPECT_EQ(map_shared_arena(arena.path()).data()[5], std::byte{42});
+  SharedPages seen = map_shared_arena(arena.path());
+  EXPECT_EQ(seen.reach(5, 1)[0], std::byte{42});
+  EXPECT_THROW(seen.reach(arena.capacity(), 1), std::out_of_range);
 }
 
 TEST(Process, ArgumentsStayText) {
