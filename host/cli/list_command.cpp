@@ -14,12 +14,11 @@ namespace {
 
 using report::printable;
 
-TestResult outline_of(const runner::PlannedTest& planned, bool with_cases) {
+// `planned` must outlive it.
+report::ListedTest outline_of(const runner::PlannedTest& planned, bool with_cases) {
   const suite::Test& test = planned.test;
-  TestResult outline{.suite = test.suite, .line = test.line, .name = test.name};
-  for (std::size_t i = 0; with_cases && i < planned.cases.size(); ++i)
-    outline.cases.push_back(runner::identity_of(test, planned.cases[i]));
-  return outline;
+  return {test.suite, test.line, test.name, with_cases ? planned.cases.size() : 0,
+          [&](std::size_t index) { return runner::identity_of(test, planned.cases[index]); }};
 }
 
 std::string line_of(const CaseResult& each) {
@@ -37,12 +36,12 @@ std::string line_of(const CaseResult& each) {
 int list_command(const RunOptions& options, const Listing& listing) {
   std::vector<runner::PlannedTest> tests = selected_tests(options);
   if (std::optional<Shard> shard = options.shard) tests = tests_of_shard(options, tests, *shard);
-  std::vector<TestResult> outlines;
+  std::vector<report::ListedTest> outlines;
   outlines.reserve(tests.size());
   for (const runner::PlannedTest& planned : tests)
     outlines.push_back(outline_of(planned, listing.with_cases));
   if (listing.as_json) {
-    std::cout << report::listing_json(outlines);
+    report::write_listing(outlines, [](std::string_view piece) { std::cout << piece; });
     return kExitPassed;
   }
   std::size_t cases = 0;
@@ -54,7 +53,8 @@ int list_command(const RunOptions& options, const Listing& listing) {
                                        test.function,
                                        report::counted(tests[i].cases.size(), "case")))
               << '\n';
-    for (const CaseResult& each : outlines[i].cases) std::cout << line_of(each) << '\n';
+    for (std::size_t each = 0; each < outlines[i].cases; ++each)
+      std::cout << line_of(outlines[i].case_at(each)) << '\n';
     cases += tests[i].cases.size();
   }
   std::cout << report::counted(tests.size(), "test") << ", " << report::counted(cases, "case")

@@ -4,9 +4,8 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
+#include <memory>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "host/result/result.h"
@@ -21,12 +20,14 @@ struct Argument {
   std::vector<std::uint64_t> shape;
   std::uint64_t elements = 1;
   std::uint64_t bytes = 0;
-  // Of an `in` or `inout` array.
-  std::optional<vectors::Source> source;
+  // Of an `in` or `inout` array. Its key stands for the array alone; see Case::source_of().
+  std::shared_ptr<const vectors::Source> source;
   // Of an output that `expected` names. Floats are to be drawn as double.
-  std::optional<vectors::Source> expected;
+  std::shared_ptr<const vectors::Source> expected;
   // What that fills of each step: all of `shape`, or of an output with an extent a leading box.
   std::vector<std::uint64_t> expected_shape;
+
+  bool operator==(const Argument&) const = default;
 };
 
 // Where a case lies among all that its test allows.
@@ -44,11 +45,13 @@ struct Case {
   // "3f9a1c", or with ranges "3f9a1c-257". It does not depend on the seed.
   std::string id;
   // Parameters, then defines.
-  std::vector<std::pair<std::string, Setting>> params;
+  SharedItems<NamedSetting> params;
   // "NAME=VALUE".
   std::vector<std::string> defines;
   // One for each of the test's arguments.
-  std::vector<Argument> arguments;
+  SharedItems<Argument> arguments;
+  // Selects the random streams, together with each source's own key.
+  std::uint64_t key = 0;
   // Of a kernel. CUDA may refuse them.
   std::array<std::uint64_t, 3> grid = {1, 1, 1};
   std::array<std::uint64_t, 3> block = {1, 1, 1};
@@ -62,6 +65,8 @@ struct Case {
   Coordinates coordinates;
 
   [[nodiscard]] std::size_t calls() const { return std::max<std::size_t>(steps, 1); }
+  // What an input is drawn from in this case.
+  [[nodiscard]] vectors::Source source_of(std::size_t argument) const;
 };
 
 }  // namespace sil::plan

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <deque>
 
 #include "host/plan/resolve.h"
 #include "host/plan/sample.h"
@@ -27,6 +28,7 @@ constexpr std::uint64_t kLargerBytes = 256 << 10;
 // that a collision is settled in the same way whatever the seed picks.
 std::vector<std::uint32_t> codes_of(const Space& space, unsigned distributions) {
   std::vector<std::uint32_t> codes;
+  codes.reserve(space.combinations() * distributions);
   std::vector<bool> taken(kCodes);
   for (std::size_t combination = 0; combination < space.combinations(); ++combination) {
     const std::uint64_t hash = space.hash_of_all(combination);
@@ -55,95 +57,102 @@ std::optional<Case> case_at(const Space& space, std::uint64_t seed, const Coordi
     if (value < range.first || value > range.last) return std::nullopt;
   }
   if (!Where(space).allows(space.point(coordinates))) return std::nullopt;
-  Case result = resolve(space, seed, coordinates);
+  Case result = CaseMaker(space, seed).resolve(coordinates);
   result.id = id_of(std::string(code), coordinates.range_values);
   return result;
 }
 
-// The positions, among cases that ascend in size, of those that get every default distribution.
-std::pair<std::size_t, std::size_t> anchors_of(const suite::Test& test,
-                                               const std::vector<Case*>& cases) {
-  const auto is_tiny = [&](const Case& each) {
-    for (std::size_t i = 0; i < test.arguments.size(); ++i) {
-      if (takes_default(test.arguments[i]) && each.arguments[i].elements >= kSmallElements)
-        return false;
-    }
-    return true;
-  };
+// A point of the space that is to be tested.
+struct Pick {
+  Coordinates coordinates;
+  CaseMaker::Size size;
+  // It gets every default distribution, rather than the one of its coordinates.
+  bool is_anchor = false;
+};
+using Picks = std::deque<Pick>;
+
+// The positions, among picks that ascend in size, of those that get every default distribution.
+std::pair<std::size_t, std::size_t> anchors_of(const Picks::iterator& picks, std::size_t count) {
+  const auto size = [&](std::size_t i) { return picks[static_cast<std::ptrdiff_t>(i)].size; };
   std::size_t small = 0;
-  while (small + 1 < cases.size() && is_tiny(*cases[small])) ++small;
+  while (small + 1 < count && size(small).default_elements < kSmallElements) ++small;
   std::size_t larger = small;
-  for (std::size_t i = small + 1; i < cases.size(); ++i) {
-    const bool none_yet = cases[larger]->total_bytes == cases[small]->total_bytes;
-    const bool grows = cases[i]->total_bytes > cases[larger]->total_bytes;
-    if (grows && (none_yet || cases[i]->total_bytes <= kLargerBytes)) larger = i;
+  for (std::size_t i = small + 1; i < count; ++i) {
+    const bool none_yet = size(larger).total_bytes == size(small).total_bytes;
+    const bool grows = size(i).total_bytes > size(larger).total_bytes;
+    if (grows && (none_yet || size(i).total_bytes <= kLargerBytes)) larger = i;
   }
   return {small, larger};
 }
 
-// Moves the cases of one build to `all`, smallest first, and deals out the default distributions.
-void deal(const suite::Test& test, std::vector<Case>& build, std::vector<Case>& all) {
-  const unsigned distributions = distribution_count(test);
-  std::vector<Case*> sorted(build.size());
-  std::transform(build.begin(), build.end(), sorted.begin(), [](Case& each) { return &each; });
-  std::stable_sort(sorted.begin(), sorted.end(),
-                   [](const Case* a, const Case* b) { return a->total_bytes < b->total_bytes; });
-  const auto [small, larger] = anchors_of(test, sorted);
-  for (std::size_t i = 0; i < sorted.size(); ++i) {
-    if (i == small || i == larger) {
-      for (unsigned each = 0; each < distributions; ++each) {
-        set_distribution(test, each, all.emplace_back(*sorted[i]));
-      }
-    } else {
-      // Counted from the largest, which gets the plainest. Each round starts one further on, so
-      // that a list of two or three values does not always meet the same ones.
-      const std::size_t rank = sorted.size() - 1 - i;
-      set_distribution(test, (rank + rank / distributions) % distributions,
-                       all.emplace_back(std::move(*sorted[i])));
-    }
+// Sorts the picks of one build, smallest first, and deals out the default distributions. Returns
+// how many cases they make.
+std::size_t deal(const Picks::iterator& first, const Picks::iterator& end, unsigned distributions) {
+  std::stable_sort(first, end, [](const Pick& a, const Pick& b) {
+    return a.size.total_bytes < b.size.total_bytes;
+  });
+  const std::size_t count = end - first;
+  const auto [small, larger] = anchors_of(first, count);
+  for (std::size_t i = 0; i < count; ++i) {
+    Pick& pick = first[static_cast<std::ptrdiff_t>(i)];
+    pick.is_anchor = i == small || i == larger;
+    // Counted from the largest, which gets the plainest. Each round starts one further on, so that
+    // a list of two or three values does not always meet the same ones.
+    const std::size_t rank = count - 1 - i;
+    pick.coordinates.distribution = (rank + rank / distributions) % distributions;
   }
+  return count + std::size_t{small == larger ? 1U : 2U} * (distributions - 1);
 }
 
-}  // namespace
-
-std::vector<Case> cases_of(const suite::Test& test, std::uint64_t seed) {
-  const Space space(test);
+Picks picks_in(const Space& space, std::uint64_t seed) {
+  const suite::Test& test = space.test();
   const Where where(space);
-  std::vector<Coordinates> chosen;
+  Picks picks;
   for (std::size_t combination = 0; combination < space.combinations(); ++combination) {
     for (const RangeValues& values : sample_ranges(space, where, combination, seed)) {
-      chosen.push_back({combination, 0, values});
+      picks.push_back({{combination, 0, values}});
     }
-    if (chosen.size() > kMostCases) fail_too_many_cases(test);
+    if (picks.size() > kMostCases) fail_too_many_cases(test);
   }
-  if (chosen.empty()) {
+  if (picks.empty()) {
     throw InputError(fmt::format(
         "{}:{}: {} leaves test {} no case", test.suite, test.line_of("where"),
         "where = " + suite::in_quotes(test.where->text()), suite::in_quotes(test.name)));
   }
+  return picks;
+}
 
+}  // namespace
+
+// The cases are counted before any is made, so that too many cost little to refuse.
+std::vector<Case> cases_of(const suite::Test& test, std::uint64_t seed) {
+  const Space space(test);
   const unsigned distributions = distribution_count(test);
-  std::vector<Case> cases;
-  cases.reserve(chosen.size() + std::size_t{2} * distributions);
-  const auto build_of = [&](const Coordinates& each) {
-    return each.combination / space.combinations_per_build();
+  Picks picks = picks_in(space, seed);
+  if (picks.size() + distributions - 1 > kMostCases) fail_too_many_cases(test);
+
+  CaseMaker maker(space, seed);
+  const auto build_of = [&](const Pick& pick) {
+    return pick.coordinates.combination / space.combinations_per_build();
   };
-  for (auto next = chosen.begin(); next != chosen.end();) {
-    const auto end = std::find_if(next, chosen.end(), [&](const Coordinates& each) {
-      return build_of(each) != build_of(*next);
-    });
-    std::vector<Case> build;
-    build.reserve(end - next);
-    for (; next != end; ++next) build.push_back(resolve(space, seed, std::move(*next)));
-    deal(test, build, cases);
-    if (cases.size() > kMostCases) fail_too_many_cases(test);
+  std::size_t count = 0;
+  for (auto next = picks.begin(); next != picks.end();) {
+    const auto first = next;
+    for (; next != picks.end() && build_of(*next) == build_of(*first); ++next)
+      next->size = maker.size_at(next->coordinates);
+    if ((count += deal(first, next, distributions)) > kMostCases) fail_too_many_cases(test);
   }
 
   const std::vector<std::uint32_t> codes = codes_of(space, distributions);
-  for (Case& each : cases) {
-    const Coordinates& at = each.coordinates;
-    each.id = id_of(text_of_code(codes[at.combination * distributions + at.distribution]),
-                    at.range_values);
+  std::vector<Case> cases;
+  cases.reserve(count);
+  for (; !picks.empty(); picks.pop_front()) {
+    Coordinates& at = picks.front().coordinates;
+    for (unsigned each = 0; each < (picks.front().is_anchor ? distributions : 1); ++each) {
+      if (picks.front().is_anchor) at.distribution = each;
+      cases.emplace_back(maker.resolve(at)).id = id_of(
+          text_of_code(codes[at.combination * distributions + at.distribution]), at.range_values);
+    }
   }
   return cases;
 }

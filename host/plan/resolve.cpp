@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "host/plan/sources.h"
 #include "host/suite/words.h"
@@ -94,36 +95,15 @@ void measure(const suite::Argument& declared, const Point& point, Argument& argu
   }
 }
 
-}  // namespace
-
-Case resolve(const Space& space, std::uint64_t seed, Coordinates coordinates) {
-  const suite::Test& test = space.test();
-  const Point point = space.point(coordinates);
-  Case result;
-
-  result.params.reserve(test.parameters.size());
-  for (std::size_t i = 0; i < test.parameters.size(); ++i) {
-    const suite::Parameter& parameter = test.parameters[i];
-    const suite::Value* value = point.value(i);
-    result.params.emplace_back(parameter.name, value != nullptr
-                                                   ? value->setting
-                                                   : std::get<std::int64_t>(point.numbers()[i]));
-    if (value != nullptr && parameter.kind == suite::Parameter::Kind::define) {
-      result.defines.push_back(parameter.name + "=" + value->text);
-    }
-  }
-
-  std::uint64_t key = vectors::mix(seed, space.hash_of_parameters(coordinates.combination));
-  for (const std::int64_t value : coordinates.range_values) key = vectors::mix(key, value);
-
+// Sets the steps, the launch and the size of `result`, and gives its arguments.
+std::vector<Argument> evaluate(const Point& point, unsigned distribution, Case& result) {
+  const suite::Test& test = point.test();
   result.steps = steps_of(point);
-  if (test.key_lines.contains("compare"))
-    result.numbers.assign(point.numbers().begin(), point.numbers().end());
-  result.arguments.resize(test.arguments.size());
+  std::vector<Argument> arguments(test.arguments.size());
   std::size_t numbers_taken = 0;
   for (std::size_t i = 0; i < test.arguments.size(); ++i) {
     const suite::Argument& declared = test.arguments[i];
-    Argument& argument = result.arguments[i];
+    Argument& argument = arguments[i];
     measure(declared, point, argument, result.calls(), result.total_bytes);
     if (test.declared[declared.declared].first == i) numbers_taken = 0;
     if (declared.role == suite::Role::value) {
@@ -132,11 +112,12 @@ Case resolve(const Space& space, std::uint64_t seed, Coordinates coordinates) {
       numbers_taken += count;
     }
     if (is_input(declared.role)) {
-      argument.source =
+      vectors::Source source =
           takes_default(declared)
-              ? default_source(coordinates.distribution, declared.type, argument.elements)
+              ? default_source(distribution, declared.type, argument.elements)
               : resolve_input(*point.source(i), declared, argument, result.steps, point);
-      argument.source->key = vectors::mix(key, hash_of(declared.name));
+      source.key = hash_of(declared.name);
+      argument.source = std::make_shared<const vectors::Source>(std::move(source));
     }
     if (declared.expected) resolve_expected(declared, result.steps, point, argument);
   }
@@ -145,19 +126,89 @@ Case resolve(const Space& space, std::uint64_t seed, Coordinates coordinates) {
   result.block = extents_from(test.block, "block", point);
   if (test.shared)
     result.shared_bytes = size_from(*test.shared, "shared size", test.line_of("shared"), point);
+  return arguments;
+}
+
+// Only tells items apart, so it need be neither stable nor strong.
+std::uint64_t joined(std::uint64_t hash, std::uint64_t more) {
+  return (std::rotl(hash, 23) ^ more) * 0x9e3779b97f4a7c15;
+}
+
+}  // namespace
+
+CaseMaker::CaseMaker(const Space& space, std::uint64_t seed)
+    : space_(space), seed_(seed), settings_(space.test().parameters.size()) {}
+
+Case CaseMaker::resolve(Coordinates coordinates) {
+  const suite::Test& test = space_.test();
+  const Point point = space_.point(coordinates);
+  Case result;
+
+  result.params.reserve(test.parameters.size());
+  for (std::size_t i = 0; i < test.parameters.size(); ++i) {
+    const suite::Parameter& parameter = test.parameters[i];
+    result.params.push_shared(setting_at(point, i));
+    if (point.value(i) != nullptr && parameter.kind == suite::Parameter::Kind::define) {
+      result.defines.push_back(parameter.name + "=" + point.value(i)->text);
+    }
+  }
+
+  result.key = vectors::mix(seed_, space_.hash_of_parameters(coordinates.combination));
+  for (const std::int64_t value : coordinates.range_values)
+    result.key = vectors::mix(result.key, value);
+
+  if (test.key_lines.contains("compare"))
+    result.numbers.assign(point.numbers().begin(), point.numbers().end());
+  result.arguments.reserve(test.arguments.size());
+  for (Argument& argument : evaluate(point, coordinates.distribution, result))
+    result.arguments.push_shared(shared(std::move(argument)));
   result.coordinates = std::move(coordinates);
   return result;
 }
 
-void set_distribution(const suite::Test& test, unsigned distribution, Case& planned) {
-  planned.coordinates.distribution = distribution;
-  for (std::size_t i = 0; i < test.arguments.size(); ++i) {
-    if (!takes_default(test.arguments[i])) continue;
-    Argument& argument = planned.arguments[i];
-    const std::uint64_t key = argument.source->key;
-    argument.source = default_source(distribution, test.arguments[i].type, argument.elements);
-    argument.source->key = key;
+CaseMaker::Size CaseMaker::size_at(const Coordinates& coordinates) const {
+  Case outline;
+  const std::vector<Argument> arguments =
+      evaluate(space_.point(coordinates), coordinates.distribution, outline);
+  Size size{outline.total_bytes};
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    if (takes_default(space_.test().arguments[i]))
+      size.default_elements = std::max(size.default_elements, arguments[i].elements);
   }
+  return size;
+}
+
+std::shared_ptr<const NamedSetting> CaseMaker::setting_at(const Point& point,
+                                                          std::size_t parameter) {
+  const suite::Parameter& declared = point.test().parameters[parameter];
+  const suite::Value* value = point.value(parameter);
+  const std::int64_t choice = value != nullptr ? value - declared.values.data()
+                                               : std::get<std::int64_t>(point.numbers()[parameter]);
+  auto& known = settings_[parameter][choice];
+  if (!known) {
+    known = std::make_shared<const NamedSetting>(declared.name,
+                                                 value != nullptr ? value->setting : choice);
+  }
+  return known;
+}
+
+// An item that only has another's hash takes its place, and so is merely not shared.
+std::shared_ptr<const Argument> CaseMaker::shared(Argument argument) {
+  std::uint64_t hash = joined(argument.bytes, argument.value.size());
+  for (const std::byte byte : argument.value) hash = joined(hash, std::to_integer<unsigned>(byte));
+  for (const std::uint64_t length : argument.shape) hash = joined(hash, length);
+  for (auto* source : {&argument.source, &argument.expected}) {
+    if (!*source) continue;
+    const std::uint64_t own = joined(
+        joined(std::hash<std::string>()((*source)->text), (*source)->key), argument.elements);
+    auto& known = sources_[own];
+    if (!known || *known != **source) known = *source;
+    *source = known;
+    hash = joined(hash, own);
+  }
+  auto& known = arguments_[hash];
+  if (!known || *known != argument) known = std::make_shared<const Argument>(std::move(argument));
+  return known;
 }
 
 }  // namespace sil::plan

@@ -250,8 +250,8 @@ void resolve_expected(const suite::Argument& declared, std::uint32_t steps, cons
   array.expected_shape = may_be_smaller
                              ? leading_box(*declared.expected, array.shape, declared.type.lanes)
                              : array.shape;
-  array.expected =
-      Resolver(*declared.expected, declared, array.expected_shape, steps, point).resolve();
+  array.expected = std::make_shared<const vectors::Source>(
+      Resolver(*declared.expected, declared, array.expected_shape, steps, point).resolve());
   if (steps > 1 && array.elements > 0 && !array.expected->covers_steps) {
     point.fail(declared.expected->line,
                fmt::format("{} is expected for one step, but each of the {} is compared",

@@ -5,6 +5,7 @@
 
 #include "host/report/json_document.h"
 #include "host/report/json_fields.h"
+#include "host/report/json_stream.h"
 
 namespace sil::report {
 
@@ -143,7 +144,8 @@ Json json_of(const Conditions& conditions) {
   return json;
 }
 
-Json json_of(const TestResult& test, const std::string& board) {
+// Its list of cases is left empty.
+Json outline_of(const TestResult& test, const std::string& board) {
   Json json = object(23);
   json["suite"] = test.suite;
   json["line"] = test.line;
@@ -161,13 +163,19 @@ Json json_of(const TestResult& test, const std::string& board) {
   json["notes"] = test.notes;
   json["findings"] = list_of(test.findings);
   json["cases_not_run"] = test.cases_not_run;
-  json["cases"] = list_of(test.cases);
+  json["cases"] = Json::array();
   json["method"] = json_of(test.method);
   json["kernels"] = list_of(test.kernels);
   json["timeline"] = json_of(test.timeline);
   json["sources"] = list_of(test.sources);
   json["maps"] = list_of(test.maps);
   json["signals"] = list_of(test.signals);
+  return json;
+}
+
+Json json_of(const TestResult& test, const std::string& board) {
+  Json json = outline_of(test, board);
+  json["cases"] = list_of(test.cases.items());
   return json;
 }
 
@@ -197,14 +205,12 @@ Json summary_of(const RunResult& run) {
           {"baseline", run.baseline},       {"target", json_of(run.target)}};
 }
 
-}  // namespace
-
-Json document_of(std::span<const RunResult> runs) {
+// Its list of tests is left empty.
+Json outline_of(std::span<const RunResult> runs) {
   RunResult whole{.target = runs.front().target,
                   .baseline = runs.front().baseline,
                   .shard = runs.front().shard};
   Json summaries = Json::array();
-  Json tests = Json::array();
   for (const RunResult& run : runs) {
     whole.complete = whole.complete && run.complete;
     whole.target_lost = whole.target_lost || run.target_lost;
@@ -212,30 +218,60 @@ Json document_of(std::span<const RunResult> runs) {
     whole.seconds = std::max(whole.seconds, run.seconds);
     if (whole.problem.empty()) whole.problem = run.problem;
     summaries.push_back(summary_of(run));
-    for (const TestResult& test : run.tests) tests.push_back(json_of(test, run.target.board));
   }
   Json json = object(12);
   json["format"] = kJsonFormat;
   json["seed"] = runs.front().seed;
   json.update(summary_of(whole));
   json["runs"] = std::move(summaries);
-  json["tests"] = std::move(tests);
+  json["tests"] = Json::array();
   return json;
 }
 
-std::string to_json(std::span<const RunResult> runs) { return text_of(document_of(runs)); }
+}  // namespace
 
-std::string listing_json(std::span<const TestResult> tests) {
-  Json list = Json::array();
-  for (const TestResult& test : tests) {
-    Json cases = Json::array();
-    for (const CaseResult& each : test.cases) cases.push_back(identity_of(each));
-    list.push_back({{"suite", test.suite},
-                    {"line", test.line},
-                    {"name", test.name},
-                    {"cases", std::move(cases)}});
+Json document_of(std::span<const RunResult> runs) {
+  Json json = outline_of(runs);
+  for (const RunResult& run : runs) {
+    for (const TestResult& test : run.tests)
+      json["tests"].push_back(json_of(test, run.target.board));
   }
-  return text_of({{"format", kJsonFormat}, {"tests", std::move(list)}});
+  return json;
+}
+
+void write_json(std::span<const RunResult> runs, const os::Sink& sink) {
+  std::vector<std::pair<const TestResult*, const RunResult*>> tests;
+  for (const RunResult& run : runs) {
+    for (const TestResult& test : run.tests) tests.emplace_back(&test, &run);
+  }
+  JsonStream stream(sink);
+  stream.put_with_list(outline_of(runs), "tests", tests.size(), [&](std::size_t index) {
+    const TestResult& test = *tests[index].first;
+    stream.put_with_list(outline_of(test, tests[index].second->target.board), "cases",
+                         test.cases.size(),
+                         [&](std::size_t each) { stream.put(json_of(test.cases[each])); });
+  });
+  sink("\n");
+}
+
+std::string to_json(std::span<const RunResult> runs) {
+  std::string text;
+  write_json(runs, [&](std::string_view piece) { text += piece; });
+  return text;
+}
+
+void write_listing(std::span<const ListedTest> tests, const os::Sink& sink) {
+  JsonStream stream(sink);
+  const auto put_test = [&](std::size_t index) {
+    const ListedTest& test = tests[index];
+    stream.put_with_list(
+        {{"suite", test.suite}, {"line", test.line}, {"name", test.name}, {"cases", nullptr}},
+        "cases", test.cases,
+        [&](std::size_t each) { stream.put(identity_of(test.case_at(each))); });
+  };
+  stream.put_with_list({{"format", kJsonFormat}, {"tests", nullptr}}, "tests", tests.size(),
+                       put_test);
+  sink("\n");
 }
 
 std::string to_json(const Checkup& checkup) {

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <span>
 #include <string>
 
 #include "host/result/checkup.h"
 #include "host/result/result.h"
+#include "target-agent/os/file_in_pieces.h"
 
 namespace sil::report {
 
@@ -26,11 +28,20 @@ constexpr auto kMeasurements =
 
 // The document that docs/results.md describes, for one run on each of at least one target. Always
 // valid UTF-8.
+void write_json(std::span<const RunResult> runs, const os::Sink& sink);
 std::string to_json(std::span<const RunResult> runs);
 inline std::string to_json(const RunResult& run) { return to_json({&run, 1}); }
 
+struct ListedTest {
+  std::string suite;
+  unsigned line = 0;
+  std::string name;
+  std::size_t cases = 0;
+  std::function<CaseResult(std::size_t)> case_at;
+};
+
 // Only what names the tests and their cases.
-std::string listing_json(std::span<const TestResult> tests);
+void write_listing(std::span<const ListedTest> tests, const os::Sink& sink);
 
 // The one that docs/doctor.md describes.
 std::string to_json(const Checkup& checkup);

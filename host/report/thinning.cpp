@@ -25,7 +25,7 @@ void keep_highest(const std::vector<Item>& items, std::size_t count, const Score
 
 std::set<std::size_t> cases_to_keep(const TestResult& test, const std::vector<Finding>& findings,
                                     std::size_t room) {
-  const std::vector<CaseResult>& cases = test.cases;
+  const std::vector<CaseResult>& cases = test.cases.items();
   std::set<std::size_t> kept;
   for (const Finding& finding : findings) {
     if (const CaseResult* named = test.find_case(finding.case_id))

@@ -10,6 +10,8 @@
 #include <vector>
 
 #include "host/result/exhibits.h"
+#include "host/result/shared_items.h"
+#include "host/result/shared_vector.h"
 #include "host/result/timing.h"
 
 // The one record that feeds every report. Its texts come from users' files, compilers and kernels:
@@ -54,6 +56,7 @@ using Number = std::variant<std::int64_t, std::uint64_t, double>;
 
 // A parameter or a define.
 using Setting = std::variant<std::int64_t, std::uint64_t, double, bool, std::string>;
+using NamedSetting = std::pair<std::string, Setting>;
 
 struct SourceLine {
   std::string file;
@@ -135,9 +138,9 @@ struct StepTimes {
 struct CaseResult {
   std::string id;
   // Parameters, then defines, in the suite's order.
-  std::vector<std::pair<std::string, Setting>> params;
+  SharedItems<NamedSetting> params;
   // Array name and where its contents came from: "normal(0, 1)".
-  std::vector<std::pair<std::string, std::string>> inputs;
+  SharedVector<std::pair<std::string, std::string>> inputs;
   // `skip` also marks a case that is no evidence, in a test that has others.
   Verdict verdict = Verdict::pass;
   // The check could not have failed.
@@ -171,7 +174,7 @@ struct TestResult {
   Verdict verdict = Verdict::pass;
   // The first is the one to show first.
   std::vector<Finding> findings;
-  std::vector<CaseResult> cases;
+  SharedVector<CaseResult> cases;
   // Planned, but left out after failures.
   std::size_t cases_not_run = 0;
   // What is worth knowing although nothing failed, a sentence each.

@@ -16,6 +16,20 @@ constexpr std::size_t kMostMaps = 4;
 
 constexpr std::size_t kCasesAskedAboutReference = 6;
 
+// Room for the cases that shrinking adds, so that the list is not moved for them.
+constexpr std::size_t kShrunkCases = 64;
+
+// Neighbours take turns at a few distributions, so one of the last has the same inputs.
+void share_inputs(CaseResult& result, const std::vector<CaseResult>& earlier) {
+  constexpr std::size_t kLookedAt = 16;
+  for (std::size_t back = 1; back <= std::min(earlier.size(), kLookedAt); ++back) {
+    const auto& inputs = earlier[earlier.size() - back].inputs;
+    if (inputs != result.inputs) continue;
+    result.inputs = inputs;
+    return;
+  }
+}
+
 }  // namespace
 
 Tally::Tally(const PlannedTest& planned)
@@ -25,6 +39,8 @@ Tally::Tally(const PlannedTest& planned)
 
 bool Tally::add(Examination& examination, CaseResult result) {
   const bool is_last = ++cases_done_ == planned_cases_;
+  result_.cases.reserve(planned_cases_ + kShrunkCases);
+  share_inputs(result, result_.cases.items());
   result_.cases.push_back(std::move(result));
   const bool is_first_failure = !snapshot_ && result_.cases.back().verdict == Verdict::fail;
   if (examination.planned().steps > 0 && (is_first_failure || (is_last && !snapshot_)))

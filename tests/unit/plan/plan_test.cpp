@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <map>
 #include <set>
@@ -211,7 +212,7 @@ TEST(Distributions, OnlyThoseThatDifferAddCases) {
 
 TEST(Keys, DependOnSeedParametersAndArrayNameAlone) {
   const auto key = [](const std::string& keys, std::uint64_t seed = 0) {
-    return plan(keys, seed).at(0).arguments[1].source->key;
+    return plan(keys, seed).at(0).source_of(1).key;
   };
   EXPECT_EQ(key(""), key("block = 32\ndefines = { A = 1 }" + kNamedInput));
   EXPECT_EQ(key("params = { n = 4, m = 1 }"), key("params = { m = 1, n = 4 }"));
@@ -219,6 +220,21 @@ TEST(Keys, DependOnSeedParametersAndArrayNameAlone) {
   EXPECT_NE(key(""), key("params = { n = 5 }"));
   EXPECT_NE(key(""), key("args = ['int n', 'inout float z[n]']"));
   EXPECT_EQ(key(""), 598401421886864822U);
+}
+
+TEST(Cases, ShareWhatIsEqualAndNothingElse) {
+  const auto cases = plan(
+      "params = { n = 4, a = [0.0, -0.0], k = [1, 2] }\n"
+      "inputs = { x = 'const(a)' }");
+  ASSERT_EQ(cases.size(), 4);
+  EXPECT_EQ(&cases[0].arguments[1], &cases[1].arguments[1]);
+  EXPECT_EQ(&cases[0].params[0], &cases[3].params[0]);
+  EXPECT_NE(cases[0].source_of(1).key, cases[1].source_of(1).key);
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    const auto constant = std::get<vectors::Constant>(cases[i].source_of(1).distribution);
+    EXPECT_EQ(std::signbit(std::get<double>(constant.value)), i >= 2);
+    EXPECT_EQ(std::signbit(std::get<double>(cases[i].params[1].second)), i >= 2);
+  }
 }
 
 TEST(Ids, AreUniqueAndStable) {
@@ -237,7 +253,7 @@ TEST(Ids, FindEveryCaseAgain) {
     const auto found = find_case(test, 3, each.id);
     ASSERT_TRUE(found) << each.id;
     EXPECT_EQ(found->params, each.params);
-    EXPECT_EQ(found->arguments[1].source->key, each.arguments[1].source->key);
+    EXPECT_EQ(found->source_of(1).key, each.source_of(1).key);
     EXPECT_EQ(found->arguments[1].source->text, each.arguments[1].source->text);
   }
 }
