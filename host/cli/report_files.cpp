@@ -45,6 +45,10 @@ bool json_keeps_results(const RunOptions& options) {
   return !options.json.empty() && takes_early_report(options.json);
 }
 
+void write_json(const fs::path& file, std::span<const RunResult> runs) {
+  os::write_file_in_pieces(file, [&](const os::Sink& sink) { report::write_json(runs, sink); });
+}
+
 // Nobody asked for it, so a folder that can't be written is no error.
 void update_journal(const RunOptions& options, std::span<const RunResult> runs) {
   if (json_keeps_results(options)) return;
@@ -53,7 +57,7 @@ void update_journal(const RunOptions& options, std::span<const RunResult> runs) 
     if (!any([](const RunResult& run) { return !run.complete; })) {
       if (fs::remove(journal_of(options)) && fs::is_empty(".sil")) fs::remove(".sil");
     } else if (any([](const RunResult& run) { return !run.tests.empty(); })) {
-      os::write_file(journal_of(options), report::to_json(runs));
+      write_json(journal_of(options), runs);
     }
   } catch (const std::system_error&) {
     return;
@@ -65,7 +69,7 @@ void write_reports(const RunOptions& options, std::span<const RunResult> runs,
   const auto is_due = [&](const std::string& path) {
     return !path.empty() && (is_final || takes_early_report(path));
   };
-  if (is_due(options.json)) os::write_file(options.json, report::to_json(runs));
+  if (is_due(options.json)) write_json(options.json, runs);
   if (is_due(options.junit)) os::write_file(options.junit, report::to_junit(runs));
   if (is_due(options.html)) os::write_file(options.html, report::to_html(runs));
   if (is_due(options.markdown)) os::write_file(options.markdown, report::to_markdown(runs));

@@ -64,7 +64,7 @@ Tensors draw_inputs(const suite::Test& test, const plan::Case& planned, os::Shar
     const suite::Argument& declared = test.arguments[i];
     const plan::Argument& argument = planned.arguments[i];
     if (argument.source) {
-      inputs[i] = drawn(*argument.source, declared, declared.type, argument.shape,
+      inputs[i] = drawn(planned.source_of(i), declared, declared.type, argument.shape,
                         declared.role == suite::Role::in ? planned.calls() : 1,
                         test.is_column_major, arena);
     } else if (!argument.value.empty()) {

@@ -15,6 +15,7 @@ namespace sil::vectors {
 struct Uniform {
   Number lo;
   Number hi;
+  bool operator==(const Uniform&) const = default;
 };
 
 // Rounded and clamped for integers; clamped to the finite numbers of a floating-point type.
@@ -23,33 +24,41 @@ struct Normal {
   double deviation = 1;
   // Multiplies the first and the last number, so that a reduction that drops one shows.
   double ends_factor = 1;
+  bool operator==(const Normal&) const = default;
 };
 
 // A random sign times 2^uniform(lo, hi). For floating-point types.
 struct Magnitudes {
   double lo = 0;
   double hi = 0;
+  bool operator==(const Magnitudes&) const = default;
 };
 
 struct Constant {
   Number value;
+  bool operator==(const Constant&) const = default;
 };
 
 struct Iota {
   Number start;
   Number step;
+  bool operator==(const Iota&) const = default;
 };
 
 // 0 to count - 1, shuffled.
-struct Permutation {};
+struct Permutation {
+  bool operator==(const Permutation&) const = default;
+};
 
 struct Literal {
   std::shared_ptr<const std::vector<Number>> numbers;
+  bool operator==(const Literal&) const = default;
 };
 
 // Numbers that have the array's type already. There may be more than it needs.
 struct Stored {
   std::shared_ptr<const std::string> bytes;
+  bool operator==(const Stored&) const = default;
 };
 
 using Distribution =
@@ -65,6 +74,7 @@ struct Source {
   bool covers_steps = false;
   // Its numbers run through memory, whatever the layout, rather than by index.
   bool is_in_memory_order = false;
+  bool operator==(const Source&) const = default;
 };
 
 }  // namespace sil::vectors

@@ -6,18 +6,15 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <cstdlib>
+#include <fstream>
 #include <sstream>
+
+#include "target-agent/os/file_in_pieces.h"
 
 namespace sil::os {
 namespace fs = std::filesystem;
 namespace {
-
-bool write_in_place(const fs::path& path, std::string_view bytes) {
-  Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-  return file.get() >= 0 && write_all(file.get(), bytes) && ::close(file.release()) == 0;
-}
 
 std::string environment(const char* name) {
   const char* value = std::getenv(name);
@@ -38,6 +35,8 @@ Descriptor open_folder(const fs::path& path) {
   return Descriptor(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
 }
 
+const std::string kCacheMark = std::string(".") + kOwnCacheFolder;
+
 // Nothing for a path outside the cache, and "." for the cache itself.
 std::optional<fs::path> place_in_cache(const fs::path& path) {
   if (!path.is_absolute()) return std::nullopt;
@@ -46,35 +45,35 @@ std::optional<fs::path> place_in_cache(const fs::path& path) {
   return place;
 }
 
-// `action` reads "cannot write x".
-[[noreturn]] void throw_unwritten(std::error_code cause, const fs::path& path,
-                                  const std::string& action) {
+// Throws UnusableCache if that is what keeps `path` from being written.
+void blame_cache(std::error_code cause, const fs::path& path) {
   constexpr std::array kOfThePlace = {EACCES, EPERM, EROFS, ENOTDIR, ENOENT, EEXIST};
   if (std::count(kOfThePlace.begin(), kOfThePlace.end(), cause.value()) > 0 && place_in_cache(path))
     throw UnusableCache(cause, "can't be written: " + cause.message());
-  throw std::system_error(cause, action);
 }
 
-// Backup programs leave out a folder that has this file.
-void tag_as_cache(const fs::path& folder) {
-  if (const fs::path tag = folder / "CACHEDIR.TAG"; ::access(tag.c_str(), F_OK) != 0) {
-    write_in_place(tag, "Signature: 8a477f597d28d172789f06886806bc55\n# The cache of silpil.\n");
-  }
+// `action` reads "cannot write x".
+[[noreturn]] void throw_unwritten(std::error_code cause, const fs::path& path,
+                                  const std::string& action) {
+  blame_cache(cause, path);
+  throw std::system_error(cause, action);
 }
 
 std::error_code try_to_make(const fs::path& folder) {
   std::error_code cause;
   if (fs::is_directory(folder, cause)) return {};
   const std::optional<fs::path> place = place_in_cache(folder);
-  if (place && *place != ".") {
+  if (place) {
+    // The mark comes first, so that no other process finds the folder used and without it.
     fs::path step = cache_folder();
+    fs::create_directories(step, cause);
+    if (!fs::exists(step / kCacheMark, cause)) std::ofstream(step / kCacheMark).put('\n');
     // Unlike removing, unlinking can't take a folder that another process has just made.
     for (const fs::path& name : *place) {
       if (!fs::is_directory(step /= name, cause)) ::unlink(step.c_str());
     }
   }
   fs::create_directories(folder, cause);
-  if (place && !cause) tag_as_cache(cache_folder());
   return cause;
 }
 
@@ -95,6 +94,8 @@ std::string read_file(const fs::path& path) {
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (file.get() < 0) throw_errno("cannot read " + path.string());
   std::string bytes;
+  std::error_code has_no_size;
+  if (const auto size = fs::file_size(path, has_no_size); !has_no_size) bytes.reserve(size);
   std::array<char, 65536> piece;
   while (const ssize_t got = TEMP_FAILURE_RETRY(::read(file.get(), piece.data(), piece.size()))) {
     if (got < 0) throw_errno("cannot read " + path.string());
@@ -103,27 +104,17 @@ std::string read_file(const fs::path& path) {
   return bytes;
 }
 
-void write_file(const fs::path& path, std::string_view bytes) {
-  std::error_code ignored;
-  if (const auto status = fs::symlink_status(path, ignored);
-      fs::exists(status) && !fs::is_regular_file(status)) {
-    if (!place_in_cache(path)) {
-      if (!write_in_place(path, bytes)) throw_errno("cannot write " + path.string());
-      return;
-    }
-    if (fs::is_directory(status)) fs::remove_all(path, ignored);
+void write_file(const fs::path& path, std::string_view bytes) try {
+  if (place_in_cache(path)) {
+    std::error_code ignored;
+    const fs::file_status status = fs::symlink_status(path, ignored);
+    if (fs::exists(status) && !fs::is_regular_file(status)) fs::remove_all(path, ignored);
+    make_folders(path.parent_path());
   }
-  if (const auto cause =
-          path.has_parent_path() ? try_to_make(path.parent_path()) : std::error_code())
-    throw_unwritten(cause, path, "cannot write " + path.string());
-  static std::atomic<unsigned> drafts;
-  fs::path draft = path;
-  draft += "." + std::to_string(::getpid()) + "-" + std::to_string(drafts++) + ".part";
-  if (!write_in_place(draft, bytes) || ::rename(draft.c_str(), path.c_str()) != 0) {
-    const std::error_code cause(errno, std::generic_category());
-    fs::remove(draft, ignored);
-    throw_unwritten(cause, path, "cannot write " + path.string());
-  }
+  write_file_in_pieces(path, [&](const Sink& sink) { sink(bytes); });
+} catch (const std::system_error& error) {
+  blame_cache(error.code(), path);
+  throw;
 }
 
 void ensure_file(const fs::path& path, std::string_view bytes) {
@@ -179,9 +170,15 @@ fs::path installation_root() {
 }
 
 fs::path cache_folder() {
-  if (const std::string own = environment("SIL_CACHE_DIR"); !own.empty())
-    return fs::absolute(own) / kOwnCacheFolder;
-  return xdg_folder("XDG_CACHE_HOME", ".cache");
+  const std::string named = environment("SIL_CACHE_DIR");
+  if (named.empty()) return xdg_folder("XDG_CACHE_HOME", ".cache");
+  const fs::path folder = fs::absolute(named);
+  std::error_code absent;
+  const bool is_unused = fs::directory_iterator(folder, absent) == fs::directory_iterator();
+  const bool is_ours = (is_unused || fs::exists(folder / kCacheMark, absent)) &&
+                       !fs::exists(folder / kOwnCacheFolder, absent);
+  // Without a slash at its end.
+  return is_ours ? (folder / "").parent_path() : folder / kOwnCacheFolder;
 }
 
 void require_executable_cache() {
