@@ -12,6 +12,7 @@
 
 #include "host/data/npy.h"
 #include "target-agent/os/files.h"
+#include "target-agent/os/resource_limits.h"
 
 namespace sil::data {
 namespace {
@@ -209,6 +210,7 @@ Array read_mat(const std::string& path, std::string name) {
 
 int main(int count, char** arguments) {
   using namespace sil::data;
+  sil::os::adapt_to_limits();
   try {
     if (count != 4) throw Unusable("This program is started by sil.");
     const Array array = read_mat(arguments[1], arguments[2]);

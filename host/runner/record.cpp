@@ -94,7 +94,7 @@ void record(const std::vector<PlannedTest>& tests, const fs::path& folder, std::
                         .message = std::string("its recording ") + unusable.what()};
     } catch (const std::bad_alloc&) {
       recorded.error = {.kind = FindingKind::out_of_memory,
-                        .message = "its arrays don't fit in memory"};
+                        .message = "its arrays don't fit in memory" + os::under_limits()};
     }
     on_test(tests[i], recorded);
   }

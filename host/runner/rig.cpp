@@ -18,11 +18,11 @@ constexpr std::uint64_t kBatchBytes = std::uint64_t{2} << 20;
 // A larger batch waits for the one before it, to bound the memory in use.
 constexpr std::uint64_t kOverlapBytes = std::uint64_t{256} << 20;
 
-std::size_t batch_length(std::span<const plan::Case> cases) {
+std::size_t batch_length(std::span<const plan::Case> cases, std::uint64_t most_bytes) {
   std::size_t length = 1;
   std::uint64_t bytes = cases[0].total_bytes;
   while (length < std::min(cases.size(), kMostCasesInBatch) &&
-         (bytes += cases[length].total_bytes) <= kBatchBytes) {
+         (bytes += cases[length].total_bytes) <= std::min(kBatchBytes, most_bytes)) {
     ++length;
   }
   return length;
@@ -53,11 +53,14 @@ void Rig::run(std::span<const plan::Case> cases, const OnCase& on_case) {
   }
   // Other work would count against a deadline.
   const bool overlaps = !test_.deadline;
+  // A case may take seven times its size, and two must then fit in an arena that a limit has cut.
+  const std::uint64_t overlap_bytes =
+      std::min<std::uint64_t>(kOverlapBytes, arena_.capacity() / 16);
   std::optional<Batch> running;
   while (running || !cases.empty()) {
     std::optional<Batch> next;
-    if (!cases.empty() && (!running || (overlaps && cases[0].total_bytes <= kOverlapBytes))) {
-      next = submit(cases.first(batch_length(cases)));
+    if (!cases.empty() && (!running || (overlaps && cases[0].total_bytes <= overlap_bytes))) {
+      next = submit(cases.first(batch_length(cases, overlap_bytes)));
       cases = cases.subspan(next->cases.size());
     }
     if (running && !examine(*std::move(running), on_case)) return;

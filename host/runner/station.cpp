@@ -113,8 +113,8 @@ std::optional<TestResult> Station::examine(std::size_t index) {
     tally.add(stopped.finding);
   } catch (const std::bad_alloc&) {
     tally.add({.kind = FindingKind::out_of_memory,
-               .message = fmt::format("{}:{}: its arrays don't fit in memory", test.suite,
-                                      test.line_of("args"))});
+               .message = fmt::format("{}:{}: its arrays don't fit in memory{}", test.suite,
+                                      test.line_of("args"), os::under_limits())});
   } catch (const std::exception& error) {
     const std::optional<Finding> loss = hooks_.lost(error.what());
     if (!loss) return std::nullopt;

@@ -6,7 +6,6 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <csignal>
 #include <sstream>
-#include <thread>
 
 #include "proto/data/digest.h"
 #include "proto/data/file_kinds.h"
@@ -16,6 +15,7 @@
 #include "target-agent/os/files.h"
 #include "target-agent/os/flag_files.h"
 #include "target-agent/os/process.h"
+#include "target-agent/os/resource_limits.h"
 
 namespace sil::build {
 namespace {
@@ -99,8 +99,16 @@ void blame_machine(const os::Finished& finished, const std::string& tool, const 
   }
   if (finished.status.signal == SIGKILL || finished.status.code == 128 + SIGKILL ||
       says("Killed signal terminated") || says("died due to signal 9") ||
-      says("virtual memory exhausted") || says("out of memory allocating")) {
-    throw std::system_error(ENOMEM, std::generic_category(), tool + " did not finish");
+      says("virtual memory exhausted") || says("out of memory allocating") ||
+      (os::are_mappings_limited() && (says("failed to map segment") || says("memory exhausted") ||
+                                      says("annot allocate memory") || says("out of memory")))) {
+    errno = ENOMEM;
+    os::throw_errno(tool + " did not finish");
+  }
+  if (os::file_limit() && (finished.status.signal == SIGXFSZ || says("File size limit exceeded") ||
+                           says("File too large") || says("died due to signal 25"))) {
+    errno = EFBIG;
+    os::throw_errno(tool + " did not finish");
   }
   if (finished.status.signal == SIGTERM || says("Terminated signal terminated")) {
     throw std::system_error(ECANCELED, std::generic_category(), tool + " was ended from outside");
@@ -171,7 +179,7 @@ Builder::Builder(const fs::path& cache, const store::BlobStore& blobs, bool in_p
       cache_(cache / "builds", blobs),
       shared_(cache / "builds", blobs, cache_bytes),
       in_place_(in_place),
-      free_cores_(std::max(1U, std::thread::hardware_concurrency())) {}
+      free_cores_(os::jobs_at_once()) {}
 
 v1::BuildResponse Builder::build(const v1::BuildRequest& request, const Toolchain& toolchain,
                                  GlueForm form, const std::function<bool()>& cancelled) {

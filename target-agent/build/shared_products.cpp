@@ -1,6 +1,7 @@
 #include "target-agent/build/shared_products.h"
 
 #include "target-agent/os/files.h"
+#include "target-agent/os/resource_limits.h"
 
 namespace sil::build {
 namespace fs = std::filesystem;
@@ -16,7 +17,9 @@ bool SharedProducts::provide(const std::string& key, const fs::path& file,
     if (known) fs::create_hard_link(blobs_.find(known->digest), file, failed);
     return known && !failed;
   };
+  if (os::usable_memory() < 2 * kLeastRoom) return false;
   if (link_if_cached()) return true;
+  if (os::file_limit() && os::file_limit()->bytes < kLeastRoom) return false;
   if (std::min<std::uint64_t>(cache_bytes_, fs::space(file.parent_path()).available) < kLeastRoom)
     return false;
   const std::scoped_lock lock(making_);

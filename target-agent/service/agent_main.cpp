@@ -50,6 +50,7 @@ void add_limits(CLI::App& app, Settings& settings) {
 }
 
 int agent_main(int count, char** arguments) {
+  os::adapt_to_limits();
   wire::keep_memory_of_chunks();
   CLI::App app("Builds and runs CUDA code for sil and pil.", "sil-agent");
   app.set_version_flag("--version", "sil-agent " SIL_RELEASE);

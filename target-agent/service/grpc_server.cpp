@@ -119,7 +119,7 @@ class Service final : public v1::Agent::Service {
     } catch (const QueueFull& error) {
       return {StatusCode::UNAVAILABLE, error.what()};
     } catch (const std::bad_alloc&) {
-      return {StatusCode::FAILED_PRECONDITION, "it is out of memory"};
+      return {StatusCode::FAILED_PRECONDITION, "it is out of memory" + os::under_limits()};
     } catch (const supervise::DeviceError& error) {
       if (!cancelled()) doubts_device_ = true;
       return {StatusCode::FAILED_PRECONDITION, error.what()};

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 
-#include "target-agent/os/mapping.h"
+#include "target-agent/os/shared_arena.h"
 
 namespace sil::service {
 
@@ -19,7 +20,8 @@ struct Settings {
 
   std::uint64_t cache_bytes = std::uint64_t{4} << 30;
   // Half, since a board holds the arrays as they came and as its device has them in one memory.
-  std::uint64_t case_bytes = os::memory_size() / 2;
+  std::uint64_t case_bytes =
+      std::min(os::usable_memory(), os::arena_limit() ? os::arena_limit()->bytes : SIZE_MAX) / 2;
   unsigned waiting_clients = 32;
   // How many tests may have a worker at once. 0 leaves that to the device.
   unsigned parallel_runs = 0;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <thread>
 
 namespace sil::service {
 namespace {
@@ -41,7 +40,7 @@ Target::Chosen& Target::get(const supervise::Cancelled& cancelled) {
   chosen_.device = first.hello->device();
   chosen_.workers = std::move(candidates_);
   chosen_.workers->give_back(std::move(first));
-  const unsigned cores = std::max(1U, std::thread::hardware_concurrency());
+  const unsigned cores = os::jobs_at_once();
   if (chosen_.is_gpu()) {
     chosen_.toolchain =
         build::make_gpu_toolchain({chosen_.device.architecture(), chosen_.device.driver()});
