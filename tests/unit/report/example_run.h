@@ -16,7 +16,7 @@ inline RunResult example_run() {
                            .target_seconds = 1e-5};
   CaseResult bad = good;
   bad.id = "3f9a1c-257";
-  bad.params[0].second = std::int64_t{257};
+  bad.params = {{"n", std::int64_t{257}}, {"a", 2.5}};
   bad.verdict = Verdict::fail;
   bad.outputs = {{"y", worst, 75000, 2e-6, "derived"}};
   bad.printed = "block 1\nblock 0\n";
