@@ -31,6 +31,26 @@ void append(Array& array, long double number) {
   }
 }
 
+// A spreadsheet saves an empty cell of a lone column as an empty line. Only a file that has one after
+// every row, as from doubled line ends, is sure to lack no value.
+class Spacing {
+ public:
+  void see(const Row& row) {
+    const unsigned step = row.line - latest_;
+    if (latest_ != 0 && step_ != 0 && step != step_) {
+      throw Unusable(fmt::format(
+          "has an empty line {} in its one column; remove it, or write nan for a missing value",
+          (step > step_ ? row.line : latest_) - 1));
+    }
+    if (latest_ != 0) step_ = step;
+    latest_ = row.line;
+  }
+
+ private:
+  unsigned latest_ = 0;
+  unsigned step_ = 0;
+};
+
 class Table {
  public:
   Table(std::string_view text, const Layout& layout)
@@ -68,6 +88,7 @@ class Table {
     std::uint64_t rows = 0;
     // A column may be shorter than its neighbours, but has no gaps.
     std::optional<unsigned> gap;
+    Spacing spacing;
     each_row([&](const Row& row) {
       if (row.width() > layout_.width || row.cells.size() < layout_.width) {
         throw Unusable(fmt::format(
@@ -75,6 +96,7 @@ class Table {
             row.width() > layout_.width ? "is a separator part of a number?" : "is it cut short?"));
       }
       marks_.see(row);
+      if (layout_.width == 1) spacing.see(row);
       if (layout_.column && layout_.width > 1 && row.cells[*layout_.column].empty()) {
         gap = gap.value_or(row.line);
         return;

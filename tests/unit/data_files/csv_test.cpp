@@ -34,6 +34,13 @@ TEST(Csv, EachFormThatSpreadsheetsSaveGivesWhatACleanFileGives) {
   }
 }
 
+TEST(Csv, AnEmptyLineInALoneColumnMayBeAMissingValue) {
+  EXPECT_THAT(column("speed\n1\n2\n\n3\n"), HasSubstr("has an empty line 4"));
+  EXPECT_THAT(column("speed\n1\n\n2\n3\n"), HasSubstr("has an empty line 3"));
+  EXPECT_EQ(column("speed\r\r\n1\r\r\n2\r\r\n3\r\r\n"), "[3]: 1 2 3");
+  EXPECT_EQ(column("speed\n\n1\n2\n\n\n"), "[2]: 1 2");
+}
+
 TEST(Csv, AMarkBeforeThreeDigitsIsSettledByItsOwnColumn) {
   EXPECT_EQ(column("time,speed\n0,1.234\n"), "[1]: 1.234");
   EXPECT_EQ(column("time;speed\n0;1,234\n"), "[1]: 1.234");
