@@ -25,7 +25,10 @@ constexpr const char* kAskMachine = R"sh(echo "silpil: $(uname -m)")sh";
 constexpr const char* kTryCache =
     R"sh(umask 077; cache=$HOME/.cache/silpil; )sh"
     R"sh(case $XDG_CACHE_HOME in /*) cache=$XDG_CACHE_HOME/silpil;; esac; )sh"
-    R"sh([ -z "$SIL_CACHE_DIR" ] || cache=$SIL_CACHE_DIR/{}; agents=$cache/agents; )sh"
+    R"sh([ -z "$SIL_CACHE_DIR" ] || {{ cache=$SIL_CACHE_DIR; )sh"
+    R"sh({{ [ -z "$(ls -A "$cache" 2>/dev/null)" ] || [ -e "$cache/.{0}" ]; }} && )sh"
+    R"sh([ ! -e "$cache/{0}" ] || cache=$cache/{0}; }}; agents=$cache/agents; )sh"
+    R"sh({{ mkdir -p "$cache" && touch "$cache/.{0}"; }} 2>/dev/null; )sh"
     R"sh([ -d "$agents" ] || rm -f "$agents" 2>/dev/null; )sh"
     R"sh(if probe=$({{ mkdir -p "$agents" && mktemp "$agents/probe.draft-XXXXXX"; }} 2>&1); then )sh"
     R"sh(chmod u+x "$probe"; if "$probe" 2>/dev/null; then problem=; else )sh"

@@ -63,10 +63,10 @@ void remove_abandoned_folders(const std::filesystem::path& parent);
 // The folder that holds bin/, libexec/ and share/ of the running program.
 std::filesystem::path installation_root();
 
-// The cache is this folder in SIL_CACHE_DIR, which may hold a user's own files under any name.
+// The cache's name among a user's files. A file of this name, after a dot, marks a folder as ours.
 constexpr const char* kOwnCacheFolder = "silpil-cache.v1";
 
-// That folder, else silpil/ in the XDG cache.
+// SIL_CACHE_DIR if that is new or ours, else a folder in it. By default silpil/ in the XDG cache.
 std::filesystem::path cache_folder();
 
 // Throws UnusableCache if the cache's mount forbids running code.

@@ -78,7 +78,7 @@ args = ["out int y[1]"]
 expected = { y = [1] })");
   const Ran ran = pil();
   EXPECT_EQ(ran.code, 0) << ran.output;
-  EXPECT_TRUE(fs::exists(path("board/a b") / os::kOwnCacheFolder / "agents"));
+  EXPECT_TRUE(fs::exists(path("board/a b/agents")));
 }
 
 TEST_F(Deploy, WhatSshRefusesIsExitThreeWithItsWords) {

@@ -157,7 +157,7 @@ last = { kernel = "scale", params = { n = [70000, 80000] } })");
   }
   EXPECT_TRUE(eventually([&] { return processes().empty() && on_board("").empty(); }));
   EXPECT_THAT(os::entries_of(path("board/.cache/silpil/scratch")), IsEmpty());
-  EXPECT_THAT(os::entries_of(path(".cache") / os::kOwnCacheFolder / "scratch"), IsEmpty());
+  EXPECT_THAT(os::entries_of(path(".cache/scratch")), IsEmpty());
 }
 
 SIL_ON_WAYS(RandomKills, "ssh", "tcp", "gpu");
