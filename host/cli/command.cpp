@@ -1,6 +1,7 @@
 #include "host/cli/command.h"
 
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -10,7 +11,6 @@
 #include "host/report/text.h"
 
 namespace sil::cli {
-namespace fs = std::filesystem;
 
 int exit_code_of(const RunResult& run) {
   const auto any = [&](Verdict verdict) {
@@ -36,9 +36,14 @@ unsigned terminal_width() {
   return ::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
 }
 
-bool takes_early_report(const std::string& path) {
-  return fs::is_directory(path) || !fs::exists(path) ||
-         fs::is_regular_file(fs::symlink_status(path));
+int unless_output_is_lost(int code) {
+  const bool is_written = std::cout.flush() && std::fflush(stdout) == 0 && std::ferror(stdout) == 0;
+  struct stat output {};
+  if (is_written || ::fstat(STDOUT_FILENO, &output) != 0 || S_ISFIFO(output.st_mode) ||
+      S_ISSOCK(output.st_mode))
+    return code;
+  complain("cannot write the standard output; its disk may be full");
+  return code == kExitPassed ? kExitMistake : code;
 }
 
 void complain(const std::string& message) {

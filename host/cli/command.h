@@ -22,10 +22,9 @@ int exit_code_of(std::span<const RunResult> runs);
 // In columns; 0 if unknown.
 unsigned terminal_width();
 
-// A report is written at the start too, as incomplete. So a path that can't be written is found at
-// once, and an earlier run's report is never taken for that of a run that was killed. A pipe, a
-// device or a link gets only the final one.
-bool takes_early_report(const std::string& path);
+// Returns `code`, or if that is 0 and what was printed could not be written to its file, 2. A
+// reader that has left a pipe has had all that it wanted.
+int unless_output_is_lost(int code);
 
 void complain(const std::string& message);
 

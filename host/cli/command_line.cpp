@@ -12,6 +12,7 @@
 #include "host/cli/init_command.h"
 #include "host/cli/list_command.h"
 #include "host/cli/merge_command.h"
+#include "host/cli/mistyped_command.h"
 #include "host/cli/mutate_command.h"
 #include "host/cli/record_command.h"
 #include "host/cli/report_command.h"
@@ -47,6 +48,7 @@ void add_record_command(CLI::App& app, RunOptions& options, Action& chosen) {
   command
       .add_option("--recordings,-o,--out", options.recordings,
                   "The folder to write (default recordings)")
+      ->check(check_names_a_path)
       ->type_name("DIR");
 }
 
@@ -100,7 +102,9 @@ void add_init_command(CLI::App& app, RunOptions& options, std::string& folder, A
       .add_option("sources", options.paths, "Source files, or a folder such as GPU Coder's output")
       ->required()
       ->type_name("PATH");
-  command.add_option("--out,-o", folder, "The folder to write to (default .)")->type_name("DIR");
+  command.add_option("--out,-o", folder, "The folder to write to (default .)")
+      ->check(check_names_a_path)
+      ->type_name("DIR");
   add_additions(command, options);
 }
 
@@ -124,6 +128,7 @@ void add_gen_command(CLI::App& app, GenOptions& options, Action& chosen) {
       ->delimiter(',')
       ->type_name("DECLARATION");
   command.add_option("--out,-o", options.folder, "The folder to write to (default codegen/NAME)")
+      ->check(check_names_a_path)
       ->type_name("DIR");
   command.add_option("--name", options.name,
                      "Of the files and C functions (default the function's)");
@@ -162,7 +167,9 @@ void add_merge_command(CLI::App& app, RunOptions& options, Action& chosen) {
   command.add_option("shards", options.paths, "What --json wrote for each")
       ->required()
       ->type_name("FILE");
-  command.add_option("--json,-o", options.json, "Writes the results as JSON")->type_name("FILE");
+  command.add_option("--json,-o", options.json, "Writes the results as JSON")
+      ->check(check_names_a_path)
+      ->type_name("FILE");
   add_reports(command, options);
 }
 
@@ -273,9 +280,11 @@ int run_program(Program program, int count, char** arguments) {
     try {
       app.parse(count, arguments);
     } catch (const CLI::ParseError& error) {
-      return app.exit(error) == 0 ? 0 : kExitMistake;
+      if (app.exit(error) == 0) return unless_output_is_lost(kExitPassed);
+      withdraw_reports_named_in(app, {arguments + 1, arguments + std::max(count, 1)}, error.what());
+      return kExitMistake;
     }
-    return chosen();
+    return unless_output_is_lost(chosen());
   } catch (const std::exception& error) {
     complain(name + ": " + error.what());
     return kExitMistake;

@@ -4,8 +4,10 @@
 #include <iostream>
 #include <sstream>
 
+#include "host/cli/report_files.h"
 #include "host/cli/selected_tests.h"
 #include "host/cli/target_agents.h"
+#include "host/cli/write_report.h"
 #include "host/report/checkup_text.h"
 #include "host/report/json.h"
 #include "host/report/terminal.h"
@@ -55,6 +57,11 @@ runner::Outcome try_kernel(const runner::Agents& agents, const std::string& boar
 }  // namespace
 
 int doctor_command(const RunOptions& options) {
+  if (!options.json.empty() && options.json != "-") {
+    claim_outputs(outputs_of(options, Output::Kind::checkup), {});
+    const Checkup unfinished{.trial = {.complete = false, .problem = kUnfinished}};
+    if (takes_early_report(options.json)) write_report(options.json, report::to_json(unfinished));
+  }
   const auto targets = targets_of(options);
   if (targets.size() > 1) throw InputError("doctor takes one board");
   if (targets[0] && !targets[0]->pool.empty())
@@ -87,7 +94,7 @@ int doctor_command(const RunOptions& options) {
   if (options.json == "-") {
     std::cout << report::to_json(checkup);
   } else if (!options.json.empty()) {
-    os::write_file(options.json, report::to_json(checkup));
+    write_report(options.json, report::to_json(checkup));
   }
   return exit_code_of(checkup.trial);
 }

@@ -86,6 +86,11 @@ void add_examples(CLI::App& command, const std::vector<std::string>& examples,
                       : exit_codes));
 }
 
+std::string check_names_a_path(const std::string& text) {
+  if (text.empty()) return "needs a path";
+  return text.starts_with('-') ? "needs a path, not " + text + "; ./" + text + " would be one" : "";
+}
+
 void add_seed(CLI::App& command, std::uint64_t& seed) {
   const auto read = [&seed](const std::string& text) {
     if (read_whole(text, seed)) return;
@@ -96,7 +101,9 @@ void add_seed(CLI::App& command, std::uint64_t& seed) {
 }
 
 void add_json(CLI::App& command, std::string& file) {
-  command.add_option("--json", file, "Writes the results as JSON")->type_name("FILE");
+  command.add_option("--json", file, "Writes the results as JSON")
+      ->check(check_names_a_path)
+      ->type_name("FILE");
 }
 
 void add_target(CLI::App& command, Program program, RunOptions& options) {
@@ -153,6 +160,7 @@ void add_selection(CLI::App& command, Program program, RunOptions& options) {
   command
       .add_option("--recordings", options.recordings,
                   "Takes what references give from `sil record`'s folder")
+      ->check(check_names_a_path)
       ->type_name("DIR");
 }
 
@@ -165,7 +173,7 @@ CLI::App& add_command(CLI::App& parent, const char* name, const char* help, Acti
 
 void add_reports(CLI::App& command, RunOptions& options) {
   const auto add = [&](const char* name, std::string& file, const char* help) {
-    command.add_option(name, file, help)->type_name("FILE");
+    command.add_option(name, file, help)->check(check_names_a_path)->type_name("FILE");
   };
   add("--junit", options.junit, "Writes the results as JUnit XML");
   add("--html", options.html, "Writes them as a page that needs nothing else");
@@ -181,7 +189,7 @@ void add_baseline(CLI::App& command, RunOptions& options) {
       command
           .add_option("--baseline", options.baseline,
                       "Fails what has become slower than in these results, as --json wrote them")
-          ->check([](const std::string& file) { return file.empty() ? "needs a file" : ""; })
+          ->check(check_names_a_path)
           ->type_name("FILE");
   const auto set = [&options](double percent) {
     if (!std::isfinite(percent) || percent < 0)
@@ -202,6 +210,7 @@ void add_run_command(CLI::App& app, Program program, RunOptions& options, Action
   auto* coverage = command
                        .add_option("--coverage", options.coverage,
                                    "Writes the coverage of device code as lcov (CPU target)")
+                       ->check(check_names_a_path)
                        ->type_name("FILE")
                        ->excludes(sanitize)
                        ->excludes("--resume");

@@ -18,6 +18,9 @@ CLI::App& add_command(CLI::App& parent, const char* name, const char* help, Acti
 void add_examples(CLI::App& command, const std::vector<std::string>& examples,
                   const std::string& exit_codes = "");
 
+// Without it, `--json --strict` would write a file of that name, and `--json "$UNSET"` none.
+std::string check_names_a_path(const std::string& text);
+
 void add_seed(CLI::App& command, std::uint64_t& seed);
 void add_json(CLI::App& command, std::string& file);
 void add_target(CLI::App& command, Program program, RunOptions& options);

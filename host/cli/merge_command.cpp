@@ -15,10 +15,9 @@
 namespace sil::cli {
 
 int merge_command(const RunOptions& options) {
-  for (const std::string& file : options.paths) {
-    if (const auto report = report_in_place_of(file, options))
-      throw InputError(*report + " is among the shards; write the report to another file");
-  }
+  const std::vector<Output> outputs = outputs_of(options, Output::Kind::merged);
+  claim_outputs(outputs, options.paths);
+  withdraw_reports(outputs, options.paths, "the merge did not finish");
   std::vector<RunResult> runs;
   try {
     std::vector<shards::Part> parts;

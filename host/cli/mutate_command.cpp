@@ -6,7 +6,9 @@
 #include <iostream>
 
 #include "host/cli/interrupts.h"
+#include "host/cli/report_files.h"
 #include "host/cli/selected_tests.h"
+#include "host/cli/write_report.h"
 #include "host/mutate/campaign.h"
 #include "host/report/text.h"
 #include "host/support/input_error.h"
@@ -66,8 +68,9 @@ int run_campaign(const RunOptions& options, mutate::Trials& trials) {
 }  // namespace
 
 int mutate_command(const RunOptions& options) {
+  claim_outputs(outputs_of(options, Output::Kind::mutants), options.paths);
   if (!options.json.empty() && takes_early_report(options.json)) {
-    os::write_file(options.json, mutate::to_json({.seed = options.seed, .problem = kUnfinished}));
+    write_report(options.json, mutate::to_json({.seed = options.seed, .problem = kUnfinished}));
   }
   const auto start = std::chrono::steady_clock::now();
   mutate::Trials trials{.seed = options.seed};
@@ -85,7 +88,7 @@ int mutate_command(const RunOptions& options) {
     std::cout << mutate::summary_text(trials) << std::flush;
   }
   complain(trials.problem);
-  if (!options.json.empty()) os::write_file(options.json, mutate::to_json(trials));
+  if (!options.json.empty()) write_report(options.json, mutate::to_json(trials));
   return code;
 }
 

@@ -6,6 +6,7 @@
 #include <iostream>
 
 #include "host/cli/command.h"
+#include "host/cli/write_report.h"
 #include "host/report/annotations.h"
 #include "host/report/html.h"
 #include "host/report/json.h"
@@ -45,41 +46,93 @@ bool json_keeps_results(const RunOptions& options) {
   return !options.json.empty() && takes_early_report(options.json);
 }
 
-void write_json(const fs::path& file, std::span<const RunResult> runs) {
-  os::write_file_in_pieces(file, [&](const os::Sink& sink) { report::write_json(runs, sink); });
+bool has_tests(std::span<const RunResult> runs) {
+  return std::ranges::any_of(runs, [](const RunResult& run) { return !run.tests.empty(); });
 }
 
 // Nobody asked for it, so a folder that can't be written is no error.
 void update_journal(const RunOptions& options, std::span<const RunResult> runs) {
-  if (json_keeps_results(options)) return;
-  const auto any = [&](auto holds) { return std::any_of(runs.begin(), runs.end(), holds); };
+  if (json_keeps_results(options) && !options.resume) return;
   try {
-    if (!any([](const RunResult& run) { return !run.complete; })) {
+    if (std::ranges::all_of(runs, &RunResult::complete)) {
       if (fs::remove(journal_of(options)) && fs::is_empty(".sil")) fs::remove(".sil");
-    } else if (any([](const RunResult& run) { return !run.tests.empty(); })) {
-      write_json(journal_of(options), runs);
+    } else if (!json_keeps_results(options) && has_tests(runs)) {
+      os::write_file_in_pieces(journal_of(options),
+                               [&](const os::Sink& sink) { report::write_json(runs, sink); });
     }
   } catch (const std::system_error&) {
     return;
   }
 }
 
+void write_one(const Output& output, std::span<const RunResult> runs, const Coverage& coverage,
+               bool keeps_earlier = false) {
+  const auto write = [&](const os::Sink& sink) {
+    switch (output.kind) {
+      case Output::Kind::results:
+      case Output::Kind::merged: return report::write_json(runs, sink);
+      case Output::Kind::junit: return sink(report::to_junit(runs));
+      case Output::Kind::page: return sink(report::to_html(runs));
+      case Output::Kind::summary: return sink(report::to_markdown(runs));
+      case Output::Kind::trace: return sink(report::to_trace(runs));
+      case Output::Kind::gitlab:
+        return sink(report::to_gitlab(runs, repository_in("CI_PROJECT_DIR")));
+      case Output::Kind::coverage: return sink(report::to_lcov(coverage));
+      // These tell of no run, and are left empty.
+      case Output::Kind::mutants:
+      case Output::Kind::checkup: return;
+    }
+  };
+  write_report(output.path, write, keeps_earlier);
+}
+
 void write_reports(const RunOptions& options, std::span<const RunResult> runs,
                    const Coverage& coverage, bool is_final) {
-  const auto is_due = [&](const std::string& path) {
-    return !path.empty() && (is_final || takes_early_report(path));
-  };
-  if (is_due(options.json)) write_json(options.json, runs);
-  if (is_due(options.junit)) os::write_file(options.junit, report::to_junit(runs));
-  if (is_due(options.html)) os::write_file(options.html, report::to_html(runs));
-  if (is_due(options.markdown)) os::write_file(options.markdown, report::to_markdown(runs));
-  if (is_due(options.trace)) os::write_file(options.trace, report::to_trace(runs));
-  if (is_due(options.gitlab))
-    os::write_file(options.gitlab, report::to_gitlab(runs, repository_in("CI_PROJECT_DIR")));
+  std::exception_ptr failure;
+  for (const Output& output : outputs_of(options)) {
+    // That file then has the tests that finished, of this run or of the one that it resumes.
+    const bool keeps_earlier =
+        output.kind == Output::Kind::results && has_tests(runs) && !options.watch;
+    try {
+      if (is_final || takes_early_report(output.path))
+        write_one(output, runs, coverage, keeps_earlier);
+    } catch (const std::system_error&) {
+      if (!failure) failure = std::current_exception();
+    }
+  }
   if (options.github && is_final)
     std::cout << report::to_github(runs, repository_in("GITHUB_WORKSPACE")) << std::flush;
-  if (options.coverage && is_due(*options.coverage))
-    os::write_file(*options.coverage, report::to_lcov(coverage));
+  if (failure) std::rethrow_exception(failure);
+}
+
+std::optional<std::string> objection_among(const std::vector<Output>& outputs, const Output& output,
+                                           std::vector<std::string> others) {
+  for (const Output& other : outputs) {
+    if (&other != &output) others.push_back(other.path);
+  }
+  return objection_to(output, others);
+}
+
+void move_to_journal(const fs::path& results) try {
+  const std::string text = os::read_file(results);
+  const std::vector<RunResult> runs = report::runs_from_json(text, results.string());
+  RunOptions as_then{.shard = runs.at(0).shard};
+  for (const RunResult& run : runs) {
+    if (!run.target.board.empty()) as_then.boards.push_back(run.target.board);
+  }
+  if (has_tests(runs)) os::write_file(journal_of(as_then), text);
+} catch (const InputError&) {
+  return;  // They are damaged, and could not be resumed.
+}
+
+fs::path file_to_resume(const RunOptions& options) {
+  if (!options.resume_from.empty()) return options.resume_from;
+  if (!json_keeps_results(options) || !fs::exists(options.json)) return journal_of(options);
+  // A command that was refused has moved them.
+  const bool is_withdrawn =
+      fs::exists(journal_of(options)) &&
+      !has_tests(report::runs_from_json(os::read_file(options.json), options.json));
+  return is_withdrawn ? journal_of(options) : fs::path(options.json);
 }
 
 std::vector<RunResult> earlier_results(const RunOptions& options, const fs::path& file) {
@@ -96,6 +149,40 @@ std::vector<RunResult> earlier_results(const RunOptions& options, const fs::path
 
 }  // namespace
 
+void claim_outputs(const std::vector<Output>& outputs, const std::vector<std::string>& inputs) {
+  for (const Output& output : outputs) {
+    if (const auto objection = objection_among(outputs, output, inputs)) {
+      withdraw_reports(outputs, inputs, *objection);
+      throw InputError(*objection);
+    }
+  }
+}
+
+void claim_outputs(const RunOptions& options) {
+  std::vector<std::string> inputs = options.paths;
+  inputs.push_back(options.baseline);
+  // A resumed run may well continue its own results.
+  if (std::error_code missing; !fs::equivalent(options.resume_from, options.json, missing))
+    inputs.push_back(options.resume_from);
+  claim_outputs(outputs_of(options), inputs);
+}
+
+void withdraw_reports(const std::vector<Output>& outputs, const std::vector<std::string>& inputs,
+                      const std::string& problem) {
+  const RunResult nothing{.complete = false, .problem = problem};
+  for (const Output& output : outputs) {
+    try {
+      if (!takes_early_report(output.path) || !fs::exists(output.path) ||
+          objection_among(outputs, output, inputs))
+        continue;
+      if (output.kind == Output::Kind::results) move_to_journal(output.path);
+      write_one(output, {&nothing, 1}, {});
+    } catch (const std::exception& error) {
+      complain(error.what());
+    }
+  }
+}
+
 std::vector<RunResult> starting_results(const RunOptions& options) {
   std::vector<RunResult> runs;
   for (const std::string& board :
@@ -108,10 +195,7 @@ std::vector<RunResult> starting_results(const RunOptions& options) {
   }
   if (!options.resume) return runs;
 
-  const fs::path file = !options.resume_from.empty() ? fs::path(options.resume_from)
-                        : json_keeps_results(options) && fs::exists(options.json)
-                            ? fs::path(options.json)
-                            : journal_of(options);
+  const fs::path file = file_to_resume(options);
   for (RunResult& earlier : earlier_results(options, file)) {
     if (earlier.tests.empty()) continue;
     const auto same = std::find_if(runs.begin(), runs.end(), [&](const RunResult& run) {
@@ -150,14 +234,6 @@ int end_with_reports(int code, const RunOptions& options, std::span<const RunRes
     return code == kExitPassed ? kExitMistake : code;
   }
   return code;
-}
-
-std::optional<std::string> report_in_place_of(const std::string& file, const RunOptions& options) {
-  for (const std::string& report : {options.json, options.junit, options.html, options.markdown,
-                                    options.trace, options.gitlab}) {
-    if (std::error_code missing; fs::equivalent(file, report, missing)) return report;
-  }
-  return std::nullopt;
 }
 
 void write_reports_again(const RunOptions& options, std::span<const RunResult> runs) {

@@ -87,7 +87,7 @@ int run_tests(const RunOptions& options, std::vector<RunResult>& starting) {
 }  // namespace
 
 int run_command(const RunOptions& options) {
-  check_baseline_is_kept(options);
+  claim_outputs(options);
   std::vector<RunResult> starting;
   try {
     starting = starting_results(options);

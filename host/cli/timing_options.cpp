@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "host/cli/report_files.h"
 #include "host/report/json_reader.h"
 #include "host/support/input_error.h"
 #include "proto/data/digest.h"
@@ -11,13 +10,6 @@
 namespace sil::cli {
 
 using Tracing = runner::Measuring::Tracing;
-
-void check_baseline_is_kept(const RunOptions& options) {
-  if (const auto report = report_in_place_of(options.baseline, options)) {
-    throw InputError(
-        *report + " is the baseline; write the report to another file, and rename it afterwards");
-  }
-}
 
 TimingOptions::TimingOptions(const RunOptions& options, const std::string& board,
                              const std::vector<runner::PlannedTest>& tests) {

@@ -6,9 +6,6 @@
 // What `bench`, --baseline, --trace and --html ask of a run. All of it throws InputError.
 namespace sil::cli {
 
-// A report in the baseline's place would destroy it, even if the run were refused.
-void check_baseline_is_kept(const RunOptions& options);
-
 // For one target.
 class TimingOptions {
  public:
