@@ -19,6 +19,7 @@ constexpr std::array kParts = {"bin/sil-agent",
                                "libexec/silpil/sil-worker-gpu",
                                "libexec/silpil/sil-worker-cpu",
                                "libexec/silpil/sil-worker-reference",
+                               "libexec/silpil/sil-observer.so",
                                "share/silpil/include",
                                "share/silpil/cuda"};
 

@@ -46,7 +46,7 @@ class Watch {
         report_no_run(mistake_);
         std::cout << kWaiting << std::endl;
       }
-    } while (tests_.files().await_change(true, [&] { return is_ending() || !std::cout; }));
+    } while (await_work());
     return 128 + (is_ending() ? interrupts_.signal() : SIGPIPE);
   }
 
@@ -54,6 +54,13 @@ class Watch {
   static constexpr const char* kWaiting = "Waiting for a file to change. Ctrl-C ends.\n";
 
   [[nodiscard]] bool is_ending() const { return interrupts_.signal() != 0; }
+
+  // Returns false when it is time to end.
+  bool await_work() {
+    const auto gives_up = [&] { return is_ending() || !std::cout; };
+    return std::exchange(is_outdated_, false) ? !gives_up()
+                                              : tests_.files().await_change(true, gives_up);
+  }
 
   void report_no_run(const std::string& problem) const {
     const RunResult nothing{.seed = options_.seed, .complete = false, .problem = problem};
@@ -81,7 +88,7 @@ class Watch {
     all_.complete = tests_.has_all_results();
     if (all_.complete) all_.problem.clear();
     write_final_reports(options_, {&all_, 1});
-    if (was_cut_short_) return std::nullopt;
+    if (was_cut_short_ || is_outdated_) return std::nullopt;
     ready_agents(true);
     if (std::any_of(all_.tests.begin(), all_.tests.end(),
                     [](const auto& test) { return test.resumed; }))
@@ -93,7 +100,7 @@ class Watch {
 
   void confirm_drafts(std::vector<TestResult> drafts) {
     std::erase_if(drafts, [](const TestResult& test) { return !test.is_draft; });
-    if (drafts.empty() || was_cut_short_) return;
+    if (drafts.empty() || was_cut_short_ || is_outdated_) return;
     std::cout << "That was NVRTC's build. Checking nvcc's." << std::endl;
     std::ostringstream shown;
     const RunResult real = run_until_saved(tests_.due(false), &shown).result;
@@ -119,7 +126,7 @@ class Watch {
       outcome = running.run();
     }
     // What a lost target has cut short is no result.
-    if (!outcome.result.target_lost) tests_.keep(outcome.result.tests);
+    if (!outcome.result.target_lost && !tests_.keep(outcome.result.tests)) is_outdated_ = true;
     if (!outcome.result.target.kind.empty()) all_.target = outcome.result.target;
     all_.seconds = outcome.result.seconds;
     if (!outcome.result.complete) all_.problem = outcome.result.problem;
@@ -150,11 +157,14 @@ class Watch {
   std::string mistake_;
   // The last run was stopped by a save or a signal.
   bool was_cut_short_ = false;
+  // A file changed while the last run used it.
+  bool is_outdated_ = false;
 };
 
 }  // namespace
 
 int watch_command(const RunOptions& options) {
+  claim_outputs(options);
   hold_interrupts();
   return Watch(options).run();
 }

@@ -54,11 +54,7 @@ Files WatchedFiles::changes() const {
   return changed;
 }
 
-Files WatchedFiles::take_changes() {
-  Files changed = changes();
-  for (const fs::path& file : changed) stamps_[file] = stamp_of(file);
-  return changed;
-}
+void WatchedFiles::take_changes() { stamps_ = current(true); }
 
 bool WatchedFiles::await_change(bool of_folders_too, const std::function<bool()>& gives_up) const {
   Stamps seen = stamps_;

@@ -18,7 +18,7 @@ class WatchedFiles {
 
   // Those that have changed since they were last taken.
   [[nodiscard]] Files changes() const;
-  Files take_changes();
+  void take_changes();
 
   // Returns true once one has changed and all have come to rest, and false once `gives_up` says so.
   // It is asked about a hundred times a second.

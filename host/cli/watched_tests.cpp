@@ -4,10 +4,9 @@
 
 #include "host/cli/command.h"
 #include "host/cli/selected_tests.h"
-#include "host/reference/script.h"
+#include "host/reference/interpreter.h"
+#include "host/runner/recipe.h"
 #include "host/support/input_error.h"
-#include "target-agent/os/flag_files.h"
-#include "target-agent/os/system.h"
 
 namespace sil::cli {
 namespace {
@@ -28,28 +27,31 @@ Name name_of(const Test& test) {
   return {test.suite, test.name};
 }
 
-}  // namespace
-
-Files WatchedTests::other_files_of(const suite::Test& test) const {
-  const std::vector<std::string> named = os::files_named_by(test.flags);
-  Files files(named.begin(), named.end());
-  for (const auto& [purpose, function] : test.helpers) {
-    const auto imported = imports_.find(function.file.parent_path());
-    if (function.is_script() && imported != imports_.end())
-      files.insert(imported->second.begin(), imported->second.end());
+// Sources, helpers and data.
+Files files_named_by(const suite::Test& test, const runner::Recipe& recipe) {
+  Files files;
+  for (const runner::Recipe::Group& group : recipe.groups) {
+    for (const v1::SourceFile& file : group.code.files()) files.insert(file.path());
   }
-  for (const fs::path& recording : os::entries_of(options_.recordings))
-    files.insert(fs::absolute(recording));
+  for (const auto& [purpose, function] : test.helpers) files.insert(function.file);
+  for (const suite::Argument& argument : test.arguments) {
+    for (const suite::Source& source : argument.inputs) files.insert(source.file);
+    if (argument.expected) files.insert(argument.expected->file);
+  }
+  files.erase("");
   return files;
 }
+
+}  // namespace
 
 Files WatchedTests::all_files(const std::vector<Entry>& entries) const {
   Files all = files_under(options_.paths, true);
   for (const Entry& entry : entries) {
-    all.merge(other_files_of(entry.planned.test));
-    // A file that appears may be a header that was missing.
-    all.insert(entry.planned.test.include.begin(), entry.planned.test.include.end());
-    for (const fs::path& file : entry.dependencies.files) all.insert({file, file.parent_path()});
+    // A file that appears may be a MATLAB function that was missing.
+    for (const fs::path& file : entry.named) all.insert({file, file.parent_path()});
+    for (const auto& [path, state] : entry.used.states())
+      all.insert(state.starts_with(os::Dependencies::kNames) ? fs::path(path).parent_path()
+                                                             : fs::path(path));
   }
   return all;
 }
@@ -57,13 +59,20 @@ Files WatchedTests::all_files(const std::vector<Entry>& entries) const {
 // A file is watched from before it was read, so a new one has all read again.
 std::vector<WatchedTests::Entry> WatchedTests::read() {
   for (bool is_last_try = false;;) {
-    changed_.merge(watched_.take_changes());
+    watched_.take_changes();
     try {
       std::vector<Entry> entries;
       target::SourceFiles sources;
+      std::map<Name, const Entry*> known;
+      for (const Entry& entry : entries_) known[name_of(entry.planned.test)] = &entry;
       for (runner::PlannedTest& planned : selected_tests(options_)) {
-        runner::Dependencies dependencies = runner::dependencies_of(planned, sources);
-        entries.push_back({std::move(planned), std::move(dependencies)});
+        const runner::Recipe recipe(planned, sources);
+        Entry entry{.digest = planned.test.definition + recipe.code,
+                    .named = files_named_by(planned.test, recipe)};
+        if (const auto before = known.find(name_of(planned.test)); before != known.end())
+          entry.used = before->second->used;
+        entry.planned = std::move(planned);
+        entries.push_back(std::move(entry));
       }
       if (!watched_.watch(all_files(entries))) return entries;
     } catch (const InputError&) {
@@ -72,16 +81,6 @@ std::vector<WatchedTests::Entry> WatchedTests::read() {
       all.merge(files_under(options_.paths, false));
       if (!watched_.watch(all) || std::exchange(is_last_try, true)) throw;
     }
-  }
-}
-
-void WatchedTests::restart_interpreters() {
-  for (const fs::path& file : changed_) {
-    if (file.extension() == ".py" || file.extension() == ".m")
-      reference::Interpreter::forget_those_of(file.parent_path());
-  }
-  for (const auto& [folder, files] : imports_) {
-    if (has_any(changed_, files)) reference::Interpreter::forget_those_of(folder);
   }
 }
 
@@ -95,16 +94,12 @@ bool WatchedTests::refresh() {
     if (before.empty()) continue;
     Entry& earlier = *before.mapped();
     entry.seconds = earlier.seconds;
-    if (earlier.dependencies.digest != entry.dependencies.digest ||
-        has_any(changed_, other_files_of(test)) || !earlier.result) {
-      continue;
-    }
+    if (earlier.digest != entry.digest || !earlier.result || !entry.used.is_current()) continue;
     entry.result = std::move(earlier.result);
     entry.result->line = test.line;
     entry.result->resumed = true;
   }
-  restart_interpreters();
-  changed_.clear();
+  reference::Interpreter::forget_outdated();
   entries_ = std::move(entries);
   return !known.empty() || !has_all_results();
 }
@@ -119,32 +114,29 @@ std::vector<runner::PlannedTest> WatchedTests::due(bool accept_drafts) const {
   return tests;
 }
 
-void WatchedTests::note_imports(const suite::Test& test) {
-  for (const auto& [purpose, function] : test.helpers) {
-    if (!function.is_script()) continue;
-    for (const fs::path& file : reference::files_used_by({test, purpose, [] { return false; }})) {
-      // Another kind may be one that the script writes, and would then start it again and again.
-      if (file.extension() == function.file.extension())
-        imports_[function.file.parent_path()].insert(file);
-    }
-  }
-}
-
-void WatchedTests::keep(const std::vector<TestResult>& results) {
+bool WatchedTests::keep(const std::vector<TestResult>& results) {
   std::map<Name, const TestResult*> by_name;
   for (const TestResult& result : results) by_name[name_of(result)] = &result;
   const Files saved = watched_.changes();
+  std::vector<Entry*> kept;
   for (Entry& entry : entries_) {
-    if (entry.result) continue;
-    const suite::Test& test = entry.planned.test;
-    note_imports(test);
-    const auto found = by_name.find(name_of(test));
-    if (found == by_name.end() || found->second->is_draft) continue;
+    const auto found = by_name.find(name_of(entry.planned.test));
+    if (entry.result || found == by_name.end() || found->second->is_draft) continue;
     entry.seconds = found->second->seconds - found->second->build_seconds;
-    if (!has_any(saved, entry.dependencies.files) && !has_any(saved, other_files_of(test)))
-      entry.result = *found->second;
+    entry.used = found->second->dependencies.value_or(os::Dependencies());
+    if (has_any(saved, entry.named)) continue;
+    entry.result = *found->second;
+    kept.push_back(&entry);
   }
+  // A file that is watched only from now on may have changed since it was used.
   watched_.watch(all_files(entries_));
+  bool all_stand = true;
+  for (Entry* entry : kept) {
+    if (entry->used.is_current()) continue;
+    entry->result.reset();
+    all_stand = false;
+  }
+  return all_stand;
 }
 
 std::vector<TestResult> WatchedTests::results() const {

@@ -2,7 +2,7 @@
 
 #include "host/cli/run_options.h"
 #include "host/cli/watched_files.h"
-#include "host/runner/dependencies.h"
+#include "host/runner/selection.h"
 
 namespace sil::cli {
 
@@ -18,8 +18,9 @@ class WatchedTests {
   // The tests that have no result.
   [[nodiscard]] std::vector<runner::PlannedTest> due(bool accept_drafts) const;
 
-  // Keeps the results, but for drafts and those whose files have changed since refresh().
-  void keep(const std::vector<TestResult>& results);
+  // Keeps the results, but for drafts and those whose files have changed since refresh(). Returns
+  // false if it has dropped one for a change that files() may not tell of.
+  bool keep(const std::vector<TestResult>& results);
 
   // All that stand, in the order of the tests.
   [[nodiscard]] std::vector<TestResult> results() const;
@@ -30,26 +31,22 @@ class WatchedTests {
  private:
   struct Entry {
     runner::PlannedTest planned;
-    runner::Dependencies dependencies;
+    // Of its keys, and of the files that those name.
+    std::string digest;
+    Files named;
+    // What its latest run has used besides.
+    os::Dependencies used;
     std::optional<TestResult> result;
     // Of its latest run, without the wait for builds.
     std::optional<double> seconds;
   };
 
   std::vector<Entry> read();
-  // What it depends on that no digest covers: libraries, and what its scripts have imported.
-  [[nodiscard]] Files other_files_of(const suite::Test& test) const;
   [[nodiscard]] Files all_files(const std::vector<Entry>& entries) const;
-  void note_imports(const suite::Test& test);
-  void restart_interpreters();
 
   const RunOptions& options_;
   std::vector<Entry> entries_;
   WatchedFiles watched_;
-  // Since the last refresh() that succeeded.
-  Files changed_;
-  // By the folder of a script.
-  std::map<std::filesystem::path, Files> imports_;
 };
 
 }  // namespace sil::cli

@@ -6,11 +6,11 @@
 
 #include "host/init/generated.h"
 #include "host/init/hand_written.h"
-#include "host/init/preprocess.h"
 #include "host/init/signature.h"
 #include "host/init/writing.h"
+#include "host/source/preprocess.h"
 #include "host/support/input_error.h"
-#include "host/target/source_files.h"
+#include "target-agent/os/files.h"
 #include "target-agent/os/system.h"
 
 namespace sil::init {
@@ -39,28 +39,48 @@ Paths sources_at(const Paths& paths) {
   return sources;
 }
 
-bool uses_matlab_types(const Paths& sources, const Paths& folders) {
-  target::SourceFiles files;
-  for (const auto& [file, digest] : files.closure(sources, folders)) {
-    for (const target::Include& include : target::includes_of(files.text_of(file))) {
-      if (include.name == "rtwtypes.h" || include.name == "tmwtypes.h") return true;
-    }
-  }
-  return false;
+source::Preprocessed preprocessed(const fs::path& source, const Paths& folders,
+                                  const suite::Additions& additions) {
+  constexpr std::uintmax_t kLargest = 16 << 20;
+  if (fs::file_size(source) > kLargest)
+    throw InputError(
+        fmt::format("{}: a source may have at most {} MiB", source.string(), kLargest >> 20));
+  if (os::read_file(source).find('\0') != std::string::npos)
+    throw InputError(source.string() +
+                     ": this is not text in UTF-8 or ASCII, so no compiler can read it");
+  source::Unit unit{source, folders};
+  for (const auto& [name, value] : additions.defines)
+    unit.arguments.push_back(fmt::format("-D{}={}", name, value));
+  source::Preprocessed result = source::preprocess(unit);
+  if (result.complaint.empty()) return result;
+  throw InputError(fmt::format("{} can't be preprocessed; -I and -D may help:\n{}", source.string(),
+                               result.complaint));
+}
+
+bool uses_matlab_types(const source::Preprocessed& code) {
+  return std::ranges::any_of(std::array{"rtwtypes.h", "tmwtypes.h"}, [&](const std::string& name) {
+    return std::ranges::count(code.foreign_headers, name) > 0 ||
+           code.text.find("/" + name + "\" 1\n") != std::string::npos;
+  });
 }
 
 class Proposer {
  public:
   explicit Proposer(const Request& request)
       : request_(request), sources_(sources_at(request.paths)) {
-    for (const fs::path& source : sources_)
-      outlines_.push_back(read(source, request.additions.include));
+    bool has_matlab_types = false;
+    for (const fs::path& source : sources_) {
+      const auto code = preprocessed(source, request.additions.include, request.additions);
+      outlines_.push_back(outline_of(code.text));
+      has_matlab_types = has_matlab_types || uses_matlab_types(code);
+    }
     library_ = generated_library_in(outlines_);
-    is_generated_ = !library_.empty() && uses_matlab_types(sources_, request.additions.include);
+    is_generated_ = !library_.empty() && has_matlab_types;
     if (!is_generated_) return;
     const fs::path home = sources_[0].parent_path();
     for (const fs::path& file : os::entries_of(home / "examples")) {
-      if (is_source(file) && file.stem() == "main") example_ = read(file, {home});
+      if (is_source(file) && file.stem() == "main")
+        example_ = outline_of(preprocessed(file, {home}, request.additions).text);
     }
   }
 
@@ -78,14 +98,6 @@ class Proposer {
   }
 
  private:
-  [[nodiscard]] Outline read(const fs::path& source, const Paths& folders) const {
-    std::vector<std::string> defines;
-    defines.reserve(request_.additions.defines.size());
-    for (const auto& [name, value] : request_.additions.defines)
-      defines.push_back(fmt::format("{}={}", name, value));
-    return outline_of(preprocessed(source, folders, defines));
-  }
-
   [[nodiscard]] std::string relative(const fs::path& path) const {
     return fs::relative(path, fs::absolute(request_.folder)).string();
   }

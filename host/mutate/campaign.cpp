@@ -71,14 +71,12 @@ class Campaign::Agent {
 
 Campaign::Campaign(const std::vector<runner::PlannedTest>& tests, std::string target,
                    fs::path scratch, Trials& trials)
-    : tests_(tests),
-      target_(std::move(target)),
-      scratch_(std::move(scratch)),
-      trials_(trials),
-      sources_(tests),
-      sites_(sources_.sites()) {
+    : tests_(tests), target_(std::move(target)), scratch_(std::move(scratch)), trials_(trials) {}
+
+void Campaign::find_mutants(Agent& agent) {
+  sites_ = sources_.emplace(tests_, *agent.client).sites();
   for (const Site& site : sites_) {
-    trials_.mutants.push_back(trial_of(site, sources_.text_of(site.file)));
+    trials_.mutants.push_back(trial_of(site, sources_->text_of(site.file)));
   }
   if (trials_.count(Fate::not_run) > 0) return;
   throw InputError(sites_.empty() ? "no mutants: the tests reach no __global__ or __device__ "
@@ -102,7 +100,8 @@ std::vector<TestResult> Campaign::check_original() {
   description_ = agent.client->describe(1);
   trials_.target = target_ = description_.device().kind() == v1::Device::GPU ? "gpu" : "cpu";
 
-  const auto results = run_until_failure(sources_.copy(unmutated, folder.path()), agent);
+  find_mutants(agent);
+  const auto results = run_until_failure(sources_->copy(unmutated, folder.path()), agent);
   const auto is_skipped = [](const TestResult& result) { return result.verdict == Verdict::skip; };
   const bool any_ran = !std::all_of(results.begin(), results.end(), is_skipped);
   for (const TestResult& result : results) {
@@ -178,7 +177,7 @@ void Campaign::try_mutant(const Site& site, Trial& trial) {
 
 std::vector<TestResult> Campaign::run_mutant(const Site& site) {
   const os::TemporaryFolder folder(scratch_);
-  std::vector<runner::PlannedTest> tests = sources_.copy(site, folder.path());
+  std::vector<runner::PlannedTest> tests = sources_->copy(site, folder.path());
   double share = 0;
   for (std::size_t i = 0; i < tests.size(); ++i) {
     tests[i].test.timeout = timeouts_[site.tests[i]];

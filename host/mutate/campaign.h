@@ -14,13 +14,12 @@ namespace sil::mutate {
 // Tries every mutant of some tests' device code, each with an agent of its own.
 class Campaign {
  public:
-  // It fills in `trials`, and keeps its copies in `scratch`. Throws InputError if there is no
-  // mutant to try.
+  // It fills in `trials`, and keeps its copies in `scratch`.
   Campaign(const std::vector<runner::PlannedTest>& tests, std::string target,
            std::filesystem::path scratch, Trials& trials);
 
   // Runs the unmutated tests, and returns those that the target skips, which are left out. Throws
-  // InputError unless there are others and all of those pass. Throws TargetLost.
+  // InputError unless there are mutants, and other tests that all pass. Throws TargetLost.
   std::vector<TestResult> check_original();
 
   // After that. Calls `on_trial` for one mutant at a time, in their order. Throws TargetLost.
@@ -34,6 +33,7 @@ class Campaign {
 
   std::vector<TestResult> run_until_failure(const std::vector<runner::PlannedTest>& tests,
                                             Agent& agent);
+  void find_mutants(Agent& agent);
   void leave_out(std::size_t test);
   std::vector<TestResult> run_mutant(const Site& site);
   void try_mutant(const Site& site, Trial& trial);
@@ -42,7 +42,7 @@ class Campaign {
   std::string target_;
   std::filesystem::path scratch_;
   Trials& trials_;
-  Sources sources_;
+  std::optional<Sources> sources_;
   std::vector<Site> sites_;
 
   // From the unmutated run.

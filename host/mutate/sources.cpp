@@ -1,9 +1,10 @@
 #include "host/mutate/sources.h"
 
-#include <sstream>
-
 #include "host/target/build_requests.h"
+#include "host/target/builds.h"
+#include "host/target/compiler_flags.h"
 #include "proto/data/file_kinds.h"
+#include "proto/data/parallel.h"
 #include "target-agent/os/files.h"
 
 namespace sil::mutate {
@@ -32,40 +33,55 @@ Names roots_of(const suite::Test& test) {
   return roots;
 }
 
+fs::path in_real_folder(const fs::path& file) {
+  return fs::weakly_canonical(file.parent_path()) / file.filename();
+}
+
 // Each #include of one of `files` gets its path from `file`, which no include folder can override.
 std::string with_direct_includes(const std::string& text, const fs::path& file, const Paths& files,
                                  const Paths& folders) {
-  std::istringstream lines(text);
   std::string result;
-  for (std::string line; std::getline(lines, line); result += line + '\n') {
-    for (const target::Include& include : target::includes_of(line)) {
-      Paths searched = folders;
-      if (include.quoted) searched.insert(searched.begin(), file.parent_path());
-      for (const fs::path& folder : searched) {
-        const fs::path header = (folder / include.name).lexically_normal();
-        if (!holds(files, header)) continue;
-        line.replace(line.find_first_of("\"<"), include.name.size() + 2,
-                     '"' + header.lexically_relative(file.parent_path()).string() + '"');
-        break;
-      }
+  std::size_t copied = 0;
+  for (const source::Include& include : source::tokenize(text).includes) {
+    Paths searched = folders;
+    if (include.text[0] == '"') searched.insert(searched.begin(), file.parent_path());
+    for (const fs::path& folder : searched) {
+      const fs::path header =
+          in_real_folder(folder / include.text.substr(1, include.text.size() - 2));
+      if (!holds(files, header)) continue;
+      result.append(text, copied, include.offset - copied);
+      result += '"' + header.lexically_relative(file.parent_path()).string() + '"';
+      copied = include.offset + include.text.size();
+      break;
     }
   }
-  return result;
+  return result.append(text, copied);
 }
 
 }  // namespace
 
-Sources::Sources(const std::vector<runner::PlannedTest>& tests) : tests_(tests) {
+Sources::Sources(const std::vector<runner::PlannedTest>& tests, target::AgentClient& agent)
+    : tests_(tests) {
   target::SourceFiles files;
+  target::Builds builds(core_count());
+  std::vector<std::vector<target::Builds::Ticket>> tickets;
   for (const runner::PlannedTest& planned : tests) {
-    const v1::BuildRequest request = target::request_for_code(planned.test, {}, files);
-    Build build;
-    for (const std::string& folder : request.include_folders()) {
-      build.include_folders.emplace_back(folder);
+    tickets.emplace_back();
+    for (const auto cases : runner::by_defines(planned.cases)) {
+      tickets.back().push_back(
+          builds.ask(agent, target::code_of(planned.test, cases[0].defines, files).request));
     }
-    for (const v1::SourceFile& file : request.files()) {
-      build.files.emplace_back(file.path());
-      if (!texts_.contains(file.path())) texts_[file.path()] = os::read_file(file.path());
+  }
+  builds.start_all();
+  for (std::size_t test = 0; test < tests.size(); ++test) {
+    std::set<fs::path> read;
+    for (const target::Builds::Ticket& ticket : tickets[test]) {
+      for (const fs::path& file : target::files_read_by(builds.await(ticket).response).files())
+        read.insert(in_real_folder(file));
+    }
+    Build build{{read.begin(), read.end()}, target::unit_of(tickets[test][0].alone, {}).folders};
+    for (const fs::path& file : read) {
+      if (!texts_.contains(file)) texts_[file] = os::read_file(file);
     }
     build_of_.push_back(std::find(builds_.begin(), builds_.end(), build) - builds_.begin());
     if (build_of_.back() == builds_.size()) builds_.push_back(std::move(build));
@@ -121,9 +137,10 @@ std::vector<runner::PlannedTest> Sources::copy(const Site& site, const fs::path&
                          : with_direct_includes(text, file, build.files, build.include_folders));
     }
     suite::Test& test = copies.emplace_back(tests_[index]).test;
-    for (fs::path& source : test.sources) source = copy_of(source);
+    for (fs::path& source : test.sources) source = copy_of(in_real_folder(source));
     for (std::string& flag : test.flags) {
-      if (holds(build.files, flag)) flag = copy_of(flag).string();
+      if (flag.starts_with('/') && !is_prebuilt(flag) && holds(build.files, in_real_folder(flag)))
+        flag = copy_of(in_real_folder(flag)).string();
     }
   }
   return copies;

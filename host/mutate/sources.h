@@ -4,6 +4,7 @@
 
 #include "host/mutate/mutants.h"
 #include "host/runner/selection.h"
+#include "host/target/agent_client.h"
 
 namespace sil::mutate {
 
@@ -15,10 +16,11 @@ struct Site {
   std::vector<std::size_t> tests;
 };
 
-// The code that some tests build, read once. Throws std::system_error.
+// The code that some tests build, read once. Throws std::system_error and target::TargetLost.
 class Sources {
  public:
-  explicit Sources(const std::vector<runner::PlannedTest>& tests);
+  // It is built on `agent`, to learn which headers it has.
+  Sources(const std::vector<runner::PlannedTest>& tests, target::AgentClient& agent);
 
   // By file and position.
   [[nodiscard]] std::vector<Site> sites() const;
@@ -34,6 +36,7 @@ class Sources {
 
  private:
   struct Build {
+    // In their real folders.
     std::vector<std::filesystem::path> files;
     std::vector<std::filesystem::path> include_folders;
     bool operator==(const Build&) const = default;

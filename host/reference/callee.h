@@ -45,9 +45,6 @@ class Callee : public verdict::Model {
   // Whether a check is given what the code under test returned.
   [[nodiscard]] virtual bool takes_returned_value() const { return false; }
 
-  // The files of the user's that it has needed since it was made, as far as no build names them.
-  virtual std::vector<std::filesystem::path> files_used() { return {}; }
-
   [[nodiscard]] bool is_code_under_test() const override { return false; }
 };
 

@@ -74,10 +74,37 @@ std::shared_ptr<Interpreter> Interpreter::for_function(const suite::HostFunction
   return kept.front().second;
 }
 
-void Interpreter::forget_those_of(const fs::path& folder) {
+void Interpreter::forget_outdated() {
   const std::scoped_lock lock(shared().mutex);
-  shared().kept.remove_if(
-      [&](const auto& entry) { return std::get<fs::path>(entry.first) == folder; });
+  shared().kept.remove_if([](const auto& entry) {
+    const std::optional<os::Dependencies> opened = entry.second->files_opened();
+    return !opened || !opened->is_current();
+  });
+}
+
+Interpreter::Interpreter(Language language, fs::path folder)
+    : language_(language),
+      folder_(std::move(folder)),
+      observation_({folder_, fs::weakly_canonical(folder_)},
+                   language == Language::python ? ".py" : ".m") {}
+
+std::optional<os::Dependencies> Interpreter::files_opened() {
+  const std::scoped_lock lock(observing_);
+  const bool has_answered = has_answered_;
+  const std::vector<os::FileLog::Entry> entries = log_.take();
+  // The shell that starts it is observed in any case, but does not ask for its libraries.
+  is_observed_ = is_observed_ || std::ranges::any_of(entries, [](const auto& entry) {
+                   return entry.kind == os::FileEvent::Kind::loaded;
+                 });
+  observation_.add(entries);
+  if (has_answered && !is_observed_) return std::nullopt;
+  return observation_.users();
+}
+
+void Interpreter::forget_files() {
+  files_opened();
+  const std::scoped_lock lock(observing_);
+  observation_.start_again();
 }
 
 void Interpreter::start() {
@@ -95,6 +122,7 @@ void Interpreter::start() {
   os::Command command{{"sh", "-c", kWithWatcher, "sh", fs::absolute(*program).string()},
                       {{"SIL_SERVER_SCRATCH", running->scratch.path().string()}},
                       folder_};
+  command.environment.merge(log_.environment());
   if (is_python) {
     command.arguments.insert(command.arguments.end(), {"-B", (servers / "sil_serve.py").string()});
   } else {
@@ -174,6 +202,7 @@ std::string Interpreter::ask(std::string_view request, std::chrono::milliseconds
     running_.reset();
     throw;
   }
+  has_answered_ = true;
   const std::string printed = take_printed();
   const bool is_error = reply->starts_with("error");
   reply->erase(0, reply->find('\n') + 1);

@@ -4,9 +4,11 @@
 #include <memory>
 #include <mutex>
 
+#include <atomic>
 #include "host/suite/test.h"
 #include "target-agent/os/descriptor.h"
 #include "target-agent/os/files.h"
+#include "target-agent/os/observation.h"
 #include "target-agent/os/process.h"
 
 namespace sil::reference {
@@ -30,11 +32,10 @@ class Interpreter {
   static std::shared_ptr<Interpreter> for_function(const suite::HostFunction& function,
                                                    bool is_plant);
 
-  // The functions in that folder get new ones from now on, which read their files again.
-  static void forget_those_of(const std::filesystem::path& folder);
+  // Those that have opened a file which has since changed are not shared any more.
+  static void forget_outdated();
 
-  Interpreter(suite::HostFunction::Language language, std::filesystem::path folder)
-      : language_(language), folder_(std::move(folder)) {}
+  Interpreter(suite::HostFunction::Language language, std::filesystem::path folder);
 
   // To be held from a request to the last one that relies on what it left behind.
   std::mutex& turn() { return turn_; }
@@ -44,6 +45,12 @@ class Interpreter {
   // Throws Failure, and target::TargetLost once `cancelled` says so.
   std::string ask(std::string_view request, std::chrono::milliseconds limit,
                   const std::function<bool()>& cancelled);
+
+  // The user's files that it has opened or looked for, for whichever test. Nothing if it has run,
+  // but could not be observed. These two need no turn.
+  std::optional<os::Dependencies> files_opened();
+  // After the command "reset", which has it open them again.
+  void forget_files();
 
  private:
   struct Running;
@@ -58,6 +65,12 @@ class Interpreter {
   std::filesystem::path folder_;
   std::mutex turn_;
   std::shared_ptr<Running> running_;
+  std::atomic<bool> has_answered_ = false;
+
+  std::mutex observing_;  // Guards what follows.
+  os::FileLog log_;
+  os::Observation observation_;
+  bool is_observed_ = false;
 };
 
 }  // namespace sil::reference

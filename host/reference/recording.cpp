@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
-
 #include "host/data/npy.h"
 #include "host/target/errors.h"
 #include "host/verdict/allowance.h"
@@ -12,59 +10,9 @@
 namespace sil::reference {
 namespace {
 namespace fs = std::filesystem;
-using Json = nlohmann::json;
 using data::Unusable;
 using suite::Purpose;
 using verdict::Arithmetic;
-
-constexpr int kFormat = 1;
-constexpr const char* kManifest = "recording.json";
-constexpr std::size_t kNameDigits = 12;
-
-bool is_derived(const suite::Argument& argument) {
-  return is_floating(argument.type.scalar) && !argument.tolerance;
-}
-
-std::string stem_of(const suite::Test& test) {
-  std::string name = test.name.substr(0, 64);
-  for (char& c : name) c = std::isalnum(static_cast<unsigned char>(c)) != 0 ? c : '_';
-  return name + "-";
-}
-
-// Git may change the ends of a text's lines.
-std::string digest_of_file(const fs::path& file) {
-  std::string bytes = os::read_file(file);
-  if (bytes.find('\0') == std::string::npos) std::erase(bytes, '\r');
-  return digest_of(bytes);
-}
-
-// By what the test is, not by where, so that suites and recordings may move.
-std::string file_name_of(const suite::Test& test) {
-  Hasher digest;
-  digest.add_field(test.name)
-      .add_field(test.data_definition)
-      .add_field(test.is_column_major ? "columns" : "rows");
-  for (const suite::Argument& argument : test.arguments)
-    digest.add_field(is_derived(argument) ? "derived" : "");
-  for (const auto& [purpose, function] : test.helpers) {
-    if (is_recordable(test, purpose)) digest.add_field(digest_of_file(function.file));
-  }
-  return stem_of(test) + digest.finish().substr(0, kNameDigits) + ".zip";
-}
-
-// Those of all tests with this name.
-std::vector<fs::path> recordings_like(const suite::Test& test, const fs::path& folder) {
-  std::vector<fs::path> files;
-  const std::string stem = stem_of(test);
-  std::error_code missing;
-  for (const auto& entry : fs::directory_iterator(folder, missing)) {
-    const std::string name = entry.path().filename();
-    if (name.starts_with(stem) && name.ends_with(".zip") &&
-        name.size() == stem.size() + kNameDigits + 4)
-      files.push_back(entry.path());
-  }
-  return files;
-}
 
 // The folder in the archive for what a function gives for these inputs.
 std::string key_of(Purpose purpose, const plan::Case& planned, const Tensors& inputs) {
@@ -83,16 +31,11 @@ Arithmetic native_of(const verdict::Model& model) {
 
 class Recorded final : public Callee {
  public:
-  Recorded(const suite::Test& test, Purpose purpose, const fs::path& folder, os::SharedArena& arena)
-      : test_(test), purpose_(purpose), arena_(arena), file_(folder / file_name_of(test)) {
-    if (!fs::exists(file_)) {
-      refuse(recordings_like(test, folder).empty()
-                 ? fmt::format("{} has no recording of it", folder.string())
-                 : fmt::format("its recording in {} is stale, since its file, the test or its data "
-                               "has changed",
-                               folder.string()));
-    }
-    reading([&] { check_manifest(Json::parse(archive_.emplace(file_).read(kManifest))); });
+  Recorded(const suite::Test& test, Purpose purpose, const RecordingFolder::Found& found,
+           os::SharedArena& arena)
+      : test_(test), purpose_(purpose), arena_(arena), file_(found.file), seed_(found.seed) {
+    if (file_.empty()) refuse(found.problem);
+    reading([&] { archive_.emplace(file_); });
   }
 
   Answer call(const plan::Case& planned, const Tensors& inputs) override {
@@ -142,20 +85,6 @@ class Recorded final : public Callee {
       work();
     } catch (const Unusable& unusable) {
       refuse(fmt::format("its recording {} {}", file_.string(), unusable.what()));
-    } catch (const Json::exception&) {
-      refuse(fmt::format("its recording {} is damaged in {}", file_.string(), kManifest));
-    }
-  }
-
-  void check_manifest(const Json& manifest) {
-    if (manifest.at("format").get<int>() > kFormat)
-      throw Unusable("was made by a later release; update this one");
-    seed_ = manifest.at("seed").get<std::uint64_t>();
-    for (const auto& entry : manifest.at("files").items()) {
-      const fs::path file = test_.folder / entry.key();
-      if (fs::is_regular_file(file) && digest_of_file(file) == entry.value().get<std::string>())
-        continue;
-      throw Unusable(fmt::format("is stale, since {} has changed", entry.key()));
     }
   }
 
@@ -188,19 +117,14 @@ class Recorded final : public Callee {
   os::SharedArena& arena_;
   fs::path file_;
   std::optional<data::ZipReader> archive_;
-  std::uint64_t seed_ = 0;
+  std::uint64_t seed_;
 };
 
 }  // namespace
 
-bool is_recordable(const suite::Test& test, Purpose purpose) {
-  return test.has(purpose) && (purpose == Purpose::prepare ||
-                               (purpose == Purpose::reference && !test.has(Purpose::plant)));
-}
-
 Recorder::Recorder(const suite::Test& test, const fs::path& folder, std::uint64_t seed)
     : test_(test),
-      folder_(folder),
+      folder_(test, folder),
       seed_(seed),
       draft_(folder),
       archive_(draft_.path() / "draft") {}
@@ -247,36 +171,15 @@ void Recorder::add_wanted(const verdict::Question& question, const Tensors& want
   }
 }
 
-fs::path Recorder::finish(const std::set<fs::path>& files) {
-  const std::string suite =
-      (test_.folder / fs::path(test_.suite).filename()).lexically_relative(fs::canonical(folder_));
-  Json digests = Json::object();
-  for (const fs::path& file : files)
-    digests[file.lexically_relative(test_.folder)] = digest_of_file(file);
-  const Json manifest = {{"format", kFormat},
-                         {"suite", suite},
-                         {"test", test_.name},
-                         {"seed", seed_},
-                         {"files", digests}};
-  archive_.add(kManifest, manifest.dump(1, ' ', false, Json::error_handler_t::replace));
+fs::path Recorder::finish(const os::Dependencies& used) {
+  archive_.add(RecordingFolder::kManifest, folder_.manifest_for(used, seed_));
   archive_.finish();
-  fs::path made = folder_ / file_name_of(test_);
-  fs::rename(draft_.path() / "draft", made);
-  for (const fs::path& other : recordings_like(test_, folder_)) {
-    try {
-      const Json its = Json::parse(data::ZipReader(other).read(kManifest));
-      if (other != made && its.at("suite") == suite && its.at("test") == test_.name)
-        fs::remove(other);
-    } catch (const std::exception&) {
-      continue;  // It is not known to be ours.
-    }
-  }
-  return made;
+  return folder_.install(draft_.path() / "draft");
 }
 
 std::unique_ptr<Callee> open_recorded(const suite::Test& test, Purpose purpose,
-                                      const fs::path& folder, os::SharedArena& arena) {
-  return std::make_unique<Recorded>(test, purpose, folder, arena);
+                                      const RecordingFolder::Found& found, os::SharedArena& arena) {
+  return std::make_unique<Recorded>(test, purpose, found, arena);
 }
 
 }  // namespace sil::reference

@@ -4,13 +4,11 @@
 
 #include "host/data/zip.h"
 #include "host/reference/callee.h"
+#include "host/reference/recording_folder.h"
 #include "target-agent/os/files.h"
 
 // What a test's reference and `prepare` gave, in one file; docs/references.md has its format.
 namespace sil::reference {
-
-// A plant's inputs depend on the target, and so does all that a check is given.
-bool is_recordable(const suite::Test& test, suite::Purpose purpose);
 
 // Throws data::Unusable and std::system_error.
 class Recorder {
@@ -22,14 +20,14 @@ class Recorder {
   // `want` is as the reference gave it. It is probed for all that an allowance may need.
   void add_wanted(const verdict::Question& question, const Tensors& want);
 
-  // The recording is stale once one of `files` has changed. It replaces the test's earlier one.
-  std::filesystem::path finish(const std::set<std::filesystem::path>& files);
+  // The recording is stale once one of the files has changed. It replaces the test's earlier one.
+  std::filesystem::path finish(const os::Dependencies& used);
 
  private:
   void add(const std::string& name, const Tensor& tensor);
 
   const suite::Test& test_;
-  std::filesystem::path folder_;
+  RecordingFolder folder_;
   std::uint64_t seed_;
   os::TemporaryFolder draft_;
   data::ZipWriter archive_;
@@ -38,6 +36,6 @@ class Recorder {
 
 // Stands in for the function. One that is missing, stale or damaged is its error.
 std::unique_ptr<Callee> open_recorded(const suite::Test& test, suite::Purpose purpose,
-                                      const std::filesystem::path& folder, os::SharedArena& arena);
+                                      const RecordingFolder::Found& found, os::SharedArena& arena);
 
 }  // namespace sil::reference

@@ -13,9 +13,8 @@ struct Script {
   const suite::Test& test;
   suite::Purpose purpose;
   std::function<bool()> cancelled;
+  std::shared_ptr<Interpreter> interpreter;
   const suite::HostFunction& function = test.helpers.at(purpose);
-  std::shared_ptr<Interpreter> interpreter =
-      Interpreter::for_function(function, purpose == suite::Purpose::plant);
   target::Convention convention = target::convention_of(test, purpose);
   bool takes_scratch = false;
 
@@ -24,8 +23,7 @@ struct Script {
            (parameter.role == suite::Role::scratch && takes_scratch);
   }
 
-  // For these the caller has the interpreter's turn. They throw Interpreter::Failure.
-  std::vector<std::filesystem::path> files_used();
+  // The caller has the interpreter's turn. Throws Interpreter::Failure.
   std::string ask(const std::string& command, const std::string& rest = "",
                   std::chrono::milliseconds limit = kLoadLimit) {
     return interpreter->ask(
@@ -33,8 +31,5 @@ struct Script {
         limit, cancelled);
   }
 };
-
-// The user's files that its interpreter has needed, if that is running and can tell.
-std::vector<std::filesystem::path> files_used_by(Script script);
 
 }  // namespace sil::reference

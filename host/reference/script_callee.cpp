@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "host/reference/script_arguments.h"
 #include "host/reference/script_run.h"
 #include "host/target/errors.h"
 
@@ -10,28 +11,23 @@ namespace {
 using suite::Purpose;
 using suite::Role;
 using verdict::Arithmetic;
-using Parameter = target::Convention::Parameter;
 using Failure = Interpreter::Failure;
 
 bool is_narrow_float(Scalar scalar) { return is_floating(scalar) && scalar != Scalar::f64; }
 
 class ScriptCallee final : public Callee {
  public:
-  ScriptCallee(const suite::Test& test, Purpose purpose, os::SharedArena& arena,
-               std::function<bool()> cancelled, bool afresh)
+  ScriptCallee(const suite::Test& test, Purpose purpose, std::shared_ptr<Interpreter> interpreter,
+               os::SharedArena& arena, std::function<bool()> cancelled)
       : test_(test),
         purpose_(purpose),
         arena_(arena),
-        script_{test, purpose, std::move(cancelled)},
+        script_{test, purpose, std::move(cancelled), std::move(interpreter)},
         is_wide_(purpose == Purpose::reference &&
                  script_.function.language == suite::HostFunction::Language::python &&
                  has_narrow_floats()) {
     const std::scoped_lock turn(script_.interpreter->turn());
-    blaming(nullptr, [&] {
-      if (afresh) script_.ask("reset");
-      if (afresh) script_.ask("files");
-      choose_arguments();
-    });
+    blaming(nullptr, [&] { takes_returned_value_ = choose_arguments(script_); });
   }
 
   // NumPy is given doubles, unless the function can only do with the declared types, as a network
@@ -76,13 +72,6 @@ class ScriptCallee final : public Callee {
 
   [[nodiscard]] bool takes_returned_value() const override { return takes_returned_value_; }
 
-  std::vector<std::filesystem::path> files_used() override {
-    const std::scoped_lock turn(script_.interpreter->turn());
-    std::vector<std::filesystem::path> files;
-    blaming(nullptr, [&] { files = script_.files_used(); });
-    return files;
-  }
-
   [[nodiscard]] bool supports(Arithmetic arithmetic) const override {
     if (arithmetic == Arithmetic::wider)
       return script_.function.language == suite::HostFunction::Language::octave &&
@@ -108,39 +97,6 @@ class ScriptCallee final : public Callee {
                          return is_narrow_float(argument.type.scalar) &&
                                 (argument.role == Role::value || is_input(argument.role));
                        });
-  }
-
-  // A helper gets all of `args`, unless it leaves out those that hold nothing for it.
-  void choose_arguments() {
-    std::istringstream arity(script_.ask("arity"));
-    std::size_t least = 0;
-    std::size_t most = 0;
-    arity >> least >> most;
-    const bool may_take_returned =
-        purpose_ == Purpose::check && test_.declared.back().role == Role::result;
-    const auto count = [&] {
-      return static_cast<std::size_t>(
-          std::count_if(script_.convention.parameters.begin(), script_.convention.parameters.end(),
-                        [&](const Parameter& each) { return script_.is_given(each); }));
-    };
-    const std::size_t without_scratch = count();
-    script_.takes_scratch = purpose_ != Purpose::reference;
-    const std::size_t with_scratch = count();
-    if (may_take_returned && with_scratch < most) {
-      takes_returned_value_ = true;
-      target::add_returned_value(test_, script_.convention);
-    }
-    if (count() >= least && count() <= most) return;
-    script_.takes_scratch = false;
-    if (!takes_returned_value_ && without_scratch >= least && without_scratch <= most) return;
-    script_.takes_scratch = purpose_ != Purpose::reference;
-    std::vector<std::string> names;
-    for (const Parameter& parameter : script_.convention.parameters) {
-      if (script_.is_given(parameter)) names.push_back(parameter.name);
-    }
-    throw Failure(FindingKind::mismatch, fmt::format("takes {} arguments, but is given {}: ({})",
-                                                     count() < least ? least : most, names.size(),
-                                                     fmt::join(names, ", ")));
   }
 
   Tensors run(const plan::Case& planned, const Tensors& inputs, bool is_wide,
@@ -177,9 +133,21 @@ class ScriptCallee final : public Callee {
 }  // namespace
 
 std::unique_ptr<Callee> open_script(const suite::Test& test, Purpose purpose,
-                                    os::SharedArena& arena, std::function<bool()> cancelled,
-                                    bool afresh) {
-  return std::make_unique<ScriptCallee>(test, purpose, arena, std::move(cancelled), afresh);
+                                    std::shared_ptr<Interpreter> interpreter,
+                                    os::SharedArena& arena, std::function<bool()> cancelled) {
+  return std::make_unique<ScriptCallee>(test, purpose, std::move(interpreter), arena,
+                                        std::move(cancelled));
+}
+
+void start_afresh(const suite::Test& test, Purpose purpose,
+                  std::shared_ptr<Interpreter> interpreter, std::function<bool()> cancelled) try {
+  Script script{test, purpose, std::move(cancelled), std::move(interpreter)};
+  const std::scoped_lock turn(script.interpreter->turn());
+  script.ask("reset");
+  script.interpreter->forget_files();
+} catch (const Failure& failure) {
+  throw target::TestStopped(
+      blame(test, purpose, {.kind = failure.kind, .message = failure.what()}));
 }
 
 }  // namespace sil::reference

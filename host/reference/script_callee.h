@@ -1,13 +1,18 @@
 #pragma once
 
 #include "host/reference/callee.h"
+#include "host/reference/interpreter.h"
 
 namespace sil::reference {
 
 // A Python or Octave function. A wait for it ends with target::TargetLost once `cancelled` says so.
-// With `afresh`, nothing that was loaded for other tests is used, so that files_used() is whole.
 std::unique_ptr<Callee> open_script(const suite::Test& test, suite::Purpose purpose,
-                                    os::SharedArena& arena, std::function<bool()> cancelled,
-                                    bool afresh = false);
+                                    std::shared_ptr<Interpreter> interpreter,
+                                    os::SharedArena& arena, std::function<bool()> cancelled);
+
+// Has the helper's interpreter forget what other tests have loaded, and the files that they opened.
+// Throws as a Callee does.
+void start_afresh(const suite::Test& test, suite::Purpose purpose,
+                  std::shared_ptr<Interpreter> interpreter, std::function<bool()> cancelled);
 
 }  // namespace sil::reference

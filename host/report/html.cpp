@@ -59,6 +59,7 @@ Json for_page(const Json& json, std::size_t most_items) {
 Json entry_for(const TestResult& test, const RunResult& run, Room room) {
   const RunResult alone{.target = {.board = run.target.board}, .tests = {thinned(test, room)}};
   Json entry = std::move(document_of({&alone, 1})["tests"][0]);
+  entry.erase("depends_on");
   entry["brief"] = room.cases == 0;
   entry["case_count"] = test.cases.size();
   entry["failed_count"] = count_of(test, Verdict::fail);

@@ -144,9 +144,24 @@ Json json_of(const Conditions& conditions) {
   return json;
 }
 
+// A build looks for each of the system's headers in each of the user's folders, so those are many.
+Json json_of(const os::Dependencies& dependencies) {
+  std::map<std::string, std::string> files;
+  std::map<std::string, std::string> absent;
+  for (const auto& [path, state] : dependencies.states()) {
+    if (state != os::Dependencies::kAbsent) {
+      files[path] = state;
+      continue;
+    }
+    std::string& names = absent[std::filesystem::path(path).parent_path()];
+    names.append(names.empty() ? "" : "/").append(std::filesystem::path(path).filename());
+  }
+  return {{"files", files}, {"absent", absent}};
+}
+
 // Its list of cases is left empty.
 Json outline_of(const TestResult& test, const std::string& board) {
-  Json json = object(23);
+  Json json = object(24);
   json["suite"] = test.suite;
   json["line"] = test.line;
   json["name"] = test.name;
@@ -159,6 +174,7 @@ Json outline_of(const TestResult& test, const std::string& board) {
   json["saved"] = test.saved;
   json["resumed"] = test.resumed;
   json["fingerprint"] = test.fingerprint;
+  json["depends_on"] = test.dependencies ? json_of(*test.dependencies) : Json();
   json["conditions"] = json_of(test.conditions);
   json["notes"] = test.notes;
   json["findings"] = list_of(test.findings);

@@ -163,6 +163,17 @@ Conditions conditions_in(const Json& object) {
   return conditions;
 }
 
+os::Dependencies dependencies_of(const Json& json) {
+  os::Dependencies dependencies;
+  for (const auto& file : json.at("files").items())
+    dependencies.add(file.key(), file.value().get<std::string>());
+  for (const auto& folder : json.at("absent").items()) {
+    for (const auto& name : std::filesystem::path(folder.value().get<std::string>()))
+      dependencies.add(folder.key() / name, os::Dependencies::kAbsent);
+  }
+  return dependencies;
+}
+
 TestResult test_of(const Json& json) {
   TestResult test{.name = json.at("name").get<std::string>(), .verdict = verdict_in(json)};
   read(json, "suite", test.suite);
@@ -174,6 +185,8 @@ TestResult test_of(const Json& json) {
   read(json, "ran_on", test.ran_on);
   read(json, "resumed", test.resumed);
   read(json, "fingerprint", test.fingerprint);
+  if (const Json& files = member(json, "depends_on"); !files.is_null())
+    test.dependencies = dependencies_of(files);
   read(json, "notes", test.notes);
   read(json, "cases_not_run", test.cases_not_run);
   read(json, "method", test.method);

@@ -13,6 +13,7 @@
 #include "host/result/shared_items.h"
 #include "host/result/shared_vector.h"
 #include "host/result/timing.h"
+#include "target-agent/os/dependencies.h"
 
 // The one record that feeds every report. Its texts come from users' files, compilers and kernels:
 // they may hold any bytes, valid UTF-8 or not.
@@ -192,8 +193,10 @@ struct TestResult {
   double build_seconds = 0;
   // As its last cases ran.
   Conditions conditions;
-  // A digest of all that it depends on, but for the target.
+  // A digest of all that is known before it runs, but for the target.
   std::string fingerprint;
+  // The user's files that it then used. Absent if those are not known.
+  std::optional<os::Dependencies> dependencies;
   // It was taken over from an earlier run.
   bool resumed = false;
   // It rests on a build by NVRTC. Such a result is shown, but never stored.

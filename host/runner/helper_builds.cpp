@@ -1,36 +1,24 @@
 #include "host/runner/helper_builds.h"
 
+#include "host/reference/callee.h"
 #include "host/reference/fmu_plant.h"
-#include "host/reference/recording.h"
 #include "host/target/build_requests.h"
 #include "host/target/errors.h"
 #include "proto/data/digest.h"
 
 namespace sil::runner {
-namespace fs = std::filesystem;
 using suite::Purpose;
-
-std::set<fs::path> scripts_beside(const fs::path& script) {
-  std::set<fs::path> scripts;
-  for (const auto& entry : fs::directory_iterator(script.parent_path())) {
-    if (entry.path().extension() == script.extension() && entry.is_regular_file())
-      scripts.insert(entry.path());
-  }
-  return scripts;
-}
 
 HelperBuilds::HelperBuilds(const PlannedTest& planned, std::span<const plan::Case> cases,
                            target::SourceFiles& files, std::span<const Purpose> purposes)
-    : test_(&planned.test) {
+    : test_(&planned.test), recordings_(planned.recordings) {
   Hasher digest;
   for (const Purpose purpose : purposes) {
     if (!test_->has(purpose)) continue;
+    purposes_.push_back(purpose);
     suite::HostFunction function = test_->helpers.at(purpose);
-    if (function.is_script()) {
-      for (const fs::path& each : scripts_beside(function.file))
-        digest.add_field(files.text_of(each));
-      continue;
-    }
+    digest.add_field(files.digest_of(function.file));
+    if (function.is_script()) continue;
     try {
       if (function.language == suite::HostFunction::Language::fmu)
         function = reference::write_fmu_plant(*test_, cases);
@@ -41,44 +29,58 @@ HelperBuilds::HelperBuilds(const PlannedTest& planned, std::span<const plan::Cas
     v1::BuildRequest request =
         target::request_for_helper(*test_, purpose, function, cases[0].defines, files);
     digest.add_field(request.SerializeAsString());
-    if (!planned.recordings || !reference::is_recordable(*test_, purpose))
-      requests_[purpose] = std::move(request);
+    requests_[purpose] = std::move(request);
   }
   digest_ = digest.finish();
 }
 
-std::set<fs::path> HelperBuilds::files() const {
-  std::set<fs::path> all;
-  for (const auto& entry : requests_) {
-    for (const v1::SourceFile& file : entry.second.files()) all.insert(file.path());
+os::Dependencies HelperBuilds::files_expected(bool only_recordable) const {
+  os::Dependencies all;
+  for (const auto& [purpose, request] : requests_) {
+    if (!only_recordable || reference::is_recordable(*test_, purpose))
+      all.add(target::files_expected_in(request));
   }
   return all;
 }
 
 void HelperBuilds::ask(target::Builds& builds, target::AgentClient& agent) {
-  for (const auto& [purpose, request] : requests_) tickets_[purpose] = builds.ask(agent, request);
+  for (const auto& [purpose, request] : requests_) {
+    if (!is_recorded(purpose)) tickets_[purpose] = builds.ask(agent, request);
+  }
 }
 
 void HelperBuilds::start(target::Builds& builds) const {
   for (const auto& [purpose, ticket] : tickets_) builds.start(ticket);
 }
 
-HelperOpens HelperBuilds::await(target::Builds& builds) const {
+HelperOpens HelperBuilds::await(target::Builds& builds, Tracker& tracker) const {
   if (mistake_) {
     throw target::TestStopped(
         reference::blame(*test_, Purpose::plant,
                          {.kind = FindingKind::reference_error, .message = "it " + *mistake_}));
   }
   HelperOpens opens;
+  for (const Purpose purpose : purposes_) {
+    if (!is_recorded(purpose)) {
+      if (test_->helpers.at(purpose).is_script())
+        opens.scripts[purpose] = tracker.interpreter_for(purpose);
+    } else if (!opens.recording) {
+      opens.recording = reference::RecordingFolder(*test_, *recordings_).find(files_expected(true));
+      tracker.add(opens.recording->dependencies);
+    }
+  }
   for (const auto& [purpose, ticket] : tickets_) {
     const target::Builds::Built built = builds.await(ticket);
+    tracker.add(target::files_read_by(built.response));
     if (built.response.build().empty()) {
       Finding finding = target::finding_from(built.response.fault());
       finding.message = "it does not build\n" + finding.message;
       throw target::TestStopped(reference::blame(*test_, purpose, finding));
     }
-    opens[purpose].set_build(built.response.build());
-    opens[purpose].mutable_selection()->set_function(built.indices.at(0));
+    v1::Open& open = opens.compiled[purpose];
+    open.set_build(built.response.build());
+    open.mutable_selection()->set_function(built.indices.at(0));
+    tracker.follow(open);
   }
   return opens;
 }

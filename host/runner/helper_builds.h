@@ -3,17 +3,21 @@
 #include <map>
 #include <set>
 
+#include "host/reference/recording_folder.h"
 #include "host/runner/selection.h"
+#include "host/runner/tracker.h"
 #include "host/target/builds.h"
 #include "host/target/source_files.h"
 
 namespace sil::runner {
 
-// What a test's compiled helpers are run from.
-using HelperOpens = std::map<suite::Purpose, v1::Open>;
-
-// With itself. Any file of its kind beside a script may be one that it calls.
-std::set<std::filesystem::path> scripts_beside(const std::filesystem::path& script);
+// What a test's helpers are run from.
+struct HelperOpens {
+  std::map<suite::Purpose, v1::Open> compiled;
+  std::map<suite::Purpose, std::shared_ptr<reference::Interpreter>> scripts;
+  // It stands in for those that can be recorded.
+  std::optional<reference::RecordingFolder::Found> recording;
+};
 
 // The builds of a test's helpers, for its cases with the same defines. Those that a recording
 // stands in for are left out. The test must outlive it.
@@ -24,18 +28,24 @@ class HelperBuilds {
                target::SourceFiles& files,
                std::span<const suite::Purpose> purposes = suite::kPurposes);
 
-  // Of all of their code that is known without running it.
+  // Of the files that the suite names for them, and of how they are built.
   [[nodiscard]] const std::string& digest() const { return digest_; }
-  // That the builds read.
-  [[nodiscard]] std::set<std::filesystem::path> files() const;
+  // What those in C or C++ are built from, as far as is known before. Throws std::system_error.
+  [[nodiscard]] os::Dependencies files_expected(bool only_recordable) const;
 
   void ask(target::Builds& builds, target::AgentClient& agent);
   void start(target::Builds& builds) const;
-  // Throws target::TestStopped.
-  [[nodiscard]] HelperOpens await(target::Builds& builds) const;
+  // `tracker` gets to know all that they use. Throws target::TestStopped.
+  [[nodiscard]] HelperOpens await(target::Builds& builds, Tracker& tracker) const;
 
  private:
+  [[nodiscard]] bool is_recorded(suite::Purpose purpose) const {
+    return recordings_ && reference::is_recordable(*test_, purpose);
+  }
+
   const suite::Test* test_;
+  std::optional<std::filesystem::path> recordings_;
+  std::vector<suite::Purpose> purposes_;
   std::map<suite::Purpose, v1::BuildRequest> requests_;
   std::map<suite::Purpose, target::Builds::Ticket> tickets_;
   // Of the plant: why its FMU can't be one.

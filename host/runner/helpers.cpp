@@ -14,23 +14,18 @@ namespace sil::runner {
 using suite::Purpose;
 using target::TestStopped;
 
-Helpers::Helpers(const PlannedTest& planned, const HelperOpens& opens, target::AgentClient& agent,
-                 os::SharedArena& arena, bool to_record)
-    : test_(planned.test), arena_(arena) {
-  for (const auto& [purpose, function] : test_.helpers) {
-    const bool is_recordable = reference::is_recordable(test_, purpose);
-    if (to_record && !is_recordable) continue;
-    if (planned.recordings && is_recordable) {
-      callees_[purpose] = reference::open_recorded(test_, purpose, *planned.recordings, arena);
-    } else if (function.is_script()) {
-      // Starting afresh for a second one would forget the files of the first.
-      const bool afresh =
-          to_record && (purpose == Purpose::reference || !find(Purpose::reference) ||
-                        !test_.helpers.at(Purpose::reference).is_script());
-      callees_[purpose] = reference::open_script(
-          test_, purpose, arena, [&agent] { return agent.is_cancelled(); }, afresh);
-    } else {
-      callees_[purpose] = reference::open_compiled(test_, purpose, agent, opens.at(purpose), arena);
+Helpers::Helpers(const suite::Test& test, const HelperOpens& opens, target::AgentClient& agent,
+                 os::SharedArena& arena)
+    : test_(test), arena_(arena) {
+  for (const Purpose purpose : suite::kPurposes) {
+    if (opens.recording && reference::is_recordable(test, purpose)) {
+      callees_[purpose] = reference::open_recorded(test, purpose, *opens.recording, arena);
+    } else if (opens.scripts.contains(purpose)) {
+      callees_[purpose] = reference::open_script(test, purpose, opens.scripts.at(purpose), arena,
+                                                 [&agent] { return agent.is_cancelled(); });
+    } else if (opens.compiled.contains(purpose)) {
+      callees_[purpose] =
+          reference::open_compiled(test, purpose, agent, opens.compiled.at(purpose), arena);
     }
   }
 }

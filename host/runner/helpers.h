@@ -9,10 +9,9 @@ namespace sil::runner {
 // and target::TargetLost.
 class Helpers {
  public:
-  // With `to_record`, only those that can be recorded, and with nothing that other tests have
-  // loaded.
-  Helpers(const PlannedTest& planned, const HelperOpens& opens, target::AgentClient& agent,
-          os::SharedArena& arena, bool to_record = false);
+  // Only those that `opens` has.
+  Helpers(const suite::Test& test, const HelperOpens& opens, target::AgentClient& agent,
+          os::SharedArena& arena);
 
   // Null if there is none.
   [[nodiscard]] reference::Callee* find(suite::Purpose purpose) const;

@@ -21,7 +21,7 @@ struct Recipe {
   std::vector<Group> groups;
   // Why no code can be generated from its MATLAB function. Nothing is built then.
   std::optional<Finding> refusal;
-  // Stands for its sources and headers, and those of its helpers.
+  // Stands for the files that the suite names, and for how they are built.
   std::string code;
 };
 

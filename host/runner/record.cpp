@@ -1,6 +1,7 @@
 #include "host/runner/record.h"
 
 #include "host/reference/recording.h"
+#include "host/reference/script_callee.h"
 #include "host/runner/helpers.h"
 #include "host/runner/inputs.h"
 #include "host/target/errors.h"
@@ -46,17 +47,25 @@ void record_case(const suite::Test& test, const plan::Case& planned, const Helpe
 fs::path record_test(const PlannedTest& planned, const std::vector<Group>& groups,
                      reference::Recorder recorder, target::Builds& builds,
                      target::AgentClient& agent, os::SharedArena& arena) {
-  std::set<fs::path> files;
-  for (const Group& group : groups) {
-    const Helpers helpers(planned, group.builds.await(builds), agent, arena, true);
-    for (const plan::Case& each : group.cases)
-      record_case(planned.test, each, helpers, arena, recorder);
-    files.merge(group.builds.files());
-    for (const Purpose purpose : recordable_of(planned.test)) {
-      for (const fs::path& file : helpers.find(purpose)->files_used()) files.insert(file);
-    }
+  const suite::Test& test = planned.test;
+  Tracker tracker(test);
+  for (const Purpose purpose : recordable_of(test)) {
+    if (!test.helpers.at(purpose).is_script()) continue;
+    reference::start_afresh(test, purpose, tracker.interpreter_for(purpose),
+                            [&agent] { return agent.is_cancelled(); });
   }
-  return recorder.finish(files);
+  for (const Group& group : groups) {
+    tracker.add(group.builds.files_expected(true));
+    const Helpers helpers(test, group.builds.await(builds, tracker), agent, arena);
+    for (const plan::Case& each : group.cases) record_case(test, each, helpers, arena, recorder);
+  }
+  const std::optional<os::Dependencies> used = tracker.so_far();
+  if (!used) {
+    throw data::Unusable(
+        "can't be made, since the files that its interpreter opens can't be seen; use one that "
+        "is linked dynamically and runs in no sandbox");
+  }
+  return recorder.finish(*used);
 }
 
 }  // namespace

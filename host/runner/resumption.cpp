@@ -22,7 +22,8 @@ bool was_disturbed(const CaseResult& result) {
 Resumption::Resumption(std::string settings, const std::vector<TestResult>& earlier)
     : settings_(std::move(settings)) {
   for (const TestResult& test : earlier) {
-    if (std::none_of(test.findings.begin(), test.findings.end(), may_be_the_machine) &&
+    if (test.dependencies &&
+        std::none_of(test.findings.begin(), test.findings.end(), may_be_the_machine) &&
         std::none_of(test.cases.begin(), test.cases.end(), was_disturbed)) {
       by_fingerprint_.emplace(test.fingerprint, test);
     }
@@ -40,7 +41,7 @@ std::string Resumption::fingerprint_of(const PlannedTest& planned, const std::st
 std::optional<TestResult> Resumption::take(const suite::Test& test,
                                            const std::string& fingerprint) {
   auto found = by_fingerprint_.extract(fingerprint);
-  if (found.empty()) return std::nullopt;
+  if (found.empty() || !found.mapped().dependencies->is_current()) return std::nullopt;
   TestResult& result = found.mapped();
   result.suite = test.suite;
   result.line = test.line;

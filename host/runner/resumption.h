@@ -17,11 +17,12 @@ class Resumption {
   // `settings` spells out whatever else a verdict depends on: the release, the seed and options.
   Resumption(std::string settings, const std::vector<TestResult>& earlier);
 
-  // `code` stands for its sources and headers, and those of its helpers.
+  // Of all that is known without running it. `code` is its recipe's.
   [[nodiscard]] std::string fingerprint_of(const PlannedTest& planned,
                                            const std::string& code) const;
 
-  // The earlier result, unless the test has changed or did not come to a verdict on its code.
+  // The earlier result, unless the test or a file that it used has changed, or it did not come to a
+  // verdict on its code.
   std::optional<TestResult> take(const suite::Test& test, const std::string& fingerprint);
 
  private:

@@ -36,7 +36,7 @@ Rig::Rig(const PlannedTest& planned, const Agents& agents, const Opens& opens,
   // The helpers start while the target loads. A mistake in `args` is shown against the code under
   // test first.
   auto helpers_ready = std::async(std::launch::async, [&] {
-    helpers_.emplace(planned, opens.helpers, agents.references, arena);
+    helpers_.emplace(test_, opens.helpers, agents.references, arena);
   });
   subject_.emplace(test_, agents.target, opens.code, opens.convention, device, arena);
   if (!planned.is_checked) subject_->turn_checks_off();

@@ -81,8 +81,10 @@ std::optional<TestResult> Station::run(std::size_t index) {
     builds_.start(group.ticket);
     group.helpers.start(builds_);
   }
-  std::optional<TestResult> result = examine(index);
+  Tracker tracker(tests_[index].test);
+  std::optional<TestResult> result = examine(index, tracker);
   if (!result) return std::nullopt;
+  result->dependencies = tracker.so_far();
   try {
     if (!stopping_) {
       use_tools(index, *result);
@@ -102,12 +104,12 @@ std::optional<TestResult> Station::run(std::size_t index) {
   return result;
 }
 
-std::optional<TestResult> Station::examine(std::size_t index) {
+std::optional<TestResult> Station::examine(std::size_t index, Tracker& tracker) {
   const suite::Test& test = tests_[index].test;
   Tally tally(tests_[index]);
   BuiltBy built_by;
   try {
-    run_groups(index, tally, built_by);
+    run_groups(index, tally, built_by, tracker);
     if (stopping_) throw target::TargetLost("the run was stopped");
   } catch (const target::TestStopped& stopped) {
     tally.add(stopped.finding);
@@ -131,7 +133,7 @@ std::optional<TestResult> Station::examine(std::size_t index) {
   return result;
 }
 
-void Station::run_groups(std::size_t index, Tally& tally, BuiltBy& built_by) {
+void Station::run_groups(std::size_t index, Tally& tally, BuiltBy& built_by, Tracker& tracker) {
   const suite::Test& test = tests_[index].test;
   if (const auto& refusal = recipes_[index]->refusal) throw target::TestStopped(*refusal);
   const std::size_t total = tests_[index].cases.size();
@@ -140,7 +142,7 @@ void Station::run_groups(std::size_t index, Tally& tally, BuiltBy& built_by) {
   for (auto group = groups_[index].begin(); go_on && group != groups_[index].end(); ++group) {
     hooks_.progress(test.name, 0, 0);
     const auto start = std::chrono::steady_clock::now();
-    const Opens opens = await_builds(test, *group, built_by);
+    const Opens opens = await_builds(test, *group, built_by, tracker);
     built_by.waited += std::chrono::steady_clock::now() - start;
     Rig rig(tests_[index], agents_, opens, target_.device(), arena_);
     hooks_.progress(test.name, tally.cases_done(), total);
@@ -154,8 +156,10 @@ void Station::run_groups(std::size_t index, Tally& tally, BuiltBy& built_by) {
   }
 }
 
-Opens Station::await_builds(const suite::Test& test, const Group& group, BuiltBy& built_by) {
+Opens Station::await_builds(const suite::Test& test, const Group& group, BuiltBy& built_by,
+                            Tracker& tracker) {
   const target::Builds::Built code = builds_.await(group.ticket);
+  tracker.add(target::files_read_by(code.response));
   built_by.compiler = code.response.compiler();
   built_by.is_draft |= code.response.is_draft();
   if (code.response.build().empty()) {
@@ -168,15 +172,21 @@ Opens Station::await_builds(const suite::Test& test, const Group& group, BuiltBy
     if (!group.cases[0].defines.empty()) finding.case_id = group.cases[0].id;
     throw target::TestStopped(finding);
   }
-  return {open_of_code(test, code), group.convention, group.helpers.await(builds_), code.response};
+  v1::Open open = open_of_code(test, code);
+  // A kernel opens no file.
+  if (!is_remote() && test.kind == suite::Test::Kind::entry) tracker.follow(open);
+  return {std::move(open), group.convention, group.helpers.await(builds_, tracker), code.response};
 }
 
 std::vector<Tensors> Station::inputs_of(const PlannedTest& planned, const Group& group,
                                         const ToolPass::Cases& cases) {
   const suite::Test& test = planned.test;
+  // These cases have run before, so it learns nothing new.
+  Tracker tracker(test);
   std::optional<Rig> rig;
   if (BuiltBy built_by; test.has(suite::Purpose::prepare) || test.has(suite::Purpose::plant))
-    rig.emplace(planned, agents_, await_builds(test, group, built_by), target_.device(), arena_);
+    rig.emplace(planned, agents_, await_builds(test, group, built_by, tracker), target_.device(),
+                arena_);
   std::vector<Tensors> inputs;
   for (const plan::Case* each : cases)
     inputs.push_back(rig ? rig->inputs_of(*each) : draw_inputs(test, *each, arena_));
@@ -238,8 +248,10 @@ void Station::use_tool_on(const PlannedTest& planned, const Group& group, TestRe
   const auto inputs = [&](const ToolPass::Cases& cases) {
     return inputs_of(planned, group, cases);
   };
-  ToolPass pass(test, result, {agents_.target, group.ticket.alone, group.convention, inputs},
-                arena_);
+  ToolPass pass(
+      test, result,
+      {agents_.target, target::files_read_by(built.response).files(), group.convention, inputs},
+      arena_);
   if (tools_.kind == Tools::Kind::sanitizers) {
     pass.sanitize(open, group.cases);
   } else if (tools_.kind == Tools::Kind::coverage) {

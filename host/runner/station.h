@@ -65,9 +65,10 @@ class Station {
     std::chrono::duration<double> waited{};
   };
 
-  std::optional<TestResult> examine(std::size_t index);
-  void run_groups(std::size_t index, Tally& tally, BuiltBy& built_by);
-  Opens await_builds(const suite::Test& test, const Group& group, BuiltBy& built_by);
+  std::optional<TestResult> examine(std::size_t index, Tracker& tracker);
+  void run_groups(std::size_t index, Tally& tally, BuiltBy& built_by, Tracker& tracker);
+  Opens await_builds(const suite::Test& test, const Group& group, BuiltBy& built_by,
+                     Tracker& tracker);
   // What the code is given in these cases, which are of the group.
   std::vector<Tensors> inputs_of(const PlannedTest& planned, const Group& group,
                                  const ToolPass::Cases& cases);

@@ -201,15 +201,15 @@ void ToolPass::report(const v1::Fault& fault, const plan::Case& planned) {
   finding.case_id = planned.id;
   // The sanitizer names files without their folders, and CUDA's own too.
   std::vector<SourceLine> lines;
+  std::error_code gone;
   for (const SourceLine& line : finding.lines) {
-    for (const v1::SourceFile& file : code_.request.files()) {
+    for (const std::filesystem::path& file : code_.files) {
       const auto is_same = [&](const SourceLine& known) {
-        return known.file == file.path() && known.line == line.line;
+        return std::filesystem::equivalent(known.file, file, gone) && known.line == line.line;
       };
-      if (std::filesystem::path(file.path()).filename() ==
-              std::filesystem::path(line.file).filename() &&
+      if (file.filename() == std::filesystem::path(line.file).filename() &&
           std::none_of(lines.begin(), lines.end(), is_same)) {
-        lines.push_back({file.path(), line.line});
+        lines.push_back({std::filesystem::weakly_canonical(file, gone), line.line});
       }
     }
   }

@@ -26,7 +26,8 @@ class ToolPass {
   // How the ordinary runs were made.
   struct Code {
     target::AgentClient& agent;
-    const v1::BuildRequest& request;
+    // The user's that its build read.
+    std::vector<std::filesystem::path> files;
     const target::Convention& convention;
     std::function<std::vector<Tensors>(const Cases&)> inputs_of;
   };

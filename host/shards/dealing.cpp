@@ -30,17 +30,17 @@ std::vector<double> durations_of(const std::vector<runner::PlannedTest>& all,
 std::set<std::string> file_digests_of(const runner::PlannedTest& planned,
                                       target::SourceFiles& files) {
   std::set<std::string> digests;
+  os::Dependencies expected;
   for (const runner::Recipe::Group& group : runner::Recipe(planned, files).groups) {
-    for (const v1::SourceFile& file : group.code.files()) {
-      // Generated code has the paths of its sources in it.
-      const bool is_generated = planned.test.is_generated() && group.code.sources_size() > 0 &&
-                                file.path() == group.code.sources(0);
-      if (!is_generated) digests.insert(file.digest());
-    }
-    for (const auto& file : group.helpers.files()) digests.insert(digest_of(files.text_of(file)));
+    expected.add(target::files_expected_in(group.code));
+    expected.add(group.helpers.files_expected(false));
+    // Generated code has the paths of its sources in it.
+    if (planned.test.is_generated() && group.code.sources_size() > 0)
+      expected.remove(group.code.sources(0));
   }
+  for (const auto& file : expected.files()) digests.insert(files.digest_of(file));
   for (const auto& [purpose, helper] : planned.test.helpers)
-    digests.insert(digest_of(files.text_of(helper.file)));
+    digests.insert(files.digest_of(helper.file));
   return digests;
 }
 

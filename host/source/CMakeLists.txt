@@ -1,1 +1,1 @@
-silpil_library(sil_source)
+silpil_library(sil_source sil_os)

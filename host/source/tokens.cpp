@@ -135,6 +135,14 @@ class Lexer {
       for (std::size_t i = 3; i < directive_.size(); ++i) {
         if (directive_[i].is_word()) words.emplace(directive_[i].text);
       }
+    } else if (command.text == "include" && directive_.size() > 2) {
+      const Token& first = directive_[2];
+      const Token& last = first.text == "<" ? directive_.back() : first;
+      if (last.text.ends_with(first.text == "<" ? '>' : '"') &&
+          last.offset + last.text.size() > first.offset + 1) {
+        tokens_.includes.push_back(
+            {{first.text.data(), last.offset + last.text.size() - first.offset}, first.offset});
+      }
     } else if (command.is({"if", "ifdef", "ifndef"})) {
       const bool never = directive_.size() == 3 && directive_[2].text == "0";
       conditionals_.push_back({open_.size(), never || is_dropped(conditionals_.size())});

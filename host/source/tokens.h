@@ -35,11 +35,20 @@ struct Comment {
   unsigned about_line = 0;
 };
 
-// C++ that was not preprocessed. It points into the text.
+// `#include "name"` or `#include <name>`.
+struct Include {
+  // With its quotes or brackets.
+  std::string_view text;
+  std::size_t offset = 0;
+};
+
+// C++, preprocessed or not. It points into the text.
 struct Tokens {
   // Without directives. Of branches of an #if that each leave a brace open, only the first is here.
   std::vector<Token> code;
   std::vector<Comment> comments;
+  // Under whatever condition.
+  std::vector<Include> includes;
   // The words in each macro's definition.
   std::map<std::string, Names> macros;
 

@@ -8,7 +8,6 @@
 #include "host/suite/sections.h"
 #include "host/suite/words.h"
 #include "proto/data/file_kinds.h"
-#include "target-agent/os/files.h"
 
 namespace sil::suite {
 namespace {
@@ -72,22 +71,6 @@ Memory memory_in(const Node& node) {
   return static_cast<Memory>(found - kNames.begin());
 }
 
-// An input that the function refuses unless it is a gpuArray is one.
-void find_gpu_arrays(Test& test) {
-  std::string code;
-  for (const std::filesystem::path& source : test.sources) {
-    if (!is_prebuilt(source)) code += os::read_file(source);
-  }
-  std::erase_if(code, [](unsigned char c) { return std::isspace(c) != 0 || c == '('; });
-  unsigned position = 0;
-  for (Declared& declared : test.declared) {
-    if (declared.role == Role::out || declared.memory == Memory::symbol) continue;
-    const std::string demand = fmt::format("!mxIsGPUArrayprhs[{}]", position++);
-    if (is_array(declared.role) && code.find(demand) != std::string::npos)
-      declared.memory = Memory::device;
-  }
-}
-
 }  // namespace
 
 Dimensions read_declarations(const Keys& keys, const Records& records, Test& test) {
@@ -134,7 +117,6 @@ void read_memory(const Keys& keys, Test& test) {
   for (Declared& declared : test.declared) {
     if (declared.memory != Memory::symbol) declared.memory = all;
   }
-  if (node == nullptr && test.is_mex()) find_gpu_arrays(test);
   if (!by_name) return;
   for (const Node* entry : keys.by_name("memory", names_of(test, is_array), "an array")) {
     Declared& declared = *declared_named(test, entry->key);

@@ -5,9 +5,11 @@
 #include <random>
 #include <set>
 
+#include "host/target/copied_files.h"
 #include "proto/data/digest.h"
 #include "proto/wire/arguments.h"
 #include "proto/wire/faults.h"
+#include "target-agent/os/file_log.h"
 #include "target-agent/os/files.h"
 #include "target-agent/os/process.h"
 
@@ -26,6 +28,8 @@ class PrivateAgent : public Peer {
     os::Command command{{(os::installation_root() / "bin/sil-agent").string(), "--target", target,
                          "--connection", "3"},
                         environment};
+    // Its workers inherit the observer, for Open.file_log.
+    command.environment.merge(os::FileLog::environment_without_log());
     std::map<int, int> descriptors = {{STDIN_FILENO, lifeline_.first.get()}, {3, connection.get()}};
     if (lend_input) {
       command.arguments.insert(command.arguments.end(), {"--debugger-input", "4"});
@@ -124,14 +128,16 @@ v1::BuildResponse AgentClient::build(const v1::BuildRequest& request) {
 
 v1::BuildResponse AgentClient::build_there(v1::BuildRequest request) {
   request.set_on_cpu(remote_->on_cpu);
-  for (int attempt = 1;; ++attempt) {
-    if (const auto problem = send_missing({request.files().begin(), request.files().end()})) {
-      return build_error(*problem);
-    }
+  CopiedFiles copied(std::move(request), description());
+  for (int attempt = 1;;) {
+    const v1::BuildRequest whole = copied.request();
+    if (const auto problem = send_missing({whole.files().begin(), whole.files().end()}))
+      return copied.accounted(build_error(*problem));
     try {
-      return connection_->build(request);
+      v1::BuildResponse response = connection_->build(whole);
+      if (!copied.add_those_missed_by(response)) return copied.accounted(std::move(response));
     } catch (const Evicted&) {
-      if (attempt == kAttemptsAfterEviction) throw;
+      if (attempt++ == kAttemptsAfterEviction) throw;
     }
   }
 }

@@ -1,8 +1,9 @@
 #include "host/target/build_requests.h"
 
+#include "host/target/compiler_flags.h"
 #include "host/target/generated_code.h"
-#include "host/target/prototype.h"
 #include "host/target/signature.h"
+#include "host/target/source_facts.h"
 #include "proto/data/file_kinds.h"
 #include "proto/wire/arguments.h"
 #include "target-agent/os/files.h"
@@ -10,6 +11,7 @@
 namespace sil::target {
 namespace {
 namespace fs = std::filesystem;
+using Paths = std::vector<fs::path>;
 
 bool has(const std::string& text, std::string_view word) {
   return text.find(word) != std::string::npos;
@@ -77,129 +79,59 @@ v1::Function function_of(const Convention& convention, const std::string& name,
 }
 
 // A C function is otherwise called with the types that the suite expects, which can't be these.
-void declare_own_types(v1::Function& function, const fs::path& source,
-                       const SourceFiles::Paths& folders, SourceFiles& files) {
+void declare_own_types(v1::Function& function, const v1::BuildRequest& request,
+                       SourceFiles& files) {
+  const fs::path source = request.sources(static_cast<int>(function.source()));
   if (source.extension() != ".c") return;
-  const std::optional<Prototype> prototype = prototype_in(files.text_of(source), function.name());
+  const SourceFacts facts(request, files);
+  const std::optional<source::Prototype> prototype = facts.prototype_of(function);
   if (!prototype) return;
   const std::string& text = prototype->text;
   if (function.records().empty() && !has(text, "emxArray") && !has(text, "creal") &&
       !has(text, "boolean_T"))
     return;
   function.set_prototype(text);
-  for (const fs::path& header : files.headers_of(source, folders))
-    function.add_headers(header.string());
+  for (const fs::path& header : facts.headers_of(source))
+    function.add_headers((fs::canonical(header.parent_path()) / header.filename()).string());
 }
 
-// What the flags say about files, which an agent on another machine must be told apart.
-struct Flags {
-  SourceFiles::Paths folders;
-  // Files that the build depends on, though no source includes them.
-  SourceFiles::Paths included;
-  std::vector<std::string> others;
-};
-
-Flags sort_flags(const suite::Test& test) {
-  Flags sorted{.folders = test.include};
-  for (std::size_t i = 0; i < test.flags.size(); ++i) {
-    const std::string& flag = test.flags[i];
-    const bool has_next = i + 1 < test.flags.size();
-    if ((flag == "-I" || flag == "--include-path") && has_next) {
-      sorted.folders.push_back(fs::path(test.flags[++i]).lexically_normal());
-    } else if (flag.starts_with("-I/")) {
-      sorted.folders.push_back(fs::path(flag.substr(2)).lexically_normal());
-    } else {
-      if ((flag == "-include" || flag == "--pre-include") && has_next &&
-          fs::is_regular_file(test.flags[i + 1])) {
-        sorted.included.emplace_back(test.flags[i + 1]);
-      }
-      sorted.others.push_back(flag);
-    }
-  }
-  return sorted;
-}
-
-v1::BuildRequest request_for(v1::BuildRequest::Kind kind, const SourceFiles::Paths& sources,
-                             const Flags& flags, const std::vector<std::string>& defines,
-                             SourceFiles& files) {
+// `origins` are files that the build depends on, though no compiler reads them.
+v1::BuildRequest request_for(v1::BuildRequest::Kind kind, const Paths& sources,
+                             const Paths& origins, const Paths& folders,
+                             const std::vector<std::string>& defines, SourceFiles& files) {
   v1::BuildRequest request;
   request.set_kind(kind);
-  SourceFiles::Paths roots = sources;
-  roots.insert(roots.end(), flags.included.begin(), flags.included.end());
-  for (const auto& [path, digest] : files.closure(roots, flags.folders, defines)) {
+  std::set<fs::path> named(sources.begin(), sources.end());
+  named.insert(origins.begin(), origins.end());
+  for (const fs::path& path : named) {
     v1::SourceFile& file = *request.add_files();
     file.set_path(path.string());
-    file.set_digest(digest);
+    file.set_digest(files.digest_of(path));
   }
   for (const fs::path& source : sources) request.add_sources(source.string());
-  for (const fs::path& folder : flags.folders) request.add_include_folders(folder.string());
+  for (const fs::path& folder : folders) request.add_include_folders(folder.string());
   for (const std::string& define : defines) request.add_defines(define);
-  for (const std::string& flag : flags.others) request.add_flags(flag);
   return request;
 }
 
 // A helper of GPU Coder's whose header is missing would meet our stand-in, which defines it too.
-SourceFiles::Paths sources_of(const suite::Test& test, const Flags& flags, SourceFiles& files) {
-  SourceFiles::Paths sources = test.sources;
+void leave_out_replaced_helpers(v1::BuildRequest& request, SourceFiles& files) {
   const fs::path stand_ins = os::installation_root() / "share/silpil/include/matlab";
-  std::erase_if(sources, [&](const fs::path& source) {
+  const SourceFacts facts(request, files);
+  std::vector<std::string> kept;
+  for (const fs::path source : request.sources()) {
     const std::string stem = source.stem();
+    const auto is_its_own = [&](const fs::path& header) { return header.stem() == stem; };
     if (!stem.starts_with("MW") || !fs::exists(stand_ins / (stem + ".hpp")) ||
-        test.sources.size() == 1)
-      return false;
-    const SourceFiles::Paths headers = files.headers_of(source, flags.folders);
-    return std::none_of(headers.begin(), headers.end(),
-                        [&](const fs::path& header) { return header.stem() == stem; });
-  });
-  return sources.empty() ? test.sources : sources;
-}
-
-// MATLAB has an older and a newer way to hold complex numbers, and a source suits one.
-bool wants_split_complex(const v1::BuildRequest& request, SourceFiles& files) {
-  bool is_older = false;
-  for (const v1::SourceFile& file : request.files()) {
-    const std::string& text = files.text_of(file.path());
-    if (has(text, "MX_HAS_INTERLEAVED_COMPLEX")) return false;
-    is_older = is_older || has(text, "mxGetPi") || has(text, "mxSetPi") || has(text, "etImagData");
+        std::ranges::any_of(facts.headers_of(source), is_its_own))
+      kept.push_back(source);
   }
-  return is_older;
+  if (!kept.empty()) request.mutable_sources()->Assign(kept.begin(), kept.end());
 }
 
-}  // namespace
-
-Convention convention_of_code(const suite::Test& test, SourceFiles& files) {
-  if (test.is_generated()) return convention_of_code(test);
-  const fs::path& home =
-      test.sources[files.home_of(test.function, false, test.sources, sort_flags(test).folders)];
-  const bool may_have_sizes = !is_prebuilt(home) && has(files.text_of(home), "_size");
-  const auto prototype =
-      may_have_sizes ? prototype_in(files.text_of(home), test.function) : std::nullopt;
-  return convention_of_code(test, prototype.value_or(Prototype()).parameters);
-}
-
-v1::BuildRequest request_for_code(const suite::Test& test, const std::vector<std::string>& defines,
-                                  SourceFiles& files) {
-  Flags flags = sort_flags(test);
-  const GeneratedCode generated = test.is_generated() ? generated_code_of(test) : GeneratedCode();
-  const SourceFiles::Paths sources =
-      test.is_generated() ? generated.sources : sources_of(test, flags, files);
-  flags.folders.insert(flags.folders.end(), generated.folders.begin(), generated.folders.end());
-  flags.included.insert(flags.included.end(), generated.origins.begin(), generated.origins.end());
-  const bool is_kernel = test.kind == suite::Test::Kind::kernel;
-  v1::BuildRequest request =
-      request_for(is_kernel ? v1::BuildRequest::KERNELS : v1::BuildRequest::ENTRIES, sources, flags,
-                  defines, files);
-  if (test.is_mex() && wants_split_complex(request, files))
-    request.add_defines("MX_HAS_INTERLEAVED_COMPLEX=0");
-  for (const std::string& library : test.libraries) request.add_libraries(library);
-  if (generated.refusal) return request;
-  for (const std::string& library : generated.libraries)
-    library == "cublas" ? request.add_gpu_libraries(library) : request.add_libraries(library);
-  if (test.is_generated()) {
-    request.add_functions()->set_name(generated.function);
-  } else {
-    *request.add_functions() = function_of(convention_of_code(test, files), test.function, false);
-  }
+void add_functions(const suite::Test& test, const GeneratedCode& generated,
+                   v1::BuildRequest& request) {
+  request.add_functions()->set_name(test.is_generated() ? generated.function : test.function);
   for (const std::string& name :
        {test.init, test.is_generated() ? generated.terminate : test.terminate}) {
     if (!name.empty()) request.add_functions()->set_name(name);
@@ -211,27 +143,68 @@ v1::BuildRequest request_for_code(const suite::Test& test, const std::vector<std
     variable.set_is_variable(true);
     if (declared.record) add_record(*declared.record, variable);
   }
-  for (v1::Function& function : *request.mutable_functions()) {
-    function.set_source(
-        files.home_of(function.name(), function.is_variable(), sources, flags.folders));
-    declare_own_types(function, sources[function.source()], flags.folders, files);
-  }
-  return request;
+}
+
+Written written_in(const suite::Test& test, const v1::BuildRequest& request, SourceFiles& files) {
+  const SourceFacts facts(request, files);
+  if (test.is_mex())
+    return test.key_lines.contains("memory") ? Written() : Written{{}, facts.gpu_array_inputs()};
+  const auto may_have_sizes = [](const suite::Declared& declared) {
+    return is_array(declared.role) && declared.memory == suite::Memory::host;
+  };
+  if (test.is_generated() || std::ranges::none_of(test.declared, may_have_sizes)) return {};
+  return {facts.prototype_of(request.functions(0)).value_or(source::Prototype()).parameters};
+}
+
+}  // namespace
+
+CodeToBuild code_of(const suite::Test& test, const std::vector<std::string>& defines,
+                    SourceFiles& files) {
+  const GeneratedCode generated = test.is_generated() ? generated_code_of(test) : GeneratedCode();
+  const CompilerFlags flags = sort_flags(test.flags);
+  Paths folders = test.include;
+  folders.insert(folders.end(), flags.folders.begin(), flags.folders.end());
+  folders.insert(folders.end(), generated.folders.begin(), generated.folders.end());
+  const bool is_kernel = test.kind == suite::Test::Kind::kernel;
+  CodeToBuild code{request_for(is_kernel ? v1::BuildRequest::KERNELS : v1::BuildRequest::ENTRIES,
+                               test.is_generated() ? generated.sources : test.sources,
+                               generated.origins, folders, defines, files)};
+  v1::BuildRequest& request = code.request;
+  for (const std::string& flag : flags.without_folders) request.add_flags(flag);
+  for (const std::string& library : test.libraries) request.add_libraries(library);
+  if ((code.refusal = generated.refusal)) return code;
+  for (const std::string& library : generated.libraries)
+    library == "cublas" ? request.add_gpu_libraries(library) : request.add_libraries(library);
+  if (request.sources_size() > 1) leave_out_replaced_helpers(request, files);
+
+  add_functions(test, generated, request);
+  if (test.is_mex() && SourceFacts(request, files).wants_split_complex())
+    request.add_defines("MX_HAS_INTERLEAVED_COMPLEX=0");
+  for (v1::Function& function : *request.mutable_functions())
+    function.set_source(SourceFacts(request, files).home_of(function));
+  code.convention = convention_of_code(test, written_in(test, request, files));
+  if (!test.is_generated())
+    request.mutable_functions(0)->MergeFrom(function_of(code.convention, test.function, false));
+  for (v1::Function& function : *request.mutable_functions())
+    declare_own_types(function, request, files);
+  return code;
 }
 
 v1::BuildRequest request_for_helper(const suite::Test& test, suite::Purpose purpose,
                                     const suite::HostFunction& function,
                                     const std::vector<std::string>& defines, SourceFiles& files) {
-  v1::BuildRequest request = request_for(v1::BuildRequest::REFERENCES, {function.file},
-                                         {.folders = test.include}, defines, files);
+  v1::BuildRequest request =
+      request_for(v1::BuildRequest::REFERENCES, {function.file}, {}, test.include, defines, files);
+  v1::Function& wanted = *request.add_functions();
+  wanted.set_name(function.function);
   Convention convention = convention_of(test, purpose);
-  if (purpose == suite::Purpose::check) {
-    const auto prototype = prototype_in(files.text_of(function.file), function.function);
+  if (purpose == suite::Purpose::check && test.declared.back().role == suite::Role::result) {
+    const auto prototype = SourceFacts(request, files).prototype_of(wanted);
     if (prototype && prototype->parameters.size() > convention.count())
       add_returned_value(test, convention);
   }
-  *request.add_functions() = function_of(convention, function.function, true);
-  declare_own_types(*request.mutable_functions(0), function.file, test.include, files);
+  wanted = function_of(convention, function.function, true);
+  declare_own_types(wanted, request, files);
   return request;
 }
 

@@ -7,14 +7,18 @@
 // What to ask an agent for. `defines` are a case's.
 namespace sil::target {
 
-// With the sizes of bounded arrays, where its source shows such.
-Convention convention_of_code(const suite::Test& test, SourceFiles& files);
+struct CodeToBuild {
+  // Its functions are the kernel or entry, then `init` and `terminate` if the test has them, as
+  // generated code has the second, then its symbols. Its files are those that the suite names.
+  v1::BuildRequest request;
+  // With the sizes of bounded arrays and with gpuArrays, where its source shows such.
+  Convention convention;
+  // Why no code can be generated from its MATLAB function. The request then has only files.
+  std::optional<Finding> refusal;
+};
 
-// Its functions are the kernel or entry, then `init` and `terminate` if the test has them, as
-// generated code has the second, then its symbols. For a MATLAB function that is refused, it has
-// only files.
-v1::BuildRequest request_for_code(const suite::Test& test, const std::vector<std::string>& defines,
-                                  SourceFiles& files);
+CodeToBuild code_of(const suite::Test& test, const std::vector<std::string>& defines,
+                    SourceFiles& files);
 
 // `function` is in C or C++.
 v1::BuildRequest request_for_helper(const suite::Test& test, suite::Purpose purpose,

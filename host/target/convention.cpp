@@ -71,6 +71,14 @@ void add_sizes(const std::vector<std::string>& written, Convention& convention) 
   if (Convention{all}.count() == written.size()) convention.parameters = std::move(all);
 }
 
+void put_on_device(const std::set<std::size_t>& inputs, Convention& convention) {
+  std::size_t position = 0;
+  for (Parameter& parameter : convention.parameters) {
+    if (parameter.role == Role::out || parameter.memory == Memory::symbol) continue;
+    if (inputs.contains(position++) && is_array(parameter.role)) parameter.memory = Memory::device;
+  }
+}
+
 void change_role(Parameter& parameter, Purpose purpose, bool has_steps) {
   const Role role = parameter.role;
   if (purpose == Purpose::reference || !is_array(role) || role == Role::scratch) return;
@@ -90,9 +98,10 @@ std::size_t Convention::count() const {
   });
 }
 
-Convention convention_of_code(const suite::Test& test, const std::vector<std::string>& written) {
+Convention convention_of_code(const suite::Test& test, const Written& written) {
   Convention convention = as_declared(test);
   if (test.is_mex()) {
+    put_on_device(written.gpu_inputs, convention);
     spread_fields(test, convention);
     // The runtime copies whatever the function has made into these.
     for (Parameter& parameter : convention.parameters) {
@@ -101,8 +110,9 @@ Convention convention_of_code(const suite::Test& test, const std::vector<std::st
     }
   } else if (test.is_generated()) {
     spread_fields(test, convention);
-  } else if (test.kind == suite::Test::Kind::entry && written.size() > convention.count()) {
-    add_sizes(written, convention);
+  } else if (test.kind == suite::Test::Kind::entry &&
+             written.parameters.size() > convention.count()) {
+    add_sizes(written.parameters, convention);
   }
   return convention;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <vector>
 
 #include "host/suite/test.h"
@@ -25,10 +26,16 @@ struct Convention {
   [[nodiscard]] std::size_t count() const;
 };
 
-// `written` is the function's parameter list as its source has it, if that is known. It shows the
-// pairs `x_data[], x_size[2]` of generated code, of which `args` may name just the array.
-Convention convention_of_code(const suite::Test& test,
-                              const std::vector<std::string>& written = {});
+// What the source shows of how it is called.
+struct Written {
+  // The function's parameter list, if that is known. It shows the pairs `x_data[], x_size[2]` of
+  // generated code, of which `args` may name just the array.
+  std::vector<std::string> parameters;
+  // Of a MEX function: the positions of the inputs that it refuses unless they are gpuArrays.
+  std::set<std::size_t> gpu_inputs;
+};
+
+Convention convention_of_code(const suite::Test& test, const Written& written = {});
 
 // Everything is in host memory, and a symbol is one more parameter.
 Convention convention_of(const suite::Test& test, suite::Purpose purpose);

@@ -77,9 +77,7 @@ GeneratedCode generated_code_of(const suite::Test& test) {
   }
   const std::string& text = generated.files.at(generated.source);
   const fs::path file = os::cache_folder() / "generated" / (digest_of(text) + ".cu");
-  std::error_code absent;
-  fs::last_write_time(file, fs::file_time_type::clock::now(), absent);
-  if (absent) os::write_file(file, text);
+  os::ensure_file(file, text);
   code.sources = {file};
   code.folders = {fs::canonical(codegen::runtime_folder())};
   for (const fs::path& source : test.sources) {

@@ -9,10 +9,10 @@
 // std::invalid_argument.
 namespace sil::wire {
 
-constexpr unsigned kProtocol = 2;
+constexpr unsigned kProtocol = 3;
 // That an agent serves, and that a host can do with.
 constexpr unsigned kOldestProtocol = 1;
-constexpr unsigned kOldestAgentProtocol = 2;
+constexpr unsigned kOldestAgentProtocol = 3;
 
 constexpr std::uint32_t kMostSteps = 1'000'000;
 constexpr std::uint32_t kLargestRecord = 1 << 24;

@@ -4,31 +4,36 @@
 #include <optional>
 #include <string>
 
-#include "target-agent/build/dependencies.h"
-#include "target-agent/build/spills.h"
+#include "proto/sil/agent.pb.h"
+#include "target-agent/os/memo.h"
 #include "target-agent/store/blob_store.h"
 
 namespace sil::build {
 
-struct Product {
+// What BuildResponse.build names.
+struct BuildName {
+  v1::BuildRequest::Kind kind;
   // Of its blob.
   std::string digest;
-  Spills spills;
+
+  [[nodiscard]] std::string text() const;
+  // Throws std::invalid_argument.
+  static BuildName parse(const std::string& text);
 };
 
-// Remembers what a build made, and which other files, such as system headers, it read.
+// Remembers the answer to a build, for as long as the files that it read stay as they are.
 class BuildCache {
  public:
   BuildCache(std::filesystem::path folder, const store::BlobStore& blobs)
-      : folder_(std::move(folder)), blobs_(blobs) {}
+      : memo_(std::move(folder)), blobs_(blobs) {}
 
-  // Nothing if the blob is damaged or one of those files has changed.
-  [[nodiscard]] std::optional<Product> find(const std::string& key) const;
+  // Nothing if its blob is damaged or one of those files has changed.
+  [[nodiscard]] std::optional<v1::BuildResponse> find(const std::string& key) const;
 
-  void record(const std::string& key, const Product& product, const Stamps& files_read) const;
+  void keep(const std::string& key, const v1::BuildResponse& built, os::Dependencies read) const;
 
  private:
-  std::filesystem::path folder_;
+  os::Memo memo_;
   const store::BlobStore& blobs_;
 };
 

@@ -9,11 +9,12 @@
 
 #include "proto/data/digest.h"
 #include "proto/data/file_kinds.h"
-#include "target-agent/build/dependencies.h"
+#include "target-agent/build/files_read.h"
 #include "target-agent/build/prebuilt.h"
 #include "target-agent/build/source_tree.h"
+#include "target-agent/build/spills.h"
 #include "target-agent/os/files.h"
-#include "target-agent/os/flag_files.h"
+#include "target-agent/os/installed_files.h"
 #include "target-agent/os/process.h"
 #include "target-agent/os/resource_limits.h"
 
@@ -25,15 +26,14 @@ using namespace std::chrono_literals;
 constexpr auto kToolLimit = 10min;
 constexpr std::size_t kMostLinesShown = 40;
 constexpr std::uintmax_t kLeastDiskBytes = 64 << 10;
-constexpr const char* kLinkMap = "link.map";
 
 std::string key_of(v1::BuildRequest request, const Toolchain& toolchain, bool in_place) {
   request.clear_accepts_draft();
   Hasher key;
   key.add_field(request.SerializeAsString()).add_field(toolchain.name());
-  key.add_field(in_place ? "in place" : "copied").add_field(stamp_of("/proc/self/exe"));
+  key.add_field(in_place ? "in place" : "copied").add_field(os::stamp_of("/proc/self/exe"));
   for (const fs::path& program : toolchain.programs()) {
-    key.add_field(fs::weakly_canonical(program).string()).add_field(stamp_of(program));
+    key.add_field(fs::weakly_canonical(program).string()).add_field(os::stamp_of(program));
   }
   for (const char* name : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH",
                            "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN"}) {
@@ -50,7 +50,8 @@ std::string readable(const std::string& output, const fs::path& folder) {
   std::string text;
   std::size_t count = 0;
   for (std::string line; std::getline(lines, line);) {
-    if (is_resource_report(line)) continue;
+    // Under an emulator, the machine's own compiler can't load our observer.
+    if (is_resource_report(line) || line.starts_with("ERROR: ld.so: object '/proc/")) continue;
     if (line.empty() || line.find(unit) != std::string::npos) {
       if (line.find("rror") == std::string::npos || line.find("detected in") != std::string::npos) {
         continue;
@@ -88,9 +89,8 @@ class IncludeLinks {
 
 // A tool that the machine let down says nothing about the code. Throws std::system_error.
 void blame_machine(const os::Finished& finished, const std::string& tool, const fs::path& folder) {
-  const auto says = [&](const char* words) {
-    return finished.output.find(words) != std::string::npos;
-  };
+  const std::string output = without_quoted_source(finished.output);
+  const auto says = [&](const char* words) { return output.find(words) != std::string::npos; };
   std::error_code unknown;
   if (says("No space left on device") || says("Disk quota exceeded") ||
       fs::space(folder, unknown).available < kLeastDiskBytes) {
@@ -116,8 +116,9 @@ void blame_machine(const os::Finished& finished, const std::string& tool, const 
 }
 
 std::string run_tool(const std::vector<std::string>& arguments, const fs::path& folder,
-                     bool in_place, const std::function<bool()>& cancelled) {
-  os::Command command{arguments, {{"TMPDIR", folder.string()}, {"LC_ALL", "C"}}};
+                     bool in_place, const FilesRead& read, const std::function<bool()>& cancelled) {
+  os::Command command{arguments, read.environment()};
+  command.environment.insert({{"TMPDIR", folder.string()}, {"LC_ALL", "C"}});
   // What a flag such as -keep writes must not litter the folder that an agent was started in.
   if (!in_place) command.folder = folder;
   const os::Finished finished = os::run(command, kToolLimit, cancelled);
@@ -129,48 +130,68 @@ std::string run_tool(const std::vector<std::string>& arguments, const fs::path& 
                          : finished.output);
 }
 
-// What the tools read besides the request's own files. Unknown if a linker left no map of GNU's.
-std::optional<std::set<std::string>> other_files_read(const Job& job, GlueForm form,
-                                                      const SourceTree& tree,
-                                                      const IncludeLinks& links) {
-  std::vector<std::string> names = os::files_named_by(job.flags);
-  if (form == GlueForm::host_functions || form == GlueForm::references) {
-    const fs::path map = job.folder / kLinkMap;
-    const auto linked = loaded_in(fs::exists(map) ? os::read_file(map) : "");
-    if (linked.empty()) return std::nullopt;
-    names.insert(names.end(), linked.begin(), linked.end());
-  }
-  for (const auto& entry : fs::directory_iterator(job.folder)) {
-    if (entry.path().extension() != ".d") continue;
-    const auto included = prerequisites_of(os::read_file(entry.path()));
-    names.insert(names.end(), included.begin(), included.end());
-  }
-  // nvcc lists the names in #line as files.
-  std::erase_if(names,
-                [](const std::string& name) { return name == kGlueName || is_matlab(name); });
+v1::BuildResponse response_to(const BuildFailure& failure) {
+  v1::BuildResponse response;
+  response.mutable_fault()->set_kind(failure.unsupported ? v1::Fault::UNSUPPORTED
+                                                         : v1::Fault::BUILD_ERROR);
+  response.mutable_fault()->set_message(failure.message);
+  response.set_function_at_fault(boost::algorithm::contains(failure.message, kGlueName) ||
+                                 boost::algorithm::contains(failure.message, "undefined ref") ||
+                                 boost::algorithm::contains(failure.message, "instantiation") ||
+                                 boost::algorithm::contains(failure.message, "ptxas") ||
+                                 failure.unsupported);
+  return response;
+}
 
-  std::set<std::string> files;
-  for (const std::string& name : names) {
-    const std::string file = fs::absolute(links.with_real_names(name)).string();
-    // A precompiled header lists a file in the folder of the build that made it.
-    if (!file.starts_with(job.folder.parent_path().string() + '/') && !tree.holds(file))
-      files.insert(file);
+// After a link, ".." leads elsewhere than its spelling says.
+fs::path without_dot_dots(const fs::path& path) {
+  std::error_code missing;
+  const fs::path plain = path.lexically_normal();
+  return fs::equivalent(plain, path, missing) ? plain : fs::weakly_canonical(path, missing);
+}
+
+// But for what runs tools and shares products. Throws BuildFailure.
+Job job_for(const v1::BuildRequest& request, const SourceTree& tree, GlueForm form,
+            const fs::path& folder, IncludeLinks& links) {
+  Job job{.kernels = request.kind() == v1::BuildRequest::KERNELS,
+          .functions = request.functions_size(),
+          .is_checked = !request.is_unchecked(),
+          .folder = folder,
+          .output = folder / "output"};
+  for (const std::string& source : request.sources()) {
+    if (is_prebuilt(source)) job.prebuilt.push_back(tree.locate(source));
   }
-  return files;
+  job.units = write_units(request, tree, form, job.folder);
+  for (const v1::Function& function : request.functions()) job.names.push_back(function.name());
+  for (const std::string& include : request.include_folders()) {
+    job.preprocessor_arguments.push_back("-I" + links.safe_name(tree.locate(include)));
+  }
+  const std::string ours = links.safe_name(os::installation_root() / "share/silpil/include");
+  job.preprocessor_arguments.push_back("-I" + ours);
+  job.stand_ins = ours + "/matlab";
+  for (const std::string& include : request.system_include_folders())
+    job.flags.insert(job.flags.end(), {"-isystem", links.safe_name(tree.locate(include))});
+  for (const std::string& flag : request.flags()) job.flags.push_back(tree.locate_in_flag(flag));
+  job.libraries.assign(request.libraries().begin(), request.libraries().end());
+  job.gpu_libraries.assign(request.gpu_libraries().begin(), request.gpu_libraries().end());
+  const fs::path exports = job.folder / "exports.map";
+  os::write_file(exports, "{ global: sil_*; local: *; };\n");
+  job.export_arguments = {"-Xlinker", "--version-script=" + exports.string(), "-Xlinker",
+                          "--gc-sections"};
+  job.client_path_of = [&tree, &links, folder, installed = os::InstalledFiles(tree.homes())](
+                           const std::string& file) mutable {
+    // Generated code names it as the client does.
+    if (is_matlab(file)) return file;
+    const fs::path named = links.with_real_names(file);
+    if (!named.is_absolute()) return std::string();
+    const std::string path = without_dot_dots(named);
+    if (tree.is_copy()) return tree.client_path_of_copy(path).value_or("");
+    return installed.has(path) || os::is_within(path, folder.parent_path()) ? "" : path;
+  };
+  return job;
 }
 
 }  // namespace
-
-std::string BuildName::text() const { return v1::BuildRequest::Kind_Name(kind) + "-" + digest; }
-
-BuildName BuildName::parse(const std::string& text) {
-  const std::size_t dash = text.find('-');
-  BuildName name{v1::BuildRequest::KERNELS, text.substr(dash + 1)};
-  if (!v1::BuildRequest::Kind_Parse(text.substr(0, dash), &name.kind)) {
-    throw std::invalid_argument("not the name of a build: " + text);
-  }
-  return name;
-}
 
 Builder::Builder(const fs::path& cache, const store::BlobStore& blobs, bool in_place,
                  std::uint64_t cache_bytes)
@@ -182,112 +203,73 @@ Builder::Builder(const fs::path& cache, const store::BlobStore& blobs, bool in_p
       free_cores_(os::jobs_at_once()) {}
 
 v1::BuildResponse Builder::build(const v1::BuildRequest& request, const Toolchain& toolchain,
-                                 GlueForm form, const std::function<bool()>& cancelled) {
-  v1::BuildResponse response;
-  try {
-    if (const auto programs = toolchain.programs(); !programs.empty()) {
-      response.set_compiler(programs[0].string());
-    }
-    const std::string key = key_of(request, toolchain, in_place_);
-    std::optional<Product> product = cache_.find(key);
-    response.set_cached(product.has_value());
-    if (!product && request.accepts_draft() && form == GlueForm::cubin && in_place_) {
-      product = draft(request, toolchain, cancelled);
-      response.set_is_draft(product.has_value());
-    }
-    if (!product) product = compile(request, toolchain, form, key, cancelled);
-    response.set_build(BuildName{request.kind(), product->digest}.text());
-    response.mutable_spilled_bytes()->insert(product->spills.begin(), product->spills.end());
-  } catch (const BuildFailure& failure) {
-    response.mutable_fault()->set_kind(failure.unsupported ? v1::Fault::UNSUPPORTED
-                                                           : v1::Fault::BUILD_ERROR);
-    response.mutable_fault()->set_message(failure.message);
-    response.set_function_at_fault(boost::algorithm::contains(failure.message, kGlueName) ||
-                                   boost::algorithm::contains(failure.message, "undefined ref") ||
-                                   boost::algorithm::contains(failure.message, "instantiation") ||
-                                   boost::algorithm::contains(failure.message, "ptxas") ||
-                                   failure.unsupported);
+                                 GlueForm form, const std::function<bool()>& cancelled) try {
+  const std::string key = key_of(request, toolchain, in_place_);
+  std::optional<v1::BuildResponse> response = cache_.find(key);
+  if (response) response->set_cached(true);
+  const bool wants_draft =
+      !response && request.accepts_draft() && form == GlueForm::cubin && in_place_;
+  if (const Toolchain* quick = wants_draft ? toolchain.draft() : nullptr) {
+    response = compile(request, *quick, form, "", cancelled);
+    response->set_is_draft(true);
+    if (response->has_fault()) response.reset();
   }
-  return response;
+  if (!response) response = compile(request, toolchain, form, key, cancelled);
+  if (const auto programs = toolchain.programs(); !programs.empty())
+    response->set_compiler(programs[0].string());
+  return *std::move(response);
+} catch (const BuildFailure& no_compiler) {
+  return response_to(no_compiler);
 }
 
-std::optional<Product> Builder::draft(const v1::BuildRequest& request, const Toolchain& toolchain,
-                                      const std::function<bool()>& cancelled) try {
-  const Toolchain* quick = toolchain.draft();
-  if (quick == nullptr) return std::nullopt;
-  return compile(request, *quick, GlueForm::cubin, "", cancelled);
-} catch (const BuildFailure&) {
-  return std::nullopt;
-}
-
-Product Builder::compile(const v1::BuildRequest& request, const Toolchain& toolchain, GlueForm form,
-                         const std::string& key, const std::function<bool()>& cancelled) {
+v1::BuildResponse Builder::compile(const v1::BuildRequest& request, const Toolchain& toolchain,
+                                   GlueForm form, const std::string& key,
+                                   const std::function<bool()>& cancelled) {
   free_cores_.acquire();
   const std::unique_ptr<std::counting_semaphore<>, void (*)(std::counting_semaphore<>*)> core(
       &free_cores_, [](std::counting_semaphore<>* cores) { cores->release(); });
+
   const os::TemporaryFolder folder(scratch_);
+  FilesRead read(folder.path());
   const SourceTree tree =
       in_place_ ? SourceTree(request) : SourceTree(request, blobs_, folder.path() / "tree");
   IncludeLinks links(folder.path());
-
-  Job job{.kernels = request.kind() == v1::BuildRequest::KERNELS,
-          .functions = request.functions_size(),
-          .is_checked = !request.is_unchecked(),
-          .folder = folder.path(),
-          .output = folder.path() / "output"};
-  std::vector<fs::path> sources;
-  for (const std::string& source : request.sources()) sources.push_back(tree.locate(source));
-  for (const v1::SourceFile& file : request.files()) job.files.push_back(tree.locate(file.path()));
-  job.units = write_units(request, tree, form, job.folder);
-  std::copy_if(sources.begin(), sources.end(), std::back_inserter(job.prebuilt), is_prebuilt);
-  for (const v1::Function& function : request.functions()) job.names.push_back(function.name());
-  for (const std::string& include : request.include_folders()) {
-    job.preprocessor_arguments.push_back("-I" + links.safe_name(tree.locate(include)));
-  }
-  const std::string ours = links.safe_name(os::installation_root() / "share/silpil/include");
-  job.preprocessor_arguments.push_back("-I" + ours);
-  job.stand_ins = ours + "/matlab";
-  for (const std::string& flag : request.flags()) job.flags.push_back(tree.locate_in_flag(flag));
-  job.libraries.assign(request.libraries().begin(), request.libraries().end());
-  job.gpu_libraries.assign(request.gpu_libraries().begin(), request.gpu_libraries().end());
-  const fs::path exports = job.folder / "exports.map";
-  os::write_file(exports, "{ global: sil_*; local: *; };\n");
-  job.export_arguments = {"-Xlinker", "--version-script=" + exports.string(),
-                          "-Xlinker", "--gc-sections",
-                          "-Xlinker", "-Map=" + (job.folder / kLinkMap).string()};
-  job.client_path_of = [&](const std::string& file) {
-    // Generated code names it as the client does.
-    if (is_matlab(file)) return file;
-    const fs::path real = fs::path(links.with_real_names(file)).lexically_normal();
-    return tree.holds(real) ? tree.for_client(real.string()) : std::string();
-  };
-  job.share = [&](const std::string& recipe, const fs::path& file, const auto& make) {
-    return shared_.provide(digest_of(key_of({}, toolchain, true) + recipe), file, make);
-  };
-  Product product;
-  job.run = [&](const auto& arguments) {
-    std::string output = run_tool(arguments, job.folder, in_place_, cancelled);
-    read_spills(output, product.spills);
-    return output;
-  };
-
-  const auto started = fs::last_write_time(exports);
+  v1::BuildResponse response;
   try {
+    Job job = job_for(request, tree, form, folder.path(), links);
+    job.share = [&](const std::string& recipe, const fs::path& file, const auto& make) {
+      return shared_.provide(digest_of(key_of({}, toolchain, true) + recipe), file, [&] {
+        make();
+        return read.listed_in(file.string() + ".d");
+      });
+    };
+    Spills spills;
+    job.run = [&](const auto& arguments) {
+      std::string output = run_tool(arguments, job.folder, in_place_, read, cancelled);
+      read_spills(output, spills);
+      return output;
+    };
     toolchain.build(job);
     bundle_libraries(job);
+    response.set_build(BuildName{request.kind(), blobs_.put(os::read_file(job.output))}.text());
+    response.mutable_spilled_bytes()->insert(spills.begin(), spills.end());
   } catch (BuildFailure& failure) {
-    failure.message = readable(tree.for_client(links.with_real_names(failure.message)), job.folder);
-    throw;
+    failure.message =
+        readable(tree.for_client(links.with_real_names(failure.message)), folder.path());
+    response = response_to(failure);
   }
-  product.digest = blobs_.put(os::read_file(job.output));
-  if (key.empty()) return product;
 
-  // A file that was edited meanwhile may or may not be in the result, which then serves this
-  // request alone.
-  const auto others = other_files_read(job, form, tree, links);
-  const auto stamps = others ? stamps_if_unchanged(*others, started) : std::nullopt;
-  if (stamps && tree.matches_digests()) cache_.record(key, product, *stamps);
-  return product;
+  FilesRead::Account account =
+      read.account(tree, [&](std::string name) { return links.with_real_names(std::move(name)); });
+  for (const auto& [path, state] : account.for_client.states()) {
+    v1::Dependency& dependency = *response.add_dependencies();
+    dependency.set_path(path);
+    dependency.set_state(state);
+  }
+  const bool is_known = account.is_whole || toolchain.programs().empty();
+  if (!key.empty() && !response.has_fault() && is_known)
+    cache_.keep(key, response, std::move(account.for_cache));
+  return response;
 }
 
 }  // namespace sil::build

@@ -13,16 +13,6 @@
 
 namespace sil::build {
 
-// What BuildResponse.build names.
-struct BuildName {
-  v1::BuildRequest::Kind kind;
-  std::string digest;
-
-  [[nodiscard]] std::string text() const;
-  // Throws std::invalid_argument.
-  static BuildName parse(const std::string& text);
-};
-
 // Builds requests, as many at once as there are cores, and keeps the results. Thread-safe.
 class Builder {
  public:
@@ -34,12 +24,10 @@ class Builder {
                           GlueForm form, const std::function<bool()>& cancelled);
 
  private:
-  // Nothing if the toolchain's draft can't build it.
-  std::optional<Product> draft(const v1::BuildRequest& request, const Toolchain& toolchain,
-                               const std::function<bool()>& cancelled);
-  // Without a `key`, it is not cached. Throws BuildFailure.
-  Product compile(const v1::BuildRequest& request, const Toolchain& toolchain, GlueForm form,
-                  const std::string& key, const std::function<bool()>& cancelled);
+  // Without a `key`, it is not cached.
+  v1::BuildResponse compile(const v1::BuildRequest& request, const Toolchain& toolchain,
+                            GlueForm form, const std::string& key,
+                            const std::function<bool()>& cancelled);
 
   std::filesystem::path scratch_;
   const store::BlobStore& blobs_;

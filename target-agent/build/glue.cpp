@@ -8,6 +8,7 @@
 #include "proto/data/file_kinds.h"
 #include "target-agent/build/glue_text.h"
 #include "target-agent/os/files.h"
+#include "target-agent/os/name_tables.h"
 
 namespace sil::build {
 namespace {
@@ -177,14 +178,14 @@ class UnitWriter {
 
   void add_library(const fs::path& library, const Functions& functions) {
     if (form_ != GlueForm::host_functions) throw BuildFailure("a library can only hold an `entry`");
-    const std::string bytes = os::read_file(library);
+    const std::string names = os::name_tables_of(os::read_file(library));
     std::string text =
         preamble(form_) + kGlueStarts + records_of(functions, [](const v1::Record& record) {
           return definition_of(record) + naming_of(record);
         });
     for (const auto& [index, function] : functions) {
       if (function->is_variable()) throw BuildFailure("`symbols` can't lie in a prebuilt library");
-      text += import_of(*function, index, bytes) +
+      text += import_of(*function, index, names) +
               export_of(*function, fmt::format("sil_import_{}", index), index, form_);
     }
     add_unit(".cpp", text, true);

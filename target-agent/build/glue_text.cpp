@@ -133,15 +133,15 @@ std::string definition_of(const v1::Record& record) {
 
 // A C++ function's linker name spells its parameters, so those are checked as a source's are. A C
 // function is taken at the suite's word.
-std::string import_of(const v1::Function& function, int index, std::string_view bytes) {
+std::string import_of(const v1::Function& function, int index, std::string_view names) {
   const std::string name = one_line(function.name());
-  std::vector<os::CppFunction> all = os::cpp_functions_in(bytes, name);
+  std::vector<os::CppFunction> all = os::cpp_functions_in(names, name);
   std::vector<os::CppFunction> fitting;
   std::copy_if(all.begin(), all.end(), std::back_inserter(fitting), [&](const auto& candidate) {
     return static_cast<int>(candidate.parameters.size()) == function.parameter_types_size();
   });
-  if (fitting.empty() && (all.empty() || os::has_c_name(bytes, name))) {
-    if (bytes.find(name + '\0') == std::string_view::npos) {
+  if (fitting.empty() && (all.empty() || os::has_c_name(names, name))) {
+    if (names.find(name + '\0') == std::string_view::npos) {
       throw BuildFailure(fmt::format("{}: the library has no function {}", kGlueName, name));
     }
     fitting.push_back(

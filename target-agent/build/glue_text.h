@@ -23,7 +23,7 @@ std::string checks_of(const v1::Record& record);
 // For code that comes without one.
 std::string definition_of(const v1::Record& record);
 
-// Declares `sil_import_INDEX` as the function in a library, whose file holds `bytes`.
-std::string import_of(const v1::Function& function, int index, std::string_view bytes);
+// Declares `sil_import_INDEX` as the function in a library, whose name tables are `names`.
+std::string import_of(const v1::Function& function, int index, std::string_view names);
 
 }  // namespace sil::build

@@ -8,6 +8,7 @@
 #include "target-agent/build/toolchain.h"
 #include "target-agent/build/toolkit.h"
 #include "target-agent/os/files.h"
+#include "target-agent/os/name_tables.h"
 
 namespace sil::build {
 namespace {
@@ -110,7 +111,7 @@ class GpuToolchain : public Toolchain {
     }
     const auto holds_relocatable_code = [](const fs::path& library) {
       return library.extension() == ".a" &&
-             os::read_file(library).find("__nv_relfatbin") != std::string::npos;
+             os::name_tables_of(os::read_file(library)).find("__nv_relfatbin") != std::string::npos;
     };
     if (std::any_of(job.prebuilt.begin(), job.prebuilt.end(), holds_relocatable_code)) {
       flags.relocatable = true;
@@ -118,7 +119,9 @@ class GpuToolchain : public Toolchain {
     try {
       build_with(job, flags);
     } catch (const BuildFailure& failure) {
-      if (flags.relocatable || !asks_for_separate_compilation(failure.message)) throw;
+      if (flags.relocatable ||
+          !asks_for_separate_compilation(without_quoted_source(failure.message)))
+        throw;
       flags.relocatable = true;
       build_with(job, flags);
     }
@@ -155,7 +158,8 @@ class GpuToolchain : public Toolchain {
     append(command, {"-MD", "-MF", output.string() + ".d", "-o", output.string(), source.string()});
     const std::string warnings = job.run(command);
     // nvcc only warns that it gives each file a variable of its own, which would then be unset.
-    if (job.units.size() > 1 && warnings.find(kSplitVariable) != std::string::npos) {
+    if (job.units.size() > 1 &&
+        without_quoted_source(warnings).find(kSplitVariable) != std::string::npos) {
       throw BuildFailure(warnings);
     }
     return output.string();

@@ -8,6 +8,7 @@
 #include "proto/data/file_kinds.h"
 #include "proto/wire/bundle.h"
 #include "target-agent/os/files.h"
+#include "target-agent/os/name_tables.h"
 
 namespace sil::build {
 namespace {
@@ -46,6 +47,25 @@ std::optional<std::string> defect_of(std::string_view image) {
   return is_whole ? std::nullopt : std::optional<std::string>("is cut short");
 }
 
+// The worker finds kernels and their parameters in this text. Its lines keep their numbers.
+std::string without_comments(std::string_view ptx) {
+  std::string code;
+  while (!ptx.empty()) {
+    const auto length_up_to = [&](std::string_view end, std::size_t from) {
+      return std::min(std::min(ptx.find(end, from), ptx.size()) + end.size(), ptx.size());
+    };
+    const bool is_comment = ptx.starts_with("//") || ptx.starts_with("/*");
+    const std::size_t length = is_comment      ? length_up_to(ptx[1] == '/' ? "\n" : "*/", 2)
+                               : ptx[0] == '"' ? length_up_to("\"", 1)
+                                               : 1;
+    const std::string_view piece = ptx.substr(0, length);
+    code += is_comment ? ' ' + std::string(std::count(piece.begin(), piece.end(), '\n'), '\n')
+                       : std::string(piece);
+    ptx.remove_prefix(length);
+  }
+  return code;
+}
+
 class ImageToolchain final : public Toolchain {
  public:
   [[nodiscard]] std::vector<fs::path> programs() const override { return {}; }
@@ -58,6 +78,8 @@ class ImageToolchain final : public Toolchain {
     v1::Bundle bundle;
     bundle.set_main(os::read_file(job.prebuilt[0]));
     if (bundle.main().starts_with("\xEF\xBB\xBF")) bundle.mutable_main()->erase(0, 3);
+    if (job.prebuilt[0].extension() == ".ptx" && !bundle.main().starts_with(ELFMAG))
+      bundle.set_main(without_comments(bundle.main()));
     if (const auto defect = defect_of(bundle.main())) {
       throw BuildFailure(job.prebuilt[0].string() + " " + *defect);
     }
@@ -79,8 +101,8 @@ const Toolchain& image_toolchain() {
 
 bool needs_gpu(const fs::path& prebuilt) {
   if (is_device_image(prebuilt)) return true;
-  const std::string bytes = os::read_file(prebuilt);
-  const auto mentions = [&](const char* word) { return bytes.find(word) != std::string::npos; };
+  const std::string names = os::name_tables_of(os::read_file(prebuilt));
+  const auto mentions = [&](const char* word) { return names.find(word) != std::string::npos; };
   return mentions("nv_fatbin") || mentions("libcuda") || mentions("cudaMalloc");
 }
 

@@ -10,11 +10,12 @@ namespace fs = std::filesystem;
 constexpr std::uint64_t kLeastRoom = std::uint64_t{512} << 20;
 
 bool SharedProducts::provide(const std::string& key, const fs::path& file,
-                             const std::function<void()>& make) {
+                             const std::function<os::Dependencies()>& make) {
   const auto link_if_cached = [&] {
-    const std::optional<Product> known = cache_.find(key);
+    const std::optional<v1::BuildResponse> known = cache_.find(key);
     std::error_code failed;
-    if (known) fs::create_hard_link(blobs_.find(known->digest), file, failed);
+    if (known)
+      fs::create_hard_link(blobs_.find(BuildName::parse(known->build()).digest), file, failed);
     return known && !failed;
   };
   if (os::usable_memory() < 2 * kLeastRoom) return false;
@@ -28,14 +29,10 @@ bool SharedProducts::provide(const std::string& key, const fs::path& file,
     os::write_file(folder_ / key, "wanted\n");
     return false;
   }
-  const auto started = fs::file_time_type::clock::now();
-  make();
-  std::set<std::string> read;
-  for (const std::string& name : prerequisites_of(os::read_file(file.string() + ".d"))) {
-    if (fs::path(name).parent_path() != file.parent_path()) read.insert(name);
-  }
-  if (const auto stamps = stamps_if_unchanged(read, started))
-    cache_.record(key, {blobs_.put(os::read_file(file)), {}}, *stamps);
+  os::Dependencies read = make();
+  v1::BuildResponse made;
+  made.set_build(BuildName{v1::BuildRequest::ENTRIES, blobs_.put(os::read_file(file))}.text());
+  cache_.keep(key, made, std::move(read));
   return true;
 }
 

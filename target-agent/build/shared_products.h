@@ -14,9 +14,9 @@ class SharedProducts {
                  std::uint64_t cache_bytes)
       : folder_(folder), blobs_(blobs), cache_(folder, blobs), cache_bytes_(cache_bytes) {}
 
-  // As Job::share.
+  // As Job::share. `make` returns what it read.
   bool provide(const std::string& key, const std::filesystem::path& file,
-               const std::function<void()>& make);
+               const std::function<os::Dependencies()>& make);
 
  private:
   std::filesystem::path folder_;

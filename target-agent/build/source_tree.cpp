@@ -18,10 +18,15 @@ SourceTree::SourceTree(const v1::BuildRequest& request, const store::BlobStore& 
     if (!bytes) throw store::NotFound("the agent has no blob " + file.digest());
     os::write_file(copy, *bytes);
   }
-  // An #include may pass through a folder that holds none of the files.
-  for (const std::string& folder : request.include_folders()) {
-    fs::create_directories(locate(folder));
+  for (const std::string& folder : request.folders()) fs::create_directories(locate(folder));
+  for (const v1::Link& link : request.links()) {
+    const fs::path place = locate(link.path());
+    fs::create_directories(place.parent_path());
+    fs::create_symlink(locate(link.target()), place);
   }
+  // An #include may pass through a folder that holds none of the files.
+  for (const std::string& folder : request.include_folders())
+    fs::create_directories(locate(folder));
 }
 
 fs::path SourceTree::locate(const std::string& client_path) const {
@@ -45,17 +50,30 @@ std::string SourceTree::for_client(const std::string& text) const {
   return boost::algorithm::erase_all_copy(text, root_.string());
 }
 
-bool SourceTree::holds(const fs::path& file) const {
-  const fs::path normal = file.lexically_normal();
-  return std::any_of(request_.files().begin(), request_.files().end(),
-                     [&](const v1::SourceFile& ours) { return locate(ours.path()) == normal; });
+std::optional<std::string> SourceTree::client_path_of_copy(const std::string& path) const {
+  if (!is_copy() || !path.starts_with(root_.string() + '/')) return std::nullopt;
+  return path.substr(root_.string().size());
 }
 
-bool SourceTree::matches_digests() const {
-  return std::all_of(request_.files().begin(), request_.files().end(), [&](const auto& file) {
+std::vector<fs::path> SourceTree::homes() const {
+  std::vector<fs::path> folders;
+  for (const std::string& source : request_.sources())
+    folders.push_back(locate(source).parent_path());
+  for (const v1::SourceFile& file : request_.files()) {
+    if (!is_copy()) folders.push_back(locate(file.path()).parent_path());
+  }
+  return folders;
+}
+
+os::Dependencies SourceTree::as_requested() const {
+  os::Dependencies files;
+  for (const v1::SourceFile& file : request_.files()) {
     const fs::path path = locate(file.path());
-    return fs::exists(path) && digest_of(os::read_file(path)) == file.digest();
-  });
+    files.add_contents(path);
+    if (!fs::exists(path) || digest_of(os::read_file(path)) != file.digest())
+      files.add(path, os::Dependencies::kUnsettled);
+  }
+  return files;
 }
 
 }  // namespace sil::build

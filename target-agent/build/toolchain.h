@@ -30,8 +30,6 @@ struct Job {
   // The file to make.
   std::filesystem::path output;
   std::vector<Unit> units;
-  // The user's sources and headers.
-  std::vector<std::filesystem::path> files;
   // Sources that come prebuilt: libraries to link, or a device image.
   std::vector<std::filesystem::path> prebuilt;
   // Of what is exported.
@@ -44,8 +42,7 @@ struct Job {
   std::vector<std::string> flags;
   std::vector<std::string> libraries;
   std::vector<std::string> gpu_libraries;
-  // Linker arguments that export the names "sil_*", drop whatever those don't reach, and list the
-  // files that were linked, for the cache.
+  // Linker arguments that export the names "sil_*", and drop whatever those don't reach.
   std::vector<std::string> export_arguments;
   // For the host compiler of the CPU target, after all of its own.
   std::vector<std::string> extra_compile_arguments;
@@ -53,8 +50,7 @@ struct Job {
   // What the client calls a file that a compiler named. Empty unless it is one of the user's.
   std::function<std::string(const std::string& file)> client_path_of;
   // Puts a file that many builds can use at `file`, from the cache or else by `make`, which leaves
-  // a
-  // *.d beside it. `recipe` is all that sets it apart. False if room is short, or if nobody has
+  // a *.d beside it. `recipe` is all that sets it apart. False if room is short, or if nobody has
   // asked for it before, as one build does not repay it. May be empty.
   std::function<bool(const std::string& recipe, const std::filesystem::path& file,
                      const std::function<void()>& make)>
@@ -70,6 +66,9 @@ struct BuildFailure : std::exception {
   std::string message;
   bool unsupported;
 };
+
+// A compiler's output without the lines of source that it quotes, which may say anything.
+std::string without_quoted_source(const std::string& output);
 
 // Thread-safe.
 class Toolchain {

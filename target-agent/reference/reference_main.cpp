@@ -7,6 +7,7 @@
 
 #include "proto/data/parallel.h"
 #include "proto/wire/arguments.h"
+#include "target-agent/os/file_event.h"
 #include "target-agent/os/large_arrays.h"
 #include "target-agent/worker/frame.h"
 #include "target-agent/worker/host_array.h"
@@ -116,6 +117,7 @@ class ReferenceBackend : public Backend {
                 operand.output.data(), scalars_in(operand));
       }
     }
+    os::log_loaded_libraries();
     result.set_completed(true);
     return result;
   }

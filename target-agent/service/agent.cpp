@@ -199,8 +199,8 @@ void Agent::run(const std::string& peer, const RunStream::Read& read, const RunS
   v1::RunRequest first;
   if (!read(first) || !first.has_open()) throw std::invalid_argument("`open` must come first");
   v1::Open& open = *first.mutable_open();
-  if (!settings_.is_private && !open.memory_path().empty()) {
-    throw std::invalid_argument("only a private agent takes shared memory");
+  if (!settings_.is_private && !(open.memory_path().empty() && open.file_log().empty())) {
+    throw std::invalid_argument("only a private agent takes shared memory, or a log of files");
   }
   open.set_client((open.client().empty() ? peer : open.client()).substr(0, kLongestClientName));
   const build::BuildName name = build::BuildName::parse(open.build());
@@ -218,6 +218,7 @@ void Agent::run(const std::string& peer, const RunStream::Read& read, const RunS
   *load.mutable_selection() = open.selection();
   load.set_is_kernel(name.kind == v1::BuildRequest::KERNELS);
   load.set_memory_path(open.memory_path());
+  load.set_file_log(open.file_log());
   const RunStream::Surroundings around{
       read,
       write,

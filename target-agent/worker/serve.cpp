@@ -11,6 +11,7 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "target-agent/os/file_event.h"
 #include "target-agent/os/process.h"
 #include "target-agent/os/shared_arena.h"
 #include "target-agent/worker/backend.h"
@@ -125,6 +126,7 @@ class Server {
       memory_inode_ = file.st_ino;
     }
     v1::WorkerReply reply;
+    ::setenv(os::kFileLogVariable, request.file_log().c_str(), 1);
     loading = true;
     errno = 0;
     v1::Loaded& loaded = *reply.mutable_loaded();

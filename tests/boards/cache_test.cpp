@@ -49,7 +49,7 @@ class Cache : public Lab {
   Cache() { write_scale_suite(); }
 
   [[nodiscard]] Ran sil() const { return run("sil", {"--target", "cpu"}); }
-  [[nodiscard]] fs::path host_cache() const { return path(".cache") / os::kOwnCacheFolder; }
+  [[nodiscard]] fs::path host_cache() const { return path(".cache"); }
   [[nodiscard]] fs::path board_cache() const { return path("board/.cache/silpil"); }
 
   // Its kernel has several headers, an input from a large file, and an FMU as its plant.
@@ -114,7 +114,10 @@ TEST_F(Cache, LeavesAUsersFilesInItsFolderAloneHereAndOnABoard) {
     make_old(path("mine/" + name));
     make_old(path("mine/" + name).parent_path());
   }
+  environment_["SIL_CACHE_DIR"] = path("mine");
+  ASSERT_EQ(sil().code, 0);
   const fs::path ours = path("mine") / os::kOwnCacheFolder;
+  ASSERT_TRUE(fs::exists(ours / "builds"));
   const std::vector<fs::path> stale = {ours / "blobs" / digest, ours / "scratch/silpil-abcdef",
                                        ours / "agents/0.1.0-0123456789ab"};
   os::write_file(stale[0], large);
@@ -130,7 +133,6 @@ TEST_F(Cache, LeavesAUsersFilesInItsFolderAloneHereAndOnABoard) {
   EXPECT_EQ(pil().code, 0);
   for (const std::string& name : names) EXPECT_TRUE(os::read_file(path("mine/" + name)) == large);
   for (const fs::path& each : stale) EXPECT_FALSE(fs::exists(each)) << each;
-  EXPECT_TRUE(fs::exists(ours / "CACHEDIR.TAG"));
 }
 
 TEST_F(Cache, HealsEveryDamagedEntryHereAndOnABoard) {
@@ -140,7 +142,8 @@ TEST_F(Cache, HealsEveryDamagedEntryHereAndOnABoard) {
   ASSERT_EQ(first.code, 0) << first.output;
   for (const auto& [name, damage] : kDamages) {
     for (const fs::path& folder :
-         {host_cache() / "blobs", host_cache() / "fmu", board_cache() / "blobs"}) {
+         {host_cache() / "blobs", host_cache() / "builds", host_cache() / "fmu",
+          board_cache() / "blobs", board_cache() / "builds"}) {
       ASSERT_FALSE(files_below(folder).empty()) << folder;
       for (const fs::path& file : files_below(folder)) damage(file);
     }

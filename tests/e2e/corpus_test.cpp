@@ -58,6 +58,12 @@ TEST_P(Corpus, Matlab) {
   expect_known_verdicts("matlab");
 }
 
+TEST_P(Corpus, Misreadings) {
+  SIL_NEEDS_NUMPY();
+  SIL_NEEDS_OCTAVE();
+  expect_known_verdicts("misreadings");
+}
+
 TEST_P(Corpus, TheGeneratedExamplesAgreeWithOctave) {
   SIL_NEEDS_OCTAVE();
   const Ran ran = sil({(source_root() / "kernels/matlab_with_octave.toml").string()});

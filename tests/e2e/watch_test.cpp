@@ -169,6 +169,20 @@ TEST_P(Watch, ASlowBuildDoesNotCostAShortTestItsDraft) {
   EXPECT_THAT(next_round(), HasSubstr("NVRTC"));
 }
 
+TEST_P(Watch, FollowsWhatAReferenceOpensAndNotWhatItWrites) {
+  SIL_NEEDS_NUMPY();
+  write("model/gain.txt", "2");
+  write("r.py",
+        "G = int(open('model/gain.txt').read())\n"
+        "def scale(n, x):\n    print(n, file=open('calls', 'a'))\n    open('calls').read()\n"
+        "    return G * x\n");
+  write_suite("script = { kernel = 'scale', reference = 'r.py:scale' }");
+  EXPECT_THAT(start(), HasSubstr("3 passed"));
+  write("model/gain.txt", "3");
+  EXPECT_THAT(next_round(), AllOf(HasSubstr("1 failed"), Not(HasSubstr("first"))));
+  EXPECT_EQ(verdict("script"), "fail mismatch");
+}
+
 SIL_ON_EACH_TARGET(Watch);
 
 }  // namespace

@@ -31,7 +31,7 @@ const std::vector<Names> kHost = {
     {"host/cli"},
 };
 const std::vector<Names> kAgent = {
-    {"target-agent/include", "target-agent/store"},
+    {"target-agent/include", "target-agent/observer", "target-agent/store"},
     {"target-agent/build", "target-agent/worker"},
     {"target-agent/cuda", "target-agent/emulator", "target-agent/reference",
      "target-agent/supervise"},

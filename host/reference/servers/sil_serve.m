@@ -10,8 +10,8 @@ function sil_serve()
   folder = pwd();
   requests = fopen('/dev/fd/3', 'r');
   replies = fopen('/dev/fd/4', 'w');
-  % The file and the function that `callable` is for.
-  loaded = '';
+  file_log = getenv('SIL_FILE_LOG');
+  files = sil_files('start');
   while true
     command = read_line(requests);
     if isempty(command), break; end
@@ -23,28 +23,26 @@ function sil_serve()
       if strcmp(command, 'call'), [inputs, wishes] = read_call(requests); end
       if ~strcmp(pwd(), folder), cd(folder); end
       if strcmp(command, 'reset')
-        clear -functions;
-        clear -global;
-        loaded = '';
-      elseif strcmp(command, 'files')
-        body = strjoin(files_named_from(fullfile(folder, file)), "\n");
+        files = sil_files('reset', files);
       else
-        if ~strcmp(loaded, [file ':' name])
-          loaded = '';
-          callable = make_callable(file, name);
-          loaded = [file ':' name];
+        if ~strcmp(files.current, file), files = sil_files('turn to', files, file); end
+        known = find(strcmp(files.keys, [file ':' name]), 1);
+        if isempty(known)
+          files = sil_files('load', files, name);
+          known = numel(files.keys);
         end
         if strcmp(command, 'call')
-          body = call(callable, inputs, wishes);
+          body = call(files.handles{known}, inputs, wishes);
         else
-          body = arity(callable);
+          body = arity(files.inputs(known));
         end
       end
     catch failure
       status = 'error';
-      body = describe(failure, folder);
+      body = describe(failure, folder, file);
     end
     fflush(stdout);
+    [~, ~] = stat(file_log);
     fprintf(replies, "%s %d\n", status, numel(body));
     fwrite(replies, uint8(body));
     fflush(replies);
@@ -170,68 +168,22 @@ function body = call(callable, inputs, wishes)
 end
 
 % A function may be given fewer arguments than it names, and ask `nargin`.
-function body = arity(callable)
-  most = nargin(callable);
+function body = arity(most)
   if most < 0, most = 2^20; end
   body = sprintf('0 %d', most);
 end
 
-% A file's first function goes by the file's name. Any other is reached by reading the file as a
-% script.
-function callable = make_callable(file, name)
-  text = fileread(file);
-  code = regexprep(text, '(^|\n)\s*%\{.*?\n\s*%\}|[%#][^\n]*|\.\.\.[^\n]*\n|^\xEF\xBB\xBF', ' ');
-  heads = regexp(code, '(?:^|[\n;,])\s*function\s*(?:(?:\[[^\]]*\]|\w+)\s*=)?\s*(\w+)', 'tokens');
-  names = cellfun(@(head) head{1}, heads, 'UniformOutput', false);
-  [~, stem] = fileparts(file);
-  is_function_file = ~isempty(regexp(code, '^\s*function\>', 'once'));
-  is_first = is_function_file && ~isempty(names) && any(strcmp(name, {names{1}, stem}));
-  if ~is_first && ~any(strcmp(names, name)), refuse('is no function of %s', file); end
-  if is_first && isvarname(stem)
-    callable = str2func(stem);
-    return;
-  end
-  copy = fullfile(getenv('SIL_SERVER_SCRATCH'), 'as_script', file);
-  [~, ~] = mkdir(fileparts(copy));
-  script = fopen(copy, 'w');
-  fwrite(script, ["1;\n" text]);
-  fclose(script);
-  source(copy);
-  callable = str2func(name);
-end
-
-% The file, and those in its folder and in private/ that it or they name.
-function files = files_named_from(first)
-  folder = fileparts(first);
-  others = [dir(folder); dir(fullfile(folder, 'private', '*.m'))];
-  others = others(~[others.isdir]);
-  files = {first};
-  read = 0;
-  while read < numel(files)
-    read = read + 1;
-    if ~endsWith(files{read}, '.m'), continue; end
-    text = regexprep(fileread(files{read}), '(^|\n)\s*[%#][^\n]*', "\n");
-    words = regexp(text, '\w+', 'match');
-    for other = others'
-      [~, stem, extension] = fileparts(other.name);
-      is_named = any(strcmp(words, stem)) && any(strcmp(extension, {'.m', '.mat'}));
-      if is_named || ~isempty(strfind(text, other.name))
-        files = unique([files, {fullfile(other.folder, other.name)}], 'stable');
-      end
-    end
-  end
-end
-
-function body = describe(failure, folder)
+function body = describe(failure, folder, current)
   body = failure.message;
   if strcmp(failure.identifier, 'sil:refusal'), return; end
   body = ['raised the error: ' body];
-  copies = fullfile(getenv('SIL_SERVER_SCRATCH'), 'as_script');
   for frame = failure.stack'
-    if endsWith(frame.file, 'sil_serve.m'), break; end
-    % A copy has one more line at its top.
-    line = frame.line - strncmp(frame.file, copies, numel(copies));
-    body = sprintf('%s\n  in %s at %s:%d', body, frame.name, strrep(frame.file, copies, folder), line);
+    if endsWith(frame.file, {'sil_serve.m', 'sil_files.m'}), break; end
+    % A file whose name is no function's name is run from a copy.
+    name = regexprep(frame.name, '^sil_copy_\w+', current(1:end - 2));
+    file = frame.file;
+    if ~strcmp(name, frame.name), file = [folder '/' current]; end
+    body = sprintf('%s\n  in %s at %s:%d', body, name, file, frame.line);
   end
 end
 

@@ -3,25 +3,31 @@
 Requests come on descriptor 3. Each starts with three lines: a command, a file's name and a function's.
 A reply, on descriptor 4, is a line "ok LENGTH" or "error LENGTH" and then that many bytes.
 
-  arity   gives the least and the most arguments that the function takes
+  arity   gives the least and the most arguments that the function takes, and then the names of
+          the parameters that have defaults
   call    is followed by its arguments and by the results that are wanted, and gives those
   reset   forgets the user's modules, so that their globals start anew
-  files   gives the user's files that were read since it was last asked, one on each line
+
+Before each reply it calls stat() on SIL_FILE_LOG, which has the observer log the loaded libraries.
 """
 
 from __future__ import annotations
 
+import functools
+import importlib.machinery
 import importlib.util
 import inspect
 import os
 import sys
 import traceback
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any, Callable
 
 REQUESTS = os.fdopen(3, "rb")
 REPLIES = os.fdopen(4, "wb")
 MANY = 1 << 20
+FOLDER = os.getcwd()
+FILE_LOG = os.environ.get("SIL_FILE_LOG", "")
 
 
 class Refusal(Exception):
@@ -31,6 +37,7 @@ class Refusal(Exception):
 def reply(status: str, body: bytes) -> None:
     sys.stdout.flush()
     sys.stderr.flush()
+    os.path.exists(FILE_LOG)
     REPLIES.write(f"{status} {len(body)}\n".encode())
     REPLIES.write(body)
     REPLIES.flush()
@@ -114,60 +121,77 @@ def bytes_of(value: Any) -> bytes:
     return head.encode() + bytes(array.astype("complex128" if is_complex else name).tobytes())
 
 
+@functools.lru_cache(maxsize=None)
+def is_users(file: str) -> bool:
+    """As opposed to a module of Python, of an installed package or of ours."""
+    homes = (os.path.dirname(os.__file__), os.path.dirname(__file__))
+    parts = os.path.relpath(file, FOLDER).split(os.sep)
+    return not file.startswith(tuple(home + os.sep for home in homes)) and not any(
+        part in ("site-packages", "dist-packages") for part in parts
+    )
+
+
+def users_modules() -> dict[str, str]:
+    """Their files, by name. A package without one has its first folder."""
+    found = {}
+    for name, module in list(sys.modules.items()):
+        own = getattr(module, "__dict__", {})
+        file = own.get("__file__") or next(iter(getattr(own.get("__path__"), "_path", [])), None)
+        if isinstance(file, str) and os.path.isabs(file) and name != "__main__" and is_users(file):
+            found[name] = file
+    return found
+
+
+def compile_users_files_afresh() -> None:
+    """Cached bytecode is trusted by a time in whole seconds, and would hide the file that counts."""
+    cached = importlib.machinery.SourceFileLoader.get_code
+
+    def get_code(loader: importlib.machinery.SourceFileLoader, name: str) -> CodeType | None:
+        if not is_users(loader.path):
+            return cached(loader, name)
+        return loader.source_to_code(loader.get_data(loader.path), loader.path)
+
+    setattr(importlib.machinery.SourceFileLoader, "get_code", get_code)
+
+
 class Server:
     def __init__(self) -> None:
         self.modules: dict[str, ModuleType] = {}
-        self.opened: set[str] = set()
-        self.folder = os.getcwd()
-        self.installed = tuple(
-            os.path.join(os.path.realpath(path), "")
-            for path in (os.path.dirname(os.__file__), os.path.dirname(__file__), sys.prefix)
-            + ("/usr", "/etc", "/proc", "/sys", "/dev")
-            if not self.folder.startswith(os.path.join(os.path.realpath(path), ""))
-        )
-        sys.path[0] = self.folder
-        sys.addaudithook(self.note_open)
+        sys.path[0] = FOLDER
+        self.first_path = list(sys.path)
+        self.current = ""
+        # By file: its sys.path, and the modules that it found in the folders that it added.
+        self.put_aside: dict[str, tuple[list[str], dict[str, ModuleType]]] = {}
+        compile_users_files_afresh()
 
-    def note_open(self, event: str, details: tuple[Any, ...]) -> None:
-        if event == "open" and isinstance(details[0], (str, os.PathLike)):
-            if not details[2] & (os.O_WRONLY | os.O_RDWR):
-                self.opened.add(os.path.abspath(details[0]))
-
-    def is_users(self, path: str) -> bool:
-        """As opposed to a file of a package, of the system, or of a cache in a hidden folder."""
-        parts = os.path.relpath(path, self.folder).split(os.sep)
-        foreign = ("site-packages", "dist-packages", "__pycache__")
-        if any(part in foreign or (part[0] == "." and part != "..") for part in parts):
-            return False
-        return not os.path.realpath(path).startswith(self.installed)
-
-    def users_modules(self) -> dict[str, str]:
-        """Their files, by name."""
-        files = {
-            name: getattr(m, "__dict__", {}).get("__file__") for name, m in sys.modules.items()
-        }
-        return {
-            name: file
-            for name, file in files.items()
-            if isinstance(file, str)
-            and os.path.isabs(file)
-            and name != "__main__"
-            and self.is_users(file)
-        }
+    def turn_to(self, file: str) -> None:
+        """Two files may each add a folder to sys.path, and import modules of one name from them."""
+        if file == self.current:
+            return
+        added = [os.path.abspath(each) for each in sys.path if each not in self.first_path]
+        own = {}
+        for name, path in users_modules().items() if added else ():
+            top = name.partition(".")[0]
+            homes = [os.path.join(folder, top) for folder in added if folder != FOLDER]
+            if any(f"{path}/".startswith((f"{home}.", f"{home}/")) for home in homes):
+                own[name] = sys.modules.pop(name)
+        self.put_aside[self.current] = (list(sys.path), own)
+        sys.path[:], modules = self.put_aside.pop(file, (self.first_path, {}))
+        sys.modules.update(modules)
+        os.chdir(FOLDER)
+        self.current = file
 
     def function(self, file: str, name: str) -> Callable[..., Any]:
         if file not in self.modules:
-            path = os.path.join(self.folder, file)
+            path = os.path.join(FOLDER, file)
             stem = os.path.splitext(file)[0]
             # A file such as signal.py or test.py must not take a library's place.
             spec = importlib.util.spec_from_file_location(
                 "sil_user_" + stem.replace(".", "_"), path
             )
-            assert spec is not None
+            assert spec is not None and spec.loader is not None
             module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-            # From its text: cached bytecode is trusted by a time in whole seconds.
-            with open(path, "rb") as source:
-                exec(compile(source.read(), path, "exec"), module.__dict__)
+            spec.loader.exec_module(module)
             self.modules[file] = module
         found: Callable[..., Any] | None = getattr(self.modules[file], name, None)
         if not callable(found):
@@ -183,7 +207,8 @@ class Server:
         placed = [p for p in parameters if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
         is_open = any(p.kind == p.VAR_POSITIONAL for p in parameters)
         least = sum(p.default is p.empty for p in placed)
-        return f"{least} {MANY if is_open else len(placed)}".encode()
+        optional = " ".join(p.name for p in placed[least:])
+        return f"{least} {MANY if is_open else len(placed)} {optional}".encode()
 
     def call(self, file: str, name: str) -> bytes:
         argument_count, result_count = read_numbers()
@@ -216,29 +241,20 @@ class Server:
 
     def reset(self, _file: str, _name: str) -> bytes:
         # A compiled extension can't be loaded twice.
-        for name, file in self.users_modules().items():
-            if file.endswith(".py"):
-                self.opened.add(file)
+        for name, file in users_modules().items():
+            if not file.endswith(".so"):
                 del sys.modules[name]
         self.modules.clear()
+        sys.path[:] = self.first_path
+        self.put_aside.clear()
         return b""
 
-    def files(self, _file: str, _name: str) -> bytes:
-        paths = self.opened | set(self.users_modules().values())
-        self.opened = set()
-        used = sorted(path for path in paths if self.is_users(path) and os.path.isfile(path))
-        return os.fsencode("\n".join(used))
-
     def serve(self) -> None:
-        commands = {
-            "arity": self.arity,
-            "call": self.call,
-            "reset": self.reset,
-            "files": self.files,
-        }
+        commands = {"arity": self.arity, "call": self.call, "reset": self.reset}
         while command := read_line():
             file, name = read_line(), read_line()
             try:
+                self.turn_to(file)
                 reply("ok", commands[command](file, name))
             except Refusal as refusal:
                 reply("error", str(refusal).encode(errors="replace"))
@@ -249,7 +265,8 @@ class Server:
 def describe(error: BaseException) -> str:
     """With the traceback from the user's code on."""
     frames = error.__traceback__
-    while frames is not None and frames.tb_frame.f_code.co_filename == __file__:
+    ours = (__file__, "<frozen importlib")
+    while frames is not None and frames.tb_frame.f_code.co_filename.startswith(ours):
         frames = frames.tb_next
     summary = traceback.format_exception_only(type(error), error)[-1].strip()
     lines = traceback.format_exception(type(error), error, frames)

@@ -9,6 +9,7 @@
 #include "target-agent/emulator/toolchain/cpu_toolchain.h"
 #include "target-agent/emulator/toolchain/flags.h"
 #include "target-agent/emulator/toolchain/rewrite.h"
+#include "target-agent/emulator/toolchain/tokens.h"
 #include "target-agent/emulator/toolchain/unsupported.h"
 #include "target-agent/os/files.h"
 #include "target-agent/os/system.h"
@@ -66,11 +67,14 @@ Arguments device_instrumentation() {
 }
 
 // A thread that waits on a volatile variable lets others run only in the hooks.
-bool needs_hooks(const build::Job& job) {
-  return job.is_checked ||
-         std::any_of(job.files.begin(), job.files.end(), [](const fs::path& file) {
-           return os::read_file(file).find("volatile") != std::string::npos;
-         });
+struct NeedsHooks : std::exception {};
+
+// Whether the user's own files have that word, outside comments and strings.
+bool uses_volatile(const build::Job& job, const std::string& preprocessed) {
+  const std::vector<Token> tokens = split_into_tokens(preprocessed);
+  return std::any_of(tokens.begin(), tokens.end(), [&](const Token& token) {
+    return token == "volatile" && !job.client_path_of(std::string(token.file)).empty();
+  });
 }
 
 Arguments cuda_macros(const HostFlags& flags) {
@@ -111,6 +115,15 @@ class CpuToolchain final : public build::Toolchain {
   [[nodiscard]] std::string name() const override { return "cpu"; }
 
   void build(const build::Job& job) const override {
+    try {
+      build_with(job, job.is_checked);
+    } catch (const NeedsHooks&) {
+      build_with(job, true);
+    }
+  }
+
+ private:
+  void build_with(const build::Job& job, bool has_hooks) const {
     const HostFlags flags = translate_flags(job.flags);
     const Arguments libraries = library_arguments(job.libraries + flags.libraries);
     for (const fs::path& prebuilt : job.prebuilt) {
@@ -123,10 +136,11 @@ class CpuToolchain final : public build::Toolchain {
     for (const build::Unit& unit : job.units) {
       const std::string stem = job.folder / fmt::format("cpu-{}", objects.size());
       try {
-        compile(job, flags, unit.file, stem);
+        compile(job, flags, has_hooks, unit.file, stem);
       } catch (const build::BuildFailure& failure) {
-        refuse_toolkit_headers(stem + ".d", failure.message);
-        const auto construct = unsupported_construct(failure.message);
+        const std::string said = build::without_quoted_source(failure.message);
+        refuse_toolkit_headers(stem + ".d", said);
+        const auto construct = unsupported_construct(said);
         if (construct) throw build::BuildFailure(*construct, true);
         throw;
       }
@@ -139,9 +153,8 @@ class CpuToolchain final : public build::Toolchain {
             libraries + job.extra_link_arguments);
   }
 
- private:
-  void compile(const build::Job& job, const HostFlags& flags, const fs::path& source,
-               const std::string& stem) const {
+  void compile(const build::Job& job, const HostFlags& flags, bool has_hooks,
+               const fs::path& source, const std::string& stem) const {
     const bool is_c = source.extension() == ".c";
     const Arguments compiler =
         Arguments{tools_.find_compiler(), is_c ? "-std=gnu11" : "-std=gnu++" + flags.standard} +
@@ -154,13 +167,15 @@ class CpuToolchain final : public build::Toolchain {
     }
     const Arguments for_device =
         compiler + device_generation() +
-        (needs_hooks(job) ? device_instrumentation() : Arguments{"-DSILPIL_CPU_UNCHECKED"});
+        (has_hooks ? device_instrumentation() : Arguments{"-DSILPIL_CPU_UNCHECKED"});
     const Arguments users = flags.compile + job.extra_compile_arguments;
     const auto compile_after = [&](const Arguments& runtime) {
       const std::string preprocessed = stem + ".ii";
       job.run(for_device + job.preprocessor_arguments + reading(job, stem, "c++") +
               cuda_macros(flags) + runtime + users + Arguments{"-E", source, "-o", preprocessed});
-      os::write_file(preprocessed, rewrite_cuda(os::read_file(preprocessed)));
+      const std::string text = os::read_file(preprocessed);
+      if (!has_hooks && uses_volatile(job, text)) throw NeedsHooks();
+      os::write_file(preprocessed, rewrite_cuda(text));
       job.run(for_device + users + Arguments{"-c", preprocessed, "-o", stem + ".o"});
     };
     try {

@@ -52,6 +52,7 @@ bool Token::is_word() const {
 std::vector<Token> split_into_tokens(std::string_view preprocessed) {
   std::vector<Token> tokens;
   bool in_system_header = false;
+  std::string_view file;
   bool at_line_start = true;
   for (std::string_view rest = preprocessed; !rest.empty();) {
     std::size_t length = 1;
@@ -61,12 +62,14 @@ std::vector<Token> split_into_tokens(std::string_view preprocessed) {
       const std::string_view line = rest.substr(0, length);
       if (line.size() > 2 && is_digit(line[2])) {
         in_system_header = line.find('3', line.rfind('"')) != std::string_view::npos;
+        file = line.substr(0, line.rfind('"'));
+        file.remove_prefix(std::min(file.find('"'), file.size() - 1) + 1);
       }
     } else if (rest[0] == '\n') {
       at_line_start = true;
     } else if (static_cast<unsigned char>(rest[0]) > ' ') {
       length = token_length(rest);
-      tokens.push_back({rest.substr(0, length), in_system_header});
+      tokens.push_back({rest.substr(0, length), in_system_header, file});
       at_line_start = false;
     }
     rest.remove_prefix(length);

@@ -10,6 +10,8 @@ namespace sil::emulator {
 struct Token {
   std::string_view text;
   bool in_system_header = false;
+  // As its line marker spells it.
+  std::string_view file;
 
   [[nodiscard]] bool is_word() const;
   bool operator==(std::string_view other) const { return text == other; }

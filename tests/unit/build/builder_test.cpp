@@ -5,10 +5,8 @@
 #include <random>
 
 #include "proto/data/digest.h"
-#include "target-agent/build/dependencies.h"
 #include "target-agent/cuda/cubin.h"
 #include "target-agent/os/files.h"
-#include "target-agent/os/flag_files.h"
 #include "target-agent/os/system.h"
 
 namespace sil::build {
@@ -16,7 +14,6 @@ namespace {
 namespace fs = std::filesystem;
 using ::testing::AllOf;
 using ::testing::Each;
-using ::testing::ElementsAre;
 using ::testing::Ge;
 using ::testing::Gt;
 using ::testing::HasSubstr;
@@ -216,7 +213,9 @@ TEST_F(Building, SharedProductsAreMadeForTheSecondToAskAndFollowWhatTheyRead) {
     const bool is_there = shared.provide("key", file, [&] {
       ++made;
       os::write_file(file, os::read_file(header));
-      os::write_file(file.string() + ".d", "product: " + header.string() + "\n");
+      os::Dependencies read;
+      read.add_contents(header);
+      return read;
     });
     return is_there ? os::read_file(file) : "nothing";
   };
@@ -383,42 +382,6 @@ TEST(Spills, DamagedOutputGivesOnlyNamesThatTheCacheCanKeep) {
     read_spills(damaged.substr(0, damaged.size() - random() % 40), spills);
   }
   EXPECT_THAT(spills, Each(Key(MatchesRegex("[^[:space:]]+"))));
-}
-
-TEST(Dependencies, FlagsNameFilesAndFoldersOfArchives) {
-  const os::TemporaryFolder folder;
-  const std::string archive = folder.path() / "lib/libdevice.a";
-  const std::string options = folder.path() / "lib/options";
-  for (const std::string& file : {archive, options}) os::write_file(file, "");
-  EXPECT_THAT(os::files_named_by({"-O3", "-L/no/such," + (folder.path() / "lib").string(),
-                                  "-ldevice", "", "-Xcompiler=-Wall,@" + options}),
-              ElementsAre(archive, options));
-}
-
-TEST(Dependencies, ReadsWhatALinkerLoaded) {
-  EXPECT_THAT(loaded_in("Memory Configuration\n\nLOAD /a b/libc.a\nSTART GROUP\nLOAD d.o\n"
-                        "LOAD linker stubs\n .text 0x1 LOAD e.o"),
-              ElementsAre("/a b/libc.a", "d.o"));
-}
-
-TEST(Dependencies, ReadsRulesAsCompilersWriteThem) {
-  EXPECT_THAT(prerequisites_of("a.o: /x/a\\ b.c \\\n /y/$$h\\#.h\nb.o : c.h\n"),
-              ElementsAre("/x/a b.c", "/y/$h#.h", "c.h"));
-}
-
-TEST(Dependencies, AnyEscapedNameComesBack) {
-  std::mt19937 random(2);
-  for (int trial = 0; trial < 2000; ++trial) {
-    std::string name = "/";
-    std::string escaped = "/";
-    for (unsigned i = random() % 12; i > 0; --i) {
-      name += "ab $#./"[random() % 7];
-      if (name.back() == ' ' || name.back() == '#') escaped += '\\';
-      if (name.back() == '$') escaped += '$';
-      escaped += name.back();
-    }
-    ASSERT_THAT(prerequisites_of("out: " + escaped + " \\\n last\n"), ElementsAre(name, "last"));
-  }
 }
 
 }  // namespace

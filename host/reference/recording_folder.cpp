@@ -1,0 +1,237 @@
+#include "host/reference/recording_folder.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "host/data/array.h"
+#include "host/data/zip.h"
+#include "proto/data/digest.h"
+#include "proto/data/file_kinds.h"
+#include "target-agent/os/files.h"
+#include "target-agent/os/installed_files.h"
+#include "target-agent/os/system.h"
+
+namespace sil::reference {
+namespace {
+namespace fs = std::filesystem;
+using Json = nlohmann::json;
+using data::Unusable;
+using os::Dependencies;
+using suite::Purpose;
+
+constexpr int kFormat = 1;
+
+std::string stem_of(const suite::Test& test) {
+  std::string name = test.name.substr(0, 64);
+  for (char& c : name) c = std::isalnum(static_cast<unsigned char>(c)) != 0 ? c : '_';
+  return name + "-";
+}
+
+// Git may change the ends of a text's lines.
+std::string digest_of_file(const fs::path& file) {
+  std::string bytes = os::read_file(file);
+  if (bytes.find('\0') == std::string::npos) std::erase(bytes, '\r');
+  return digest_of(bytes);
+}
+
+// By what the test is, not by where, so that suites and recordings may move.
+std::string identity_of(const suite::Test& test) {
+  Hasher digest;
+  digest.add_field(test.name)
+      .add_field(test.data_definition)
+      .add_field(test.is_column_major ? "columns" : "rows");
+  for (const suite::Argument& argument : test.arguments)
+    digest.add_field(is_derived(argument) ? "derived" : "");
+  for (const auto& [purpose, function] : test.helpers) {
+    if (is_recordable(test, purpose)) digest.add_field(digest_of_file(function.file));
+  }
+  return stem_of(test) + digest.finish().substr(0, 12);
+}
+
+Json manifest_in(const fs::path& recording) {
+  return Json::parse(data::ZipReader(recording).read(RecordingFolder::kManifest));
+}
+
+bool is_script(const fs::path& file) { return is_matlab(file) || file.extension() == ".py"; }
+
+// A recording is used on other machines. These lack the settings and caches in this one's hidden
+// folders, and have other libraries far from the project.
+bool is_of_this_machine(const fs::path& file, const fs::path& suite_folder) {
+  const fs::path relative = file.lexically_normal().lexically_relative(suite_folder);
+  if (*relative.begin() != "..") return false;
+  const auto is_hidden = [](const fs::path& part) {
+    return part != ".." && part.string().starts_with('.');
+  };
+  const bool is_far = *file.relative_path().begin() != *suite_folder.relative_path().begin();
+  const char* home = std::getenv("HOME");
+  const fs::path in_home = file.lexically_relative(home != nullptr ? home : "/");
+  return (is_far && is_shared_library(file)) || (!in_home.empty() && is_hidden(*in_home.begin()) &&
+                                                 std::ranges::any_of(relative, is_hidden));
+}
+
+// A new script in a folder that is searched matters only if it hides one that was used. Other files
+// may come and go there.
+Dependencies without_lists_of_scripts(const Dependencies& used) {
+  std::set<fs::path> searched;
+  for (const fs::path& file : used.files()) {
+    if (is_script(file)) searched.insert(file.parent_path());
+  }
+  Dependencies kept;
+  for (const auto& [path, state] : used.states()) {
+    const fs::path pattern = path;
+    if (!state.starts_with(Dependencies::kNames) ||
+        (!is_script(pattern) && !searched.contains(pattern.parent_path()))) {
+      kept.add(path, state);
+      continue;
+    }
+    for (const fs::path& file : is_script(pattern) ? used.files() : std::vector<fs::path>()) {
+      const fs::path rival = pattern.parent_path() / file.filename();
+      if (file.extension() == pattern.extension() && !used.states().contains(rival))
+        kept.add_contents(rival);
+    }
+  }
+  return kept;
+}
+
+}  // namespace
+
+bool is_recordable(const suite::Test& test, Purpose purpose) {
+  return test.has(purpose) && (purpose == Purpose::prepare ||
+                               (purpose == Purpose::reference && !test.has(Purpose::plant)));
+}
+
+std::vector<fs::path> RecordingFolder::namesakes() const {
+  std::vector<fs::path> files = os::entries_of(folder_);
+  std::erase_if(files, [&](const fs::path& file) {
+    return !file.filename().string().starts_with(stem_of(test_)) || file.extension() != ".zip";
+  });
+  return files;
+}
+
+std::string RecordingFolder::suite_from_folder() const {
+  return (test_.folder / fs::path(test_.suite).filename())
+      .lexically_relative(fs::canonical(folder_));
+}
+
+bool RecordingFolder::is_of_this_test(const Json& manifest) const {
+  return manifest.at("suite") == suite_from_folder() && manifest.at("test") == test_.name;
+}
+
+std::string RecordingFolder::manifest_for(const Dependencies& used, std::uint64_t seed) const {
+  Json manifest = {{"format", kFormat},       {"suite", suite_from_folder()},
+                   {"test", test_.name},      {"seed", seed},
+                   {"files", Json::object()}, {"absent", Json::array()},
+                   {"lists", Json::object()}};
+  const Dependencies relevant = without_lists_of_scripts(used);
+  for (const auto& [path, state] : relevant.states()) {
+    const std::string name = fs::path(path).lexically_relative(test_.folder);
+    if (is_of_this_machine(path, test_.folder)) continue;
+    if (state.starts_with(Dependencies::kNames)) {
+      manifest["lists"][name] = state;
+    } else if (state != Dependencies::kAbsent) {
+      if (fs::exists(path)) manifest["files"][name] = digest_of_file(path);
+      Dependencies one;
+      one.add(path, state);
+      if (!one.is_current())
+        throw Unusable(fmt::format("was not kept, since {} changed meanwhile", name));
+    } else if (!fs::exists(path) && (os::is_within(path, test_.folder) || is_script(path))) {
+      manifest["absent"].push_back(name);
+    }
+  }
+  return manifest.dump(1, ' ', false, Json::error_handler_t::replace);
+}
+
+fs::path RecordingFolder::install(const fs::path& draft) const {
+  // Two suites may have the same test and the same reference, and still import other files.
+  fs::path made = folder_ / fmt::format("{}-{}.zip", identity_of(test_),
+                                        digest_of(suite_from_folder()).substr(0, 8));
+  fs::rename(draft, made);
+  for (const fs::path& other : namesakes()) {
+    try {
+      if (other != made && is_of_this_test(manifest_in(other))) fs::remove(other);
+    } catch (const std::exception&) {
+      continue;  // It is not known to be ours.
+    }
+  }
+  return made;
+}
+
+void RecordingFolder::check_files(const Json& manifest, const Dependencies& included,
+                                  Dependencies& checked) const {
+  if (manifest.at("format").get<int>() > kFormat)
+    throw Unusable("was made by a later release; update this one");
+  const auto stale = [](const std::string& name, const char* how) {
+    return Unusable(fmt::format("is stale, since {} {}", name, how));
+  };
+  std::set<std::pair<fs::path, std::string>> recorded;
+  for (const auto& entry : manifest.at("files").items()) {
+    const fs::path file = test_.folder / entry.key();
+    checked.add_contents(file);
+    if (!fs::is_regular_file(file) || digest_of_file(file) != entry.value().get<std::string>())
+      throw stale(entry.key(), "has changed");
+    recorded.emplace(file.filename(), entry.value());
+  }
+  for (const Json& name : manifest.value("absent", Json::array())) {
+    const fs::path file = test_.folder / name.get<std::string>();
+    checked.add_contents(file);
+    if (fs::exists(file)) throw stale(name, "has appeared, and would be used");
+  }
+  const Json lists = manifest.value("lists", Json::object());
+  for (const auto& entry : lists.items()) {
+    const fs::path pattern = test_.folder / entry.key();
+    checked.add_names(pattern.parent_path(), pattern.extension());
+    if (checked.states().at(pattern) != entry.value())
+      throw stale(entry.key(), "matches other files");
+  }
+  for (const fs::path& file : included.files()) {
+    if (!recorded.contains({file.filename(), digest_of_file(file)}) &&
+        !is_of_this_machine(file, test_.folder))
+      throw stale(file.lexically_relative(test_.folder), "is now included");
+  }
+}
+
+RecordingFolder::Found RecordingFolder::find(const Dependencies& included) const {
+  Found found{.dependencies = included};
+  found.dependencies.add_names(fs::absolute(folder_), ".zip");
+  const std::vector<fs::path> all = namesakes();
+  const std::string identity = identity_of(test_);
+  // Its own comes first. Another is taken only without one, as after a suite has moved.
+  std::vector<fs::path> candidates;
+  for (const fs::path& file : all) {
+    if (!file.filename().string().starts_with(identity)) continue;
+    found.dependencies.add_stamp(fs::absolute(file));
+    try {
+      if (is_of_this_test(manifest_in(file))) {
+        candidates = {file};
+        break;
+      }
+    } catch (const std::exception&) {
+      // What is wrong with it is told below.
+    }
+    candidates.push_back(file);
+  }
+  for (const fs::path& file : candidates) {
+    try {
+      const Json manifest = manifest_in(file);
+      check_files(manifest, included, found.dependencies);
+      found.seed = manifest.at("seed").get<std::uint64_t>();
+      found.file = file;
+      return found;
+    } catch (const Unusable& unusable) {
+      found.problem = fmt::format("its recording {} {}", file.string(), unusable.what());
+    } catch (const Json::exception&) {
+      found.problem = fmt::format("its recording {} is damaged in {}", file.string(), kManifest);
+    }
+  }
+  if (!candidates.empty()) return found;
+  found.problem = all.empty() ? fmt::format("{} has no recording of it", folder_.string())
+                              : fmt::format(
+                                    "its recording in {} is stale, since its file, the test or its "
+                                    "data has changed",
+                                    folder_.string());
+  return found;
+}
+
+}  // namespace sil::reference
