@@ -14,7 +14,7 @@ foreach(name config functions discover)
 endforeach()
 install(DIRECTORY ${package} DESTINATION lib/cmake)
 
-install(FILES LICENSE NOTICE README.md DESTINATION share/doc/silpil)
+install(FILES CHANGELOG.md LICENSE NOTICE README.md DESTINATION share/doc/silpil)
 install(DIRECTORY docs DESTINATION share/doc/silpil)
 install(DIRECTORY kernels DESTINATION share/doc/silpil PATTERN .sil EXCLUDE)
 
