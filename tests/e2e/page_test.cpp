@@ -183,10 +183,11 @@ TEST_F(Page, IsGreenOnlyForAWholeRunThatPassed) {
 
 TEST_F(Page, KeepsWhatMattersOfManyCasesAndTests) {
   RunResult run = measured_run();
-  std::vector<CaseResult>& cases = run.tests[0].cases;
+  std::vector<CaseResult> cases = run.tests[0].cases.items();
   cases.resize(10'000, CaseResult(cases[0]));
   for (std::size_t i = 0; i < cases.size(); ++i) cases[i].id = "c" + std::to_string(i);
   cases[7777].outputs[0].ratio = 0.9;
+  run.tests[0].cases = std::move(cases);
   const TestResult failed = run.tests[1];
   run.tests.resize(3000, failed);
   std::swap(run.tests[0], run.tests.back());

@@ -14,6 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 using ::testing::AllOf;
 using ::testing::Each;
+using ::testing::ElementsAre;
 using ::testing::Ge;
 using ::testing::Gt;
 using ::testing::HasSubstr;
@@ -173,6 +174,7 @@ TEST_F(BuildingForTheGpu, ADraftStandsInOnlyUntilThereIsABuild) {
 #include <cuda_runtime.h>
 #include <cmath>
 #include <cstdint>
+#include "target-agent/build/spills.h"
 template <class T> __global__ void k(const half* x, T* y, std::uint8_t n) { *y = std::sqrt(float(x[n])); })");
   add_function("k<float>");
   request_.add_flags("-O3");
