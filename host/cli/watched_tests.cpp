@@ -49,9 +49,11 @@ Files WatchedTests::all_files(const std::vector<Entry>& entries) const {
   for (const Entry& entry : entries) {
     // A file that appears may be a MATLAB function that was missing.
     for (const fs::path& file : entry.named) all.insert({file, file.parent_path()});
-    for (const auto& [path, state] : entry.used.states())
-      all.insert(state.starts_with(os::Dependencies::kNames) ? fs::path(path).parent_path()
-                                                             : fs::path(path));
+    for (const auto& [path, state] : entry.used.states()) {
+      const bool is_of_parent =
+          state.starts_with(os::Dependencies::kNames) || state.starts_with(os::Dependencies::kLink);
+      all.insert(is_of_parent ? fs::path(path).parent_path() : fs::path(path));
+    }
   }
   return all;
 }

@@ -130,6 +130,9 @@ std::string RecordingFolder::manifest_for(const Dependencies& used, std::uint64_
     if (is_of_this_machine(path, test_.folder)) continue;
     if (state.starts_with(Dependencies::kNames)) {
       manifest["lists"][name] = state;
+    } else if (state.starts_with(Dependencies::kLink)) {
+      // One with an absolute path leads elsewhere on each machine.
+      if (state[Dependencies::kLink.size()] != '/') manifest["links"][name] = state;
     } else if (state != Dependencies::kAbsent) {
       if (fs::exists(path)) manifest["files"][name] = digest_of_file(path);
       Dependencies one;
@@ -184,6 +187,13 @@ void RecordingFolder::check_files(const Json& manifest, const Dependencies& incl
     checked.add_names(pattern.parent_path(), pattern.extension());
     if (checked.states().at(pattern) != entry.value())
       throw stale(entry.key(), "matches other files");
+  }
+  const Json links = manifest.value("links", Json::object());
+  for (const auto& entry : links.items()) {
+    Dependencies link;
+    link.add(test_.folder / entry.key(), entry.value().get<std::string>());
+    checked.add(link);
+    if (!link.is_current()) throw stale(fs::path(entry.key()).parent_path(), "leads elsewhere");
   }
   for (const fs::path& file : included.files()) {
     if (!recorded.contains({file.filename(), digest_of_file(file)}) &&

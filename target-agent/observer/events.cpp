@@ -123,6 +123,12 @@ void note_renamed_to(int at, const char* path, int result) {
   if (result == 0) log(Kind::written, at, path);
 }
 
+void note_resolved(const char* path, bool has_succeeded) {
+  const KeptErrno kept;
+  if (has_succeeded || kept.says_missing())
+    log(has_succeeded ? Kind::resolved : Kind::asked_for, AT_FDCWD, path);
+}
+
 void note_listing(int at, const char* path) {
   const KeptErrno kept;
   log(Kind::listed, at, path);

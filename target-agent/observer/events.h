@@ -10,6 +10,7 @@ void note_open(int at, const char* path, int flags, int descriptor);
 void note_stream(const char* path, const char* mode, int descriptor);
 void note_question(int at, const char* path, int result);
 void note_renamed_to(int at, const char* path, int result);
+void note_resolved(const char* path, bool has_succeeded);
 void note_listing(int at, const char* path);
 // Of glob(), which lists the folder before the pattern's last part.
 void note_pattern(const char* pattern);

@@ -92,6 +92,9 @@ SIL_WRAP(int, __openat_2, (int at, const char* path, int flags), (at, path, flag
 SIL_WRAP(int, __openat64_2, (int at, const char* path, int flags), (at, path, flags),
          note_open(at, path, flags, result))
 
+SIL_WRAP(char*, __realpath_chk, (const char* path, char* real, size_t room), (path, real, room),
+         note_resolved(path, result != nullptr))
+
 SIL_WRAP_OLD_STAT(__xstat, (int, const char* path, void* status), AT_FDCWD, 0)
 SIL_WRAP_OLD_STAT(__xstat64, (int, const char* path, void* status), AT_FDCWD, 0)
 SIL_WRAP_OLD_STAT(__lxstat, (int, const char* path, void* status), AT_FDCWD, AT_SYMLINK_NOFOLLOW)
@@ -109,6 +112,13 @@ SIL_WRAP_BOTH(int, lstat, (const char* path, void* status), (path, status),
               note_question(AT_FDCWD, path, result))
 SIL_WRAP(int, access, (const char* path, int mode), (path, mode),
          note_question(AT_FDCWD, path, result))
+
+SIL_WRAP(char*, realpath, (const char* path, char* real), (path, real),
+         note_resolved(path, result != nullptr))
+SIL_WRAP(char*, canonicalize_file_name, (const char* path), (path),
+         note_resolved(path, result != nullptr))
+SIL_WRAP(ssize_t, readlink, (const char* path, char* target, size_t room), (path, target, room),
+         note_resolved(path, result >= 0))
 
 SIL_WRAP(int, rename, (const char* from, const char* to), (from, to),
          note_renamed_to(AT_FDCWD, to, result))

@@ -39,6 +39,9 @@ std::string names_state(const fs::path& pattern) {
 bool holds(const std::string& path, std::string_view state) {
   if (state == Dependencies::kUnsettled) return false;
   if (state == Dependencies::kAbsent) return !is_there(path);
+  if (std::error_code gone; state.starts_with(Dependencies::kLink))
+    return fs::read_symlink(fs::path(path).parent_path(), gone) ==
+           state.substr(Dependencies::kLink.size());
   if (state.starts_with(Dependencies::kStamp)) return state == stamp_of(path);
   return state ==
          (state.starts_with(Dependencies::kNames) ? names_state(path) : contents_state(path));
@@ -80,7 +83,8 @@ void Dependencies::add(const Dependencies& others) {
 std::vector<fs::path> Dependencies::files() const {
   std::vector<fs::path> found;
   for (const auto& [path, state] : states_) {
-    if (state != kAbsent && !state.starts_with(kNames)) found.emplace_back(path);
+    if (state != kAbsent && !state.starts_with(kNames) && !state.starts_with(kLink))
+      found.emplace_back(path);
   }
   return found;
 }

@@ -20,7 +20,7 @@ class Dependencies {
   // By absolute path.
   using States = std::map<std::string, std::string>;
 
-  // The states. Others are a digest of the contents, or begin with one of the two prefixes.
+  // The states. Others are a digest of the contents, or begin with one of the prefixes.
   static constexpr std::string_view kAbsent{""};
   // It changed while it was in use, so nothing can be said of what was read.
   static constexpr std::string_view kUnsettled = "unsettled";
@@ -28,6 +28,8 @@ class Dependencies {
   static constexpr std::string_view kStamp = "stamp:";
   // The path is "FOLDER/*.EXTENSION", and a digest of the names that match follows.
   static constexpr std::string_view kNames = "names:";
+  // The path is "LINK/.", and what the link holds follows.
+  static constexpr std::string_view kLink = "link:";
 
   // These note how things are now.
   void add_contents(const std::filesystem::path& file);

@@ -42,6 +42,8 @@ struct FileEvent {
     // A shared library. The loader's own calls can't be seen, so these are logged only when the
     // program calls stat() on the log.
     loaded,
+    // The program followed the links in it by itself, and may go on with the real path.
+    resolved,
   };
 
   Kind kind = Kind::read;

@@ -14,6 +14,16 @@ std::optional<FileVersion> version_of(const std::string& file) {
   return FileVersion::of(status);
 }
 
+// gcc resolves the headers of -isystem folders before it opens them, and Octave its path.
+void add_links_in(const fs::path& path, Dependencies& dependencies) {
+  fs::path start;
+  for (const fs::path& part : path) {
+    std::error_code no_link;
+    const fs::path target = fs::read_symlink(start /= part, no_link);
+    if (!no_link) dependencies.add(start / ".", std::string(Dependencies::kLink) + target.string());
+  }
+}
+
 // By the clock that files are stamped with.
 std::int64_t nanoseconds_now() {
   timespec now{};
@@ -48,6 +58,8 @@ void Observation::add(std::span<const FileLog::Entry> entries) {
       continue;
     } else if (entry.kind == Kind::listed) {
       listed_.insert(entry.path);
+    } else if (entry.kind == Kind::resolved) {
+      add_links_in(entry.path, users_);
     } else {
       users_.add_absent(entry.path);
     }

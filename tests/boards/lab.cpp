@@ -69,9 +69,9 @@ os::Finished Lab::call(const std::string& program, const Words& arguments) const
 }
 
 void Lab::copy_installation(const std::string& folder) const {
-  for (const char* part :
-       {"bin/sil", "bin/pil", "bin/sil-agent", "libexec/silpil/sil-worker-cpu",
-        "libexec/silpil/sil-worker-gpu", "libexec/silpil/sil-worker-reference", "share/silpil"}) {
+  for (const char* part : {"bin/sil", "bin/pil", "bin/sil-agent", "libexec/silpil/sil-worker-cpu",
+                           "libexec/silpil/sil-worker-gpu", "libexec/silpil/sil-worker-reference",
+                           "libexec/silpil/sil-observer.so", "share/silpil"}) {
     fs::create_directories((path(folder) / part).parent_path());
     fs::copy(installation() / part, path(folder) / part, fs::copy_options::recursive);
   }

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "proto/data/digest.h"
+#include "target-agent/build/spills.h"
 #include "target-agent/cuda/cubin.h"
 #include "target-agent/os/files.h"
 #include "target-agent/os/system.h"
@@ -174,7 +175,6 @@ TEST_F(BuildingForTheGpu, ADraftStandsInOnlyUntilThereIsABuild) {
 #include <cuda_runtime.h>
 #include <cmath>
 #include <cstdint>
-#include "target-agent/build/spills.h"
 template <class T> __global__ void k(const half* x, T* y, std::uint8_t n) { *y = std::sqrt(float(x[n])); })");
   add_function("k<float>");
   request_.add_flags("-O3");
