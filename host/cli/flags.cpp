@@ -25,6 +25,11 @@ void take_resumed_file(RunOptions& options) {
   options.paths.erase(named);
 }
 
+// As when an empty shell variable leaves `--filter --json results.json`.
+std::string check_is_no_option(const std::string& text) {
+  return text.starts_with("--") ? "needs a value, not the option " + text : "";
+}
+
 void add_spreading(CLI::App& command, RunOptions& options) {
   command
       .add_option("--gpus", options.gpus,
@@ -55,7 +60,9 @@ CLI::App& add_running_command(CLI::App& app, const char* name, const char* help,
     return options.watch ? watch_command(options) : run_command(options);
   });
   add_selection(command, program, options);
-  command.add_option("--case", options.case_id, "Runs one case")->type_name("ID");
+  command.add_option("--case", options.case_id, "Runs one case")
+      ->check(check_is_no_option)
+      ->type_name("ID");
   add_seed(command, options.seed);
   command.add_flag("--strict", options.strict, "Makes a skipped test an error");
   command.add_flag(
@@ -149,6 +156,7 @@ void add_tests(CLI::App& command, RunOptions& options) {
       ->type_name("PATH");
   command
       .add_option("--filter", options.filters, "Runs the tests whose names match; may be repeated")
+      ->check(check_is_no_option)
       ->allow_extra_args(false)
       ->type_name("GLOB");
   add_additions(command, options);

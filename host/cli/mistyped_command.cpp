@@ -12,10 +12,12 @@ void withdraw_reports_named_in(const CLI::App& app, std::span<char*> words,
   static const std::map<std::string, Kind> kJsonOfCommand = {
       {"run", Kind::results},  {"bench", Kind::results},  {"report", Kind::results},
       {"merge", Kind::merged}, {"mutate", Kind::mutants}, {"doctor", Kind::checkup}};
-  const auto commands = app.get_subcommands([&](const CLI::App* command) {
-    return !words.empty() && command->get_name() == words[0] && kJsonOfCommand.contains(words[0]);
-  });
-  if (commands.empty()) return;
+  if (words.empty()) return;
+  // A command that is itself mistyped most likely is `run`.
+  const auto is_first_word = [&](const CLI::App* each) { return each->get_name() == words[0]; };
+  const std::string name = app.get_subcommands(is_first_word).empty() ? "run" : words[0];
+  if (!kJsonOfCommand.contains(name)) return;
+  const CLI::App& command = *app.get_subcommand(name);
 
   RunOptions named{.coverage = ""};
   const std::map<std::string, std::string*> paths = {
@@ -27,7 +29,7 @@ void withdraw_reports_named_in(const CLI::App& app, std::span<char*> words,
   for (std::size_t i = 1; i < words.size(); ++i) {
     const std::string word = words[i];
     const std::size_t equals = word.find('=');
-    const CLI::Option* option = commands[0]->get_option_no_throw(word.substr(0, equals));
+    const CLI::Option* option = command.get_option_no_throw(word.substr(0, equals));
     const auto path = word.starts_with('-') && option != nullptr && !option->get_lnames().empty()
                           ? paths.find(option->get_lnames()[0])
                           : paths.end();
@@ -39,7 +41,7 @@ void withdraw_reports_named_in(const CLI::App& app, std::span<char*> words,
       *path->second = words[++i];
     }
   }
-  withdraw_reports(outputs_of(named, kJsonOfCommand.at(words[0])), others, problem);
+  withdraw_reports(outputs_of(named, kJsonOfCommand.at(name)), others, problem);
 }
 
 }  // namespace sil::cli

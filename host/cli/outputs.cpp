@@ -48,7 +48,7 @@ bool is_of_kind(const std::string& start, Kind kind) {
     case Kind::summary: return start.starts_with("### silpil: ");
     case Kind::trace: return has_keys({"displayTimeUnit", "traceEvents"});
     case Kind::gitlab: return start == "[]\n" || (start.starts_with('[') && has("\"silpil/"));
-    case Kind::coverage: return start.starts_with("TN:\nSF:");
+    case Kind::coverage: return start.starts_with("TN:\nSF:") && !has("\nFN");
   }
   return false;
 }

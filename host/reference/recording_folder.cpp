@@ -7,9 +7,11 @@
 
 #include "host/data/array.h"
 #include "host/data/zip.h"
+#include "host/reference/script_rivals.h"
 #include "proto/data/digest.h"
 #include "proto/data/file_kinds.h"
 #include "target-agent/os/files.h"
+#include "target-agent/os/folder_names.h"
 #include "target-agent/os/installed_files.h"
 #include "target-agent/os/system.h"
 
@@ -54,8 +56,6 @@ Json manifest_in(const fs::path& recording) {
   return Json::parse(data::ZipReader(recording).read(RecordingFolder::kManifest));
 }
 
-bool is_script(const fs::path& file) { return is_matlab(file) || file.extension() == ".py"; }
-
 // A recording is used on other machines. These lack the settings and caches in this one's hidden
 // folders, and have other libraries far from the project.
 bool is_of_this_machine(const fs::path& file, const fs::path& suite_folder) {
@@ -71,28 +71,11 @@ bool is_of_this_machine(const fs::path& file, const fs::path& suite_folder) {
                                                  std::ranges::any_of(relative, is_hidden));
 }
 
-// A new script in a folder that is searched matters only if it hides one that was used. Other files
-// may come and go there.
-Dependencies without_lists_of_scripts(const Dependencies& used) {
-  std::set<fs::path> searched;
-  for (const fs::path& file : used.files()) {
-    if (is_script(file)) searched.insert(file.parent_path());
-  }
-  Dependencies kept;
-  for (const auto& [path, state] : used.states()) {
-    const fs::path pattern = path;
-    if (!state.starts_with(Dependencies::kNames) ||
-        (!is_script(pattern) && !searched.contains(pattern.parent_path()))) {
-      kept.add(path, state);
-      continue;
-    }
-    for (const fs::path& file : is_script(pattern) ? used.files() : std::vector<fs::path>()) {
-      const fs::path rival = pattern.parent_path() / file.filename();
-      if (file.extension() == pattern.extension() && !used.states().contains(rival))
-        kept.add_contents(rival);
-    }
-  }
-  return kept;
+// Octave lists each folder on its path, whether or not the reference takes anything from it.
+bool was_read_from(const fs::path& folder, const Dependencies& used) {
+  return std::ranges::any_of(used.files(), [&](const fs::path& file) {
+    return !os::is_script(file) && os::is_within(file, folder);
+  });
 }
 
 }  // namespace
@@ -124,12 +107,20 @@ std::string RecordingFolder::manifest_for(const Dependencies& used, std::uint64_
                    {"test", test_.name},      {"seed", seed},
                    {"files", Json::object()}, {"absent", Json::array()},
                    {"lists", Json::object()}};
-  const Dependencies relevant = without_lists_of_scripts(used);
-  for (const auto& [path, state] : relevant.states()) {
+  const ScriptRivals rivals(used.files());
+  for (const auto& [path, state] : used.states()) {
     const std::string name = fs::path(path).lexically_relative(test_.folder);
     if (is_of_this_machine(path, test_.folder)) continue;
     if (state.starts_with(Dependencies::kNames)) {
-      manifest["lists"][name] = state;
+      const fs::path pattern = path;
+      if (os::is_script(pattern)) {
+        manifest["scripts"][name] = rivals.matching(pattern);
+      } else if (pattern.has_extension()
+                     ? pattern.stem() == "*"
+                     : was_read_from(pattern.parent_path(), used) &&
+                           !os::is_within(fs::canonical(folder_), pattern.parent_path())) {
+        manifest["lists"][name] = state;
+      }
     } else if (state.starts_with(Dependencies::kLink)) {
       // One with an absolute path leads elsewhere on each machine.
       if (state[Dependencies::kLink.size()] != '/') manifest["links"][name] = state;
@@ -139,7 +130,7 @@ std::string RecordingFolder::manifest_for(const Dependencies& used, std::uint64_
       one.add(path, state);
       if (!one.is_current())
         throw Unusable(fmt::format("was not kept, since {} changed meanwhile", name));
-    } else if (!fs::exists(path) && (os::is_within(path, test_.folder) || is_script(path))) {
+    } else if (!fs::exists(path) && (os::is_within(path, test_.folder) || os::is_script(path))) {
       manifest["absent"].push_back(name);
     }
   }
@@ -169,11 +160,13 @@ void RecordingFolder::check_files(const Json& manifest, const Dependencies& incl
     return Unusable(fmt::format("is stale, since {} {}", name, how));
   };
   std::set<std::pair<fs::path, std::string>> recorded;
+  std::vector<fs::path> used;
   for (const auto& entry : manifest.at("files").items()) {
     const fs::path file = test_.folder / entry.key();
     checked.add_contents(file);
     if (!fs::is_regular_file(file) || digest_of_file(file) != entry.value().get<std::string>())
       throw stale(entry.key(), "has changed");
+    used.push_back(file);
     recorded.emplace(file.filename(), entry.value());
   }
   for (const Json& name : manifest.value("absent", Json::array())) {
@@ -187,6 +180,17 @@ void RecordingFolder::check_files(const Json& manifest, const Dependencies& incl
     checked.add_names(pattern.parent_path(), pattern.extension());
     if (checked.states().at(pattern) != entry.value())
       throw stale(entry.key(), "matches other files");
+  }
+  const Json scripts = manifest.value("scripts", Json::object());
+  const ScriptRivals rivals(used);
+  for (const auto& entry : scripts.items()) {
+    const fs::path pattern = test_.folder / entry.key();
+    checked.add_names(pattern.parent_path(), pattern.extension());
+    const auto known = entry.value().get<std::set<std::string>>();
+    for (const std::string& rival : rivals.matching(pattern)) {
+      if (!known.contains(rival))
+        throw stale(fs::path(entry.key()).parent_path() / rival, "has appeared, and may be used");
+    }
   }
   const Json links = manifest.value("links", Json::object());
   for (const auto& entry : links.items()) {

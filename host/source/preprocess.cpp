@@ -69,8 +69,7 @@ class Preprocessor {
   os::Dependencies files_read() {
     std::vector<os::FileLog::Entry> entries = log_.take();
     std::erase_if(entries, [&](const os::FileLog::Entry& entry) {
-      return entry.kind == os::FileEvent::Kind::asked_for ||
-             os::is_within(entry.path, scratch_.path());
+      return entry.path.ends_with(".gch") || os::is_within(entry.path, scratch_.path());
     });
     observation_.add(entries);
     read_.add(observation_.users());

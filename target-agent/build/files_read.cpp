@@ -56,9 +56,9 @@ FilesRead::Account FilesRead::account(const SourceTree& tree,
                                       const std::function<std::string(std::string)>& real_name) {
   std::vector<Entry> entries = log_.take();
   Account account{.is_whole = !entries.empty()};
-  // Tools ask about programs and precompiled headers all over the machine.
+  // gcc asks for a precompiled form of every header.
   std::erase_if(entries, [](const Entry& entry) {
-    return entry.kind == Kind::asked_for || entry.kind == Kind::listed;
+    return entry.path.ends_with(".gch") || entry.kind == Kind::listed;
   });
   // The log knows which version was opened. A list may have the file by another name.
   std::set<std::uint64_t> opened;

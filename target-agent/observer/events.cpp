@@ -144,6 +144,16 @@ void note_pattern(const char* pattern) {
     folder[slash + 1 - pattern] = '\0';
   }
   note_listing(AT_FDCWD, folder);
+  // As a question about "FOLDER/*.EXTENSION", which also counts while nothing matches.
+  const char* extension = std::strrchr(pattern + plain, '.');
+  const std::size_t length = slash != nullptr ? std::strlen(folder) : 0;
+  if (extension == nullptr || std::strpbrk(extension, "/*?[") != nullptr ||
+      length + std::strlen(extension) + 2 > PATH_MAX)
+    return;
+  const KeptErrno kept;
+  folder[length] = '*';
+  std::memcpy(folder + length + 1, extension, std::strlen(extension) + 1);
+  log(Kind::asked_for, AT_FDCWD, folder);
 }
 
 }  // namespace sil::observer

@@ -6,7 +6,7 @@
 
 #include "proto/data/digest.h"
 #include "target-agent/os/files.h"
-#include "target-agent/os/system.h"
+#include "target-agent/os/folder_names.h"
 
 namespace sil::os {
 namespace {
@@ -28,11 +28,7 @@ std::string contents_state(const fs::path& file) try {
 
 std::string names_state(const fs::path& pattern) {
   Hasher names;
-  for (const fs::path& entry : entries_of(pattern.parent_path())) {
-    const std::string name = entry.filename();
-    // Editors keep hidden copies beside the files that they have open.
-    if (entry.extension() == pattern.extension() && !name.starts_with('.')) names.add_field(name);
-  }
+  for (const fs::path& name : names_matching(pattern)) names.add_field(name.string());
   return std::string(Dependencies::kNames) + names.finish();
 }
 

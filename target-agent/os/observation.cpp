@@ -3,6 +3,8 @@
 #include <ctime>
 #include <utility>
 
+#include "target-agent/os/folder_names.h"
+
 namespace sil::os {
 namespace {
 namespace fs = std::filesystem;
@@ -60,6 +62,8 @@ void Observation::add(std::span<const FileLog::Entry> entries) {
       listed_.insert(entry.path);
     } else if (entry.kind == Kind::resolved) {
       add_links_in(entry.path, users_);
+    } else if (const fs::path path = entry.path; path.stem() == "*" && path.has_extension()) {
+      if (!users_.states().contains(path)) users_.add_names(path.parent_path(), path.extension());
     } else {
       users_.add_absent(entry.path);
     }
@@ -92,8 +96,15 @@ void Observation::add_opened(const FileLog::Entry& entry) {
 void Observation::add_names_in(const fs::path& folder) {
   std::set<std::string> extensions;
   if (!script_extension_.empty()) extensions.insert(script_extension_);
+  const bool was_seen = users_.states().contains(folder / ("*" + script_extension_));
+  // Without scripts it holds data, and any new name there may matter.
+  if (!was_seen &&
+      (script_extension_.empty() || names_matching(folder / ("*" + script_extension_)).empty()))
+    extensions.insert("");
   for (const fs::path& file : users_.files()) {
-    if (file.parent_path() == folder && file.has_extension()) extensions.insert(file.extension());
+    // "**.csv" matches as "*.csv" does, and says that the program did not ask for it by pattern.
+    if (file.parent_path() == folder && file.has_extension() && !is_script(file))
+      extensions.insert("*" + file.extension().string());
   }
   for (const std::string& extension : extensions) {
     if (!users_.states().contains(folder / ("*" + extension))) users_.add_names(folder, extension);

@@ -13,8 +13,8 @@ namespace sil::os {
 // themselves does not count, and one that has changed since they opened it is unsettled.
 class Observation {
  public:
-  // `homes` are as for InstalledFiles. A listed folder counts by the names in it that have the
-  // `script_extension`, or that of a file which was read from it: reports may come and go there.
+  // `homes` are as for InstalledFiles. Reports may come and go in a folder of scripts, so of its
+  // names only those count that have the `script_extension`, or that of a file that was read.
   explicit Observation(std::vector<std::filesystem::path> homes, std::string script_extension = "");
 
   void add(std::span<const FileLog::Entry> entries);

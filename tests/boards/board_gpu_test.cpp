@@ -52,9 +52,9 @@ TEST_F(BoardGpu, AUserOutsideTheGroupVideoIsToldSo) {
   EXPECT_THAT(ran.output,
               AllOf(HasSubstr("GPU can't be used"), HasSubstr("usermod -aG video daemon")));
 
-  const os::Finished doctor = call("pil", {"doctor", "--board", "lab", "--json", "results.json"});
-  EXPECT_EQ(doctor.status.code, 3);
-  const Json checks = read_results(0).results["checks"];
+  const Ran doctor = run("pil", {"--board", "lab"}, "doctor");
+  EXPECT_EQ(doctor.code, 3);
+  const Json& checks = doctor.results["checks"];
   EXPECT_EQ(checks[1]["name"], "groups");
   EXPECT_THAT(checks[1]["fix"].get<std::string>(), HasSubstr("usermod -aG video"));
   add_board("cpu", address_ + "target = 'cpu'");

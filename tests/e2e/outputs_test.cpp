@@ -90,6 +90,8 @@ TEST_F(Outputs, EachReportReplacesItsOwnKindOnly) {
   expect_kept("r.json", {"mutate", "--json", "r.json"});
   expect_kept("r.json", {"run", "--html", "r.json"});
   expect_kept("r.json", {"run", "--baseline", "r.json", "--json", "./r.json"});
+  write("other.info", "TN:\nSF:a.c\nFN:1,f\nDA:1,1\nend_of_record\n");
+  expect_kept("other.info", {"run", "--coverage", "other.info"});
   write("r.html", "<!DOCTYPE html><title>mine</title>");
   expect_kept("r.html", {"report", "r.json"});
   for (int twice = 0; twice < 2; ++twice)
@@ -113,12 +115,16 @@ TEST_F(Outputs, AMergeNeverReplacesAShard) {
 }
 
 TEST_F(Outputs, AMistypedCommandLeavesNoGreenReportAndLosesNoResult) {
-  for (const Words& slip : {Words{"--strikt"}, {"--seed", "x"}, {"--trace", "k.cu"}}) {
+  for (const Words& slip :
+       {Words{"--strikt"}, {"--seed", "x"}, {"--filter"}, {"--trace", "k.cu"}}) {
     make_green();
     EXPECT_EQ(sil(Words{"run"} + slip + kReports).status.code, 2);
     expect_none_green();
     EXPECT_EQ(text("r.info"), "");
   }
+  make_green();
+  EXPECT_EQ(sil(Words{"rn"} + kReports).status.code, 2);
+  expect_none_green();
   EXPECT_EQ(sil({"run", "--target", "cpu", "--json", "r.json", "--resume"}).status.code, 0);
   EXPECT_EQ(Json::parse(text("r.json"))["tests"][0]["resumed"], true);
   EXPECT_FALSE(fs::exists(path(".sil")));

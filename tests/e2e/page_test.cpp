@@ -211,7 +211,7 @@ TEST_F(StoredReports, NeverReplaceTheResults) {
     return os::run(command("sil", arguments), 1min);
   };
   EXPECT_THAT(call({"report", "r.json", "--html", "./r.json"}).output,
-              HasSubstr("holds the results"));
+              HasSubstr("is also an input"));
   EXPECT_THAT(call({"report", "r.json", "--trace", "t.json"}).output, HasSubstr("has no timeline"));
   EXPECT_EQ(call({"report", "missing.json"}).status.code, 2);
   EXPECT_EQ(call({"report", "r.json", "--junit", "r.xml", "--markdown", "r.md"}).status.code, 0);

@@ -79,9 +79,10 @@ TEST_F(ScriptScope, OctaveFilesKeepTheirOwnFunctionsAndPaths) {
   write("private/hidden.m", "function g = hidden()\ng = 1;\nend\n");
   write("script.m", "1;\nfunction y = f(n, x)\ny = max() * x;\nend\n" + hiders);
   write("plain.m", "function y = plain(n, x)\ny = max(1, 3) * x;\nend\n");
-  write("call.m", "function y = other_name(n, x)\ny = 2 * x;\n");
+  write("call.m", "function y = other_name(n, x)\nfclose('all');\ny = 2 * x;\n");
   write("no name.m",
-        "% \xB0\nfunction y = f(n, x)\ny = g(n, x); disp('so far...')\nfunction y = g(n, x)\ny = 2 * x;\n");
+        "% \xB0\nfunction y = f(n, x)\ny = g(n, x); disp('so far...')\nfunction y = g(n, x)\ny = 2 "
+        "* x;\n");
   for (const std::string gain : {"2", "3"}) {
     write("lib" + gain + "/gain.m", "function g = gain()\ng = " + gain + ";\nend\n");
     write("by" + gain + ".m",

@@ -62,6 +62,10 @@ const std::vector<Edit> kOfTheCode = {
      "include = ['first', 'second']",
      {{"k.cu", "#include <gain.h>" + kKernel}, {"first/other.h", ""}, {"second/gain.h", kTwo}},
      {{"first/gain.h", kThree}}},
+    {"HeaderInAFolderThatWasMissing",
+     "flags = ['-Ifirst', '-Isecond']",
+     {{"k.cu", "#include <p/gain.h>" + kKernel}, {"second/p/gain.h", kTwo}},
+     {{"first/p/gain.h", kThree}}},
     {"HeaderThatWasOptional",
      "",
      {{"k.cu", "#if __has_include(\"local.h\")\n#include \"local.h\"\n#else\n" + kTwo + "#endif" +
@@ -146,6 +150,34 @@ const std::vector<Edit> kOfTheReference = {
      {{"r.m", in_matlab("y = 0; for f = dir('d/*.txt')', y += load(['d/' f.name]) * x; end")},
       {"d/1.txt", "2\n"}},
      {{"d/2.txt", "1\n"}}},
+    {"OctavePrivateFolderThatAppears",
+     "reference = 'r.m:r'",
+     {{"r.m", in_matlab("y = gain() * x;")}, {"gain.m", gain_m(2)}},
+     {{"private/gain.m", gain_m(3)}}},
+    {"OctaveFunctionThatHidesABuiltIn",
+     "reference = 'r.m:r'",
+     {{"r.m", in_matlab("y = floor(e) * x;")}},
+     {{"e.m", "function g = e()\ng = 3;\nend\n"}}},
+    {"OctavePatternThatMatchedNothing",
+     "reference = 'r.m:r'",
+     {{"r.m", in_matlab("y = (2 + numel(glob('*.mat'))) * x;")}},
+     {{"a.mat", ""}}},
+    {"PythonPackageThatWasOptional",
+     "reference = 'r.py:scale'",
+     {{"r.py",
+       "try: from local import G\nexcept ImportError: G = 2\ndef scale(n, x): return G * x"}},
+     {{"local/__init__.py", "G = 3"}}},
+    {"PythonPatternThatMatchedNothing",
+     "reference = 'r.py:scale'",
+     {{"r.py", "import glob\ndef scale(n, x): return (2 + len(glob.glob('*.csv'))) * x"}},
+     {{"a.csv", ""}}},
+    {"PythonLatestFolder",
+     "reference = 'r.py:scale'",
+     {{"r.py",
+       "import os\ndef scale(n, x): return int(open('d/' + max(os.listdir('d')) + '/g').read()) * "
+       "x"},
+      {"d/1/g", "2"}},
+     {{"d/2/g", "3"}}},
     {"OctaveData",
      "reference = 'r.m:r'",
      {{"r.m", in_matlab("y = load(sprintf('d/%d.txt', 1)) * x;")}, {"d/1.txt", "2\n"}},
@@ -154,10 +186,7 @@ const std::vector<Edit> kOfTheReference = {
 
 class Staleness : public Project {
  protected:
-  void SetUp() override {
-    SIL_NEEDS_NUMPY();
-    SIL_NEEDS_OCTAVE();
-  }
+  void SetUp() override { SIL_NEEDS_NUMPY(); }
 
   void write_all(const Files& files) const {
     for (const auto& [name, text] : files) {
@@ -200,7 +229,13 @@ class Staleness : public Project {
 };
 
 class EditedCode : public Staleness, public ::testing::WithParamInterface<Edit> {};
-class EditedReference : public Staleness, public ::testing::WithParamInterface<Edit> {};
+class EditedReference : public Staleness, public ::testing::WithParamInterface<Edit> {
+ protected:
+  void SetUp() override {
+    SIL_NEEDS_NUMPY();
+    if (GetParam().name.starts_with("Octave")) SIL_NEEDS_OCTAVE();
+  }
+};
 
 TEST_P(EditedCode, IsBuiltAndRunAgainOnTheCpu) { expect_noticed_by_resume(GetParam(), "cpu"); }
 
@@ -215,7 +250,8 @@ TEST_P(EditedReference, MakesItsRecordingStale) {
   write_test(GetParam().keys);
   write_all(GetParam().before);
   record();
-  write_all({{"unrelated.py", ""}, {"unrelated.m", ""}, {"unrelated.txt", ""}});
+  write_all(
+      {{"unrelated.py", ""}, {"unrelated.m", ""}, {"unrelated.txt", ""}, {"other/gain.m", ""}});
   const Ran replayed = sil({"--recordings", "recordings"});
   ASSERT_EQ(replayed.verdict("t"), "pass") << replayed.output;
   write_all(GetParam().after);
@@ -241,6 +277,16 @@ TEST_F(Staleness, ALibraryThatAScriptLoadsCounts) {
   EXPECT_EQ(sil({}).verdict("t"), "pass");
   build_library("3");
   EXPECT_EQ(sil({"--resume"}).verdict("t"), "fail mismatch");
+}
+
+TEST_F(Staleness, ARelativePathOfCompiledCodeCountsFromWhereWeRun) {
+  write_test("");
+  write_all({{"r.cpp", in_cpp(kReadsGain, "read()")}, {"gain.txt", "2"}, {"other/gain.txt", "3"}});
+  EXPECT_EQ(sil({}).verdict("t"), "pass");
+  os::Command elsewhere =
+      command("sil", {"run", "..", "--target", "cpu", "--resume", "../results.json"});
+  elsewhere.folder = path("other");
+  EXPECT_EQ(os::run(elsewhere, std::chrono::minutes(5)).status.code, 1);
 }
 
 TEST_F(Staleness, DataThatAnEntryOpensCounts) {

@@ -158,10 +158,10 @@ TEST_P(Timing, ABaselineThatCannotServeIsRefusedAndKept) {
   Json baseline = make_baseline("run", {"--filter", "kernel"});
   expect_refusal({"--baseline", "missing.json"}, "missing.json");
   expect_refusal({"--baseline", "sil.toml"}, "cannot read these results");
-  expect_refusal({"--baseline", ""}, "needs a file");
+  expect_refusal({"--baseline", ""}, "needs a path");
   expect_refusal({"--baseline", "base.json", "--threshold", "nan"}, "must be a percentage");
   expect_refusal({"--baseline", "base.json", "--filter", "entry"}, "none of the selected cases");
-  expect_refusal({"--baseline", "base.json", "--html", "./base.json"}, "is the baseline");
+  expect_refusal({"--baseline", "base.json", "--html", "./base.json"}, "is also an input");
   EXPECT_EQ(os::read_file(path("base.json")), baseline.dump());
 
   baseline["target"]["kind"] = "gpu";

@@ -41,6 +41,11 @@ function sil_serve()
       status = 'error';
       body = describe(failure, folder, file);
     end
+    % The function may have called fclose('all').
+    if ~strcmp(fopen(replies), '/dev/fd/4')
+      requests = fopen('/dev/fd/3', 'r');
+      replies = fopen('/dev/fd/4', 'w');
+    end
     fflush(stdout);
     [~, ~] = stat(file_log);
     fprintf(replies, "%s %d\n", status, numel(body));

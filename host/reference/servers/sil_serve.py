@@ -154,6 +154,15 @@ def compile_users_files_afresh() -> None:
     setattr(importlib.machinery.SourceFileLoader, "get_code", get_code)
 
 
+def note_pattern(event: str, details: tuple[Any, ...]) -> None:
+    """The observer sees only that a folder is listed. A question about "*.csv" tells it what for."""
+    if event in ("glob.glob", "pathlib.Path.glob"):
+        parts = details[:1] if event == "glob.glob" else details[:2]
+        folder, name = os.path.split(os.path.join(*map(os.fsdecode, parts)))
+        if "*" in name and "*" not in folder:
+            os.path.exists(os.path.join(folder, "*" + os.path.splitext("x" + name)[1]))
+
+
 class Server:
     def __init__(self) -> None:
         self.modules: dict[str, ModuleType] = {}
@@ -163,6 +172,7 @@ class Server:
         # By file: its sys.path, and the modules that it found in the folders that it added.
         self.put_aside: dict[str, tuple[list[str], dict[str, ModuleType]]] = {}
         compile_users_files_afresh()
+        sys.addaudithook(note_pattern)
 
     def turn_to(self, file: str) -> None:
         """Two files may each add a folder to sys.path, and import modules of one name from them."""

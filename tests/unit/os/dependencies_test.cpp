@@ -89,13 +89,13 @@ TEST_F(Observed, WhatItWroteItselfDoesNotCount) {
   EXPECT_THAT(record().files(), ElementsAre());
 }
 
-TEST_F(Observed, AListedFolderCountsByTheKindsThatWereRead) {
+TEST_F(Observed, AListedFolderOfDataCountsByAllItsNames) {
   write_file(at("data/a.bin"), "1");
   run_shell("cat data/*");
   const Dependencies used = record();
-  write_file(at("data/report.json"), "");
+  write_file(at("data/.hidden"), "");
   EXPECT_TRUE(used.is_current());
-  write_file(at("data/b.bin"), "2");
+  write_file(at("data/more/b.txt"), "2");
   EXPECT_FALSE(used.is_current());
 }
 

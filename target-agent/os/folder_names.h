@@ -1,0 +1,19 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace sil::os {
+
+// The names in a folder that a pattern such as "FOLDER/*.csv" stands for, sorted. "FOLDER/*" stands
+// for all. For Python or MATLAB scripts, the subfolders that hold such scripts count too, since
+// they may be packages, classes or private/. Hidden files and reports that are being written never
+// do.
+std::vector<std::filesystem::path> names_matching(const std::filesystem::path& pattern);
+
+inline bool is_script(const std::filesystem::path& file) {
+  return file.extension() == ".py" || file.extension() == ".m";
+}
+
+}  // namespace sil::os
