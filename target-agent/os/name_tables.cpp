@@ -4,6 +4,7 @@
 #include <elf.h>
 
 #include <charconv>
+#include <cstdint>
 #include <cstring>
 
 namespace sil::os {

@@ -107,8 +107,8 @@ TEST_F(Deploy, AMachineWithoutAnAgentIsNamed) {
   fs::permissions(path("bin/uname"), fs::perms::owner_all);
   // An installation without that part.
   os::Command bare = command("pil", {"run", "--board", "lab"});
-  fs::create_symlink(installation() / "bin/sil-agent", path("bin/sil-agent"));
-  fs::copy_file(std::exchange(bare.arguments[0], path("bin/pil")), path("bin/pil"));
+  copy_installation("bare");
+  bare.arguments[0] = path("bare/bin/pil");
   EXPECT_THAT(os::run(bare, std::chrono::minutes(1)).output, HasSubstr("scripts/build-aarch64"));
 }
 
