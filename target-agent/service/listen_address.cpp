@@ -4,6 +4,7 @@
 #include <sys/un.h>
 
 #include <charconv>
+#include <cstdint>
 #include <cstring>
 #include <stdexcept>
 
