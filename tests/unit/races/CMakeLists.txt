@@ -1,0 +1,1 @@
+silpil_test(races_test sil_emulator)
