@@ -1,5 +1,13 @@
+// `pil` is a link to this program, which goes by the name that it is called by.
+#include <filesystem>
+
 #include "host/cli/within_limits.h"
+#include "proto/wire/chunks.h"
 
 int main(int count, char** arguments) {
-  return sil::cli::run_within_limits(sil::cli::Program::sil, count, arguments);
+  using sil::cli::Program;
+  const bool is_pil =
+      count > 0 && std::filesystem::path(arguments[0]).filename().string().starts_with("pil");
+  if (is_pil) sil::wire::keep_memory_of_chunks();
+  return sil::cli::run_within_limits(is_pil ? Program::pil : Program::sil, count, arguments);
 }
