@@ -31,8 +31,8 @@ void append(Array& array, long double number) {
   }
 }
 
-// A spreadsheet saves an empty cell of a lone column as an empty line. Only a file that has one after
-// every row, as from doubled line ends, is sure to lack no value.
+// A spreadsheet saves an empty cell of a lone column as an empty line. Only a file that has one
+// after every row, as from doubled line ends, is sure to lack no value.
 class Spacing {
  public:
   void see(const Row& row) {
