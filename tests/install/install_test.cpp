@@ -64,7 +64,8 @@ TEST_F(Installed, FromThePackagesItRunsAnywhere) {
     EXPECT_THAT(os::read_file(root / "share/doc/silpil/LICENSE"), HasSubstr("Apache License"));
     const fs::path agent = "libexec/silpil/aarch64/bin/sil-agent";
     EXPECT_EQ(fs::exists(root / agent), fs::exists(installation() / agent));
-    EXPECT_EQ(call({"find", root, "-type", "l"}).output, "");
+    // Any other link might lead back into the source.
+    EXPECT_EQ(call({"find", root, "-type", "l", "-printf", "%P %l\n"}).output, "bin/pil sil\n");
   }
 }
 
