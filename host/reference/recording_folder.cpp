@@ -178,7 +178,7 @@ void RecordingFolder::check_files(const Json& manifest, const Dependencies& incl
   for (const auto& entry : lists.items()) {
     const fs::path pattern = test_.folder / entry.key();
     checked.add_names(pattern.parent_path(), pattern.extension());
-    if (checked.states().at(pattern) != entry.value())
+    if (checked.states().at(pattern) != entry.value().get<std::string>())
       throw stale(entry.key(), "matches other files");
   }
   const Json scripts = manifest.value("scripts", Json::object());
