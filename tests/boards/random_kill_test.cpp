@@ -120,6 +120,8 @@ last = { kernel = "scale", params = { n = [70000, 80000] } })");
     // In the second half one standing agent lives through everything, so that its leaks add up.
     const bool spares_agent = round >= kills / 2;
     if (spares_agent && !at_half_time && !agents_.empty()) {
+      // An agent keeps the observer's library open from its first build on.
+      write_kernels(3 * kills);
       ASSERT_EQ(pil().code, 1);
       at_half_time = holdings();
     }
@@ -145,8 +147,9 @@ last = { kernel = "scale", params = { n = [70000, 80000] } })");
   // This also removes what killed agents left.
   ASSERT_EQ(pil().code, 1);
   if (at_half_time) {
-    EXPECT_TRUE(eventually([&] { return holdings()[0] <= at_half_time->at(0); }));
-    const auto now = holdings();
+    auto now = holdings();
+    for (int look = 0; look < 12 && now[0] > at_half_time->at(0); ++look) now = holdings();
+    EXPECT_LE(now[0], at_half_time->at(0));
     fmt::print("files, threads and KiB: {} at half time, {} at the end\n",
                fmt::join(*at_half_time, " "), fmt::join(now, " "));
     // gRPC keeps a few threads, and malloc some memory, for the next burst.
