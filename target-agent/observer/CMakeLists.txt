@@ -6,4 +6,6 @@ target_link_options(sil-observer PRIVATE -fno-sanitize=all -Wl,--no-undefined)
 set_target_properties(sil-observer PROPERTIES PREFIX "" LINKER_LANGUAGE C
   CXX_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/silpil)
 target_link_options(sil-observer PRIVATE -Wl,--as-needed)
-install(TARGETS sil-observer LIBRARY DESTINATION libexec/silpil)
+# A board takes a file here that is not executable for damaged. Debian's default would make it so.
+install(TARGETS sil-observer LIBRARY DESTINATION libexec/silpil PERMISSIONS
+  OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)

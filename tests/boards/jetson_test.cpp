@@ -119,6 +119,9 @@ params = { n = [1, 5000] })");
     EXPECT_EQ(without_nulls(target["conditions"]), Json::parse(jetson_trees()[i].conditions));
     EXPECT_EQ(digests_of(ran.results["tests"][i]), here);
   }
+  const Ran again = run("pil", {"--board", jetson_trees()[0].name});
+  EXPECT_EQ(again.code, 0) << again.output;
+  EXPECT_THAT(again.output, ::testing::Not(HasSubstr("Copying the agent")));
 }
 
 TEST_F(EmulatedJetson, FindsFaultsAndPassesCorrectCode) {
