@@ -9,6 +9,7 @@
 #include <iostream>
 
 #include "host/report/text.h"
+#include "target-agent/os/resource_limits.h"
 
 namespace sil::cli {
 
@@ -42,7 +43,11 @@ int unless_output_is_lost(int code) {
   if (is_written || ::fstat(STDOUT_FILENO, &output) != 0 || S_ISFIFO(output.st_mode) ||
       S_ISSOCK(output.st_mode))
     return code;
-  complain("cannot write the standard output; its disk may be full");
+  const auto& limit = os::file_limit();
+  const bool is_at_limit =
+      limit && S_ISREG(output.st_mode) && static_cast<std::size_t>(output.st_size) >= limit->bytes;
+  complain(is_at_limit ? "cannot write all the output under " + limit->text()
+                       : "cannot write the standard output; its disk may be full");
   return code == kExitPassed ? kExitMistake : code;
 }
 

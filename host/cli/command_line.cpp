@@ -280,11 +280,11 @@ int run_program(Program program, int count, char** arguments) {
     try {
       app.parse(count, arguments);
     } catch (const CLI::ParseError& error) {
-      if (app.exit(error) == 0) return unless_output_is_lost(kExitPassed);
+      if (app.exit(error) == 0) return kExitPassed;
       withdraw_reports_named_in(app, {arguments + 1, arguments + std::max(count, 1)}, error.what());
       return kExitMistake;
     }
-    return unless_output_is_lost(chosen());
+    return chosen();
   } catch (const std::exception& error) {
     complain(name + ": " + error.what());
     return kExitMistake;

@@ -1,13 +1,17 @@
 // `pil` is a link to this program, which goes by the name that it is called by.
 #include <filesystem>
 
-#include "host/cli/within_limits.h"
+#include "host/cli/command.h"
+#include "host/cli/command_line.h"
 #include "proto/wire/chunks.h"
+#include "target-agent/os/resource_limits.h"
 
 int main(int count, char** arguments) {
   using sil::cli::Program;
   const bool is_pil =
       count > 0 && std::filesystem::path(arguments[0]).filename().string().starts_with("pil");
   if (is_pil) sil::wire::keep_memory_of_chunks();
-  return sil::cli::run_within_limits(is_pil ? Program::pil : Program::sil, count, arguments);
+  sil::os::adapt_to_limits();
+  return sil::cli::unless_output_is_lost(
+      sil::cli::run_program(is_pil ? Program::pil : Program::sil, count, arguments));
 }

@@ -116,9 +116,7 @@ os::Memo::Entry remembered(const char* job, const Unit& unit, const fs::path& co
   Hasher hasher;
   hasher.add_field(job).add_field(os::stamp_of("/proc/self/exe"));
   hasher.add_field(compiler.string()).add_field(os::stamp_of(compiler));
-  hasher.add_field(unit.source.string());
-  for (const fs::path& folder : unit.folders) hasher.add_field("-I" + folder.string());
-  for (const std::string& argument : unit.arguments) hasher.add_field(argument);
+  hasher.add_field(unit.digest());
   for (const char* name : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"}) {
     const char* value = std::getenv(name);
     hasher.add_field(value != nullptr ? value : "");
@@ -163,6 +161,14 @@ void for_each_line(std::string_view text, const Visit& visit) {
 }
 
 }  // namespace
+
+std::string Unit::digest() const {
+  Hasher hasher;
+  hasher.add_field(source.string());
+  for (const fs::path& folder : folders) hasher.add_field("-I" + folder.string());
+  for (const std::string& argument : arguments) hasher.add_field(argument);
+  return hasher.finish();
+}
 
 os::Dependencies files_included_by(const Unit& unit) {
   if (const std::optional<fs::path> compiler = os::find_program(os::compiler_name())) {

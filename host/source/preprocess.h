@@ -17,6 +17,9 @@ struct Unit {
   std::vector<std::filesystem::path> folders;
   // As g++ spells them: "-DN=2", "-include", "config.h". A .cu file gets nvcc's macros by itself.
   std::vector<std::string> arguments;
+
+  // Of these members, and not of what the files hold.
+  [[nodiscard]] std::string digest() const;
 };
 
 // The source and the user's headers that it includes, and where those were looked for first.

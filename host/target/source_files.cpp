@@ -16,11 +16,7 @@ const std::string& SourceFiles::digest_of(const fs::path& file) {
 }
 
 const source::Preprocessed& SourceFiles::preprocessed(const source::Unit& unit) {
-  Hasher hasher;
-  hasher.add_field(unit.source.string());
-  for (const fs::path& folder : unit.folders) hasher.add_field("-I" + folder.string());
-  for (const std::string& argument : unit.arguments) hasher.add_field(argument);
-  const std::string key = hasher.finish();
+  const std::string key = unit.digest();
   if (!preprocessed_.contains(key)) preprocessed_.emplace(key, source::preprocess(unit));
   return preprocessed_.at(key);
 }

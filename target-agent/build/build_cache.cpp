@@ -17,7 +17,7 @@ std::optional<v1::BuildResponse> BuildCache::find(const std::string& key) const 
   const std::optional<os::Memo::Entry> entry = memo_.find(key);
   v1::BuildResponse built;
   if (!entry || !built.ParseFromString(entry->result) ||
-      !blobs_.read(BuildName::parse(built.build()).digest)) {
+      !blobs_.has(BuildName::parse(built.build()).digest)) {
     return std::nullopt;
   }
   return built;
