@@ -18,6 +18,7 @@ endif()
 include(cmake/Targets.cmake)
 include(cmake/Dependencies.cmake)
 
+add_subdirectory(common)
 add_subdirectory(proto)
 add_subdirectory(target-agent)
 if(SILPIL_HOST)

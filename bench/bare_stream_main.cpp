@@ -7,10 +7,10 @@
 #include <csignal>
 #include <iostream>
 
+#include "common/os/descriptor.h"
 #include "proto/sil/agent.grpc.pb.h"
 #include "proto/wire/arguments.h"
 #include "proto/wire/channel_settings.h"
-#include "target-agent/os/descriptor.h"
 
 namespace sil {
 namespace {

@@ -10,7 +10,7 @@
 #include "codegen/emit/source.h"
 #include "codegen/lower/entry.h"
 #include "codegen/place/place.h"
-#include "target-agent/os/files.h"
+#include "common/os/files.h"
 
 namespace sil::codegen {
 namespace {

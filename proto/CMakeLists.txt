@@ -24,5 +24,4 @@ silpil_protocol(sil_worker_proto worker sil_run_proto)
 silpil_protocol(sil_agent_proto agent sil_run_proto sil_grpc)
 install(DIRECTORY sil DESTINATION share/silpil/proto)
 
-add_subdirectory(data)
 add_subdirectory(wire)

@@ -1,7 +1,6 @@
 silpil_data_folder(include include)
 
 add_subdirectory(observer)
-add_subdirectory(os)
 add_subdirectory(store)
 add_subdirectory(build)
 add_subdirectory(worker)

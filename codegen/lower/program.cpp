@@ -4,7 +4,7 @@
 
 #include "codegen/lower/builtins.h"
 #include "codegen/syntax/parse.h"
-#include "target-agent/os/files.h"
+#include "common/os/files.h"
 
 namespace sil::codegen::lower {
 namespace fs = std::filesystem;

@@ -5,11 +5,11 @@
 #include <array>
 #include <set>
 
+#include "common/base/digest.h"
+#include "common/os/files.h"
+#include "common/os/process.h"
+#include "common/os/system.h"
 #include "host/target/errors.h"
-#include "proto/data/digest.h"
-#include "target-agent/os/files.h"
-#include "target-agent/os/process.h"
-#include "target-agent/os/system.h"
 
 namespace sil::board {
 namespace {

@@ -7,8 +7,8 @@
 #include <openssl/rand.h>
 #include <openssl/x509v3.h>
 
+#include "common/os/tls_identity.h"
 #include "host/support/input_error.h"
-#include "target-agent/os/tls_identity.h"
 
 namespace sil::board {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <thread>
 
-#include "target-agent/os/descriptor.h"
+#include "common/os/descriptor.h"
 
 namespace sil::board {
 

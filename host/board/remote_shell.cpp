@@ -10,8 +10,8 @@
 #include <array>
 #include <csignal>
 
+#include "common/os/relay.h"
 #include "host/support/shell_word.h"
-#include "target-agent/os/relay.h"
 
 namespace sil::board {
 namespace {

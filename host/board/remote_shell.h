@@ -8,10 +8,10 @@
 #include <string_view>
 #include <thread>
 
+#include "common/os/process.h"
 #include "host/board/board.h"
 #include "host/board/error_tail.h"
 #include "host/target/connection.h"
-#include "target-agent/os/process.h"
 
 namespace sil::board {
 

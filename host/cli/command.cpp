@@ -8,8 +8,8 @@
 #include <filesystem>
 #include <iostream>
 
+#include "common/os/resource_limits.h"
 #include "host/report/text.h"
-#include "target-agent/os/resource_limits.h"
 
 namespace sil::cli {
 

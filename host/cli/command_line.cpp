@@ -2,6 +2,7 @@
 
 #include <iostream>
 
+#include "common/os/files.h"
 #include "host/cli/board_commands.h"
 #include "host/cli/certs_command.h"
 #include "host/cli/compare_command.h"
@@ -16,7 +17,6 @@
 #include "host/cli/mutate_command.h"
 #include "host/cli/record_command.h"
 #include "host/cli/report_command.h"
-#include "target-agent/os/files.h"
 
 namespace sil::cli {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <iostream>
 
+#include "common/os/files.h"
 #include "host/cli/command.h"
 #include "host/report/comparison.h"
 #include "host/report/json_reader.h"
 #include "host/support/input_error.h"
-#include "target-agent/os/files.h"
 
 namespace sil::cli {
 

@@ -4,6 +4,7 @@
 #include <iostream>
 #include <sstream>
 
+#include "common/os/files.h"
 #include "host/cli/report_files.h"
 #include "host/cli/selected_tests.h"
 #include "host/cli/target_agents.h"
@@ -11,9 +12,8 @@
 #include "host/report/checkup_text.h"
 #include "host/report/json.h"
 #include "host/report/terminal.h"
-#include "host/runner/runner.h"
+#include "host/schedule/runner.h"
 #include "host/support/input_error.h"
-#include "target-agent/os/files.h"
 
 namespace sil::cli {
 namespace {
@@ -26,7 +26,7 @@ std::vector<Checkup::Item> items_of(const v1::Inspection& inspection) {
   return items;
 }
 
-void inspect(const runner::Agents& agents, Checkup& checkup) {
+void inspect(const examine::Agents& agents, Checkup& checkup) {
   v1::InspectRequest request;
   const v1::Inspection inspection = agents.target.connection().inspect(request);
   checkup.on_target = items_of(inspection);
@@ -38,12 +38,12 @@ void inspect(const runner::Agents& agents, Checkup& checkup) {
   checkup.on_host = items_of(agents.references.connection().inspect(request));
 }
 
-runner::Outcome try_kernel(const runner::Agents& agents, const std::string& board,
-                           report::Terminal& terminal) {
+schedule::Outcome try_kernel(const examine::Agents& agents, const std::string& board,
+                             report::Terminal& terminal) {
   const auto tests = selected_tests(
       {.paths = {(os::installation_root() / "share/silpil/doctor/sil.toml").string()}});
   agents.target.on_waiting([&](unsigned ahead) { terminal.waiting(ahead); });
-  const runner::Observer observer{
+  const schedule::Observer observer{
       .target_reached =
           [&](TargetInfo& target) {
             target.board = board;
@@ -51,7 +51,7 @@ runner::Outcome try_kernel(const runner::Agents& agents, const std::string& boar
           },
       .progress = [](const std::string&, std::size_t, std::size_t) {},
       .test_finished = [&](TestResult& test) { terminal.test_finished(test); }};
-  return runner::Runner(tests, agents, observer, {.strict = true}).run();
+  return schedule::Runner(tests, agents, observer, {.strict = true}).run();
 }
 
 }  // namespace
@@ -73,7 +73,7 @@ int doctor_command(const RunOptions& options) {
   report::Terminal terminal(out, false, 0);
 
   Checkup checkup;
-  runner::Outcome outcome;
+  schedule::Outcome outcome;
   try {
     const TargetAgents agents(
         options, {targets[0]},

@@ -5,15 +5,15 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <set>
 
+#include "common/os/cuda_programs.h"
+#include "common/os/files.h"
+#include "common/os/process.h"
 #include "host/cli/command.h"
 #include "host/report/text.h"
 #include "host/suite/declaration.h"
 #include "host/support/input_error.h"
 #include "host/support/shell_word.h"
 #include "host/target/generated_code.h"
-#include "target-agent/os/cuda_programs.h"
-#include "target-agent/os/files.h"
-#include "target-agent/os/process.h"
 
 namespace sil::cli {
 namespace {

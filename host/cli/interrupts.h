@@ -4,7 +4,7 @@
 #include <functional>
 #include <thread>
 
-#include "target-agent/os/descriptor.h"
+#include "common/os/descriptor.h"
 
 namespace sil::cli {
 

@@ -15,10 +15,10 @@ namespace {
 using report::printable;
 
 // `planned` must outlive it.
-report::ListedTest outline_of(const runner::PlannedTest& planned, bool with_cases) {
+report::ListedTest outline_of(const plan::PlannedTest& planned, bool with_cases) {
   const suite::Test& test = planned.test;
   return {test.suite, test.line, test.name, with_cases ? planned.cases.size() : 0,
-          [&](std::size_t index) { return runner::identity_of(test, planned.cases[index]); }};
+          [&](std::size_t index) { return plan::identity_of(test, planned.cases[index]); }};
 }
 
 std::string line_of(const CaseResult& each) {
@@ -34,11 +34,11 @@ std::string line_of(const CaseResult& each) {
 }  // namespace
 
 int list_command(const RunOptions& options, const Listing& listing) {
-  std::vector<runner::PlannedTest> tests = selected_tests(options);
+  std::vector<plan::PlannedTest> tests = selected_tests(options);
   if (std::optional<Shard> shard = options.shard) tests = tests_of_shard(options, tests, *shard);
   std::vector<report::ListedTest> outlines;
   outlines.reserve(tests.size());
-  for (const runner::PlannedTest& planned : tests)
+  for (const plan::PlannedTest& planned : tests)
     outlines.push_back(outline_of(planned, listing.with_cases));
   if (listing.as_json) {
     report::write_listing(outlines, [](std::string_view piece) { std::cout << piece; });

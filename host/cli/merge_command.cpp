@@ -4,13 +4,13 @@
 
 #include <iostream>
 
+#include "common/os/files.h"
 #include "host/cli/command.h"
 #include "host/cli/report_files.h"
 #include "host/report/json_reader.h"
 #include "host/report/terminal.h"
 #include "host/shards/merging.h"
 #include "host/support/input_error.h"
-#include "target-agent/os/files.h"
 
 namespace sil::cli {
 

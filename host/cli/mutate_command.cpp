@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <iostream>
 
+#include "common/os/files.h"
 #include "host/cli/interrupts.h"
 #include "host/cli/report_files.h"
 #include "host/cli/selected_tests.h"
@@ -13,7 +14,6 @@
 #include "host/report/text.h"
 #include "host/support/input_error.h"
 #include "host/target/errors.h"
-#include "target-agent/os/files.h"
 
 namespace sil::cli {
 namespace {
@@ -39,7 +39,7 @@ void try_all(mutate::Campaign& campaign, const mutate::Trials& trials) {
 
 int run_campaign(const RunOptions& options, mutate::Trials& trials) {
   auto tests = selected_tests(options);
-  std::erase_if(tests, [](const runner::PlannedTest& planned) {
+  std::erase_if(tests, [](const plan::PlannedTest& planned) {
     const suite::Test& test = planned.test;
     if (test.is_generated())
       complain(fmt::format("{}:{}: {} is left out: its CUDA is generated", test.suite, test.line,

@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "proto/data/file_kinds.h"
+#include "common/base/file_kinds.h"
 
 namespace sil::cli {
 namespace {

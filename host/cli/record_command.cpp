@@ -8,7 +8,7 @@
 #include "host/cli/interrupts.h"
 #include "host/cli/selected_tests.h"
 #include "host/report/text.h"
-#include "host/runner/record.h"
+#include "host/session/record.h"
 #include "host/target/errors.h"
 
 namespace sil::cli {
@@ -24,7 +24,7 @@ int record_command(const RunOptions& options) {
   const Interrupts interrupts([&] { agent->cancel_all(); });
   std::size_t made = 0;
   std::size_t failed = 0;
-  const auto tell = [&](const runner::PlannedTest& planned, const runner::Recorded& recorded) {
+  const auto tell = [&](const plan::PlannedTest& planned, const session::Recorded& recorded) {
     const std::string name = report::printable(planned.test.name);
     if (recorded.error) {
       ++failed;
@@ -43,7 +43,7 @@ int record_command(const RunOptions& options) {
     std::cout.flush();
   };
   try {
-    runner::record(tests, folder, options.seed, *agent, tell);
+    session::record(tests, folder, options.seed, *agent, tell);
   } catch (const target::TargetLost& lost) {
     if (interrupts.signal() != 0) return 128 + interrupts.signal();
     complain(lost.what());

@@ -2,12 +2,12 @@
 
 #include <iostream>
 
+#include "common/os/files.h"
 #include "host/cli/command.h"
 #include "host/cli/report_files.h"
 #include "host/report/json_reader.h"
 #include "host/report/text.h"
 #include "host/support/input_error.h"
-#include "target-agent/os/files.h"
 
 namespace sil::cli {
 namespace fs = std::filesystem;

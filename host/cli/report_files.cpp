@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <iostream>
 
+#include "common/base/digest.h"
+#include "common/os/files.h"
 #include "host/cli/command.h"
 #include "host/cli/write_report.h"
 #include "host/report/annotations.h"
@@ -16,8 +18,6 @@
 #include "host/report/markdown.h"
 #include "host/report/trace.h"
 #include "host/support/input_error.h"
-#include "proto/data/digest.h"
-#include "target-agent/os/files.h"
 
 namespace sil::cli {
 namespace {

@@ -31,7 +31,7 @@ int run_tests(const RunOptions& options, std::vector<RunResult>& starting) {
   check_tool_options(options);
   const auto targets = targets_of(options);
   auto tests = selected_tests(options);
-  std::vector<runner::PlannedTest> all_tests;
+  std::vector<plan::PlannedTest> all_tests;
   if (std::optional<Shard> shard = options.shard) {
     all_tests = std::move(tests);
     tests = tests_of_shard(options, all_tests, *shard);
@@ -63,7 +63,7 @@ int run_tests(const RunOptions& options, std::vector<RunResult>& starting) {
   Coverage coverage;
   std::vector<std::jthread> others;
   const auto run_on = [&](std::size_t index) {
-    runner::Outcome outcome = runs[index].run();
+    schedule::Outcome outcome = runs[index].run();
     outcomes[index] = std::move(outcome.result);
     if (index == 0) coverage = std::move(outcome.coverage);
     if (runs.size() > 1) checkpoints->request();

@@ -27,12 +27,12 @@ suite::Additions additions_of(const RunOptions& options) {
   return additions;
 }
 
-std::vector<runner::PlannedTest> selected_tests(const RunOptions& options) {
+std::vector<plan::PlannedTest> selected_tests(const RunOptions& options) {
   std::vector<fs::path> paths(options.paths.begin(), options.paths.end());
   if (paths.empty()) paths.emplace_back(".");
-  auto tests = runner::select(suite::load(paths, additions_of(options)), options.filters,
-                              options.case_id, options.seed);
-  for (runner::PlannedTest& planned : tests) {
+  auto tests = plan::select(suite::load(paths, additions_of(options)), options.filters,
+                            options.case_id, options.seed);
+  for (plan::PlannedTest& planned : tests) {
     planned.is_checked = options.is_checked();
     planned.saves_arrays = options.saves_arrays;
   }
@@ -41,7 +41,7 @@ std::vector<runner::PlannedTest> selected_tests(const RunOptions& options) {
     throw InputError(fmt::format("--recordings: there is no folder {}; `sil record` makes it",
                                  options.recordings));
   }
-  for (runner::PlannedTest& planned : tests) {
+  for (plan::PlannedTest& planned : tests) {
     planned.recordings = options.recordings;
     // Smaller cases were not recorded.
     if (planned.test.has(suite::Purpose::reference) || planned.test.has(suite::Purpose::prepare))
@@ -50,9 +50,9 @@ std::vector<runner::PlannedTest> selected_tests(const RunOptions& options) {
   return tests;
 }
 
-std::vector<runner::PlannedTest> tests_of_shard(const RunOptions& options,
-                                                const std::vector<runner::PlannedTest>& all,
-                                                Shard& shard) {
+std::vector<plan::PlannedTest> tests_of_shard(const RunOptions& options,
+                                              const std::vector<plan::PlannedTest>& all,
+                                              Shard& shard) {
   const TimingOptions timing(options, options.boards.empty() ? "" : options.boards[0], all);
   return shards::take_share(all, timing.measuring().baseline,
                             settings_of(options) + timing.settings(), shard);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "host/cli/run_options.h"
-#include "host/runner/selection.h"
+#include "host/plan/selection.h"
 
 // From options to the tests that they mean. All of it throws InputError.
 namespace sil::cli {
@@ -9,11 +9,11 @@ namespace sil::cli {
 suite::Additions additions_of(const RunOptions& options);
 
 // Those of all shards.
-std::vector<runner::PlannedTest> selected_tests(const RunOptions& options);
+std::vector<plan::PlannedTest> selected_tests(const RunOptions& options);
 
 // Those of one, which gets its plan.
-std::vector<runner::PlannedTest> tests_of_shard(const RunOptions& options,
-                                                const std::vector<runner::PlannedTest>& all,
-                                                Shard& shard);
+std::vector<plan::PlannedTest> tests_of_shard(const RunOptions& options,
+                                              const std::vector<plan::PlannedTest>& all,
+                                              Shard& shard);
 
 }  // namespace sil::cli

@@ -1,10 +1,10 @@
 // `pil` is a link to this program, which goes by the name that it is called by.
 #include <filesystem>
 
+#include "common/os/resource_limits.h"
 #include "host/cli/command.h"
 #include "host/cli/command_line.h"
 #include "proto/wire/chunks.h"
-#include "target-agent/os/resource_limits.h"
 
 int main(int count, char** arguments) {
   using sil::cli::Program;

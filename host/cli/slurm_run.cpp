@@ -6,6 +6,7 @@
 #include <iostream>
 #include <random>
 
+#include "common/os/files.h"
 #include "host/cli/command.h"
 #include "host/cli/interrupts.h"
 #include "host/cli/merge_command.h"
@@ -18,7 +19,6 @@
 #include "host/shards/slurm.h"
 #include "host/support/shell_word.h"
 #include "host/target/errors.h"
-#include "target-agent/os/files.h"
 
 namespace sil::cli {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "host/board/connect.h"
 #include "host/cli/run_options.h"
-#include "host/runner/rig.h"
+#include "host/examine/rig.h"
 
 namespace sil::cli {
 
@@ -29,7 +29,7 @@ class TargetAgents {
   // Throws target::TargetLost and InputError.
   TargetAgents(const RunOptions& options, const Site& site, const board::Connecting& connecting);
 
-  [[nodiscard]] runner::Agents get() const { return {remote_ ? *remote_ : *local_, *local_}; }
+  [[nodiscard]] examine::Agents get() const { return {remote_ ? *remote_ : *local_, *local_}; }
 
  private:
   std::unique_ptr<target::AgentClient> local_;

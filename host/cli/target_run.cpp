@@ -29,7 +29,7 @@ void check_same_device(const TargetInfo& earlier, const TargetInfo& now) {
 
 }  // namespace
 
-TargetRun::TargetRun(const RunOptions& options, const std::vector<runner::PlannedTest>& tests,
+TargetRun::TargetRun(const RunOptions& options, const std::vector<plan::PlannedTest>& tests,
                      std::optional<board::Board> board, RunResult earlier,
                      std::function<void()> advanced, Lent lent)
     : options_(options),
@@ -49,8 +49,8 @@ TargetRun::TargetRun(const RunOptions& options, const std::vector<runner::Planne
                 terminal_width()),
       standing_(std::move(earlier)) {}
 
-runner::Outcome TargetRun::run() {
-  runner::Outcome outcome;
+schedule::Outcome TargetRun::run() {
+  schedule::Outcome outcome;
   try {
     outcome = connect_and_run();
   } catch (const std::exception& error) {
@@ -76,26 +76,26 @@ runner::Outcome TargetRun::run() {
   return outcome;
 }
 
-runner::Outcome TargetRun::connect_and_run() {
+schedule::Outcome TargetRun::connect_and_run() {
   const std::vector<Site> sites = sites_of(options_, board_);
   // The agents must end before the runner, which tells them whether they are still wanted.
-  std::optional<runner::Runner> runner;
+  std::optional<schedule::Runner> runner;
   std::vector<std::optional<TargetAgents>> agents(sites.size());
-  std::vector<runner::Member> members;
+  std::vector<schedule::Member> members;
   members.reserve(sites.size());
   for (std::size_t i = 0; i < sites.size(); ++i) members.push_back(member_at(sites[i], agents[i]));
   runner.emplace(tests_, std::move(members), observer(),
-                 runner::Settings{options_.strict,
-                                  {tool_of(options_), [this] { is_debugging_ = true; }},
-                                  timing_.measuring()},
-                 runner::Resumption(settings_of(options_) + timing_.settings(), standing_.tests));
-  const auto forget = [this](runner::Runner* /*ended*/) {
+                 schedule::Settings{options_.strict,
+                                    {tool_of(options_), [this] { is_debugging_ = true; }},
+                                    timing_.measuring()},
+                 schedule::Resumption(settings_of(options_) + timing_.settings(), standing_.tests));
+  const auto forget = [this](schedule::Runner* /*ended*/) {
     RunResult last = so_far();
     const std::scoped_lock lock(mutex_);
     runner_ = nullptr;
     standing_ = std::move(last);
   };
-  const std::unique_ptr<runner::Runner, decltype(forget)> running(&*runner, forget);
+  const std::unique_ptr<schedule::Runner, decltype(forget)> running(&*runner, forget);
   {
     const std::scoped_lock lock(mutex_);
     runner_ = &*runner;
@@ -104,14 +104,14 @@ runner::Outcome TargetRun::connect_and_run() {
   return runner->run();
 }
 
-runner::Member TargetRun::member_at(const Site& site, std::optional<TargetAgents>& agents) {
+schedule::Member TargetRun::member_at(const Site& site, std::optional<TargetAgents>& agents) {
   const auto connect = [this, &site, &agents](std::function<bool()> is_cancelled) {
     if (lent_agents_ == nullptr) {
       agents.emplace(options_, site,
                      board::Connecting{[this](const std::string& text) { terminal_.note(text); },
                                        std::move(is_cancelled)});
     }
-    const runner::Agents reached = agents ? agents->get() : lent_agents_->get();
+    const examine::Agents reached = agents ? agents->get() : lent_agents_->get();
     reached.target.on_waiting([this](unsigned ahead) { terminal_.waiting(ahead); });
     return reached;
   };
@@ -124,7 +124,7 @@ void TargetRun::complete(RunResult& result) const {
   result.shard = shard_;
 }
 
-runner::Observer TargetRun::observer() {
+schedule::Observer TargetRun::observer() {
   return {.target_reached = [this](TargetInfo& target) { accept_target(target); },
           .progress = [this](const std::string& test, std::size_t done,
                              std::size_t total) { terminal_.progress(test, done, total); },
@@ -137,8 +137,8 @@ runner::Observer TargetRun::observer() {
                 terminal_.test_finished(test);
               },
           .arrays_captured =
-              [this](TestResult& test, const runner::Snapshot& snapshot) {
-                runner::save(test, snapshot, board_name_);
+              [this](TestResult& test, const explain::Snapshot& snapshot) {
+                explain::save(test, snapshot, board_name_);
               },
           .advanced = advanced_,
           .noted = [this](const std::string& text) { terminal_.note(text); }};

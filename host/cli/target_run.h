@@ -8,7 +8,7 @@
 #include "host/cli/target_agents.h"
 #include "host/cli/timing_options.h"
 #include "host/report/terminal.h"
-#include "host/runner/runner.h"
+#include "host/schedule/runner.h"
 
 namespace sil::cli {
 
@@ -18,7 +18,7 @@ struct Lent {
   // For the terminal's text.
   std::ostream* out = nullptr;
   // The tests of all shards, of which the baseline must know one.
-  const std::vector<runner::PlannedTest>* all_tests = nullptr;
+  const std::vector<plan::PlannedTest>* all_tests = nullptr;
 };
 
 // The tests on one target or pool, from connecting to the last line on the terminal.
@@ -26,12 +26,12 @@ class TargetRun {
  public:
   // `earlier` is what --resume found for this target, and is what stands until that is reached.
   // `advanced` is called when so_far() has more. Throws InputError.
-  TargetRun(const RunOptions& options, const std::vector<runner::PlannedTest>& tests,
+  TargetRun(const RunOptions& options, const std::vector<plan::PlannedTest>& tests,
             std::optional<board::Board> board, RunResult earlier, std::function<void()> advanced,
             Lent lent = {});
 
   // Once only. Every failure is in the outcome. After it, so_far() is what to report.
-  runner::Outcome run();
+  schedule::Outcome run();
 
   // Any thread may call these.
   void stop();
@@ -39,15 +39,15 @@ class TargetRun {
   [[nodiscard]] bool is_debugging() const { return is_debugging_; }
 
  private:
-  runner::Outcome connect_and_run();
-  runner::Observer observer();
+  schedule::Outcome connect_and_run();
+  schedule::Observer observer();
   void accept_target(TargetInfo& target);
-  runner::Member member_at(const Site& site, std::optional<TargetAgents>& agents);
+  schedule::Member member_at(const Site& site, std::optional<TargetAgents>& agents);
   // Adds what the runner does not know.
   void complete(RunResult& result) const;
 
   const RunOptions& options_;
-  const std::vector<runner::PlannedTest>& tests_;
+  const std::vector<plan::PlannedTest>& tests_;
   const std::optional<board::Board> board_;
   const std::string board_name_;
   const std::optional<Shard> shard_;
@@ -61,7 +61,7 @@ class TargetRun {
   std::atomic<bool> is_stopped_ = false;
 
   mutable std::mutex mutex_;  // Guards what follows.
-  runner::Runner* runner_ = nullptr;
+  schedule::Runner* runner_ = nullptr;
   // What so_far() says while there is no runner, or that has not reached the target.
   RunResult standing_;
 };

@@ -2,17 +2,17 @@
 
 #include <fmt/core.h>
 
+#include "common/base/digest.h"
+#include "common/os/files.h"
 #include "host/report/json_reader.h"
 #include "host/support/input_error.h"
-#include "proto/data/digest.h"
-#include "target-agent/os/files.h"
 
 namespace sil::cli {
 
-using Tracing = runner::Measuring::Tracing;
+using Tracing = passes::Measuring::Tracing;
 
 TimingOptions::TimingOptions(const RunOptions& options, const std::string& board,
-                             const std::vector<runner::PlannedTest>& tests) {
+                             const std::vector<plan::PlannedTest>& tests) {
   if (options.is_bench) measuring_.cache = options.cache.empty() ? "warm" : options.cache;
   measuring_.without_cupti = options.timer == timer::kEvents;
   measuring_.needs_cupti = options.timer == timer::kCupti;
@@ -24,7 +24,7 @@ TimingOptions::TimingOptions(const RunOptions& options, const std::string& board
 }
 
 void TimingOptions::read_baseline(const RunOptions& options, const std::string& board,
-                                  const std::vector<runner::PlannedTest>& tests) {
+                                  const std::vector<plan::PlannedTest>& tests) {
   std::string text;
   try {
     text = os::read_file(options.baseline);
@@ -33,11 +33,11 @@ void TimingOptions::read_baseline(const RunOptions& options, const std::string& 
   }
   baseline_digest_ = digest_of(text);
   timing::Baseline::Now now{board, options.seed};
-  for (const runner::PlannedTest& planned : tests) now.test_names.insert(planned.test.name);
+  for (const plan::PlannedTest& planned : tests) now.test_names.insert(planned.test.name);
   measuring_.baseline = &baseline_.emplace(report::runs_from_json(text, options.baseline),
                                            options.baseline, std::move(now));
   // A gate that compares nothing must not pass.
-  for (const runner::PlannedTest& planned : tests) {
+  for (const plan::PlannedTest& planned : tests) {
     const TestResult* before = baseline_->find(planned.test.suite, planned.test.name);
     if (before == nullptr) continue;
     std::set<std::string_view> passed;

@@ -6,9 +6,9 @@
 
 namespace sil::cli {
 
-using Kind = runner::Tools::Kind;
+using Kind = passes::Tools::Kind;
 
-runner::Tools::Kind tool_of(const RunOptions& options) {
+passes::Tools::Kind tool_of(const RunOptions& options) {
   if (options.debug) return Kind::debugger;
   if (options.coverage) return Kind::coverage;
   return options.sanitize ? Kind::sanitizers : Kind::none;
@@ -31,7 +31,7 @@ std::string local_target(const RunOptions& options) {
   return options.needs_board || options.coverage ? "cpu" : options.target;
 }
 
-void narrow_for_debugger(std::vector<runner::PlannedTest>& tests) {
+void narrow_for_debugger(std::vector<plan::PlannedTest>& tests) {
   if (tests.size() > 1) {
     throw InputError(fmt::format(
         "--debug takes one test, but {} are selected ({}, {}{}); choose one with --filter",

@@ -1,12 +1,12 @@
 #pragma once
 
 #include "host/cli/run_options.h"
-#include "host/runner/runner.h"
+#include "host/schedule/runner.h"
 
 // What --sanitize, --coverage and --debug ask of a run. These throw InputError.
 namespace sil::cli {
 
-runner::Tools::Kind tool_of(const RunOptions& options);
+passes::Tools::Kind tool_of(const RunOptions& options);
 
 // Refuses those that the other options rule out.
 void check_tool_options(const RunOptions& options);
@@ -15,7 +15,7 @@ void check_tool_options(const RunOptions& options);
 std::string local_target(const RunOptions& options);
 
 // Leaves the first case of the only test.
-void narrow_for_debugger(std::vector<runner::PlannedTest>& tests);
+void narrow_for_debugger(std::vector<plan::PlannedTest>& tests);
 
 // Refuses a target that the tool does not work on.
 void check_target(const RunOptions& options, const TargetInfo& target);

@@ -77,7 +77,7 @@ class Watch {
     const bool accept_drafts =
         !options_.sanitize && options_.trace.empty() && options_.html.empty();
     if (const auto due = tests_.due(accept_drafts); !due.empty()) {
-      const runner::Outcome outcome = run_until_saved(due, nullptr);
+      const schedule::Outcome outcome = run_until_saved(due, nullptr);
       if (outcome.result.target.kind.empty() && !was_cut_short_) {
         report_no_run(outcome.result.problem);
         return exit_code_of(outcome.result);
@@ -111,10 +111,10 @@ class Watch {
                             shown.str());
   }
 
-  runner::Outcome run_until_saved(const std::vector<runner::PlannedTest>& due, std::ostream* out) {
+  schedule::Outcome run_until_saved(const std::vector<plan::PlannedTest>& due, std::ostream* out) {
     ready_agents(false);
     TargetRun running(options_, due, std::nullopt, {}, {}, {&*agents_, out});
-    runner::Outcome outcome;
+    schedule::Outcome outcome;
     {
       was_cut_short_ = false;
       const std::jthread lookout([&](const std::stop_token& done) {

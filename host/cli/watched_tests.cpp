@@ -5,7 +5,7 @@
 #include "host/cli/command.h"
 #include "host/cli/selected_tests.h"
 #include "host/reference/interpreter.h"
-#include "host/runner/recipe.h"
+#include "host/schedule/recipe.h"
 #include "host/support/input_error.h"
 
 namespace sil::cli {
@@ -28,9 +28,9 @@ Name name_of(const Test& test) {
 }
 
 // Sources, helpers and data.
-Files files_named_by(const suite::Test& test, const runner::Recipe& recipe) {
+Files files_named_by(const suite::Test& test, const schedule::Recipe& recipe) {
   Files files;
-  for (const runner::Recipe::Group& group : recipe.groups) {
+  for (const schedule::Recipe::Group& group : recipe.groups) {
     for (const v1::SourceFile& file : group.code.files()) files.insert(file.path());
   }
   for (const auto& [purpose, function] : test.helpers) files.insert(function.file);
@@ -67,8 +67,8 @@ std::vector<WatchedTests::Entry> WatchedTests::read() {
       target::SourceFiles sources;
       std::map<Name, const Entry*> known;
       for (const Entry& entry : entries_) known[name_of(entry.planned.test)] = &entry;
-      for (runner::PlannedTest& planned : selected_tests(options_)) {
-        const runner::Recipe recipe(planned, sources);
+      for (plan::PlannedTest& planned : selected_tests(options_)) {
+        const schedule::Recipe recipe(planned, sources);
         Entry entry{.digest = planned.test.definition + recipe.code,
                     .named = files_named_by(planned.test, recipe)};
         if (const auto before = known.find(name_of(planned.test)); before != known.end())
@@ -106,8 +106,8 @@ bool WatchedTests::refresh() {
   return !known.empty() || !has_all_results();
 }
 
-std::vector<runner::PlannedTest> WatchedTests::due(bool accept_drafts) const {
-  std::vector<runner::PlannedTest> tests;
+std::vector<plan::PlannedTest> WatchedTests::due(bool accept_drafts) const {
+  std::vector<plan::PlannedTest> tests;
   for (const Entry& entry : entries_) {
     if (entry.result) continue;
     tests.emplace_back(entry.planned).accepts_draft =

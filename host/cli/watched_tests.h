@@ -2,7 +2,7 @@
 
 #include "host/cli/run_options.h"
 #include "host/cli/watched_files.h"
-#include "host/runner/selection.h"
+#include "host/plan/selection.h"
 
 namespace sil::cli {
 
@@ -16,7 +16,7 @@ class WatchedTests {
   bool refresh();
 
   // The tests that have no result.
-  [[nodiscard]] std::vector<runner::PlannedTest> due(bool accept_drafts) const;
+  [[nodiscard]] std::vector<plan::PlannedTest> due(bool accept_drafts) const;
 
   // Keeps the results, but for drafts and those whose files have changed since refresh(). Returns
   // false if it has dropped one for a change that files() may not tell of.
@@ -30,7 +30,7 @@ class WatchedTests {
 
  private:
   struct Entry {
-    runner::PlannedTest planned;
+    plan::PlannedTest planned;
     // Of its keys, and of the files that those name.
     std::string digest;
     Files named;

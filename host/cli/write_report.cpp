@@ -2,8 +2,8 @@
 
 #include <fcntl.h>
 
+#include "common/os/descriptor.h"
 #include "host/cli/outputs.h"
-#include "target-agent/os/descriptor.h"
 
 namespace sil::cli {
 

@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "target-agent/os/file_in_pieces.h"
+#include "common/os/file_in_pieces.h"
 
 namespace sil::cli {
 

@@ -4,8 +4,8 @@
 #include <stdexcept>
 #include <string>
 
-#include "proto/data/axes.h"
-#include "proto/data/element_type.h"
+#include "common/numbers/axes.h"
+#include "common/numbers/element_type.h"
 
 namespace sil::data {
 

@@ -4,13 +4,13 @@
 
 #include <boost/algorithm/string/case_conv.hpp>
 
+#include "common/base/digest.h"
+#include "common/os/files.h"
+#include "common/os/process.h"
 #include "host/data/csv.h"
 #include "host/data/npy.h"
 #include "host/data/png.h"
 #include "host/data/zip.h"
-#include "proto/data/digest.h"
-#include "target-agent/os/files.h"
-#include "target-agent/os/process.h"
 
 namespace sil::data {
 namespace {

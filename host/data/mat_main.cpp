@@ -10,9 +10,9 @@
 #include <memory>
 #include <set>
 
+#include "common/os/files.h"
+#include "common/os/resource_limits.h"
 #include "host/data/npy.h"
-#include "target-agent/os/files.h"
-#include "target-agent/os/resource_limits.h"
 
 namespace sil::data {
 namespace {

@@ -4,14 +4,14 @@
 
 #include <set>
 
+#include "common/os/files.h"
+#include "common/os/system.h"
 #include "host/init/generated.h"
 #include "host/init/hand_written.h"
 #include "host/init/signature.h"
 #include "host/init/writing.h"
 #include "host/source/preprocess.h"
 #include "host/support/input_error.h"
-#include "target-agent/os/files.h"
-#include "target-agent/os/system.h"
 
 namespace sil::init {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "common/os/files.h"
 #include "host/library/programs.h"
-#include "target-agent/os/files.h"
 
 namespace silpil {
 namespace {

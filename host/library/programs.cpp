@@ -4,9 +4,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "common/os/files.h"
+#include "common/os/process.h"
 #include "host/support/literal_glob.h"
-#include "target-agent/os/files.h"
-#include "target-agent/os/process.h"
 
 namespace silpil {
 namespace {

@@ -6,10 +6,10 @@
 #include <boost/algorithm/string/trim.hpp>
 #include <numeric>
 
-#include "host/runner/runner.h"
+#include "common/os/files.h"
+#include "host/schedule/runner.h"
 #include "host/support/input_error.h"
 #include "host/target/errors.h"
-#include "target-agent/os/files.h"
 
 namespace sil::mutate {
 namespace {
@@ -69,7 +69,7 @@ class Campaign::Agent {
   Campaign& campaign_;
 };
 
-Campaign::Campaign(const std::vector<runner::PlannedTest>& tests, std::string target,
+Campaign::Campaign(const std::vector<plan::PlannedTest>& tests, std::string target,
                    fs::path scratch, Trials& trials)
     : tests_(tests), target_(std::move(target)), scratch_(std::move(scratch)), trials_(trials) {}
 
@@ -177,33 +177,33 @@ void Campaign::try_mutant(const Site& site, Trial& trial) {
 
 std::vector<TestResult> Campaign::run_mutant(const Site& site) {
   const os::TemporaryFolder folder(scratch_);
-  std::vector<runner::PlannedTest> tests = sources_->copy(site, folder.path());
+  std::vector<plan::PlannedTest> tests = sources_->copy(site, folder.path());
   double share = 0;
   for (std::size_t i = 0; i < tests.size(); ++i) {
     tests[i].test.timeout = timeouts_[site.tests[i]];
     tests[i].shrink_seed.reset();
-    share += runner::memory_share(tests[i].test, tests[i].cases, description_);
+    share += schedule::memory_share(tests[i].test, tests[i].cases, description_);
   }
-  const runner::MemoryBudget::Lease lease(budget_, share);
+  const schedule::MemoryBudget::Lease lease(budget_, share);
   Agent agent(*this);
   return run_until_failure(tests, agent);
 }
 
-std::vector<TestResult> Campaign::run_until_failure(const std::vector<runner::PlannedTest>& tests,
+std::vector<TestResult> Campaign::run_until_failure(const std::vector<plan::PlannedTest>& tests,
                                                     Agent& agent) {
   std::vector<TestResult> results;
   bool failed = false;
-  const runner::Observer observer{.target_reached = [](TargetInfo&) {},
-                                  .progress = [](const std::string&, std::size_t, std::size_t) {},
-                                  .test_finished =
-                                      [&](TestResult& result) {
-                                        if (failed) return;
-                                        results.push_back(result);
-                                        failed = result.verdict == Verdict::fail;
-                                        if (failed) agent.client->cancel_all();
-                                      }};
-  const runner::Outcome outcome =
-      runner::Runner(tests, {*agent.client, *agent.client}, observer).run();
+  const schedule::Observer observer{.target_reached = [](TargetInfo&) {},
+                                    .progress = [](const std::string&, std::size_t, std::size_t) {},
+                                    .test_finished =
+                                        [&](TestResult& result) {
+                                          if (failed) return;
+                                          results.push_back(result);
+                                          failed = result.verdict == Verdict::fail;
+                                          if (failed) agent.client->cancel_all();
+                                        }};
+  const schedule::Outcome outcome =
+      schedule::Runner(tests, {*agent.client, *agent.client}, observer).run();
   if (!failed && !outcome.result.complete) throw target::TargetLost(outcome.result.problem);
   return results;
 }

@@ -6,7 +6,7 @@
 
 #include "host/mutate/sources.h"
 #include "host/mutate/trial.h"
-#include "host/runner/memory_budget.h"
+#include "host/schedule/memory_budget.h"
 #include "host/target/agent_client.h"
 
 namespace sil::mutate {
@@ -15,7 +15,7 @@ namespace sil::mutate {
 class Campaign {
  public:
   // It fills in `trials`, and keeps its copies in `scratch`.
-  Campaign(const std::vector<runner::PlannedTest>& tests, std::string target,
+  Campaign(const std::vector<plan::PlannedTest>& tests, std::string target,
            std::filesystem::path scratch, Trials& trials);
 
   // Runs the unmutated tests, and returns those that the target skips, which are left out. Throws
@@ -31,14 +31,14 @@ class Campaign {
  private:
   class Agent;
 
-  std::vector<TestResult> run_until_failure(const std::vector<runner::PlannedTest>& tests,
+  std::vector<TestResult> run_until_failure(const std::vector<plan::PlannedTest>& tests,
                                             Agent& agent);
   void find_mutants(Agent& agent);
   void leave_out(std::size_t test);
   std::vector<TestResult> run_mutant(const Site& site);
   void try_mutant(const Site& site, Trial& trial);
 
-  const std::vector<runner::PlannedTest>& tests_;
+  const std::vector<plan::PlannedTest>& tests_;
   std::string target_;
   std::filesystem::path scratch_;
   Trials& trials_;
@@ -48,7 +48,7 @@ class Campaign {
   // From the unmutated run.
   v1::Description description_;
   std::vector<std::chrono::milliseconds> timeouts_;
-  runner::MemoryBudget budget_;
+  schedule::MemoryBudget budget_;
 
   std::mutex mutex_;  // Guards what follows.
   std::set<target::AgentClient*> agents_;

@@ -1,11 +1,11 @@
 #include "host/mutate/sources.h"
 
+#include "common/base/file_kinds.h"
+#include "common/base/parallel.h"
+#include "common/os/files.h"
 #include "host/target/build_requests.h"
 #include "host/target/builds.h"
 #include "host/target/compiler_flags.h"
-#include "proto/data/file_kinds.h"
-#include "proto/data/parallel.h"
-#include "target-agent/os/files.h"
 
 namespace sil::mutate {
 namespace {
@@ -60,14 +60,14 @@ std::string with_direct_includes(const std::string& text, const fs::path& file, 
 
 }  // namespace
 
-Sources::Sources(const std::vector<runner::PlannedTest>& tests, target::AgentClient& agent)
+Sources::Sources(const std::vector<plan::PlannedTest>& tests, target::AgentClient& agent)
     : tests_(tests) {
   target::SourceFiles files;
   target::Builds builds(core_count());
   std::vector<std::vector<target::Builds::Ticket>> tickets;
-  for (const runner::PlannedTest& planned : tests) {
+  for (const plan::PlannedTest& planned : tests) {
     tickets.emplace_back();
-    for (const auto cases : runner::by_defines(planned.cases)) {
+    for (const auto cases : plan::by_defines(planned.cases)) {
       tickets.back().push_back(
           builds.ask(agent, target::code_of(planned.test, cases[0].defines, files).request));
     }
@@ -121,8 +121,8 @@ std::vector<Site> Sources::sites() const {
   return sites;
 }
 
-std::vector<runner::PlannedTest> Sources::copy(const Site& site, const fs::path& folder) const {
-  std::vector<runner::PlannedTest> copies;
+std::vector<plan::PlannedTest> Sources::copy(const Site& site, const fs::path& folder) const {
+  std::vector<plan::PlannedTest> copies;
   for (const std::size_t index : site.tests) {
     const Build& build = builds_[build_of_[index]];
     const fs::path root = folder / std::to_string(build_of_[index]);

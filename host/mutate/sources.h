@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "host/mutate/mutants.h"
-#include "host/runner/selection.h"
+#include "host/plan/selection.h"
 #include "host/target/agent_client.h"
 
 namespace sil::mutate {
@@ -20,7 +20,7 @@ struct Site {
 class Sources {
  public:
   // It is built on `agent`, to learn which headers it has.
-  Sources(const std::vector<runner::PlannedTest>& tests, target::AgentClient& agent);
+  Sources(const std::vector<plan::PlannedTest>& tests, target::AgentClient& agent);
 
   // By file and position.
   [[nodiscard]] std::vector<Site> sites() const;
@@ -31,8 +31,8 @@ class Sources {
 
   // The site's tests, with their code copied to `folder` and mutated there. Their references and
   // include folders stay the originals, because the copies name each other directly.
-  [[nodiscard]] std::vector<runner::PlannedTest> copy(const Site& site,
-                                                      const std::filesystem::path& folder) const;
+  [[nodiscard]] std::vector<plan::PlannedTest> copy(const Site& site,
+                                                    const std::filesystem::path& folder) const;
 
  private:
   struct Build {
@@ -42,7 +42,7 @@ class Sources {
     bool operator==(const Build&) const = default;
   };
 
-  const std::vector<runner::PlannedTest>& tests_;
+  const std::vector<plan::PlannedTest>& tests_;
   std::vector<Build> builds_;
   // For each test, an index into builds_.
   std::vector<std::size_t> build_of_;

@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "common/base/parallel.h"
 #include "host/reference/executor_pool.h"
 #include "host/target/errors.h"
 #include "host/target/paced_run.h"
 #include "host/target/signature.h"
-#include "proto/data/parallel.h"
 
 namespace sil::reference {
 namespace {

@@ -5,11 +5,11 @@
 #include <pugixml.hpp>
 #include <set>
 
+#include "common/base/digest.h"
+#include "common/os/files.h"
+#include "common/os/system.h"
 #include "host/data/array.h"
 #include "host/data/zip.h"
-#include "proto/data/digest.h"
-#include "target-agent/os/files.h"
-#include "target-agent/os/system.h"
 
 namespace sil::reference {
 namespace {

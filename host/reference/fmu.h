@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "proto/data/axes.h"
+#include "common/numbers/axes.h"
 
 namespace sil::reference {
 

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "common/base/digest.h"
+#include "common/os/files.h"
 #include "host/reference/fmu.h"
 #include "host/target/convention.h"
-#include "proto/data/digest.h"
-#include "target-agent/os/files.h"
 
 namespace sil::reference {
 namespace {

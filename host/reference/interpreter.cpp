@@ -7,8 +7,8 @@
 #include <array>
 #include <list>
 
+#include "common/os/system.h"
 #include "host/target/errors.h"
-#include "target-agent/os/system.h"
 
 namespace sil::reference {
 namespace {

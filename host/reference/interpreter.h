@@ -5,11 +5,11 @@
 #include <mutex>
 
 #include <atomic>
+#include "common/os/descriptor.h"
+#include "common/os/files.h"
+#include "common/os/observation.h"
+#include "common/os/process.h"
 #include "host/suite/test.h"
-#include "target-agent/os/descriptor.h"
-#include "target-agent/os/files.h"
-#include "target-agent/os/observation.h"
-#include "target-agent/os/process.h"
 
 namespace sil::reference {
 

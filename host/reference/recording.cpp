@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "common/base/digest.h"
 #include "host/data/npy.h"
 #include "host/target/errors.h"
 #include "host/verdict/allowance.h"
-#include "proto/data/digest.h"
 
 namespace sil::reference {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <set>
 
+#include "common/os/files.h"
 #include "host/data/zip.h"
 #include "host/reference/callee.h"
 #include "host/reference/recording_folder.h"
-#include "target-agent/os/files.h"
 
 // What a test's reference and `prepare` gave, in one file; docs/references.md has its format.
 namespace sil::reference {

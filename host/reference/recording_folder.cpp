@@ -5,15 +5,15 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "common/base/digest.h"
+#include "common/base/file_kinds.h"
+#include "common/os/files.h"
+#include "common/os/folder_names.h"
+#include "common/os/installed_files.h"
+#include "common/os/system.h"
 #include "host/data/array.h"
 #include "host/data/zip.h"
 #include "host/reference/script_rivals.h"
-#include "proto/data/digest.h"
-#include "proto/data/file_kinds.h"
-#include "target-agent/os/files.h"
-#include "target-agent/os/folder_names.h"
-#include "target-agent/os/installed_files.h"
-#include "target-agent/os/system.h"
 
 namespace sil::reference {
 namespace {

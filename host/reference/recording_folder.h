@@ -4,8 +4,8 @@
 #include <nlohmann/json_fwd.hpp>
 #include <vector>
 
+#include "common/os/dependencies.h"
 #include "host/suite/test.h"
-#include "target-agent/os/dependencies.h"
 
 namespace sil::reference {
 

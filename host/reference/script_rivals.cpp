@@ -2,9 +2,9 @@
 
 #include <boost/algorithm/string/split.hpp>
 
+#include "common/os/files.h"
+#include "common/os/folder_names.h"
 #include "host/suite/words.h"
-#include "target-agent/os/files.h"
-#include "target-agent/os/folder_names.h"
 
 namespace sil::reference {
 namespace fs = std::filesystem;

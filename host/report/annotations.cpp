@@ -6,8 +6,8 @@
 #include <nlohmann/json.hpp>
 #include <regex>
 
+#include "common/base/digest.h"
 #include "host/report/details.h"
-#include "proto/data/digest.h"
 
 namespace sil::report {
 namespace {

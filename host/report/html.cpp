@@ -4,10 +4,10 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
+#include "common/os/files.h"
 #include "host/report/json_document.h"
 #include "host/report/summary.h"
 #include "host/report/thinning.h"
-#include "target-agent/os/files.h"
 
 namespace sil::report {
 namespace {

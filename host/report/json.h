@@ -5,9 +5,9 @@
 #include <span>
 #include <string>
 
+#include "common/os/file_in_pieces.h"
 #include "host/result/checkup.h"
 #include "host/result/result.h"
-#include "target-agent/os/file_in_pieces.h"
 
 namespace sil::report {
 

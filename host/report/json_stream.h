@@ -2,8 +2,8 @@
 
 #include <functional>
 
+#include "common/os/file_in_pieces.h"
 #include "host/report/json_document.h"
-#include "target-agent/os/file_in_pieces.h"
 
 namespace sil::report {
 

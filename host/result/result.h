@@ -9,11 +9,11 @@
 #include <variant>
 #include <vector>
 
+#include "common/os/dependencies.h"
 #include "host/result/exhibits.h"
 #include "host/result/shared_items.h"
 #include "host/result/shared_vector.h"
 #include "host/result/timing.h"
-#include "target-agent/os/dependencies.h"
 
 // The one record that feeds every report. Its texts come from users' files, compilers and kernels:
 // they may hold any bytes, valid UTF-8 or not.

@@ -1,1 +1,1 @@
-silpil_library(sil_shards sil_runner)
+silpil_library(sil_shards sil_schedule)

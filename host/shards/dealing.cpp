@@ -3,18 +3,18 @@
 #include <algorithm>
 #include <numeric>
 
-#include "host/runner/recipe.h"
-#include "proto/data/digest.h"
+#include "common/base/digest.h"
+#include "host/schedule/recipe.h"
 
 namespace sil::shards {
 namespace {
 
 // A test that the baseline lacks is taken for a typical one.
-std::vector<double> durations_of(const std::vector<runner::PlannedTest>& all,
+std::vector<double> durations_of(const std::vector<plan::PlannedTest>& all,
                                  const timing::Baseline* baseline) {
   std::vector<double> seconds;
   std::vector<double> known;
-  for (const runner::PlannedTest& planned : all) {
+  for (const plan::PlannedTest& planned : all) {
     const TestResult* before =
         baseline != nullptr ? baseline->find(planned.test.suite, planned.test.name) : nullptr;
     const bool is_known = before != nullptr && before->seconds > 0;
@@ -27,11 +27,11 @@ std::vector<double> durations_of(const std::vector<runner::PlannedTest>& all,
 }
 
 // Without their paths.
-std::set<std::string> file_digests_of(const runner::PlannedTest& planned,
+std::set<std::string> file_digests_of(const plan::PlannedTest& planned,
                                       target::SourceFiles& files) {
   std::set<std::string> digests;
   os::Dependencies expected;
-  for (const runner::Recipe::Group& group : runner::Recipe(planned, files).groups) {
+  for (const schedule::Recipe::Group& group : schedule::Recipe(planned, files).groups) {
     expected.add(target::files_expected_in(group.code));
     expected.add(group.helpers.files_expected(false));
     // Generated code has the paths of its sources in it.
@@ -61,14 +61,14 @@ std::vector<unsigned> deal(std::span<const double> seconds, unsigned count) {
   return shards;
 }
 
-std::vector<runner::PlannedTest> take_share(const std::vector<runner::PlannedTest>& all,
-                                            const timing::Baseline* baseline,
-                                            const std::string& settings, Shard& shard) {
+std::vector<plan::PlannedTest> take_share(const std::vector<plan::PlannedTest>& all,
+                                          const timing::Baseline* baseline,
+                                          const std::string& settings, Shard& shard) {
   const std::vector<unsigned> shards = deal(durations_of(all, baseline), shard.count);
   target::SourceFiles files;
   Hasher plan;
   plan.add_field(settings);
-  std::vector<runner::PlannedTest> share;
+  std::vector<plan::PlannedTest> share;
   for (std::size_t i = 0; i < all.size(); ++i) {
     plan.add_field(std::to_string(shards[i]))
         .add_field(all[i].test.name)

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "host/runner/selection.h"
+#include "host/plan/selection.h"
 #include "host/timing/baseline.h"
 
 namespace sil::shards {
@@ -13,8 +13,8 @@ std::vector<unsigned> deal(std::span<const double> seconds, unsigned count);
 // The tests of `shard`, in their order, and its plan. Every machine that has the same files,
 // `settings` and baseline deals alike, wherever the files lie. `baseline` may be null. Throws
 // InputError.
-std::vector<runner::PlannedTest> take_share(const std::vector<runner::PlannedTest>& all,
-                                            const timing::Baseline* baseline,
-                                            const std::string& settings, Shard& shard);
+std::vector<plan::PlannedTest> take_share(const std::vector<plan::PlannedTest>& all,
+                                          const timing::Baseline* baseline,
+                                          const std::string& settings, Shard& shard);
 
 }  // namespace sil::shards

@@ -7,8 +7,8 @@
 #include <set>
 #include <sstream>
 
+#include "common/os/process.h"
 #include "host/target/errors.h"
-#include "target-agent/os/process.h"
 
 namespace sil::shards {
 namespace {

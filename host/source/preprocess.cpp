@@ -7,13 +7,13 @@
 #include <iomanip>
 #include <sstream>
 
-#include "proto/data/digest.h"
-#include "target-agent/os/files.h"
-#include "target-agent/os/make_rule.h"
-#include "target-agent/os/memo.h"
-#include "target-agent/os/observation.h"
-#include "target-agent/os/process.h"
-#include "target-agent/os/system.h"
+#include "common/base/digest.h"
+#include "common/os/files.h"
+#include "common/os/make_rule.h"
+#include "common/os/memo.h"
+#include "common/os/observation.h"
+#include "common/os/process.h"
+#include "common/os/system.h"
 
 namespace sil::source {
 namespace {

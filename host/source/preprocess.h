@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "target-agent/os/dependencies.h"
+#include "common/os/dependencies.h"
 
 // This machine's preprocessor, for what must be known of the user's code before a target builds it.
 // It needs no toolkit: headers that are not the user's count as empty, so a condition on one of

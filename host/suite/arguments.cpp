@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <array>
 
+#include "common/base/file_kinds.h"
 #include "host/suite/declaration.h"
 #include "host/suite/records.h"
 #include "host/suite/sections.h"
 #include "host/suite/words.h"
-#include "proto/data/file_kinds.h"
 
 namespace sil::suite {
 namespace {

@@ -5,10 +5,10 @@
 #include <array>
 #include <memory>
 
+#include "common/base/file_kinds.h"
 #include "host/suite/sections.h"
 #include "host/suite/values.h"
 #include "host/suite/words.h"
-#include "proto/data/file_kinds.h"
 
 namespace sil::suite {
 namespace {

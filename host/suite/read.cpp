@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <array>
 
+#include "common/base/digest.h"
 #include "host/suite/records.h"
 #include "host/suite/sections.h"
 #include "host/suite/values.h"
 #include "host/suite/words.h"
 #include "host/support/input_error.h"
 #include "host/vectors/number.h"
-#include "proto/data/digest.h"
 
 namespace sil::suite {
 namespace {

@@ -12,11 +12,11 @@
 #include <string_view>
 #include <vector>
 
+#include "common/base/file_kinds.h"
+#include "common/numbers/element_type.h"
 #include "host/data/files.h"
 #include "host/result/result.h"
 #include "host/suite/expression.h"
-#include "proto/data/element_type.h"
-#include "proto/data/file_kinds.h"
 
 // A test as its suite describes it, with the defaults applied and every name checked.
 namespace sil::suite {

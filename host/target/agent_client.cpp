@@ -5,13 +5,13 @@
 #include <random>
 #include <set>
 
+#include "common/base/digest.h"
+#include "common/os/file_log.h"
+#include "common/os/files.h"
+#include "common/os/process.h"
 #include "host/target/copied_files.h"
-#include "proto/data/digest.h"
 #include "proto/wire/arguments.h"
 #include "proto/wire/faults.h"
-#include "target-agent/os/file_log.h"
-#include "target-agent/os/files.h"
-#include "target-agent/os/process.h"
 
 namespace sil::target {
 namespace {

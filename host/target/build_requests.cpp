@@ -1,12 +1,12 @@
 #include "host/target/build_requests.h"
 
+#include "common/base/file_kinds.h"
+#include "common/os/files.h"
 #include "host/target/compiler_flags.h"
 #include "host/target/generated_code.h"
 #include "host/target/signature.h"
 #include "host/target/source_facts.h"
-#include "proto/data/file_kinds.h"
 #include "proto/wire/arguments.h"
-#include "target-agent/os/files.h"
 
 namespace sil::target {
 namespace {

@@ -3,7 +3,7 @@
 #include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/split.hpp>
 
-#include "target-agent/os/installed_files.h"
+#include "common/os/installed_files.h"
 
 namespace sil::target {
 namespace {

@@ -7,10 +7,10 @@
 #include <string>
 #include <string_view>
 
+#include "common/os/descriptor.h"
+#include "common/os/tls_identity.h"
 #include "host/target/errors.h"
 #include "proto/sil/agent.pb.h"
-#include "target-agent/os/descriptor.h"
-#include "target-agent/os/tls_identity.h"
 
 namespace sil::target {
 

@@ -3,13 +3,13 @@
 #include <map>
 #include <sstream>
 
+#include "common/base/digest.h"
+#include "common/base/file_kinds.h"
+#include "common/os/files.h"
+#include "common/os/installed_files.h"
+#include "common/os/memo.h"
 #include "host/target/compiler_flags.h"
 #include "host/target/source_files.h"
-#include "proto/data/digest.h"
-#include "proto/data/file_kinds.h"
-#include "target-agent/os/files.h"
-#include "target-agent/os/installed_files.h"
-#include "target-agent/os/memo.h"
 
 namespace sil::target {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "proto/data/digest.h"
-#include "target-agent/os/files.h"
+#include "common/base/digest.h"
+#include "common/os/files.h"
 
 namespace sil::target {
 namespace {

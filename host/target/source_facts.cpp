@@ -1,10 +1,10 @@
 #include "host/target/source_facts.h"
 
+#include "common/base/file_kinds.h"
+#include "common/os/files.h"
+#include "common/os/linker_names.h"
+#include "common/os/name_tables.h"
 #include "host/target/compiler_flags.h"
-#include "proto/data/file_kinds.h"
-#include "target-agent/os/files.h"
-#include "target-agent/os/linker_names.h"
-#include "target-agent/os/name_tables.h"
 
 namespace sil::target {
 namespace {

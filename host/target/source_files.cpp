@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "common/base/digest.h"
+#include "common/base/file_kinds.h"
+#include "common/os/files.h"
 #include "host/target/compiler_flags.h"
-#include "proto/data/digest.h"
-#include "proto/data/file_kinds.h"
-#include "target-agent/os/files.h"
 
 namespace sil::target {
 namespace fs = std::filesystem;

@@ -1,9 +1,9 @@
 #include "host/target/stream.h"
 
+#include "common/os/large_arrays.h"
 #include "host/target/errors.h"
 #include "proto/wire/arguments.h"
 #include "proto/wire/chunks.h"
-#include "target-agent/os/large_arrays.h"
 
 namespace sil::target {
 

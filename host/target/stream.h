@@ -6,9 +6,9 @@
 #include <mutex>
 #include <thread>
 
+#include "common/os/gate.h"
 #include "host/target/agent_client.h"
 #include "host/target/job.h"
-#include "target-agent/os/gate.h"
 
 namespace sil::target {
 

@@ -1,1 +1,1 @@
-silpil_library(sil_tensor sil_data sil_os sil_host_support)
+silpil_library(sil_tensor sil_numbers sil_os sil_host_support)

@@ -3,8 +3,8 @@
 #include <atomic>
 #include <cstring>
 
-#include "proto/data/parallel.h"
-#include "target-agent/os/large_arrays.h"
+#include "common/base/parallel.h"
+#include "common/os/large_arrays.h"
 
 namespace sil {
 

@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
+#include "common/numbers/scalar.h"
+#include "common/os/shared_arena.h"
 #include "host/result/result.h"
-#include "proto/data/scalar.h"
-#include "target-agent/os/shared_arena.h"
 
 namespace sil {
 

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <set>
 
-#include "proto/data/statistics.h"
+#include "common/numbers/statistics.h"
 
 namespace sil::timing {
 namespace {

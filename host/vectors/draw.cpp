@@ -5,10 +5,10 @@
 #include <cstring>
 #include <stdexcept>
 
+#include "common/base/parallel.h"
+#include "common/numbers/vectorised.h"
 #include "host/vectors/number.h"
 #include "host/vectors/random.h"
-#include "proto/data/parallel.h"
-#include "proto/data/vectorised.h"
 
 namespace sil::vectors {
 namespace {

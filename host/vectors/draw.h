@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <span>
 
+#include "common/numbers/element_type.h"
 #include "host/vectors/source.h"
-#include "proto/data/element_type.h"
 
 namespace sil::vectors {
 

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "common/numbers/scalar.h"
 #include "host/result/result.h"
-#include "proto/data/scalar.h"
 
 // Single numbers of a suite, and how they become numbers of an array's type.
 namespace sil::vectors {

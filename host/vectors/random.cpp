@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "proto/data/vectorised.h"
+#include "common/numbers/vectorised.h"
 
 namespace sil::vectors {
 namespace {

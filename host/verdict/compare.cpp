@@ -4,8 +4,8 @@
 #include <array>
 #include <cfloat>
 
-#include "proto/data/parallel.h"
-#include "proto/data/vectorised.h"
+#include "common/base/parallel.h"
+#include "common/numbers/vectorised.h"
 
 namespace sil::verdict {
 namespace {

@@ -5,8 +5,8 @@
 #include <cfloat>
 #include <cmath>
 
-#include "proto/data/parallel.h"
-#include "proto/data/vectorised.h"
+#include "common/base/parallel.h"
+#include "common/numbers/vectorised.h"
 
 namespace sil::verdict {
 namespace {

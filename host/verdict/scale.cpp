@@ -6,8 +6,8 @@
 #include <cfloat>
 #include <mutex>
 
-#include "proto/data/parallel.h"
-#include "proto/data/vectorised.h"
+#include "common/base/parallel.h"
+#include "common/numbers/vectorised.h"
 
 namespace sil::verdict {
 namespace {

@@ -1,1 +1,1 @@
-silpil_library(sil_wire sil_run_proto sil_data)
+silpil_library(sil_wire sil_run_proto sil_numbers)

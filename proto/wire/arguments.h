@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "proto/data/element_type.h"
+#include "common/numbers/element_type.h"
 #include "proto/sil/run.pb.h"
 
 // What the protocol's messages mean in bytes. A type or size that can't be is

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "common/os/memo.h"
 #include "proto/sil/agent.pb.h"
-#include "target-agent/os/memo.h"
 #include "target-agent/store/blob_store.h"
 
 namespace sil::build {

@@ -7,16 +7,16 @@
 #include <csignal>
 #include <sstream>
 
-#include "proto/data/digest.h"
-#include "proto/data/file_kinds.h"
+#include "common/base/digest.h"
+#include "common/base/file_kinds.h"
+#include "common/os/files.h"
+#include "common/os/installed_files.h"
+#include "common/os/process.h"
+#include "common/os/resource_limits.h"
 #include "target-agent/build/files_read.h"
 #include "target-agent/build/prebuilt.h"
 #include "target-agent/build/source_tree.h"
 #include "target-agent/build/spills.h"
-#include "target-agent/os/files.h"
-#include "target-agent/os/installed_files.h"
-#include "target-agent/os/process.h"
-#include "target-agent/os/resource_limits.h"
 
 namespace sil::build {
 namespace {

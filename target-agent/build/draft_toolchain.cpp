@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "common/os/files.h"
 #include "target-agent/build/toolchain.h"
 #include "target-agent/build/toolkit.h"
-#include "target-agent/os/files.h"
 
 namespace sil::build {
 namespace {

@@ -1,9 +1,9 @@
 #include "target-agent/build/files_read.h"
 
-#include "target-agent/os/files.h"
-#include "target-agent/os/make_rule.h"
-#include "target-agent/os/observation.h"
-#include "target-agent/os/system.h"
+#include "common/os/files.h"
+#include "common/os/make_rule.h"
+#include "common/os/observation.h"
+#include "common/os/system.h"
 
 namespace sil::build {
 namespace {

@@ -5,9 +5,9 @@
 #include <set>
 #include <string>
 
+#include "common/os/dependencies.h"
+#include "common/os/file_log.h"
 #include "target-agent/build/source_tree.h"
-#include "target-agent/os/dependencies.h"
-#include "target-agent/os/file_log.h"
 
 namespace sil::build {
 

@@ -5,10 +5,10 @@
 #include <map>
 #include <set>
 
-#include "proto/data/file_kinds.h"
+#include "common/base/file_kinds.h"
+#include "common/os/files.h"
+#include "common/os/name_tables.h"
 #include "target-agent/build/glue_text.h"
-#include "target-agent/os/files.h"
-#include "target-agent/os/name_tables.h"
 
 namespace sil::build {
 namespace {

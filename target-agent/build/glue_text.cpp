@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "common/os/linker_names.h"
 #include "proto/wire/arguments.h"
-#include "target-agent/os/linker_names.h"
 
 namespace sil::build {
 namespace {

@@ -4,11 +4,11 @@
 #include <cstdlib>
 #include <mutex>
 
+#include "common/os/files.h"
+#include "common/os/name_tables.h"
 #include "target-agent/build/prebuilt.h"
 #include "target-agent/build/toolchain.h"
 #include "target-agent/build/toolkit.h"
-#include "target-agent/os/files.h"
-#include "target-agent/os/name_tables.h"
 
 namespace sil::build {
 namespace {

@@ -5,10 +5,10 @@
 
 #include <cstring>
 
-#include "proto/data/file_kinds.h"
+#include "common/base/file_kinds.h"
+#include "common/os/files.h"
+#include "common/os/name_tables.h"
 #include "proto/wire/bundle.h"
-#include "target-agent/os/files.h"
-#include "target-agent/os/name_tables.h"
 
 namespace sil::build {
 namespace {

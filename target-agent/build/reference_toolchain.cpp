@@ -2,9 +2,9 @@
 
 #include <cstdlib>
 
+#include "common/os/files.h"
+#include "common/os/system.h"
 #include "target-agent/build/toolchain.h"
-#include "target-agent/os/files.h"
-#include "target-agent/os/system.h"
 
 namespace sil::build {
 namespace {

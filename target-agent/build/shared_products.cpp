@@ -1,7 +1,7 @@
 #include "target-agent/build/shared_products.h"
 
-#include "target-agent/os/files.h"
-#include "target-agent/os/resource_limits.h"
+#include "common/os/files.h"
+#include "common/os/resource_limits.h"
 
 namespace sil::build {
 namespace fs = std::filesystem;

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <boost/algorithm/string/erase.hpp>
 
-#include "proto/data/digest.h"
-#include "target-agent/os/files.h"
+#include "common/base/digest.h"
+#include "common/os/files.h"
 
 namespace sil::build {
 namespace fs = std::filesystem;

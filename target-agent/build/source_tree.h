@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "common/os/dependencies.h"
 #include "proto/sil/agent.pb.h"
-#include "target-agent/os/dependencies.h"
 #include "target-agent/store/blob_store.h"
 
 namespace sil::build {

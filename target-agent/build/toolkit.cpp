@@ -5,11 +5,11 @@
 #include <cstdlib>
 #include <sstream>
 
+#include "common/os/cuda_programs.h"
+#include "common/os/files.h"
+#include "common/os/process.h"
+#include "common/os/system.h"
 #include "target-agent/build/toolchain.h"
-#include "target-agent/os/cuda_programs.h"
-#include "target-agent/os/files.h"
-#include "target-agent/os/process.h"
-#include "target-agent/os/system.h"
 
 namespace sil::build {
 namespace fs = std::filesystem;

@@ -2,9 +2,9 @@
 
 #include <cstdlib>
 
-#include "target-agent/os/gpu_access.h"
-#include "target-agent/os/resource_limits.h"
-#include "target-agent/os/system.h"
+#include "common/os/gpu_access.h"
+#include "common/os/resource_limits.h"
+#include "common/os/system.h"
 
 namespace sil::cuda {
 namespace {

@@ -6,8 +6,8 @@
 #include <array>
 #include <cstdlib>
 
+#include "common/os/mapping.h"
 #include "target-agent/cuda/advice.h"
-#include "target-agent/os/mapping.h"
 
 namespace sil::cuda {
 namespace {

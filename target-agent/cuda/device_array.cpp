@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "common/os/mapping.h"
 #include "target-agent/cuda/device.h"
-#include "target-agent/os/mapping.h"
 #include "target-agent/worker/placement.h"
 
 namespace sil::cuda {

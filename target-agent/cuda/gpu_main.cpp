@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "common/os/resource_limits.h"
 #include "target-agent/cuda/gpu.h"
 #include "target-agent/cuda/probes.h"
 #include "target-agent/cuda/provoke.h"
-#include "target-agent/os/resource_limits.h"
 #include "target-agent/worker/shortage.h"
 
 namespace sil::cuda {

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "common/os/files.h"
+#include "common/os/linker_names.h"
 #include "proto/wire/bundle.h"
 #include "target-agent/cuda/cubin.h"
 #include "target-agent/cuda/prebuilt_signature.h"
-#include "target-agent/os/files.h"
-#include "target-agent/os/linker_names.h"
 #include "target-agent/worker/shared_object.h"
 
 namespace sil::cuda {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "proto/data/statistics.h"
+#include "common/numbers/statistics.h"
 #include "target-agent/cuda/device.h"
 
 namespace sil::cuda {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "common/os/shared_arena.h"
 #include "target-agent/cuda/device.h"
-#include "target-agent/os/shared_arena.h"
 
 namespace sil::cuda {
 namespace {

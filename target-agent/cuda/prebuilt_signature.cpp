@@ -3,9 +3,9 @@
 #include <boost/algorithm/string/erase.hpp>
 #include <map>
 
+#include "common/os/linker_names.h"
 #include "proto/wire/arguments.h"
 #include "target-agent/cuda/cubin.h"
-#include "target-agent/os/linker_names.h"
 
 namespace sil::cuda {
 namespace {

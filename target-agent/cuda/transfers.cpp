@@ -4,7 +4,7 @@
 #include <cstring>
 #include <utility>
 
-#include "target-agent/os/large_arrays.h"
+#include "common/os/large_arrays.h"
 
 namespace sil::cuda {
 namespace {

@@ -3,7 +3,7 @@
 #include <bit>
 #include <cstring>
 
-#include "target-agent/os/mapping.h"
+#include "common/os/mapping.h"
 #include "target-agent/worker/backend.h"
 
 namespace sil::emulator {

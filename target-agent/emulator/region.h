@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "proto/data/element_type.h"
+#include "common/numbers/element_type.h"
 
 namespace sil::emulator {
 

@@ -10,7 +10,7 @@
 #include <string>
 #include <system_error>
 
-#include "target-agent/os/process.h"
+#include "common/os/process.h"
 
 namespace sil::emulator {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "target-agent/os/mapping.h"
+#include "common/os/mapping.h"
 
 namespace sil::emulator {
 

@@ -5,8 +5,8 @@
 #include <boost/core/demangle.hpp>
 #include <string_view>
 
+#include "common/os/files.h"
 #include "target-agent/emulator/address_map.h"
-#include "target-agent/os/files.h"
 
 namespace sil::emulator {
 namespace {

@@ -6,11 +6,11 @@
 #include <boost/algorithm/string/trim.hpp>
 #include <sstream>
 
+#include "common/os/gpu_access.h"
+#include "common/os/system.h"
 #include "target-agent/build/toolchain.h"
 #include "target-agent/build/toolkit.h"
 #include "target-agent/machine/nvml.h"
-#include "target-agent/os/gpu_access.h"
-#include "target-agent/os/system.h"
 #include "target-agent/tools/tool.h"
 
 namespace sil::machine {

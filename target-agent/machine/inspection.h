@@ -2,8 +2,8 @@
 
 #include <functional>
 
+#include "common/os/process.h"
 #include "proto/sil/agent.pb.h"
-#include "target-agent/os/process.h"
 
 namespace sil::machine {
 

@@ -2,9 +2,9 @@
 
 #include <future>
 
+#include "common/os/system.h"
 #include "target-agent/machine/nvml.h"
 #include "target-agent/machine/sysfs.h"
-#include "target-agent/os/system.h"
 
 namespace sil::machine {
 namespace {

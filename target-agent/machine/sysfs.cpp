@@ -8,7 +8,7 @@
 #include <fstream>
 #include <optional>
 
-#include "target-agent/os/system.h"
+#include "common/os/system.h"
 
 namespace sil::machine {
 namespace {

@@ -12,7 +12,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "target-agent/os/file_event.h"
+#include "common/os/file_event.h"
 
 // Files are reached by system calls, since the C library's functions would lead back here.
 namespace sil::observer {

@@ -5,10 +5,10 @@
 #include <cstring>
 #include <deque>
 
-#include "proto/data/parallel.h"
+#include "common/base/parallel.h"
+#include "common/os/file_event.h"
+#include "common/os/large_arrays.h"
 #include "proto/wire/arguments.h"
-#include "target-agent/os/file_event.h"
-#include "target-agent/os/large_arrays.h"
 #include "target-agent/worker/frame.h"
 #include "target-agent/worker/host_array.h"
 #include "target-agent/worker/shared_object.h"

@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
+#include "common/os/system.h"
 #include "proto/wire/arguments.h"
 #include "proto/wire/tools.h"
 #include "target-agent/build/prebuilt.h"
 #include "target-agent/build/toolkit.h"
 #include "target-agent/machine/inspection.h"
-#include "target-agent/os/system.h"
 #include "target-agent/store/cache_limit.h"
 #include "target-agent/supervise/session.h"
 #include "target-agent/tools/coverage.h"

@@ -8,9 +8,9 @@
 #include <grpcpp/server_builder.h>
 #include <grpcpp/server_posix.h>
 
+#include "common/os/system.h"
 #include "proto/sil/agent.grpc.pb.h"
 #include "proto/wire/channel_settings.h"
-#include "target-agent/os/system.h"
 #include "target-agent/service/local_listener.h"
 #include "target-agent/service/peer_user.h"
 #include "target-agent/service/refusal.h"

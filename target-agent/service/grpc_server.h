@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "target-agent/os/descriptor.h"
-#include "target-agent/os/tls_identity.h"
+#include "common/os/descriptor.h"
+#include "common/os/tls_identity.h"
 #include "target-agent/service/agent.h"
 
 namespace sil::service {

@@ -8,7 +8,7 @@
 #include <cstring>
 #include <stdexcept>
 
-#include "target-agent/os/descriptor.h"
+#include "common/os/descriptor.h"
 
 namespace sil::service {
 namespace {

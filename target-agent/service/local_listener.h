@@ -8,7 +8,7 @@
 #include <thread>
 #include <vector>
 
-#include "target-agent/os/descriptor.h"
+#include "common/os/descriptor.h"
 
 namespace sil::service {
 

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "target-agent/os/descriptor.h"
+#include "common/os/descriptor.h"
 
 namespace sil::service {
 

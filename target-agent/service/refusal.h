@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "target-agent/os/descriptor.h"
+#include "common/os/descriptor.h"
 
 namespace sil::service {
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cstring>
 
+#include "common/os/large_arrays.h"
 #include "proto/wire/arguments.h"
 #include "proto/wire/chunks.h"
-#include "target-agent/os/large_arrays.h"
 #include "target-agent/service/step_relay.h"
 
 namespace sil::service {

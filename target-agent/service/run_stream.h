@@ -4,8 +4,8 @@
 #include <optional>
 #include <stdexcept>
 
+#include "common/os/shared_arena.h"
 #include "proto/sil/agent.pb.h"
-#include "target-agent/os/shared_arena.h"
 #include "target-agent/service/turn.h"
 #include "target-agent/supervise/case_runner.h"
 

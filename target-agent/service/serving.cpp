@@ -9,8 +9,8 @@
 #include <iostream>
 #include <thread>
 
+#include "common/os/relay.h"
 #include "proto/wire/channel_settings.h"
-#include "target-agent/os/relay.h"
 #include "target-agent/service/grpc_server.h"
 #include "target-agent/service/listen_address.h"
 

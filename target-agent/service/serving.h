@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "target-agent/os/descriptor.h"
+#include "common/os/descriptor.h"
 #include "target-agent/service/settings.h"
 
 // The three ways that an agent is reached. Each returns when it is time to end, at the latest once

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "target-agent/os/shared_arena.h"
+#include "common/os/shared_arena.h"
 
 namespace sil::service {
 

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <future>
 
-#include "target-agent/os/gate.h"
+#include "common/os/gate.h"
 #include "target-agent/service/run_stream.h"
 
 namespace sil::service {

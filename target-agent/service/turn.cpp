@@ -6,7 +6,7 @@
 #include <boost/algorithm/string/case_conv.hpp>
 #include <thread>
 
-#include "target-agent/os/system.h"
+#include "common/os/system.h"
 
 namespace sil::service {
 namespace {

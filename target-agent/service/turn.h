@@ -1,7 +1,7 @@
 #pragma once
 
+#include "common/os/descriptor.h"
 #include "proto/sil/run.pb.h"
-#include "target-agent/os/descriptor.h"
 #include "target-agent/service/fair_queue.h"
 
 namespace sil::service {

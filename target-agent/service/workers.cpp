@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "target-agent/os/system.h"
+#include "common/os/system.h"
 
 namespace sil::service {
 namespace {

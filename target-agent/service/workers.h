@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "target-agent/os/files.h"
+#include "common/os/files.h"
 #include "target-agent/supervise/worker_pool.h"
 
 namespace sil::service {

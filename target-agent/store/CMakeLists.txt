@@ -1,1 +1,1 @@
-silpil_library(sil_store sil_data sil_os)
+silpil_library(sil_store sil_numbers sil_os)

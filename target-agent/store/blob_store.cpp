@@ -6,8 +6,8 @@
 #include <cstring>
 #include <utility>
 
-#include "proto/data/digest.h"
-#include "target-agent/os/files.h"
+#include "common/base/digest.h"
+#include "common/os/files.h"
 #include "target-agent/store/cache_limit.h"
 
 namespace sil::store {

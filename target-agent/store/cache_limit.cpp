@@ -7,8 +7,8 @@
 #include <chrono>
 #include <vector>
 
-#include "proto/data/digest.h"
-#include "target-agent/os/system.h"
+#include "common/base/digest.h"
+#include "common/os/system.h"
 
 namespace sil::store {
 namespace fs = std::filesystem;

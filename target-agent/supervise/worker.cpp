@@ -8,7 +8,7 @@
 #include <boost/asio/write.hpp>
 #include <thread>
 
-#include "target-agent/os/descriptor.h"
+#include "common/os/descriptor.h"
 #include "target-agent/worker/channel.h"
 
 namespace sil::supervise {

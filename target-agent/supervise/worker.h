@@ -7,8 +7,8 @@
 #include <string>
 #include <variant>
 
+#include "common/os/process.h"
 #include "proto/sil/worker.pb.h"
-#include "target-agent/os/process.h"
 
 namespace sil::supervise {
 

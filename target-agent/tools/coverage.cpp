@@ -7,8 +7,8 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <nlohmann/json.hpp>
 
+#include "common/os/descriptor.h"
 #include "target-agent/build/toolchain.h"
-#include "target-agent/os/descriptor.h"
 #include "target-agent/tools/tool.h"
 
 namespace sil::tools {

@@ -4,8 +4,8 @@
 
 #include <cstdlib>
 
+#include "common/os/cuda_programs.h"
 #include "proto/wire/faults.h"
-#include "target-agent/os/cuda_programs.h"
 
 namespace sil::tools {
 namespace fs = std::filesystem;

@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "target-agent/os/files.h"
+#include "common/os/files.h"
 #include "target-agent/supervise/session.h"
 
 // What the sanitizers, coverage and debuggers share.

@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-#include "target-agent/os/files.h"
+#include "common/os/files.h"
 #include "target-agent/tools/device_functions.h"
 
 namespace sil::tools {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "proto/data/element_type.h"
+#include "common/numbers/element_type.h"
 #include "proto/sil/worker.pb.h"
 #include "proto/wire/arguments.h"
 #include "proto/wire/faults.h"

@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "proto/data/axes.h"
+#include "common/numbers/axes.h"
 
 namespace sil::worker {
 namespace {

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "target-agent/os/mapping.h"
+#include "common/os/mapping.h"
 #include "target-agent/worker/backend.h"
 
 namespace sil::worker {

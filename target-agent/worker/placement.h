@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "proto/data/element_type.h"
+#include "common/numbers/element_type.h"
 #include "proto/sil/run.pb.h"
 
 // Where an array lies in its guarded pages, and the words for what happens around it.

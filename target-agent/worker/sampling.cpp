@@ -3,7 +3,7 @@
 #include <chrono>
 #include <utility>
 
-#include "proto/data/statistics.h"
+#include "common/numbers/statistics.h"
 
 namespace sil::worker {
 namespace {

@@ -11,9 +11,9 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "target-agent/os/file_event.h"
-#include "target-agent/os/process.h"
-#include "target-agent/os/shared_arena.h"
+#include "common/os/file_event.h"
+#include "common/os/process.h"
+#include "common/os/shared_arena.h"
 #include "target-agent/worker/backend.h"
 #include "target-agent/worker/channel.h"
 #include "target-agent/worker/lifeline.h"

@@ -8,9 +8,9 @@
 #include <boost/core/demangle.hpp>
 #include <fstream>
 
+#include "common/os/descriptor.h"
+#include "common/os/files.h"
 #include "proto/wire/bundle.h"
-#include "target-agent/os/descriptor.h"
-#include "target-agent/os/files.h"
 
 namespace sil::worker {
 namespace {

@@ -5,8 +5,8 @@
 #include <atomic>
 #include <cerrno>
 
+#include "common/os/resource_limits.h"
 #include "proto/wire/faults.h"
-#include "target-agent/os/resource_limits.h"
 
 namespace sil::worker {
 namespace {

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <utility>
 
-#include "target-agent/os/gate.h"
+#include "common/os/gate.h"
 
 namespace sil::worker {
 namespace {

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <functional>
 
-#include "target-agent/os/shared_arena.h"
+#include "common/os/shared_arena.h"
 #include "target-agent/worker/backend.h"
 #include "target-agent/worker/shortage.h"
 

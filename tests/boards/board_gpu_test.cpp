@@ -5,7 +5,7 @@
 
 #include <cstring>
 
-#include "target-agent/os/system.h"
+#include "common/os/system.h"
 #include "tests/boards/jetson_trees.h"
 #include "tests/boards/lab.h"
 #include "tests/support/locations.h"

@@ -3,9 +3,9 @@
 
 #include <fstream>
 
+#include "common/base/digest.h"
+#include "common/os/system.h"
 #include "host/data/zip.h"
-#include "proto/data/digest.h"
-#include "target-agent/os/system.h"
 #include "tests/boards/lab.h"
 
 namespace sil::testing {

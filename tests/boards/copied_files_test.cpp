@@ -1,5 +1,5 @@
 // A board builds the same files as this machine would, and is sent no others.
-#include "proto/data/digest.h"
+#include "common/base/digest.h"
 #include "tests/boards/lab.h"
 
 namespace sil::testing {

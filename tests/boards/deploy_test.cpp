@@ -1,5 +1,5 @@
 // `pil` through a real ssh and sshd.
-#include "target-agent/os/system.h"
+#include "common/os/system.h"
 #include "tests/boards/lab.h"
 #include "tests/support/locations.h"
 

@@ -1,5 +1,5 @@
 // The real aarch64 agent and workers, deployed through ssh and run by qemu on an old glibc.
-#include "target-agent/os/system.h"
+#include "common/os/system.h"
 #include "tests/boards/jetson_trees.h"
 #include "tests/boards/lab.h"
 #include "tests/support/locations.h"

@@ -1,6 +1,6 @@
 #include "tests/boards/jetson_trees.h"
 
-#include "target-agent/os/files.h"
+#include "common/os/files.h"
 
 namespace sil::testing {
 namespace {

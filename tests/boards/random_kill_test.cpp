@@ -4,7 +4,7 @@
 #include <csignal>
 #include <random>
 
-#include "target-agent/os/system.h"
+#include "common/os/system.h"
 #include "tests/boards/lab.h"
 
 namespace sil::testing {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "target-agent/os/descriptor.h"
+#include "common/os/descriptor.h"
 
 // TCP on loopback.
 namespace sil::testing {

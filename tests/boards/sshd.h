@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "target-agent/os/files.h"
-#include "target-agent/os/process.h"
+#include "common/os/files.h"
+#include "common/os/process.h"
 
 namespace sil::testing {
 

@@ -1,7 +1,7 @@
 // `sil-agent --listen`: who may reach it, its queue and its limits.
 #include <fmt/core.h>
 
-#include "target-agent/os/system.h"
+#include "common/os/system.h"
 #include "tests/boards/lab.h"
 
 namespace sil::testing {

@@ -3,7 +3,7 @@
 
 #include <csignal>
 
-#include "target-agent/os/system.h"
+#include "common/os/system.h"
 #include "tests/boards/lab.h"
 
 namespace sil::testing {

@@ -7,8 +7,8 @@
 #include <regex>
 #include <set>
 
-#include "target-agent/os/files.h"
-#include "target-agent/os/process.h"
+#include "common/os/files.h"
+#include "common/os/process.h"
 #include "tests/conformance/probe_result.h"
 #include "tests/support/locations.h"
 

@@ -5,7 +5,7 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "proto/data/small_float.h"
+#include "common/numbers/small_float.h"
 
 namespace sil::conformance {
 namespace {

@@ -13,7 +13,8 @@ namespace fs = std::filesystem;
 using Names = std::vector<std::string>;
 
 // A folder may include those on the lines above it, of the shared layers and of its own side.
-const std::vector<Names> kShared = {{"proto/data", "proto/sil"}, {"proto/wire", "target-agent/os"}};
+const std::vector<Names> kShared = {
+    {"common/base", "proto/sil"}, {"common/numbers", "common/os"}, {"proto/wire"}};
 const std::vector<Names> kHost = {
     {"codegen/runtime", "codegen/support"},
     {"codegen/ir", "codegen/syntax"},
@@ -24,10 +25,14 @@ const std::vector<Names> kHost = {
     {"host/data"},
     {"host/suite"},
     {"host/plan"},
-    {"host/target", "host/verdict"},
-    {"host/board", "host/init", "host/reference"},
-    {"host/runner"},
+    {"host/verdict"},
+    {"host/target"},
+    {"host/board", "host/explain", "host/init", "host/reference"},
+    {"host/examine"},
+    {"host/passes"},
+    {"host/schedule"},
     {"host/mutate", "host/shards"},
+    {"host/session"},
     {"host/cli"},
 };
 const std::vector<Names> kAgent = {
@@ -57,7 +62,7 @@ std::optional<Names> allowed_in(const std::string& folder) {
 // The folders of ours that a file includes from.
 Names included_by(const fs::path& file) {
   static const std::regex kInclude(R"(\s*#\s*include\s*["<]([^">]+).*)");
-  static const std::regex kOurs("^(codegen|host|target-agent|proto|tests|bench)/[^/]+");
+  static const std::regex kOurs("^(codegen|common|host|target-agent|proto|tests|bench)/[^/]+");
   Names folders;
   std::ifstream text(file);
   for (std::string line; std::getline(text, line);) {
@@ -83,7 +88,7 @@ Names included_below(const fs::path& folder, const Names& allowed) {
 }
 
 TEST(Layers, IncludesPointDown) {
-  for (const std::string top : {"proto", "target-agent", "codegen", "host"}) {
+  for (const std::string top : {"common", "proto", "target-agent", "codegen", "host"}) {
     for (const auto& entry : fs::directory_iterator(source_root() / top)) {
       if (!entry.is_directory()) continue;
       const std::optional<Names> allowed = allowed_in(top + "/" + entry.path().filename().string());
@@ -110,7 +115,7 @@ TEST(Layers, TheGeneratorHasOneWayIn) {
 }
 
 TEST(Layers, AnIncludeThatPointsUpIsSeen) {
-  EXPECT_THAT(included_below(source_root() / "host/runner", *allowed_in("host/suite")),
+  EXPECT_THAT(included_below(source_root() / "host/examine", *allowed_in("host/suite")),
               ::testing::Contains(::testing::EndsWith("includes host/target")));
   EXPECT_THAT(*allowed_in("host/cli"), ::testing::Not(::testing::Contains("target-agent/build")));
 }

@@ -1,5 +1,5 @@
 // What `sil gen` writes, as its callers use it.
-#include "target-agent/os/cuda_programs.h"
+#include "common/os/cuda_programs.h"
 #include "tests/project/project.h"
 
 namespace sil::testing {

@@ -3,7 +3,7 @@
 #include <fstream>
 #include <thread>
 
-#include "target-agent/os/system.h"
+#include "common/os/system.h"
 #include "tests/support/locations.h"
 
 namespace sil::testing {

@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "target-agent/os/descriptor.h"
-#include "target-agent/os/files.h"
-#include "target-agent/os/process.h"
+#include "common/os/descriptor.h"
+#include "common/os/files.h"
+#include "common/os/process.h"
 
 namespace sil::testing {
 

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "common/os/files.h"
+#include "common/os/system.h"
 #include "target-agent/build/prebuilt.h"
 #include "target-agent/build/toolchain.h"
 #include "target-agent/emulator/toolchain/cpu_toolchain.h"
@@ -11,8 +13,6 @@
 #include "target-agent/emulator/toolchain/rewrite.h"
 #include "target-agent/emulator/toolchain/tokens.h"
 #include "target-agent/emulator/toolchain/unsupported.h"
-#include "target-agent/os/files.h"
-#include "target-agent/os/system.h"
 
 namespace sil::emulator {
 namespace {

@@ -1,5 +1,5 @@
+#include "common/os/files.h"
 #include "target-agent/emulator/toolchain/cpu_toolchain.h"
-#include "target-agent/os/files.h"
 
 namespace sil::build {
 

@@ -4,8 +4,8 @@
 
 #include <random>
 
+#include "common/os/files.h"
 #include "host/support/input_error.h"
-#include "target-agent/os/files.h"
 
 namespace sil::board {
 namespace {

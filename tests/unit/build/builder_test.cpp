@@ -4,11 +4,11 @@
 
 #include <random>
 
-#include "proto/data/digest.h"
+#include "common/base/digest.h"
+#include "common/os/files.h"
+#include "common/os/system.h"
 #include "target-agent/build/spills.h"
 #include "target-agent/cuda/cubin.h"
-#include "target-agent/os/files.h"
-#include "target-agent/os/system.h"
 
 namespace sil::build {
 namespace {

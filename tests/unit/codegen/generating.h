@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "codegen/generate.h"
-#include "target-agent/os/files.h"
+#include "common/os/files.h"
 
 namespace sil::codegen {
 

@@ -1,1 +1,1 @@
-silpil_test(data_test sil_data)
+silpil_test(data_test sil_numbers)

@@ -1,10 +1,10 @@
-#include "proto/data/scalar.h"
+#include "common/numbers/scalar.h"
 
 #include <gtest/gtest.h>
 
 #include <array>
 
-#include "proto/data/digest.h"
+#include "common/base/digest.h"
 
 namespace sil {
 namespace {

@@ -4,10 +4,10 @@
 #include <sys/resource.h>
 #include <zlib.h>
 
+#include "common/os/files.h"
 #include "host/data/files.h"
 #include "host/data/npy.h"
 #include "host/data/zip.h"
-#include "target-agent/os/files.h"
 #include "tests/unit/data_files/arrays.h"
 
 namespace sil::testing {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "common/os/process.h"
+#include "common/os/shared_arena.h"
 #include "target-agent/emulator/toolchain/cpu_toolchain.h"
-#include "target-agent/os/process.h"
-#include "target-agent/os/shared_arena.h"
 #include "target-agent/worker/channel.h"
 #include "tests/support/locations.h"
 

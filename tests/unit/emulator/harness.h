@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "common/os/files.h"
 #include "proto/sil/run.pb.h"
-#include "target-agent/os/files.h"
 
 namespace sil::testing {
 

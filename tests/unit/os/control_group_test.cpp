@@ -1,10 +1,10 @@
-#include "target-agent/os/control_group.h"
+#include "common/os/control_group.h"
 
 #include <gmock/gmock.h>
 
 #include <cstdlib>
 
-#include "target-agent/os/files.h"
+#include "common/os/files.h"
 
 namespace sil::os {
 namespace {

@@ -3,12 +3,12 @@
 
 #include <random>
 
-#include "target-agent/os/files.h"
-#include "target-agent/os/make_rule.h"
-#include "target-agent/os/memo.h"
-#include "target-agent/os/name_tables.h"
-#include "target-agent/os/observation.h"
-#include "target-agent/os/process.h"
+#include "common/os/files.h"
+#include "common/os/make_rule.h"
+#include "common/os/memo.h"
+#include "common/os/name_tables.h"
+#include "common/os/observation.h"
+#include "common/os/process.h"
 
 namespace sil::os {
 namespace {

@@ -1,4 +1,4 @@
-#include "target-agent/os/linker_names.h"
+#include "common/os/linker_names.h"
 
 #include <gmock/gmock.h>
 

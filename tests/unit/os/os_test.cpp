@@ -4,9 +4,9 @@
 #include <csignal>
 #include <random>
 
-#include "target-agent/os/files.h"
-#include "target-agent/os/process.h"
-#include "target-agent/os/shared_arena.h"
+#include "common/os/files.h"
+#include "common/os/process.h"
+#include "common/os/shared_arena.h"
 
 namespace sil::os {
 namespace {

@@ -1,8 +1,8 @@
-#include "target-agent/os/relay.h"
+#include "common/os/relay.h"
 
 #include <gmock/gmock.h>
 
-#include "target-agent/os/descriptor.h"
+#include "common/os/descriptor.h"
 
 namespace sil::os {
 namespace {

@@ -4,13 +4,13 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
+#include "common/os/files.h"
 #include "host/report/comparison.h"
 #include "host/report/html.h"
 #include "host/report/json.h"
 #include "host/report/json_reader.h"
 #include "host/report/markdown.h"
 #include "host/support/input_error.h"
-#include "target-agent/os/files.h"
 #include "tests/support/locations.h"
 #include "tests/unit/report/example_run.h"
 

@@ -1,1 +1,1 @@
-silpil_test(runner_test sil_runner)
+silpil_test(runner_test sil_schedule)

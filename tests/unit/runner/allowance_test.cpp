@@ -3,8 +3,8 @@
 
 #include <cmath>
 
+#include "host/examine/inputs.h"
 #include "host/plan/plan.h"
-#include "host/runner/inputs.h"
 #include "host/verdict/output_judge.h"
 #include "tests/unit/suite/suite_folder.h"
 
@@ -23,7 +23,7 @@ class OneCase : public Model {
       : test_(folder_.test(keys)),
         planned_(plan::cases_of(test_, 0).at(0)),
         reference_(std::move(reference)),
-        inputs_(runner::draw_inputs(test_, planned_, arena_)) {}
+        inputs_(examine::draw_inputs(test_, planned_, arena_)) {}
 
   [[nodiscard]] Numbers x() const { return numbers_of(inputs_[1]); }
 

@@ -3,17 +3,18 @@
 
 #include <future>
 
-#include "host/runner/memory_budget.h"
-#include "host/runner/resumption.h"
+#include "host/schedule/memory_budget.h"
+#include "host/schedule/resumption.h"
 #include "tests/unit/suite/suite_folder.h"
 
-namespace sil::runner {
+namespace sil::schedule {
 namespace {
 
 class Resuming : public ::testing::Test {
  protected:
-  [[nodiscard]] PlannedTest planned(const std::string& keys = "", std::uint64_t seed = 0) const {
-    return select({folder_.test(keys)}, {}, "", seed).at(0);
+  [[nodiscard]] plan::PlannedTest planned(const std::string& keys = "",
+                                          std::uint64_t seed = 0) const {
+    return plan::select({folder_.test(keys)}, {}, "", seed).at(0);
   }
 
   [[nodiscard]] TestResult earlier(std::optional<FindingKind> finding = {}) const {
@@ -55,7 +56,7 @@ TEST_F(Resuming, AFingerprintCoversSettingsKeysCasesAndCode) {
   EXPECT_NE(plain.fingerprint_of(planned(), "other code"), first);
   EXPECT_NE(plain.fingerprint_of(planned("block = 128"), "code"), first);
   EXPECT_NE(Resumption("strict", {}).fingerprint_of(planned(), "code"), first);
-  PlannedTest fewer = planned();
+  plan::PlannedTest fewer = planned();
   fewer.cases.pop_back();
   EXPECT_NE(plain.fingerprint_of(fewer, "code"), first);
 }
@@ -78,4 +79,4 @@ TEST(MemoryBudget, ALargeTestWaitsForAnotherAndSmallOnesDoNot) {
 }
 
 }  // namespace
-}  // namespace sil::runner
+}  // namespace sil::schedule

@@ -5,8 +5,8 @@
 
 #include <deque>
 
-#include "proto/data/digest.h"
-#include "target-agent/os/system.h"
+#include "common/base/digest.h"
+#include "common/os/system.h"
 
 namespace sil::service {
 namespace {

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 #include <sys/stat.h>
 
-#include "target-agent/os/files.h"
+#include "common/os/files.h"
 #include "target-agent/store/blob_store.h"
 #include "target-agent/store/cache_limit.h"
 

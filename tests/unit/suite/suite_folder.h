@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
+#include "common/os/files.h"
 #include "host/suite/read.h"
 #include "host/support/input_error.h"
-#include "target-agent/os/files.h"
 
 namespace sil::testing {
 

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "target-agent/os/files.h"
+#include "common/os/files.h"
 
 namespace sil::target {
 namespace {

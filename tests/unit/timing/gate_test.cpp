@@ -5,9 +5,9 @@
 #include <numeric>
 #include <random>
 
+#include "common/numbers/statistics.h"
 #include "host/support/input_error.h"
 #include "host/timing/samples.h"
-#include "proto/data/statistics.h"
 
 namespace sil::timing {
 namespace {

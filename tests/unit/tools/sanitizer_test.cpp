@@ -4,7 +4,7 @@
 
 #include <cstdlib>
 
-#include "target-agent/os/files.h"
+#include "common/os/files.h"
 
 namespace sil::tools {
 namespace {

@@ -8,8 +8,8 @@
 #include <numeric>
 #include <set>
 
+#include "common/base/digest.h"
 #include "host/vectors/number.h"
-#include "proto/data/digest.h"
 
 namespace sil::vectors {
 namespace {

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <stdexcept>
+#include <string_view>
+#include <type_traits>
+
+#include "common/numbers/small_float.h"
+
+namespace sil {
+
+// The numbers that arrays are made of. The values are those of the protocol's Scalar.
+enum class Scalar : std::uint8_t {
+  boolean = 1,
+  i8,
+  u8,
+  i16,
+  u16,
+  i32,
+  u32,
+  i64,
+  u64,
+  f16,
+  bf16,
+  f32,
+  f64,
+  long_double,
+};
+
+// Calls `visitor` with std::type_identity of the C++ type that stores `scalar`. A bool is stored as
+// a byte, because memory that a kernel left unwritten is no valid bool.
+template <class Visitor>
+constexpr decltype(auto) visit_scalar(Scalar scalar, Visitor&& visitor) {
+  switch (scalar) {
+    case Scalar::boolean:
+    case Scalar::u8: return visitor(std::type_identity<std::uint8_t>{});
+    case Scalar::i8: return visitor(std::type_identity<std::int8_t>{});
+    case Scalar::i16: return visitor(std::type_identity<std::int16_t>{});
+    case Scalar::u16: return visitor(std::type_identity<std::uint16_t>{});
+    case Scalar::i32: return visitor(std::type_identity<std::int32_t>{});
+    case Scalar::u32: return visitor(std::type_identity<std::uint32_t>{});
+    case Scalar::i64: return visitor(std::type_identity<std::int64_t>{});
+    case Scalar::u64: return visitor(std::type_identity<std::uint64_t>{});
+    case Scalar::f16: return visitor(std::type_identity<Half>{});
+    case Scalar::bf16: return visitor(std::type_identity<Bfloat16>{});
+    case Scalar::f32: return visitor(std::type_identity<float>{});
+    case Scalar::f64: return visitor(std::type_identity<double>{});
+    case Scalar::long_double: return visitor(std::type_identity<long double>{});
+  }
+  throw std::invalid_argument("unknown scalar type");
+}
+
+constexpr std::size_t size_of(Scalar scalar) {
+  return visit_scalar(scalar, []<class T>(std::type_identity<T>) { return sizeof(T); });
+}
+
+constexpr bool is_floating(Scalar scalar) { return scalar >= Scalar::f16; }
+
+// "float", "int32_t", "half".
+std::string_view name_of(Scalar scalar);
+
+// Of a floating-point type.
+struct FloatFormat {
+  int significand_bits;  // With the leading one: 24 for float.
+  double smallest_normal;
+  double largest;
+
+  // Half the distance from 1 to the next number.
+  [[nodiscard]] double unit_roundoff() const;
+  // The distance from |value| to the next larger number of this format.
+  [[nodiscard]] double spacing(double value) const;
+};
+FloatFormat format_of(Scalar scalar);
+
+// Copies `count` numbers. A floating-point result is rounded to nearest, once. For an integer
+// result the value must fit.
+void convert(Scalar from, const void* source, Scalar to, void* destination, std::size_t count);
+
+}  // namespace sil

@@ -1,0 +1,93 @@
+#include "common/os/dependencies.h"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+
+#include "common/base/digest.h"
+#include "common/os/files.h"
+#include "common/os/folder_names.h"
+
+namespace sil::os {
+namespace {
+namespace fs = std::filesystem;
+
+// Every run checks these files, and a model's weights would take it seconds to read.
+constexpr std::uintmax_t kLargestDigested = std::uintmax_t{64} << 20;
+
+bool is_there(const fs::path& path) {
+  std::error_code unknown;
+  return fs::exists(path, unknown);
+}
+
+std::string contents_state(const fs::path& file) try {
+  return fs::file_size(file) > kLargestDigested ? stamp_of(file) : digest_of(read_file(file));
+} catch (const std::system_error&) {
+  return std::string(is_there(file) ? Dependencies::kUnsettled : Dependencies::kAbsent);
+}
+
+std::string names_state(const fs::path& pattern) {
+  Hasher names;
+  for (const fs::path& name : names_matching(pattern)) names.add_field(name.string());
+  return std::string(Dependencies::kNames) + names.finish();
+}
+
+bool holds(const std::string& path, std::string_view state) {
+  if (state == Dependencies::kUnsettled) return false;
+  if (state == Dependencies::kAbsent) return !is_there(path);
+  if (std::error_code gone; state.starts_with(Dependencies::kLink))
+    return fs::read_symlink(fs::path(path).parent_path(), gone) ==
+           state.substr(Dependencies::kLink.size());
+  if (state.starts_with(Dependencies::kStamp)) return state == stamp_of(path);
+  return state ==
+         (state.starts_with(Dependencies::kNames) ? names_state(path) : contents_state(path));
+}
+
+}  // namespace
+
+std::string stamp_of(const fs::path& file) {
+  struct stat status {};
+  if (::stat(file.c_str(), &status) != 0) return {};
+  return std::string(Dependencies::kStamp) + std::to_string(status.st_size) + "@" +
+         std::to_string(status.st_mtim.tv_sec) + "." + std::to_string(status.st_mtim.tv_nsec);
+}
+
+void Dependencies::add_contents(const fs::path& file) { add(file, contents_state(file)); }
+
+void Dependencies::add_stamp(const fs::path& file) { add(file, stamp_of(file)); }
+
+void Dependencies::add_names(const fs::path& folder, const std::string& extension) {
+  const fs::path pattern = folder / ("*" + extension);
+  add(pattern, names_state(pattern));
+}
+
+void Dependencies::add_absent(const fs::path& path) {
+  fs::path first = path;
+  while (first.has_relative_path() && !is_there(first.parent_path())) first = first.parent_path();
+  add(first, kAbsent);
+}
+
+void Dependencies::add(const std::string& path, std::string_view state) {
+  const auto [known, is_new] = states_.try_emplace(path, state);
+  if (!is_new && known->second != state) known->second = kUnsettled;
+}
+
+void Dependencies::add(const Dependencies& others) {
+  for (const auto& [path, state] : others.states_) add(path, state);
+}
+
+std::vector<fs::path> Dependencies::files() const {
+  std::vector<fs::path> found;
+  for (const auto& [path, state] : states_) {
+    if (state != kAbsent && !state.starts_with(kNames) && !state.starts_with(kLink))
+      found.emplace_back(path);
+  }
+  return found;
+}
+
+bool Dependencies::is_current() const {
+  return std::all_of(states_.begin(), states_.end(),
+                     [](const auto& entry) { return holds(entry.first, entry.second); });
+}
+
+}  // namespace sil::os

@@ -1,0 +1,39 @@
+#include "common/os/folder_names.h"
+
+#include <algorithm>
+
+#include "common/os/system.h"
+
+namespace sil::os {
+namespace {
+namespace fs = std::filesystem;
+
+// A build folder may be large, and each check searches it.
+constexpr int kDeepestScript = 2;
+
+bool is_passing(const fs::path& entry) {
+  return entry.filename().string().starts_with('.') || entry.extension() == ".part" ||
+         entry.filename() == "__pycache__";
+}
+
+bool leads_to(const fs::path& entry, const fs::path& extension, int depth) {
+  if (is_passing(entry)) return false;
+  if (entry.extension() == extension) return true;
+  return depth > 0 && std::ranges::any_of(entries_of(entry), [&](const fs::path& inner) {
+           return leads_to(inner, extension, depth - 1);
+         });
+}
+
+}  // namespace
+
+std::vector<fs::path> names_matching(const fs::path& pattern) {
+  const int depth = is_script(pattern) ? kDeepestScript : 0;
+  std::vector<fs::path> names;
+  for (const fs::path& entry : entries_of(pattern.parent_path())) {
+    if (pattern.has_extension() ? leads_to(entry, pattern.extension(), depth) : !is_passing(entry))
+      names.push_back(entry.filename());
+  }
+  return names;
+}
+
+}  // namespace sil::os

@@ -1,0 +1,1 @@
+silpil_library(sil_examine sil_explain sil_reference sil_vectors)

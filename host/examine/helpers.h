@@ -1,0 +1,37 @@
+#pragma once
+
+#include "host/reference/callee.h"
+#include "host/reference/helper_builds.h"
+
+namespace sil::examine {
+
+// A test's functions on the host, ready to be called. Everything here throws target::TestStopped
+// and target::TargetLost.
+class Helpers {
+ public:
+  // Only those that `opens` has.
+  Helpers(const suite::Test& test, const reference::HelperOpens& opens, target::AgentClient& agent,
+          os::SharedArena& arena);
+
+  // Null if there is none.
+  [[nodiscard]] reference::Callee* find(suite::Purpose purpose) const;
+
+  // The drawn inputs, with what `prepare` gave in their place.
+  [[nodiscard]] Tensors with_prepared(const plan::Case& planned, Tensors drawn,
+                                      const Tensors& prepared) const;
+  Tensors inputs_of(const plan::Case& planned) const;
+
+  // Blames the reference, or `expected`, for a bad extent.
+  [[nodiscard]] verdict::Arrangement arrange(const plan::Case& planned, const Tensors& want) const;
+
+  // Calls the reference again, to be sure that what is wanted owes nothing to chance or to memory
+  // that it never wrote.
+  void audit(const verdict::Question& question) const;
+
+ private:
+  const suite::Test& test_;
+  os::SharedArena& arena_;
+  std::map<suite::Purpose, std::unique_ptr<reference::Callee>> callees_;
+};
+
+}  // namespace sil::examine

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "host/plan/case.h"
+#include "host/suite/test.h"
+#include "host/tensor/tensor.h"
+
+// A case's tensors, by argument and by index. With steps, `in` arrays and outputs hold a part for
+// each.
+namespace sil::examine {
+
+// Its scalars and input arrays.
+Tensors draw_inputs(const suite::Test& test, const plan::Case& planned, os::SharedArena& arena);
+
+// Of the outputs that `expected` names. Throws target::TestStopped if one does not cover its
+// extent.
+Tensors expected_values(const suite::Test& test, const plan::Case& planned, os::SharedArena& arena);
+
+}  // namespace sil::examine

@@ -1,0 +1,160 @@
+#include "host/examine/rig.h"
+
+#include <algorithm>
+
+#include "common/os/large_arrays.h"
+#include "host/examine/closed_loop.h"
+#include "host/examine/inputs.h"
+
+namespace sil::examine {
+namespace {
+using suite::Purpose;
+
+// Small cases share a message; a batch of them still fits the processor's cache.
+constexpr std::size_t kMostCasesInBatch = 256;
+constexpr std::size_t kCasesWorthAThread = 64;
+constexpr std::uint64_t kBatchBytes = std::uint64_t{2} << 20;
+
+// A larger batch waits for the one before it, to bound the memory in use.
+constexpr std::uint64_t kOverlapBytes = std::uint64_t{256} << 20;
+
+std::size_t batch_length(std::span<const plan::Case> cases, std::uint64_t most_bytes) {
+  std::size_t length = 1;
+  std::uint64_t bytes = cases[0].total_bytes;
+  while (length < std::min(cases.size(), kMostCasesInBatch) &&
+         (bytes += cases[length].total_bytes) <= std::min(kBatchBytes, most_bytes)) {
+    ++length;
+  }
+  return length;
+}
+
+}  // namespace
+
+Rig::Rig(const plan::PlannedTest& planned, const Agents& agents, const Opens& opens,
+         const v1::Device& device, os::SharedArena& arena)
+    : test_(planned.test), arena_(arena) {
+  // The helpers start while the target loads. A mistake in `args` is shown against the code under
+  // test first.
+  auto helpers_ready = std::async(std::launch::async, [&] {
+    helpers_.emplace(test_, opens.helpers, agents.references, arena);
+  });
+  subject_.emplace(test_, agents.target, opens.code, opens.convention, device, arena);
+  if (!planned.is_checked) subject_->turn_checks_off();
+  helpers_ready.get();
+  if (reference::Callee* check = helpers_->find(Purpose::check)) checker_.emplace(test_, *check);
+}
+
+void Rig::run(std::span<const plan::Case> cases, const OnCase& on_case) {
+  if (test_.has(Purpose::plant)) {
+    for (const plan::Case& planned : cases) {
+      if (!run_in_loop(planned, on_case)) break;
+    }
+    return;
+  }
+  // Other work would count against a deadline.
+  const bool overlaps = !test_.deadline;
+  // A case may take seven times its size, and two must then fit in an arena that a limit has cut.
+  const std::uint64_t overlap_bytes =
+      std::min<std::uint64_t>(kOverlapBytes, arena_.capacity() / 16);
+  std::optional<Batch> running;
+  while (running || !cases.empty()) {
+    std::optional<Batch> next;
+    if (!cases.empty() && (!running || (overlaps && cases[0].total_bytes <= overlap_bytes))) {
+      next = submit(cases.first(batch_length(cases, overlap_bytes)));
+      cases = cases.subspan(next->cases.size());
+    }
+    if (running && !examine(*std::move(running), on_case)) return;
+    running = std::move(next);
+  }
+}
+
+Tensors Rig::inputs_of(const plan::Case& planned) {
+  Tensors inputs = helpers_->inputs_of(planned);
+  reference::Callee* plant = helpers_->find(Purpose::plant);
+  return plant == nullptr ? inputs
+                          : close_loop(test_, planned, inputs, *plant, *subject_, arena_).inputs;
+}
+
+Rig::Batch Rig::submit(std::span<const plan::Case> cases) {
+  std::vector<Tensors> inputs(cases.size());
+  std::vector<target::Job> jobs(cases.size());
+  const auto make_jobs = [&](std::size_t first, std::size_t end) {
+    for (std::size_t i = first; i < end; ++i)
+      jobs[i] = subject_->job_for(cases[i], inputs[i] = helpers_->inputs_of(cases[i]));
+  };
+  // `prepare` takes one case at a time.
+  const std::size_t share = test_.has(Purpose::prepare) ? cases.size() : kCasesWorthAThread;
+  std::vector<std::future<void>> others;
+  for (std::size_t first = share; first < cases.size(); first += share) {
+    others.push_back(
+        std::async(std::launch::async, make_jobs, first, std::min(first + share, cases.size())));
+  }
+  make_jobs(0, std::min(share, cases.size()));
+  for (std::future<void>& other : others) other.get();
+  Batch batch{cases, {}, std::vector<reference::Callee::Pending>(cases.size())};
+  if (reference::Callee* reference = helpers_->find(Purpose::reference))
+    batch.on_reference = reference->start(cases, inputs);
+  batch.on_target = subject_->submit(std::move(jobs));
+  // Only a case that needs a second look reads them again.
+  for (const Tensor& input : inputs[0]) {
+    if (input) os::let_go_of(input.bytes());
+  }
+  return batch;
+}
+
+bool Rig::examine(Batch batch, const OnCase& on_case) {
+  std::vector<target::Job> jobs = batch.on_target.get();
+  for (std::size_t i = 0; i < batch.cases.size(); ++i) {
+    if (!examine(batch.cases[i], std::move(jobs[i]), std::exchange(batch.on_reference[i], {}),
+                 on_case))
+      return false;
+  }
+  return true;
+}
+
+bool Rig::run_in_loop(const plan::Case& planned, const OnCase& on_case) {
+  reference::Callee* reference = helpers_->find(Purpose::reference);
+  Loop loop = close_loop(test_, planned, helpers_->inputs_of(planned),
+                         *helpers_->find(Purpose::plant), *subject_, arena_);
+  plan::Case so_far = planned;
+  reference::Callee::Pending answer;
+  if (reference != nullptr) answer = [&] { return reference->call(so_far, loop.inputs); };
+  if (!loop.plant_failure) {
+    // Inputs that the plant never made are not for the reference to answer for.
+    if (!loop.job.results[0].completed()) answer = {};
+    return examine(planned, std::move(loop.job), answer, on_case);
+  }
+  // The code may have driven the plant to its failure, and is then the one at fault.
+  so_far.steps = loop.steps_made;
+  for (std::size_t i = 0; i < loop.inputs.size(); ++i) {
+    Tensor& input = loop.inputs[i];
+    if (test_.arguments[i].role == suite::Role::in)
+      input = input.slice(0, input.count() / planned.steps * so_far.steps);
+  }
+  bool has_failed = false;
+  if (so_far.steps > 0) {
+    examine(so_far, subject_->job_for(so_far, loop.inputs), answer,
+            [&](Examination& examination, CaseResult result) {
+              has_failed = result.verdict == Verdict::fail;
+              return has_failed && on_case(examination, std::move(result));
+            });
+  }
+  if (!has_failed) throw target::TestStopped(*loop.plant_failure);
+  return false;
+}
+
+bool Rig::examine(const plan::Case& planned, target::Job job,
+                  const reference::Callee::Pending& answer, const OnCase& on_case) {
+  const reference::Callee::Answer wanted =
+      answer ? answer() : reference::Callee::Answer{expected_values(test_, planned, arena_)};
+  const verdict::Question question{
+      test_, planned, job.inputs, helpers_->arrange(planned, wanted.outputs),
+      answer ? static_cast<verdict::Model&>(*helpers_->find(Purpose::reference)) : *subject_};
+  Examination examination(*subject_, question, checker_ ? &*checker_ : nullptr, std::move(job));
+  if (answer && examination.doubts_want()) helpers_->audit(question);
+  CaseResult result = examination.result();
+  if (answer) result.reference_seconds = wanted.seconds;
+  return on_case(examination, std::move(result));
+}
+
+}  // namespace sil::examine

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <functional>
+
+#include "host/examine/examination.h"
+#include "host/examine/helpers.h"
+
+namespace sil::examine {
+
+// The agents that a run uses. For `sil` they are the same.
+struct Agents {
+  target::AgentClient& target;
+  target::AgentClient& references;
+};
+
+// What a test's cases with the same defines are run on.
+struct Opens {
+  v1::Open code;
+  target::Convention convention;
+  reference::HelperOpens helpers;
+  v1::BuildResponse build;
+};
+
+// A test's code and its helpers, loaded side by side. Everything here throws target::TestStopped
+// and target::TargetLost.
+class Rig {
+ public:
+  // Gets each case once it is examined, and returns false to stop.
+  using OnCase = std::function<bool(Examination&, CaseResult)>;
+
+  Rig(const plan::PlannedTest& planned, const Agents& agents, const Opens& opens,
+      const v1::Device& device, os::SharedArena& arena);
+
+  // Drawing, the reference, the target and judging overlap: while one batch of cases is examined,
+  // the next is running.
+  void run(std::span<const plan::Case> cases, const OnCase& on_case);
+
+  // What the code is given in this case. With a plant, that takes a run.
+  Tensors inputs_of(const plan::Case& planned);
+
+ private:
+  struct Batch {
+    std::span<const plan::Case> cases;
+    std::future<std::vector<target::Job>> on_target;
+    std::vector<reference::Callee::Pending> on_reference;
+  };
+
+  Batch submit(std::span<const plan::Case> cases);
+  bool examine(Batch batch, const OnCase& on_case);
+  bool run_in_loop(const plan::Case& planned, const OnCase& on_case);
+  // `answer` is the reference's. Without one, `expected` says what is wanted, if anything does.
+  bool examine(const plan::Case& planned, target::Job job, const reference::Callee::Pending& answer,
+               const OnCase& on_case);
+
+  const suite::Test& test_;
+  os::SharedArena& arena_;
+  std::optional<Helpers> helpers_;
+  std::optional<Checker> checker_;
+  std::optional<target::Subject> subject_;
+};
+
+}  // namespace sil::examine

@@ -1,0 +1,125 @@
+#include "host/examine/tally.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "host/explain/error_map.h"
+
+namespace sil::examine {
+namespace {
+
+// More would mostly repeat these, and each costs the whole allowance.
+constexpr std::size_t kMostFailedCases = 8;
+
+constexpr std::size_t kMostMaps = 4;
+
+constexpr std::size_t kCasesAskedAboutReference = 6;
+
+// Room for the cases that shrinking adds, so that the list is not moved for them.
+constexpr std::size_t kShrunkCases = 64;
+
+// Neighbours take turns at a few distributions, so one of the last has the same inputs.
+void share_inputs(CaseResult& result, const std::vector<CaseResult>& earlier) {
+  constexpr std::size_t kLookedAt = 16;
+  for (std::size_t back = 1; back <= std::min(earlier.size(), kLookedAt); ++back) {
+    const auto& inputs = earlier[earlier.size() - back].inputs;
+    if (inputs != result.inputs) continue;
+    result.inputs = inputs;
+    return;
+  }
+}
+
+}  // namespace
+
+Tally::Tally(const plan::PlannedTest& planned)
+    : result_{.suite = planned.test.suite, .line = planned.test.line, .name = planned.test.name},
+      planned_cases_(planned.cases.size()),
+      saves_arrays_(planned.saves_arrays) {}
+
+bool Tally::add(Examination& examination, CaseResult result) {
+  const bool is_last = ++cases_done_ == planned_cases_;
+  result_.cases.reserve(planned_cases_ + kShrunkCases);
+  share_inputs(result, result_.cases.items());
+  result_.cases.push_back(std::move(result));
+  const bool is_first_failure = !snapshot_ && result_.cases.back().verdict == Verdict::fail;
+  if (examination.planned().steps > 0 && (is_first_failure || (is_last && !snapshot_)))
+    result_.signals = examination.signals();
+  if (examination.note() && result_.notes.size() < kMostFailedCases)
+    result_.notes.push_back(*examination.note());
+  if (!examination.findings().empty()) {
+    if (is_first_failure) {
+      snapshot_ = examination.snapshot();
+      to_shrink_ = examination.planned();
+    }
+    const auto& found = examination.findings();
+    result_.findings.insert(result_.findings.end(), found.begin(), found.end());
+    return ++failed_cases_ < kMostFailedCases && !examination.lost_worker() &&
+           result_.cases.back().verdict == Verdict::fail;
+  }
+  if (is_last && saves_arrays_ && !snapshot_) snapshot_ = examination.snapshot();
+  for (const auto& [output, reason] : examination.vacuity()) {
+    const auto [known, is_new] = vacuity_.try_emplace(output, reason);
+    if (known->second) known->second = reason;
+  }
+  // Cases grow, and so do the reference's errors, so the last ones are worth asking about.
+  if (planned_cases_ - cases_done_ < kCasesAskedAboutReference && failed_cases_ == 0) {
+    if (auto doubt = examination.doubt_reference(is_last)) doubt_ = std::move(doubt);
+  }
+  return true;
+}
+
+bool Tally::add_shrunk(Examination& examination, CaseResult result) {
+  result.from_shrinking = true;
+  result_.cases.push_back(std::move(result));
+  if (result_.cases.back().verdict != Verdict::fail) return false;
+  snapshot_ = examination.snapshot();
+  if (examination.planned().steps > 0) result_.signals = examination.signals();
+  const auto& found = examination.findings();
+  result_.findings.insert(result_.findings.begin(), found.begin(), found.end());
+  return true;
+}
+
+bool Tally::has_timed_out() const {
+  return std::any_of(result_.findings.begin(), result_.findings.end(),
+                     [](const Finding& finding) { return finding.kind == FindingKind::timeout; });
+}
+
+void Tally::add(Finding finding) { result_.findings.push_back(std::move(finding)); }
+
+void Tally::note_vacuity() {
+  const std::size_t inconclusive =
+      std::count_if(result_.cases.begin(), result_.cases.end(),
+                    [](const CaseResult& result) { return result.inconclusive; });
+  if (inconclusive == result_.cases.size()) {
+    Finding finding{.kind = FindingKind::inconclusive,
+                    .message = "the check could not have failed"};
+    for (const auto& [output, reason] : vacuity_) finding.message += ": " + reason.value_or("");
+    if (!result_.cases.empty()) finding.case_id = result_.cases.back().id;
+    for (CaseResult& result : result_.cases) result.verdict = Verdict::error;
+    add(finding);
+    return;
+  }
+  for (const auto& [output, reason] : vacuity_) {
+    if (reason)
+      result_.notes.push_back(fmt::format("{} was not really checked: {}.", output, *reason));
+  }
+}
+
+TestResult Tally::finish(bool strict) && {
+  if (result_.findings.empty()) note_vacuity();
+  if (doubt_) result_.notes.push_back(*doubt_);
+  for (std::size_t i = 0; snapshot_ && i < std::min(snapshot_->wrong_outputs.size(), kMostMaps);
+       ++i)
+    result_.maps.emplace_back(explain::map_of(snapshot_->wrong_outputs[i])).case_id =
+        snapshot_->case_id;
+  result_.cases_not_run = planned_cases_ - cases_done_;
+  result_.verdict = result_.findings.empty() ? Verdict::pass : Verdict::skip;
+  for (const Finding& finding : result_.findings) {
+    result_.verdict = std::max(result_.verdict, verdict_of(finding.kind));
+  }
+  if (strict && result_.verdict == Verdict::skip) result_.verdict = Verdict::error;
+  return std::move(result_);
+}
+
+}  // namespace sil::examine

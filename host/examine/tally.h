@@ -1,0 +1,54 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "host/examine/examination.h"
+#include "host/plan/selection.h"
+
+namespace sil::examine {
+
+// Gathers the cases of one test into its result.
+class Tally {
+ public:
+  explicit Tally(const plan::PlannedTest& planned);
+
+  // False once there are failures enough, or one that cost a worker.
+  bool add(Examination& examination, CaseResult result);
+
+  // A case that was tried while shrinking. If it failed, it is the smallest so far. Returns
+  // whether.
+  bool add_shrunk(Examination& examination, CaseResult result);
+
+  // The failed case that is shown first, once, for shrinking.
+  std::optional<plan::Case> take_case_to_shrink() { return std::exchange(to_shrink_, {}); }
+
+  [[nodiscard]] bool has_timed_out() const;
+  [[nodiscard]] const std::optional<explain::Snapshot>& snapshot() const { return snapshot_; }
+
+  // Something that ended the test.
+  void add(Finding finding);
+
+  void add(const KernelUse& kernel) { result_.add(kernel); }
+
+  [[nodiscard]] std::size_t cases_done() const { return cases_done_; }
+
+  // With `strict`, a skipped test is an error.
+  TestResult finish(bool strict) &&;
+
+ private:
+  void note_vacuity();
+
+  TestResult result_;
+  std::size_t planned_cases_;
+  bool saves_arrays_;
+  std::size_t cases_done_ = 0;
+  std::size_t failed_cases_ = 0;
+  // For each output, why its check could not have failed, until a case comes in which it could.
+  std::map<std::string, std::optional<std::string>> vacuity_;
+  std::optional<std::string> doubt_;
+  std::optional<plan::Case> to_shrink_;
+  std::optional<explain::Snapshot> snapshot_;
+};
+
+}  // namespace sil::examine

@@ -1,0 +1,1 @@
+silpil_library(sil_explain sil_target sil_source)

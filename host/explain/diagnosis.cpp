@@ -1,0 +1,102 @@
+#include "host/explain/diagnosis.h"
+
+#include <fmt/core.h>
+
+#include "host/target/errors.h"
+#include "proto/wire/arguments.h"
+
+namespace sil::explain {
+namespace {
+
+constexpr unsigned kIllegalAddress = 700;
+
+// Two runs that are each within the allowance are within twice it of each other.
+constexpr double kTwiceTheAllowance = 2;
+
+bool meets_illegal_address(const v1::RunResult& result) {
+  return std::any_of(result.faults().begin(), result.faults().end(), is_illegal_address);
+}
+
+}  // namespace
+
+bool is_illegal_address(const v1::Fault& fault) { return fault.cuda_error() == kIllegalAddress; }
+
+std::optional<Finding> locate_illegal_address(target::Subject& subject,
+                                              const verdict::Question& question,
+                                              const v1::Case& request, const v1::Run& run) {
+  const auto& arguments = request.arguments();
+  const auto guarding = [&](int index) {
+    v1::Run guarded = run;
+    guarded.add_guard_only(index);
+    return subject.run(question.planned, question.inputs, {guarded}).results[0];
+  };
+  const v1::RunResult unguarded = guarding(arguments.size() + 1);
+  if (!unguarded.completed()) return std::nullopt;
+  for (const v1::Fault& fault : unguarded.faults()) {
+    if (fault.kind() == v1::Fault::OUT_OF_BOUNDS) return target::finding_from(fault);
+  }
+
+  // No canary was touched, so it is a read.
+  const char* where = run.placement() == v1::Run::FRONT ? "before the start" : "past the end";
+  for (int i = 0; i < arguments.size(); ++i) {
+    if (!wire::is_array(arguments[i]) || arguments[i].memory() != v1::Argument::DEVICE) continue;
+    if (!meets_illegal_address(guarding(i))) continue;
+    return Finding{.kind = FindingKind::out_of_bounds,
+                   .message = fmt::format("read {} of {}, which has {} elements", where,
+                                          arguments[i].name(), arguments[i].elements()),
+                   .argument = arguments[i].name()};
+  }
+  if (question.test.kind == suite::Test::Kind::entry &&
+      meets_illegal_address(guarding(arguments.size()))) {
+    return Finding{
+        .kind = FindingKind::out_of_bounds,
+        .message = fmt::format("read {} of a buffer that it got from cudaMalloc", where)};
+  }
+  return std::nullopt;
+}
+
+Finding explain_disagreement(target::Subject& subject, const verdict::Question& question,
+                             const verdict::OutputJudge& judge, std::size_t output,
+                             const target::Job& job, std::size_t other) {
+  const v1::Run& first = job.request.runs(0);
+  const v1::Run& second = job.request.runs(static_cast<int>(other));
+  std::vector<v1::Run> runs = {first, second, first, second, first};
+  runs.back().set_poison(second.poison());
+  for (v1::Run& run : runs) run.clear_output_offsets();
+  const target::Job again = subject.run(question.planned, question.inputs, runs);
+  const auto repeats = [&](std::size_t run, std::size_t original) {
+    if (run >= again.results.size() || !again.results[run].completed()) return false;
+    try {
+      return !judge.disagree(question.arrangement.arranged(again.outputs[run], output),
+                             question.arrangement.arranged(job.outputs[original], output),
+                             kTwiceTheAllowance);
+    } catch (const verdict::BadExtent&) {
+      return false;
+    }
+  };
+
+  const std::string& name = judge.indexing().name();
+  if (!repeats(0, 0) || !repeats(1, other) || !repeats(2, 0) || !repeats(3, other)) {
+    return {.kind = FindingKind::nondeterministic,
+            .message = fmt::format("{} changes from run to run, with the same inputs", name),
+            .argument = name,
+            .hints = {"Look for a race, or for state that one call leaves for the next."}};
+  }
+  if (!repeats(4, 0)) {
+    return {.kind = FindingKind::uninitialized,
+            .message = fmt::format("{} depends on memory that was never written", name),
+            .argument = name,
+            .hints = {"Shared memory, `out` and `scratch` arrays and new allocations start with "
+                      "leftovers. An array that is added to must be `inout`, with `const(0)`."}};
+  }
+  const bool has_streams = question.test.kind == suite::Test::Kind::entry;
+  return {.kind = FindingKind::race,
+          .message = fmt::format("{} depends on the order in which {} run", name,
+                                 has_streams ? "streams, threads and the host" : "threads"),
+          .argument = name,
+          .hints = {has_streams ? "Look for a missing wait for a stream or an event, or a missing "
+                                  "barrier."
+                                : "Look for a missing barrier or atomic."}};
+}
+
+}  // namespace sil::explain

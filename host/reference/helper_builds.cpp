@@ -1,0 +1,88 @@
+#include "host/reference/helper_builds.h"
+
+#include "common/base/digest.h"
+#include "host/reference/callee.h"
+#include "host/reference/fmu_plant.h"
+#include "host/target/build_requests.h"
+#include "host/target/errors.h"
+
+namespace sil::reference {
+using suite::Purpose;
+
+HelperBuilds::HelperBuilds(const plan::PlannedTest& planned, std::span<const plan::Case> cases,
+                           target::SourceFiles& files, std::span<const Purpose> purposes)
+    : test_(&planned.test), recordings_(planned.recordings) {
+  Hasher digest;
+  for (const Purpose purpose : purposes) {
+    if (!test_->has(purpose)) continue;
+    purposes_.push_back(purpose);
+    suite::HostFunction function = test_->helpers.at(purpose);
+    digest.add_field(files.digest_of(function.file));
+    if (function.is_script()) continue;
+    try {
+      if (function.language == suite::HostFunction::Language::fmu)
+        function = write_fmu_plant(*test_, cases);
+    } catch (const data::Unusable& unusable) {
+      mistake_ = unusable.what();
+      continue;
+    }
+    v1::BuildRequest request =
+        target::request_for_helper(*test_, purpose, function, cases[0].defines, files);
+    digest.add_field(request.SerializeAsString());
+    requests_[purpose] = std::move(request);
+  }
+  digest_ = digest.finish();
+}
+
+os::Dependencies HelperBuilds::files_expected(bool only_recordable) const {
+  os::Dependencies all;
+  for (const auto& [purpose, request] : requests_) {
+    if (!only_recordable || is_recordable(*test_, purpose))
+      all.add(target::files_expected_in(request));
+  }
+  return all;
+}
+
+void HelperBuilds::ask(target::Builds& builds, target::AgentClient& agent) {
+  for (const auto& [purpose, request] : requests_) {
+    if (!is_recorded(purpose)) tickets_[purpose] = builds.ask(agent, request);
+  }
+}
+
+void HelperBuilds::start(target::Builds& builds) const {
+  for (const auto& [purpose, ticket] : tickets_) builds.start(ticket);
+}
+
+HelperOpens HelperBuilds::await(target::Builds& builds, Tracker& tracker) const {
+  if (mistake_) {
+    throw target::TestStopped(
+        blame(*test_, Purpose::plant,
+              {.kind = FindingKind::reference_error, .message = "it " + *mistake_}));
+  }
+  HelperOpens opens;
+  for (const Purpose purpose : purposes_) {
+    if (!is_recorded(purpose)) {
+      if (test_->helpers.at(purpose).is_script())
+        opens.scripts[purpose] = tracker.interpreter_for(purpose);
+    } else if (!opens.recording) {
+      opens.recording = RecordingFolder(*test_, *recordings_).find(files_expected(true));
+      tracker.add(opens.recording->dependencies);
+    }
+  }
+  for (const auto& [purpose, ticket] : tickets_) {
+    const target::Builds::Built built = builds.await(ticket);
+    tracker.add(target::files_read_by(built.response));
+    if (built.response.build().empty()) {
+      Finding finding = target::finding_from(built.response.fault());
+      finding.message = "it does not build\n" + finding.message;
+      throw target::TestStopped(blame(*test_, purpose, finding));
+    }
+    v1::Open& open = opens.compiled[purpose];
+    open.set_build(built.response.build());
+    open.mutable_selection()->set_function(built.indices.at(0));
+    tracker.follow(open);
+  }
+  return opens;
+}
+
+}  // namespace sil::reference

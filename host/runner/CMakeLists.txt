@@ -1,1 +1,0 @@
-silpil_library(sil_runner sil_reference sil_source sil_timing sil_vectors)

@@ -1,0 +1,1 @@
+silpil_library(sil_schedule sil_passes)

@@ -1,0 +1,273 @@
+#include "host/schedule/station.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "common/base/parallel.h"
+#include "host/examine/inputs.h"
+#include "host/examine/shrink.h"
+#include "host/explain/excerpts.h"
+#include "host/target/errors.h"
+#include "host/target/generated_code.h"
+#include "host/target/target_info.h"
+
+namespace sil::schedule {
+namespace {
+
+v1::Open open_of_code(const suite::Test& test, const target::Builds::Built& built) {
+  v1::Open open;
+  open.set_build(built.response.build());
+  open.set_needs_quiet(test.deadline.has_value());
+  v1::Selection& selection = *open.mutable_selection();
+  auto index = built.indices.begin();
+  selection.set_function(*index++);
+  if (!test.init.empty()) selection.add_init(*index++);
+  if (!test.terminate.empty() || test.is_generated()) selection.add_terminate(*index++);
+  selection.mutable_symbols()->Add(index, built.indices.end());
+  return open;
+}
+
+}  // namespace
+
+Station::Station(const std::vector<plan::PlannedTest>& tests,
+                 const std::vector<std::optional<Recipe>>& recipes, examine::Agents agents,
+                 const Settings& settings, Hooks hooks)
+    : tests_(tests),
+      recipes_(recipes),
+      agents_(agents),
+      tools_(settings.tools),
+      measuring_(settings.measuring),
+      strict_(settings.strict),
+      hooks_(std::move(hooks)),
+      arena_(os::memory_size()),
+      builds_(core_count() + 1),
+      groups_(tests.size()) {
+  for (std::size_t index = 0; index < tests.size(); ++index) {
+    if (!recipes[index] || recipes[index]->refusal) continue;
+    for (const Recipe::Group& wanted : recipes[index]->groups) {
+      Group& group =
+          groups_[index].emplace_back(Group{wanted, builds_.ask(agents_.target, wanted.code)});
+      group.helpers.ask(builds_, agents_.references);
+      if (tools_.kind != passes::Tools::Kind::coverage &&
+          tools_.kind != passes::Tools::Kind::debugger)
+        continue;
+      v1::BuildRequest for_tool = wanted.code;
+      for_tool.set_tool(tools_.kind == passes::Tools::Kind::coverage ? v1::TOOL_COVERAGE
+                                                                     : v1::TOOL_DEBUGGER);
+      group.for_tool = builds_.ask(agents_.target, for_tool);
+    }
+  }
+}
+
+TargetInfo Station::reach(std::size_t expected_tests) {
+  target_ = agents_.target.describe(expected_tests);
+  passes::check_target(measuring_, target_);
+  return target::info_of(target_);
+}
+
+std::size_t Station::tests_at_once() const {
+  // Other tests would take the host's cores and caches from one that is being measured.
+  const bool is_alone =
+      measuring_.samples() || measuring_.tracing == passes::Measuring::Tracing::required;
+  return is_alone ? 1 : target_.parallel_runs();
+}
+
+void Station::stop() {
+  stopping_ = true;
+  agents_.target.cancel_all();
+  agents_.references.cancel_all();
+}
+
+std::optional<TestResult> Station::run(std::size_t index) {
+  for (const Group& group : groups_[index]) {
+    builds_.start(group.ticket);
+    group.helpers.start(builds_);
+  }
+  reference::Tracker tracker(tests_[index].test);
+  std::optional<TestResult> result = examine(index, tracker);
+  if (!result) return std::nullopt;
+  result->dependencies = tracker.so_far();
+  try {
+    if (!stopping_) {
+      use_tools(index, *result);
+      measure(index, *result);
+    } else if ((tools_.kind != passes::Tools::Kind::none || measuring_.is_asked_for()) &&
+               result->verdict == Verdict::pass) {
+      return std::nullopt;  // It has not passed until the tool or the meter has seen it.
+    }
+  } catch (const std::exception& error) {
+    const std::optional<Finding> loss = hooks_.lost(error.what());
+    if (!loss) return std::nullopt;
+    result->add(*loss);
+  }
+  for (Finding& finding : result->findings) target::add_matlab_line(tests_[index].test, finding);
+  if (result->verdict == Verdict::fail)
+    result->sources = explain::excerpts_for(tests_[index].test, result->findings);
+  return result;
+}
+
+std::optional<TestResult> Station::examine(std::size_t index, reference::Tracker& tracker) {
+  const suite::Test& test = tests_[index].test;
+  examine::Tally tally(tests_[index]);
+  BuiltBy built_by;
+  try {
+    run_groups(index, tally, built_by, tracker);
+    if (stopping_) throw target::TargetLost("the run was stopped");
+  } catch (const target::TestStopped& stopped) {
+    tally.add(stopped.finding);
+  } catch (const std::bad_alloc&) {
+    tally.add({.kind = FindingKind::out_of_memory,
+               .message = fmt::format("{}:{}: its arrays don't fit in memory{}", test.suite,
+                                      test.line_of("args"), os::under_limits())});
+  } catch (const std::exception& error) {
+    const std::optional<Finding> loss = hooks_.lost(error.what());
+    if (!loss) return std::nullopt;
+    tally.add(*loss);
+  }
+  const std::optional<explain::Snapshot> snapshot = tally.snapshot();
+  TestResult result = std::move(tally).finish(strict_);
+  result.conditions = target::conditions_of(agents_.target.conditions());
+  result.compiler = built_by.compiler;
+  result.is_draft = built_by.is_draft;
+  result.build_seconds = built_by.waited.count();
+  if (!result.cases.empty()) result.method.timer = passes::timer_for(test, target_.device());
+  if (snapshot && hooks_.arrays_captured) hooks_.arrays_captured(result, *snapshot);
+  return result;
+}
+
+void Station::run_groups(std::size_t index, examine::Tally& tally, BuiltBy& built_by,
+                         reference::Tracker& tracker) {
+  const suite::Test& test = tests_[index].test;
+  if (const auto& refusal = recipes_[index]->refusal) throw target::TestStopped(*refusal);
+  const std::size_t total = tests_[index].cases.size();
+  const MemoryBudget::Lease lease(budget_, memory_share(test, tests_[index].cases, target_));
+  bool go_on = true;
+  for (auto group = groups_[index].begin(); go_on && group != groups_[index].end(); ++group) {
+    hooks_.progress(test.name, 0, 0);
+    const auto start = std::chrono::steady_clock::now();
+    const examine::Opens opens = await_builds(test, *group, built_by, tracker);
+    built_by.waited += std::chrono::steady_clock::now() - start;
+    examine::Rig rig(tests_[index], agents_, opens, target_.device(), arena_);
+    hooks_.progress(test.name, tally.cases_done(), total);
+    rig.run(group->cases, [&](examine::Examination& examination, CaseResult result) {
+      for (const KernelUse& kernel : examination.kernels(opens.build)) tally.add(kernel);
+      go_on = tally.add(examination, std::move(result)) && !stopping_;
+      hooks_.progress(test.name, tally.cases_done(), total);
+      return go_on;
+    });
+    if (const auto seed = tests_[index].shrink_seed)
+      examine::shrink(test, *seed, rig, tally, stopping_);
+  }
+}
+
+examine::Opens Station::await_builds(const suite::Test& test, const Group& group, BuiltBy& built_by,
+                                     reference::Tracker& tracker) {
+  const target::Builds::Built code = builds_.await(group.ticket);
+  tracker.add(target::files_read_by(code.response));
+  built_by.compiler = code.response.compiler();
+  built_by.is_draft |= code.response.is_draft();
+  if (code.response.build().empty()) {
+    Finding finding = target::finding_from(code.response.fault());
+    if (finding.kind == FindingKind::build_error) {
+      const char* key = test.kind == suite::Test::Kind::kernel ? "kernel" : "entry";
+      finding.message = fmt::format("{}:{}: {} does not build\n{}", test.suite, test.line_of(key),
+                                    test.function, finding.message);
+    }
+    if (!group.cases[0].defines.empty()) finding.case_id = group.cases[0].id;
+    throw target::TestStopped(finding);
+  }
+  v1::Open open = open_of_code(test, code);
+  // A kernel opens no file.
+  if (!is_remote() && test.kind == suite::Test::Kind::entry) tracker.follow(open);
+  return {std::move(open), group.convention, group.helpers.await(builds_, tracker), code.response};
+}
+
+std::vector<Tensors> Station::inputs_of(const plan::PlannedTest& planned, const Group& group,
+                                        const passes::ToolPass::Cases& cases) {
+  const suite::Test& test = planned.test;
+  // These cases have run before, so it learns nothing new.
+  reference::Tracker tracker(test);
+  std::optional<examine::Rig> rig;
+  if (BuiltBy built_by; test.has(suite::Purpose::prepare) || test.has(suite::Purpose::plant))
+    rig.emplace(planned, agents_, await_builds(test, group, built_by, tracker), target_.device(),
+                arena_);
+  std::vector<Tensors> inputs;
+  for (const plan::Case* each : cases)
+    inputs.push_back(rig ? rig->inputs_of(*each) : examine::draw_inputs(test, *each, arena_));
+  return inputs;
+}
+
+void Station::measure(std::size_t index, TestResult& result) {
+  if (result.verdict != Verdict::pass ||
+      (!measuring_.is_asked_for() && measuring_.tracing == passes::Measuring::Tracing::none)) {
+    return;
+  }
+  if (measuring_.samples()) builds_.wait_for_started();
+  const plan::PlannedTest& planned = tests_[index];
+  std::vector<passes::TimingPass::Group> groups;
+  for (const Group& group : groups_[index]) {
+    const target::Builds::Built code = builds_.await(group.ticket);
+    groups.push_back({group.cases, code.response, open_of_code(planned.test, code),
+                      group.convention,
+                      [&](const auto& cases) { return inputs_of(planned, group, cases); }});
+  }
+  const MemoryBudget::Lease lease(budget_, memory_share(planned.test, planned.cases, target_));
+  std::size_t done = 0;
+  passes::TimingPass(
+      planned.test, std::move(groups), {agents_.target, target_, arena_}, measuring_, result,
+      [&] { hooks_.progress(result.name, done++ % result.cases.size() + 1, result.cases.size()); })
+      .run();
+}
+
+void Station::use_tools(std::size_t index, TestResult& result) {
+  if (tools_.kind == passes::Tools::Kind::none || result.cases.empty()) return;
+  const auto is_unsupported = [](const Finding& finding) {
+    return finding.kind == FindingKind::unsupported;
+  };
+  if (std::any_of(result.findings.begin(), result.findings.end(), is_unsupported)) return;
+  const suite::Test& test = tests_[index].test;
+  const MemoryBudget::Lease lease(budget_, memory_share(test, tests_[index].cases, target_));
+  try {
+    for (const Group& group : groups_[index]) use_tool_on(tests_[index], group, result);
+  } catch (target::TestStopped& stopped) {
+    // The code was loaded without the tool, so whatever stops it now is the tool's doing.
+    stopped.finding.kind = FindingKind::tool_error;
+    result.add(stopped.finding);
+  } catch (const std::bad_alloc&) {
+    result.add(
+        Finding{.kind = FindingKind::tool_error, .message = "memory ran out under the tool"});
+  }
+}
+
+void Station::use_tool_on(const plan::PlannedTest& planned, const Group& group,
+                          TestResult& result) {
+  const suite::Test& test = planned.test;
+  const auto was_run = [&](const CaseResult& judged) { return judged.id == group.cases[0].id; };
+  if (std::none_of(result.cases.begin(), result.cases.end(), was_run)) return;
+  const target::Builds::Built built = builds_.await(group.for_tool.value_or(group.ticket));
+  if (built.response.build().empty()) {
+    throw target::TestStopped(
+        {.message = "it does not build for the tool\n" + built.response.fault().message()});
+  }
+  const v1::Open open = open_of_code(test, built);
+  const auto inputs = [&](const passes::ToolPass::Cases& cases) {
+    return inputs_of(planned, group, cases);
+  };
+  passes::ToolPass pass(
+      test, result,
+      {agents_.target, target::files_read_by(built.response).files(), group.convention, inputs},
+      arena_);
+  if (tools_.kind == passes::Tools::Kind::sanitizers) {
+    pass.sanitize(open, group.cases);
+  } else if (tools_.kind == passes::Tools::Kind::coverage) {
+    Coverage coverage = pass.measure_coverage(open, group.cases);
+    if (test.is_generated()) target::leave_out_generated(coverage);
+    hooks_.covered(coverage);
+  } else {
+    if (tools_.before_debugger) tools_.before_debugger();
+    pass.debug(open, group.cases[0]);
+  }
+}
+
+}  // namespace sil::schedule

@@ -1,0 +1,113 @@
+#include "host/session/record.h"
+
+#include "common/base/parallel.h"
+#include "common/os/mapping.h"
+#include "host/examine/helpers.h"
+#include "host/examine/inputs.h"
+#include "host/reference/recording.h"
+#include "host/reference/script_callee.h"
+#include "host/target/errors.h"
+
+namespace sil::session {
+namespace {
+namespace fs = std::filesystem;
+using suite::Purpose;
+
+// Cases with the same defines.
+struct Group {
+  std::span<const plan::Case> cases;
+  reference::HelperBuilds builds;
+};
+
+std::vector<Purpose> recordable_of(const suite::Test& test) {
+  std::vector<Purpose> purposes;
+  for (const Purpose purpose : suite::kPurposes) {
+    if (reference::is_recordable(test, purpose)) purposes.push_back(purpose);
+  }
+  return purposes;
+}
+
+void record_case(const suite::Test& test, const plan::Case& planned,
+                 const examine::Helpers& helpers, os::SharedArena& arena,
+                 reference::Recorder& recorder) {
+  Tensors inputs = examine::draw_inputs(test, planned, arena);
+  if (reference::Callee* prepare = helpers.find(Purpose::prepare)) {
+    const Tensors prepared = prepare->call(planned, inputs).outputs;
+    recorder.add_prepared(planned, inputs, prepared);
+    inputs = helpers.with_prepared(planned, inputs, prepared);
+  }
+  reference::Callee* reference = helpers.find(Purpose::reference);
+  if (reference == nullptr) return;
+  const Tensors want = reference->call(planned, inputs).outputs;
+  const verdict::Question question{test, planned, inputs, helpers.arrange(planned, want),
+                                   *reference};
+  helpers.audit(question);
+  recorder.add_wanted(question, want);
+}
+
+fs::path record_test(const plan::PlannedTest& planned, const std::vector<Group>& groups,
+                     reference::Recorder recorder, target::Builds& builds,
+                     target::AgentClient& agent, os::SharedArena& arena) {
+  const suite::Test& test = planned.test;
+  reference::Tracker tracker(test);
+  for (const Purpose purpose : recordable_of(test)) {
+    if (!test.helpers.at(purpose).is_script()) continue;
+    reference::start_afresh(test, purpose, tracker.interpreter_for(purpose),
+                            [&agent] { return agent.is_cancelled(); });
+  }
+  for (const Group& group : groups) {
+    tracker.add(group.builds.files_expected(true));
+    const examine::Helpers helpers(test, group.builds.await(builds, tracker), agent, arena);
+    for (const plan::Case& each : group.cases) record_case(test, each, helpers, arena, recorder);
+  }
+  const std::optional<os::Dependencies> used = tracker.so_far();
+  if (!used) {
+    throw data::Unusable(
+        "can't be made, since the files that its interpreter opens can't be seen; use one that "
+        "is linked dynamically and runs in no sandbox");
+  }
+  return recorder.finish(*used);
+}
+
+}  // namespace
+
+void record(const std::vector<plan::PlannedTest>& tests, const fs::path& folder, std::uint64_t seed,
+            target::AgentClient& agent,
+            const std::function<void(const plan::PlannedTest&, const Recorded&)>& on_test) {
+  os::SharedArena arena(os::memory_size());
+  target::SourceFiles files;
+  target::Builds builds(core_count());
+  std::vector<std::vector<Group>> groups;
+  for (const plan::PlannedTest& planned : tests) {
+    std::vector<Group>& of_test = groups.emplace_back();
+    for (const auto cases : plan::by_defines(planned.cases)) {
+      of_test.push_back({cases, {planned, cases, files, recordable_of(planned.test)}});
+      of_test.back().builds.ask(builds, agent);
+    }
+  }
+  builds.start_all();
+  for (std::size_t i = 0; i < tests.size(); ++i) {
+    const suite::Test& test = tests[i].test;
+    Recorded recorded;
+    for (const auto& [purpose, function] : test.helpers) {
+      if (function.is_script() && !reference::is_recordable(test, purpose))
+        recorded.left_out.emplace_back(key_of(purpose));
+    }
+    try {
+      if (!recordable_of(test).empty())
+        recorded.file =
+            record_test(tests[i], groups[i], {test, folder, seed}, builds, agent, arena);
+    } catch (const target::TestStopped& stopped) {
+      recorded.error = stopped.finding;
+    } catch (const data::Unusable& unusable) {
+      recorded.error = {.kind = FindingKind::reference_error,
+                        .message = std::string("its recording ") + unusable.what()};
+    } catch (const std::bad_alloc&) {
+      recorded.error = {.kind = FindingKind::out_of_memory,
+                        .message = "its arrays don't fit in memory" + os::under_limits()};
+    }
+    on_test(tests[i], recorded);
+  }
+}
+
+}  // namespace sil::session

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "host/target/paced_run.h"
+#include "host/verdict/model.h"
+
+namespace sil::target {
+
+// A test's code on the target, and the conditions that it is run under.
+//
+// Run 0 is undisturbed. Run 1 has another poison, its arrays at the far end of their pages, and its
+// work reordered. On a GPU, run 2 has a third poison and arrays that end exactly at an unmapped
+// page, which costs them the alignment that correct code may rely on.
+class Subject : public verdict::Model {
+ public:
+  static constexpr std::size_t kFlushRun = 2;
+
+  // Throws target::TestStopped if the build can't be loaded or `args` does not fit it.
+  Subject(const suite::Test& test, AgentClient& agent, const v1::Open& open, Convention convention,
+          const v1::Device& device, os::SharedArena& arena);
+
+  [[nodiscard]] Job job_for(const plan::Case& planned, const Tensors& inputs) const;
+  std::future<std::vector<Job>> submit(std::vector<Job> jobs);
+
+  // These wait.
+  Job run(const plan::Case& planned, const Tensors& inputs);
+  Job run(const plan::Case& planned, const Tensors& inputs, const std::vector<v1::Run>& runs);
+
+  [[nodiscard]] std::vector<v1::Run> runs_for(const plan::Case& planned) const;
+  // The run that gives the time of a case that has passed, and whether that is run 0. An entry's
+  // checks take longer than much of its work.
+  [[nodiscard]] v1::Run timed_run() const;
+  [[nodiscard]] bool is_timed_by_run_0() const { return !times_apart_; }
+  PacedRun begin(const plan::Case& planned, const Tensors& inputs, const v1::Run& run);
+  // Leaves each case only the runs that its test's keys need.
+  void turn_checks_off() { is_checked_ = false; }
+  void restart() { executor_.restart(); }
+
+  // Gives later flush runs more alignment than `failed` had. False if that had all there is.
+  bool concede_alignment(const v1::Run& failed);
+
+  [[nodiscard]] const v1::Loaded& loaded() const { return executor_.loaded(); }
+  [[nodiscard]] bool is_on_gpu() const { return on_gpu_; }
+
+  [[nodiscard]] bool is_code_under_test() const override { return true; }
+  [[nodiscard]] bool supports(verdict::Arithmetic arithmetic) const override {
+    return arithmetic == verdict::Arithmetic::best;
+  }
+  std::optional<Tensors> evaluate(const plan::Case& planned, const Tensors& inputs,
+                                  verdict::Arithmetic arithmetic) override;
+
+ private:
+  [[nodiscard]] Job job_with(const plan::Case& planned, const Tensors& inputs,
+                             const std::vector<v1::Run>& runs) const;
+
+  const suite::Test& test_;
+  os::SharedArena& arena_;
+  Convention convention_;
+  Executor executor_;
+  bool on_gpu_;
+  bool times_apart_;
+  bool is_checked_ = true;
+  unsigned flush_alignment_ = 1;
+};
+
+}  // namespace sil::target
