@@ -7,6 +7,11 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 
+# A library is compiled as one unit, so that heavy headers are read and instantiated once. Names
+# that are private to a file must therefore differ within a folder.
+option(CMAKE_UNITY_BUILD "Compile each library as one unit" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
 find_program(SILPIL_CCACHE ccache)
 if(SILPIL_CCACHE)
   set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${SILPIL_CCACHE})
@@ -16,7 +21,7 @@ add_library(sil_options INTERFACE)
 target_include_directories(sil_options INTERFACE ${PROJECT_SOURCE_DIR})
 # Fused multiply-add would make inputs and allowances differ between machines.
 target_compile_options(sil_options INTERFACE
-  -Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off -fno-math-errno
+  -Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-subobject-linkage -ffp-contract=off -fno-math-errno
   -ffunction-sections $<$<BOOL:${SILPIL_WERROR}>:-Werror>)
 target_link_options(sil_options INTERFACE -Wl,--gc-sections)
 

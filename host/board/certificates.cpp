@@ -81,7 +81,7 @@ std::string pem_of(const Write& write) {
 }
 
 // The folder appears whole, and for its owner alone.
-void save(const fs::path& folder, const Signed& identity, const Signed& authority) {
+void save_identity(const fs::path& folder, const Signed& identity, const Signed& authority) {
   const auto certificate_of = [](const Signed& owner) {
     return pem_of([&](BIO* to) { return PEM_write_bio_X509(to, owner.certificate.get()); });
   };
@@ -131,7 +131,7 @@ Authority::Authority(const fs::path& folder) {
                              {NID_key_usage, "critical,keyCertSign"},
                              {NID_subject_key_identifier, "hash"}},
                             nullptr)});
-  save(folder, *keys_, *keys_);
+  save_identity(folder, *keys_, *keys_);
 }
 
 Authority::~Authority() = default;
@@ -149,7 +149,7 @@ void Authority::issue(const fs::path& folder, Role role,
       typed.push_back((is_ip_address(name) ? "IP:" : "DNS:") + name);
     extensions.emplace_back(NID_subject_alt_name, fmt::format("{}", fmt::join(typed, ",")));
   }
-  save(folder, make_certificate(names.at(0), extensions, keys_.get()), *keys_);
+  save_identity(folder, make_certificate(names.at(0), extensions, keys_.get()), *keys_);
 }
 
 bool is_host_name(const std::string& name) {

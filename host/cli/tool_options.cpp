@@ -6,9 +6,8 @@
 
 namespace sil::cli {
 
-using Kind = passes::Tools::Kind;
-
 passes::Tools::Kind tool_of(const RunOptions& options) {
+  using Kind = passes::Tools::Kind;
   if (options.debug) return Kind::debugger;
   if (options.coverage) return Kind::coverage;
   return options.sanitize ? Kind::sanitizers : Kind::none;

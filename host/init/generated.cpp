@@ -59,9 +59,9 @@ std::vector<Words> shapes_in(const Outline& example, const std::string& entry) {
   return shapes;
 }
 
-class Guesser {
+class GeneratedGuesser {
  public:
-  Guesser(const Function& function, const Outline& outline)
+  GeneratedGuesser(const Function& function, const Outline& outline)
       : function_(function), types_(outline, function) {}
 
   Draft run(std::vector<Words> shapes) && {
@@ -196,7 +196,7 @@ bool is_entry_point(const Function& function, std::span<const Outline> sources) 
 }
 
 Draft draft_of_generated(const Function& function, const Outline& outline, const Outline& example) {
-  return Guesser(function, outline).run(shapes_in(example, function.bare_name()));
+  return GeneratedGuesser(function, outline).run(shapes_in(example, function.bare_name()));
 }
 
 }  // namespace sil::init

@@ -16,7 +16,7 @@ std::string bare(const std::string& type) {
   return type.find('<') == std::string::npos ? type.substr(type.rfind(':') + 1) : type;
 }
 
-std::string list_of(const std::string& item, std::int64_t count) {
+std::string repeated(const std::string& item, std::int64_t count) {
   return fmt::format("[{}]", fmt::join(std::vector(count, item), ", "));
 }
 
@@ -123,7 +123,7 @@ std::string Types::example_of(const std::string& type) const {
     const std::string one = element->scalar == Scalar::boolean ? "true"
                             : is_floating(element->scalar)     ? "1.5"
                                                                : "2";
-    return element->lanes == 1 ? one : list_of(one, element->lanes);
+    return element->lanes == 1 ? one : repeated(one, element->lanes);
   }
   const auto is_it = [&](const DraftStruct& known) { return known.name == type; };
   std::vector<std::string> fields;
@@ -132,7 +132,7 @@ std::string Types::example_of(const std::string& type) const {
     for (auto size = field.dimensions.rbegin(); size != field.dimensions.rend(); ++size) {
       if (std::stoll(*size) > kLongestExample || value.size() > 4 * kLongestExample)
         throw Undraftable(type + " is too large to write out a value for it");
-      value = list_of(value, std::stoll(*size));
+      value = repeated(value, std::stoll(*size));
     }
     fields.push_back(field.name + " = " + value);
   }

@@ -69,10 +69,11 @@ struct Pick {
   // It gets every default distribution, rather than the one of its coordinates.
   bool is_anchor = false;
 };
-using Picks = std::deque<Pick>;
+using PickQueue = std::deque<Pick>;
 
 // The positions, among picks that ascend in size, of those that get every default distribution.
-std::pair<std::size_t, std::size_t> anchors_of(const Picks::iterator& picks, std::size_t count) {
+std::pair<std::size_t, std::size_t> anchors_of(const PickQueue::iterator& picks,
+                                               std::size_t count) {
   const auto size = [&](std::size_t i) { return picks[static_cast<std::ptrdiff_t>(i)].size; };
   std::size_t small = 0;
   while (small + 1 < count && size(small).default_elements < kSmallElements) ++small;
@@ -87,7 +88,8 @@ std::pair<std::size_t, std::size_t> anchors_of(const Picks::iterator& picks, std
 
 // Sorts the picks of one build, smallest first, and deals out the default distributions. Returns
 // how many cases they make.
-std::size_t deal(const Picks::iterator& first, const Picks::iterator& end, unsigned distributions) {
+std::size_t deal(const PickQueue::iterator& first, const PickQueue::iterator& end,
+                 unsigned distributions) {
   std::stable_sort(first, end, [](const Pick& a, const Pick& b) {
     return a.size.total_bytes < b.size.total_bytes;
   });
@@ -104,10 +106,10 @@ std::size_t deal(const Picks::iterator& first, const Picks::iterator& end, unsig
   return count + std::size_t{small == larger ? 1U : 2U} * (distributions - 1);
 }
 
-Picks picks_in(const Space& space, std::uint64_t seed) {
+PickQueue picks_in(const Space& space, std::uint64_t seed) {
   const suite::Test& test = space.test();
   const Where where(space);
-  Picks picks;
+  PickQueue picks;
   for (std::size_t combination = 0; combination < space.combinations(); ++combination) {
     for (const RangeValues& values : sample_ranges(space, where, combination, seed)) {
       picks.push_back({{combination, 0, values}});
@@ -128,7 +130,7 @@ Picks picks_in(const Space& space, std::uint64_t seed) {
 std::vector<Case> cases_of(const suite::Test& test, std::uint64_t seed) {
   const Space space(test);
   const unsigned distributions = distribution_count(test);
-  Picks picks = picks_in(space, seed);
+  PickQueue picks = picks_in(space, seed);
   if (picks.size() + distributions - 1 > kMostCases) fail_too_many_cases(test);
 
   CaseMaker maker(space, seed);

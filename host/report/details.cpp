@@ -12,9 +12,9 @@ namespace {
 
 constexpr std::size_t kLabelWidth = 9;
 constexpr std::size_t kMostElements = 5;
-constexpr std::size_t kLongestLine = 1000;
+constexpr std::size_t kLongestDetail = 1000;
 
-std::string text_of(const Number& number, int digits) {
+std::string with_digits(const Number& number, int digits) {
   if (const auto* real = std::get_if<double>(&number)) return fmt::format("{:.{}g}", *real, digits);
   return std::visit([](auto value) { return fmt::format("{}", value); }, number);
 }
@@ -23,9 +23,9 @@ long double widened(const Number& number) {
   return std::visit([](auto value) { return static_cast<long double>(value); }, number);
 }
 
-using Row = std::array<std::string, 5>;
+using ElementRow = std::array<std::string, 5>;
 
-Row row_of(const Element& element, const std::string& array, bool has_step) {
+ElementRow row_of(const Element& element, const std::string& array, bool has_step) {
   // Nine digits tell floats apart; doubles may need all of theirs.
   const long double error = std::fabs(widened(element.got) - widened(element.want));
   const int digits = error > 0 && error < 5e-8L * std::fabs(widened(element.want)) ? 17 : 9;
@@ -33,7 +33,7 @@ Row row_of(const Element& element, const std::string& array, bool has_step) {
   for (std::size_t axis = has_step ? 1 : 0; axis < element.index.size(); ++axis) {
     place += fmt::format("[{}]", element.index[axis]);
   }
-  return {place, text_of(element.got, digits), text_of(element.want, digits),
+  return {place, with_digits(element.got, digits), with_digits(element.want, digits),
           fmt::format("{:.3g}", static_cast<double>(error)),
           fmt::format("{:.3g}", element.allowance)};
 }
@@ -70,7 +70,7 @@ class Writer {
       lines.resize(detail_.lines);
       lines.push_back("... and " + counted(more, "more line"));
     }
-    for (std::string& line : lines) line = shortened(line, kLongestLine);
+    for (std::string& line : lines) line = shortened(line, kLongestDetail);
     return lines;
   }
 
@@ -109,8 +109,7 @@ class Writer {
     std::string text = printable(result.id);
     for (const auto& [name, value] : result.params) {
       const bool first = &name == &result.params.front().first;
-      text += fmt::format("{}{} = {}", first ? " with " : ", ", printable(name),
-                          report::text_of(value));
+      text += fmt::format("{}{} = {}", first ? " with " : ", ", printable(name), text_of(value));
     }
     write_line("case", text);
     std::vector<std::string> inputs;
@@ -121,17 +120,17 @@ class Writer {
   }
 
   void write_elements(const Finding& finding) {
-    std::vector<Row> rows = {{"element", "got", "want", "error", "allowance"}};
+    std::vector<ElementRow> rows = {{"element", "got", "want", "error", "allowance"}};
     for (std::size_t i = 0; i < std::min(finding.elements.size(), kMostElements); ++i) {
       rows.push_back(
           row_of(finding.elements[i], printable(finding.argument), finding.step.has_value()));
     }
     std::array<std::size_t, 5> widths{};
-    for (const Row& row : rows) {
+    for (const ElementRow& row : rows) {
       for (std::size_t i = 0; i < row.size(); ++i)
         widths[i] = std::max(widths[i], width_of(row[i]));
     }
-    for (const Row& row : rows) {
+    for (const ElementRow& row : rows) {
       std::string text = padded(row[0], widths[0]);
       for (std::size_t i = 1; i < row.size(); ++i)
         text += fmt::format("   {:>{}}", row[i], widths[i]);

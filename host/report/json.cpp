@@ -17,7 +17,7 @@ Json json_of(double value) {
 namespace {
 using report::json_of;
 
-std::string text_of(const Json& json) {
+std::string dumped(const Json& json) {
   return json.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
@@ -214,7 +214,7 @@ Json list_of(const std::vector<T>& items) {
 }
 
 // One target's part, without its tests.
-Json summary_of(const RunResult& run) {
+Json counts_of(const RunResult& run) {
   return {{"complete", run.complete},       {"problem", run.problem},
           {"target_lost", run.target_lost}, {"notes", run.notes},
           {"shard", json_of(run.shard)},    {"seconds", json_of(run.seconds)},
@@ -233,12 +233,12 @@ Json outline_of(std::span<const RunResult> runs) {
     whole.notes.insert(whole.notes.end(), run.notes.begin(), run.notes.end());
     whole.seconds = std::max(whole.seconds, run.seconds);
     if (whole.problem.empty()) whole.problem = run.problem;
-    summaries.push_back(summary_of(run));
+    summaries.push_back(counts_of(run));
   }
   Json json = object(12);
   json["format"] = kJsonFormat;
   json["seed"] = runs.front().seed;
-  json.update(summary_of(whole));
+  json.update(counts_of(whole));
   json["runs"] = std::move(summaries);
   json["tests"] = Json::array();
   return json;
@@ -304,7 +304,7 @@ std::string to_json(const Checkup& checkup) {
   Json properties = Json::object();
   for (const auto& [name, value] : checkup.properties) properties[name] = value;
   const RunResult& trial = checkup.trial;
-  return text_of(
+  return dumped(
       {{"format", kJsonFormat},
        {"ok", checkup.is_ready()},
        {"problem", trial.problem},

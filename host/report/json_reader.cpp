@@ -201,7 +201,7 @@ TestResult test_of(const Json& json) {
   return test;
 }
 
-RunResult summary_of(const Json& json) {
+RunResult run_in(const Json& json) {
   RunResult run{.complete = json.at("complete").get<bool>()};
   read(json, "problem", run.problem);
   read(json, "target_lost", run.target_lost);
@@ -229,8 +229,8 @@ std::vector<RunResult> runs_of(const Json& json) {
     throw InputError(fmt::format("its format is {}, but this release reads {}",
                                  json.at("format").dump(), kJsonFormat));
   }
-  std::vector<RunResult> runs = list_in(json, "runs", summary_of);
-  if (runs.size() <= 1) runs = {summary_of(json)};
+  std::vector<RunResult> runs = list_in(json, "runs", run_in);
+  if (runs.size() <= 1) runs = {run_in(json)};
   for (RunResult& run : runs) read(json, "seed", run.seed);
   for (const Json& test : json.at("tests")) {
     const auto run = std::find_if(runs.begin(), runs.end(), [&](const RunResult& each) {

@@ -13,7 +13,7 @@
 namespace sil::report {
 namespace {
 
-constexpr Detail kDetail = {.findings = 20, .lines = 200};
+constexpr Detail kJunitDetail = {.findings = 20, .lines = 200};
 
 void set(pugi::xml_node node, const char* name, std::string_view value) {
   node.append_attribute(name) = printable(value).c_str();
@@ -69,7 +69,7 @@ void add_test(pugi::xml_node suite, const TestResult& test, const std::string& p
   set_time(node, test.seconds);
 
   const std::string details =
-      fmt::format("{}", fmt::join(details_of(test, Style(false), kDetail), "\n"));
+      fmt::format("{}", fmt::join(details_of(test, Style(false), kJunitDetail), "\n"));
   if (test.verdict == Verdict::pass) {
     if (!details.empty()) node.append_child("system-out").text() = details.c_str();
     return;

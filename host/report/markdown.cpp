@@ -11,12 +11,12 @@ namespace sil::report {
 namespace {
 
 constexpr std::size_t kMostItems = 20;
-constexpr std::size_t kLongestText = 300;
+constexpr std::size_t kLongestMessage = 300;
 constexpr std::size_t kMostBytes = 60'000;
 
 // Only a longer run of backticks than any within ends it.
 std::string code(std::string_view text) {
-  const std::string shown = shortened(printable(text), kLongestText);
+  const std::string shown = shortened(printable(text), kLongestMessage);
   std::string fence = "`";
   while (shown.find(fence) != std::string::npos) fence += '`';
   const char* gap = fence.size() > 1 || shown.empty() ? " " : "";
@@ -28,7 +28,7 @@ std::string cell(const std::string& text) {
   return code(boost::replace_all_copy(text, "|", "\\x7c"));
 }
 
-std::string section(const std::string& head, const std::vector<std::string>& items) {
+std::string capped_section(const std::string& head, const std::vector<std::string>& items) {
   if (items.empty()) return "";
   std::string text = "\n" + head;
   for (std::size_t i = 0; i < std::min(items.size(), kMostItems); ++i) text += items[i];
@@ -92,11 +92,13 @@ std::string markdown_of(const RunResult& run) {
       note(test->timeline->bottlenecks[0].message);
     if (auto row = times_of(*test)) times.push_back(*std::move(row));
   }
-  return text + section("#### Not passed\n\n", problems) + section("#### Notes\n\n", notes) +
-         section(fmt::format("#### Times of the slowest cases\n\n| test | {} | method | flags |\n"
-                             "|---|---|--:|--:|--:|--:|--:|--:|--:|---|---|\n",
-                             fmt::join(kTimingHeadings, " | ")),
-                 times);
+  return text + capped_section("#### Not passed\n\n", problems) +
+         capped_section("#### Notes\n\n", notes) +
+         capped_section(
+             fmt::format("#### Times of the slowest cases\n\n| test | {} | method | flags |\n"
+                         "|---|---|--:|--:|--:|--:|--:|--:|--:|---|---|\n",
+                         fmt::join(kTimingHeadings, " | ")),
+             times);
 }
 
 }  // namespace

@@ -18,7 +18,7 @@ using namespace std::chrono_literals;
 
 constexpr auto kLiveInterval = 80ms;
 constexpr auto kPlainInterval = 10s;
-constexpr Detail kDetail = {.findings = 3, .lines = 30};
+constexpr Detail kTerminalDetail = {.findings = 3, .lines = 30};
 constexpr std::size_t kWidestName = 40;
 constexpr std::size_t kMostListed = 20;
 constexpr std::string_view kEraseLine = "\r\x1b[K";
@@ -222,7 +222,8 @@ void Terminal::test_finished(const TestResult& test) {
   std::vector<std::string> lines;
   if (shows_timelines_ || test.method.is_sampled()) lines = timing_lines(test, style);
   const bool has_timings = !lines.empty();
-  for (std::string& line : details_of(test, style, kDetail)) lines.push_back(std::move(line));
+  for (std::string& line : details_of(test, style, kTerminalDetail))
+    lines.push_back(std::move(line));
   for (const std::string& line : lines) {
     text += line.empty() ? "\n" : fmt::format("        {}\n", line);
   }

@@ -11,7 +11,7 @@ namespace {
 
 // Beyond this, an agent that is sent the arrays gets a case run by run. Otherwise it would hold the
 // outputs of all its runs at once.
-constexpr std::size_t kLargeCase = std::size_t{64} << 20;
+constexpr std::size_t kLargeToSend = std::size_t{64} << 20;
 
 // A smaller array costs less to send than to ask about.
 constexpr std::size_t kSmallestBlob = 1024;
@@ -57,7 +57,7 @@ std::future<std::vector<Job>> Stream::submit(std::vector<Job> jobs) {
   }
   // A tool's worker ends after one batch.
   const bool run_by_run = !shares_memory_ && !has_tool_ && !is_paced && jobs.size() == 1 &&
-                          output_bytes_of(jobs[0]) > kLargeCase;
+                          output_bytes_of(jobs[0]) > kLargeToSend;
   std::future<std::vector<Job>> done;
   {
     const std::scoped_lock lock(mutex_);

@@ -101,7 +101,7 @@ CubinKernel find_kernel(std::string_view cubin, unsigned index) {
 // value, which in one format is the length of what follows.
 std::optional<CubinAttributes> attributes_in_cubin(std::string_view image,
                                                    const std::string& symbol) try {
-  struct Attribute {
+  struct InfoRecord {
     std::uint8_t format, number;
     std::uint16_t value;
   };
@@ -118,7 +118,7 @@ std::optional<CubinAttributes> attributes_in_cubin(std::string_view image,
   CubinAttributes found;
   std::vector<std::size_t>& sizes = found.parameter_sizes;
   for (std::size_t at = info.sh_offset; at < info.sh_offset + info.sh_size;) {
-    const auto attribute = file.read<Attribute>(at);
+    const auto attribute = file.read<InfoRecord>(at);
     at += sizeof attribute;
     if (attribute.format != kSized) continue;
     if (attribute.number == kRequiredThreads) found.fixes_block = true;

@@ -5,8 +5,6 @@ using namespace sil::emulator;
 
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
 Event& event_of(Device& state, cudaEvent_t handle) {
   const auto found = state.events.find(handle);
   require(found != state.events.end(), cudaErrorInvalidResourceHandle, "the event does not exist");
@@ -114,8 +112,9 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   return api_call([&](Device& state) {
     Event& recorded = event_of(state, event);
-    const auto time = std::make_shared<Clock::time_point>();
-    recorded.work = state.streams.enqueue(state.stream(stream), [time] { *time = Clock::now(); });
+    const auto time = std::make_shared<std::chrono::steady_clock::time_point>();
+    recorded.work = state.streams.enqueue(state.stream(stream),
+                                          [time] { *time = std::chrono::steady_clock::now(); });
     recorded.time = time;
   });
 }

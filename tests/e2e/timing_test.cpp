@@ -13,7 +13,7 @@ using ::testing::HasSubstr;
 using ::testing::Not;
 
 // It traps unless y is as it was drawn, so it passes only if that is restored for every call.
-constexpr const char* kKernel = R"(
+constexpr const char* kTimedKernel = R"(
 #include "settings.h"
 __global__ void step(int n, const float* x, float* y) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -27,7 +27,7 @@ __global__ void step(int n, const float* x, float* y) {
 void whole(int n, const float* x, float* y) { step<<<(n + 63) / 64, 64>>>(n, x, y); }
 )";
 
-constexpr const char* kSuite = R"toml([defaults]
+constexpr const char* kTimedSuite = R"toml([defaults]
 source = "k.cu"
 args = ["int n", "in float x[n]", "inout float y[n]"]
 grid = "ceil_div(n, 64)"
@@ -47,11 +47,11 @@ class Timing : public OnEachTarget {
  protected:
   void SetUp() override {
     OnEachTarget::SetUp();
-    write("k.cu", kKernel);
+    write("k.cu", kTimedKernel);
     write("r.cpp",
           "void step(int n, const float* x, float* y) {\n"
           "  for (int i = 0; i < n; ++i) y[i] = y[i] + x[i] + 2;\n}");
-    write("sil.toml", kSuite);
+    write("sil.toml", kTimedSuite);
     set(1);
   }
 
@@ -80,7 +80,7 @@ class GpuTiming : public Timing {};
 INSTANTIATE_TEST_SUITE_P(On, GpuTiming, ::testing::Values("gpu"));
 
 TEST_P(Timing, BenchSamplesWhatPassesWithItsDataRestored) {
-  write("sil.toml", std::string(kSuite) +
+  write("sil.toml", std::string(kTimedSuite) +
                         "[tests.wrong]\nkernel = 'step'\nreference = 'other.cpp:step'\n"
                         "[tests.stepped]\nkernel = 'step'\nsteps = 1\n");
   write("other.cpp", "void step(int n, const float*, float* y) { while (n--) y[n] = 9; }");
@@ -140,7 +140,8 @@ TEST_P(Timing, AnErrorThatGrewIsShownAndStillPasses) {
 TEST_P(Timing, OnlyTimesOnAGpuAreJudged) {
   // Arrays that span several granules of pinned memory are uploaded piece by piece.
   if (on_gpu())
-    write("sil.toml", boost::replace_first_copy(std::string(kSuite), "1000]", "3000000, 5000000]"));
+    write("sil.toml",
+          boost::replace_first_copy(std::string(kTimedSuite), "1000]", "3000000, 5000000]"));
   for (const char* verb : {"run", "bench"}) {
     Json baseline = make_baseline(verb, {"--filter", "kernel"});
     for (Json& each : baseline["tests"][0]["cases"]) {
