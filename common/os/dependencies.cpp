@@ -32,12 +32,20 @@ std::string names_state(const fs::path& pattern) {
   return std::string(Dependencies::kNames) + names.finish();
 }
 
+std::string seen_state(const fs::path& path) {
+  std::error_code unknown;
+  const bool is_folder = fs::is_directory(path, unknown);
+  const std::string stamp = stamp_of(path);
+  return stamp.empty() ? stamp : std::string(Dependencies::kSeen) + (is_folder ? "" : stamp);
+}
+
 bool holds(const std::string& path, std::string_view state) {
   if (state == Dependencies::kUnsettled) return false;
   if (state == Dependencies::kAbsent) return !is_there(path);
   if (std::error_code gone; state.starts_with(Dependencies::kLink))
     return fs::read_symlink(fs::path(path).parent_path(), gone) ==
            state.substr(Dependencies::kLink.size());
+  if (state.starts_with(Dependencies::kSeen)) return state == seen_state(path);
   if (state.starts_with(Dependencies::kStamp)) return state == stamp_of(path);
   return state ==
          (state.starts_with(Dependencies::kNames) ? names_state(path) : contents_state(path));
@@ -55,6 +63,8 @@ std::string stamp_of(const fs::path& file) {
 void Dependencies::add_contents(const fs::path& file) { add(file, contents_state(file)); }
 
 void Dependencies::add_stamp(const fs::path& file) { add(file, stamp_of(file)); }
+
+void Dependencies::add_seen(const fs::path& path) { add(path, seen_state(path)); }
 
 void Dependencies::add_names(const fs::path& folder, const std::string& extension) {
   const fs::path pattern = folder / ("*" + extension);
@@ -79,7 +89,8 @@ void Dependencies::add(const Dependencies& others) {
 std::vector<fs::path> Dependencies::files() const {
   std::vector<fs::path> found;
   for (const auto& [path, state] : states_) {
-    if (state != kAbsent && !state.starts_with(kNames) && !state.starts_with(kLink))
+    if (state != kAbsent && !state.starts_with(kNames) && !state.starts_with(kLink) &&
+        !state.starts_with(kSeen))
       found.emplace_back(path);
   }
   return found;

@@ -30,10 +30,13 @@ class Dependencies {
   static constexpr std::string_view kNames = "names:";
   // The path is "LINK/.", and what the link holds follows.
   static constexpr std::string_view kLink = "link:";
+  // It was asked about but not opened. The size and time follow, unless it is a folder.
+  static constexpr std::string_view kSeen = "seen:";
 
   // These note how things are now.
   void add_contents(const std::filesystem::path& file);
   void add_stamp(const std::filesystem::path& file);
+  void add_seen(const std::filesystem::path& path);
   void add_names(const std::filesystem::path& folder, const std::string& extension);
   // Of a path that was not found. The first part of it that is missing stands for all below.
   void add_absent(const std::filesystem::path& path);
@@ -44,7 +47,7 @@ class Dependencies {
   void remove(const std::string& path) { states_.erase(path); }
 
   [[nodiscard]] const States& states() const { return states_; }
-  // Those that were there.
+  // Those that were opened.
   [[nodiscard]] std::vector<std::filesystem::path> files() const;
   [[nodiscard]] bool is_current() const;
 

@@ -31,12 +31,16 @@ struct FileEvent {
     read,
     // Opened for reading and writing, which some libraries do only to read.
     updated,
-    // Made, emptied, or opened only for writing.
+    // Made, emptied or replaced.
     written,
+    // Opened only for writing, with its contents kept.
+    amended,
     // An attempt to open it found nothing.
     missing,
     // A question about it, such as stat(), found nothing.
     asked_for,
+    // Such a question found a file or a folder.
+    found,
     // A folder whose names were read.
     listed,
     // A shared library. The loader's own calls can't be seen, so these are logged only when the
@@ -48,7 +52,7 @@ struct FileEvent {
 
   Kind kind = Kind::read;
   std::uint32_t path_length = 0;
-  // Of what is read, updated or loaded.
+  // Of what is read, updated, found or loaded.
   FileVersion version;
 };
 

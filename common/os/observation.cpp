@@ -1,5 +1,6 @@
 #include "common/os/observation.h"
 
+#include <algorithm>
 #include <ctime>
 #include <utility>
 
@@ -40,35 +41,78 @@ FileLog::Entry as_read_now(const fs::path& file) {
   return {version ? Kind::read : Kind::missing, file, version.value_or(FileVersion())};
 }
 
-Observation::Observation(std::vector<fs::path> homes, std::string script_extension)
-    : installed_files_(std::move(homes)),
-      script_extension_(std::move(script_extension)),
+Observation::Observation(std::vector<fs::path> homes, Programs programs)
+    : homes_(std::move(homes)),
+      installed_files_(homes_),
+      programs_(programs),
       started_nanoseconds_(nanoseconds_now()) {}
 
 void Observation::add(std::span<const FileLog::Entry> entries) {
   for (const FileLog::Entry& entry : entries) {
-    if (entry.kind != Kind::written) continue;
-    written_.insert(entry.path);
-    users_.remove(entry.path);
-    installed_.remove(entry.path);
+    if (entry.kind == Kind::written || entry.kind == Kind::amended || entry.kind == Kind::updated)
+      written_.insert(entry.path);
   }
-  for (const FileLog::Entry& entry : entries) {
-    if (written_.contains(entry.path)) continue;
-    if (entry.kind == Kind::read || entry.kind == Kind::updated || entry.kind == Kind::loaded) {
-      add_opened(entry);
-    } else if (installed_files_.has(entry.path)) {
-      continue;
-    } else if (entry.kind == Kind::listed) {
-      listed_.insert(entry.path);
-    } else if (entry.kind == Kind::resolved) {
-      add_links_in(entry.path, users_);
-    } else if (const fs::path path = entry.path; path.stem() == "*" && path.has_extension()) {
-      if (!users_.states().contains(path)) users_.add_names(path.parent_path(), path.extension());
-    } else {
-      users_.add_absent(entry.path);
+  for (const FileLog::Entry& entry : entries) add_one(entry);
+  for (const std::string& file : written_) {
+    if (own_.contains(file)) continue;
+    const auto opened = opened_.find(file);
+    const std::optional<FileVersion> version = version_of(file);
+    if (opened == opened_.end()) {
+      users_.remove(file);
+    } else if (version != opened->second) {
+      users_.remove(file);
+      if (!version || is_a_cache(file)) {
+        disown(file);
+      } else {
+        opened->second = *version;
+        users_.add_contents(file);
+      }
     }
   }
-  for (const std::string& folder : listed_) add_names_in(folder);
+  for (const auto& [folder, asked] : listed_) add_names_in(folder);
+}
+
+void Observation::add_one(const FileLog::Entry& entry) {
+  if (own_.contains(entry.path) || entry.kind == Kind::amended) return;
+  if (entry.kind == Kind::written) {
+    if (!opened_.contains(entry.path)) disown(entry.path);
+  } else if (entry.kind == Kind::read || entry.kind == Kind::updated ||
+             entry.kind == Kind::loaded) {
+    add_opened(entry);
+  } else if (entry.kind == Kind::found) {
+    add_found(entry);
+  } else if (installed_files_.has(entry.path)) {
+    return;
+  } else if (entry.kind == Kind::listed) {
+    listed_[entry.path].clear();
+  } else if (entry.kind == Kind::resolved) {
+    add_links_in(entry.path, users_);
+  } else if (const fs::path path = entry.path; path.stem() == "*" && path.has_extension()) {
+    if (!users_.states().contains(path)) users_.add_names(path.parent_path(), path.extension());
+  } else {
+    users_.add_absent(entry.path);
+  }
+}
+
+// Its folder was only checked to be fit for writing.
+void Observation::disown(const std::string& file) {
+  own_.insert(file);
+  users_.remove(file);
+  installed_.remove(file);
+  const auto folder = users_.states().find(fs::path(file).parent_path());
+  if (folder != users_.states().end() && folder->second == Dependencies::kSeen)
+    users_.remove(std::string(folder->first));
+}
+
+bool Observation::is_in_a_home(const fs::path& path) const {
+  const fs::path normal = path.lexically_normal();
+  return std::ranges::any_of(homes_, [&](const fs::path& home) { return is_within(normal, home); });
+}
+
+// Tools and libraries keep theirs in hidden folders, as the CUDA driver does in ~/.nv.
+bool Observation::is_a_cache(const fs::path& file) {
+  return programs_ == Programs::build_tools || installed_files_.has(file) ||
+         (!is_in_a_home(file) && file.lexically_normal().string().find("/.") != std::string::npos);
 }
 
 void Observation::add_opened(const FileLog::Entry& entry) {
@@ -77,6 +121,10 @@ void Observation::add_opened(const FileLog::Entry& entry) {
   const bool is_installed = installed_files_.has(entry.path);
   Dependencies& of_its_kind = is_installed ? installed_ : users_;
   if (entry.kind == Kind::loaded) libraries_.push_back(entry);
+  if (const auto state = users_.states().find(entry.path);
+      state != users_.states().end() &&
+      (state->second.starts_with(Dependencies::kSeen) || (is_new && written_.contains(entry.path))))
+    users_.remove(entry.path);
 
   // Its version is checked after it is read, so that the state is of what the program saw.
   Dependencies now;
@@ -84,22 +132,46 @@ void Observation::add_opened(const FileLog::Entry& entry) {
   const std::optional<FileVersion> version = version_of(entry.path);
   if (version == known->second) {
     of_its_kind.add(now);
-  } else if (version ? entry.kind == Kind::updated
-                     : entry.version.nanoseconds > started_nanoseconds_) {
-    written_.insert(entry.path);
-    of_its_kind.remove(entry.path);
+  } else if (!version && entry.version.nanoseconds > started_nanoseconds_) {
+    disown(entry.path);
   } else {
     of_its_kind.add(entry.path, Dependencies::kUnsettled);
   }
 }
 
+void Observation::add_found(const FileLog::Entry& entry) {
+  if (programs_ == Programs::build_tools || installed_files_.has(entry.path)) return;
+  const fs::path path = entry.path;
+  // Octave lists each folder on its path, and then asks about each name in it once.
+  if (const auto listed = listed_.find(path.parent_path());
+      programs_ == Programs::octave && listed != listed_.end() &&
+      listed->second.insert(path.filename()).second)
+    return;
+  if (users_.states().contains(path)) return;
+  if (std::error_code unknown; fs::is_directory(path, unknown)) {
+    if (is_in_a_home(path)) users_.add_seen(path);
+    return;
+  }
+  Dependencies now;
+  now.add_seen(path);
+  if (const std::optional<FileVersion> version = version_of(path); version == entry.version) {
+    users_.add(now);
+  } else if (version || entry.version.nanoseconds <= started_nanoseconds_) {
+    users_.add(path, Dependencies::kUnsettled);
+  }
+}
+
+// Reports may come and go in a folder of scripts, so of its names only those count that are
+// scripts, or that have the extension of a file that was read.
 void Observation::add_names_in(const fs::path& folder) {
+  const std::string of_scripts = programs_ == Programs::python   ? ".py"
+                                 : programs_ == Programs::octave ? ".m"
+                                                                 : "";
   std::set<std::string> extensions;
-  if (!script_extension_.empty()) extensions.insert(script_extension_);
-  const bool was_seen = users_.states().contains(folder / ("*" + script_extension_));
+  if (!of_scripts.empty()) extensions.insert(of_scripts);
+  const bool was_seen = users_.states().contains(folder / ("*" + of_scripts));
   // Without scripts it holds data, and any new name there may matter.
-  if (!was_seen &&
-      (script_extension_.empty() || names_matching(folder / ("*" + script_extension_)).empty()))
+  if (!was_seen && (of_scripts.empty() || names_matching(folder / ("*" + of_scripts)).empty()))
     extensions.insert("");
   for (const fs::path& file : users_.files()) {
     // "**.csv" matches as "*.csv" does, and says that the program did not ask for it by pattern.
@@ -115,6 +187,7 @@ void Observation::start_again() {
   users_ = installed_ = {};
   opened_.clear();
   written_.clear();
+  own_.clear();
   add(std::exchange(libraries_, {}));
 }
 

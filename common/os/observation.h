@@ -9,13 +9,22 @@
 
 namespace sil::os {
 
-// Turns what programs did with files into what their result depends on. A file that they wrote
-// themselves does not count, and one that has changed since they opened it is unsettled.
+// Turns what programs did with files into what their result depends on. A file that they made
+// before they read it does not count. One that they read and also wrote counts as they left it. Any
+// other that has changed since they opened it is unsettled.
 class Observation {
  public:
-  // `homes` are as for InstalledFiles. Reports may come and go in a folder of scripts, so of its
-  // names only those count that have the `script_extension`, or that of a file that was read.
-  explicit Observation(std::vector<std::filesystem::path> homes, std::string script_extension = "");
+  enum class Programs {
+    // They open all that they use, and what they write is never their input.
+    build_tools,
+    // The user's code, compiled or in an interpreter.
+    compiled,
+    python,
+    octave,
+  };
+
+  // `homes` are as for InstalledFiles.
+  Observation(std::vector<std::filesystem::path> homes, Programs programs);
 
   void add(std::span<const FileLog::Entry> entries);
 
@@ -27,18 +36,27 @@ class Observation {
   [[nodiscard]] const Dependencies& installed() const { return installed_; }
 
  private:
+  void add_one(const FileLog::Entry& entry);
   void add_opened(const FileLog::Entry& entry);
+  void add_found(const FileLog::Entry& entry);
+  void disown(const std::string& file);
+  [[nodiscard]] bool is_in_a_home(const std::filesystem::path& path) const;
+  [[nodiscard]] bool is_a_cache(const std::filesystem::path& file);
   void add_names_in(const std::filesystem::path& folder);
 
+  std::vector<std::filesystem::path> homes_;
   InstalledFiles installed_files_;
-  std::string script_extension_;
+  Programs programs_;
   // A file that is gone, and was changed later than this, was the program's own.
   std::int64_t started_nanoseconds_;
   Dependencies users_;
   Dependencies installed_;
   std::map<std::string, FileVersion> opened_;
+  // Those that they may have changed, and of these, those that are not their input.
   std::set<std::string> written_;
-  std::set<std::string> listed_;
+  std::set<std::string> own_;
+  // Each folder that was listed, with the names that were asked about since.
+  std::map<std::string, std::set<std::string>> listed_;
   std::vector<FileLog::Entry> libraries_;
 };
 

@@ -71,9 +71,23 @@ class Table {
   }
 
  private:
+  // Spreadsheets end a table with rows of empty cells.
   void each_row(const std::function<void(const Row&)>& visit) const {
+    std::optional<unsigned> blank;
     const auto open_quote = for_each_row(text_, layout_.separator, [&](const Row& row) {
-      if (row.line > layout_.header_line && (row.width() > 0 || layout_.width == 1)) visit(row);
+      if (row.line <= layout_.header_line) return true;
+      if (row.width() == 0 && (layout_.width > 1 || row.cells.size() > 1)) {
+        if (row.cells.size() >= layout_.width) blank = blank.value_or(row.line);
+        return true;
+      }
+      if (blank && (!layout_.column ||
+                    (*layout_.column < row.cells.size() && !row.cells[*layout_.column].empty()))) {
+        throw Unusable(
+            fmt::format("has only empty cells on line {}, which may be a spacer or missing values; "
+                        "remove the line, or write nan for each value",
+                        *blank));
+      }
+      visit(row);
       return true;
     });
     if (open_quote) {

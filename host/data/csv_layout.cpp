@@ -21,8 +21,9 @@ constexpr std::size_t kMostNamesShown = 40;
 void for_first_rows(std::string_view text, char separator,
                     const std::function<bool(const Row&)>& visit) {
   std::size_t count = 0;
-  for_each_row(text, separator,
-               [&](const Row& row) { return visit(row) && ++count < kRowsSearched; });
+  for_each_row(text, separator, [&](const Row& row) {
+    return (row.width() == 0 && row.cells.size() > 1) || (visit(row) && ++count < kRowsSearched);
+  });
 }
 
 bool has_number(const Row& row) {
@@ -91,7 +92,7 @@ Layout layout_of_column(std::string_view text, std::string_view separators, std:
 bool each_line_is_number_with(char mark, std::string_view text, unsigned header_line) {
   bool is_so = true;
   for_each_row(text, ';', [&](const Row& row) {
-    if (row.line > header_line)
+    if (row.line > header_line && (row.width() > 0 || row.cells.size() == 1))
       is_so = is_number(row.cells[0]) && row.cells[0].find(mark) != std::string::npos;
     return is_so;
   });
@@ -119,20 +120,38 @@ void refuse_doubtful_width(std::string_view text, const Layout& layout, const Ro
   }
 }
 
+// pandas heads columns that have no names with their numbers. A lone 0 is common in data, and is
+// doubted only above a number such as 1.0, whose writer would have made it 0.0.
+void refuse_numbered_header(std::string_view text, const Layout& layout, const Row& first) {
+  for (std::size_t i = 0; i < layout.width; ++i) {
+    if (first.cells[i] != std::to_string(i)) return;
+  }
+  bool is_doubtful = false;
+  for_each_row(text, layout.separator, [&](const Row& row) {
+    is_doubtful = row.line > first.line && (layout.width > 1 || row.cells[0].ends_with(".0"));
+    return !is_doubtful;
+  });
+  if (!is_doubtful) return;
+  throw Unusable(fmt::format(
+      "counts its columns from 0 on line {}, which may be data or the header that pandas writes; "
+      "remove a header, as header=False does, or write the first number of data as 0.0",
+      first.line));
+}
+
 // Rows without any number may come first.
 Layout layout_of_matrix(std::string_view text, std::string_view separators) {
   for (const char separator : separators) {
     Layout layout{separator};
     Row above;
-    unsigned first_line = 0;
+    Row first;
     for_first_rows(text, separator, [&](const Row& row) {
       if (has_number(row)) {
         layout.width = row.width();
-        first_line = row.line;
+        first = row;
       } else if (row.width() > 0 || above.width() <= 1) {
         above = row;
       }
-      return first_line == 0;
+      return first.line == 0;
     });
     if (layout.width == 0 || (layout.width == 1 && separator != separators.back())) continue;
     layout.header_line = above.line;
@@ -142,7 +161,9 @@ Layout layout_of_matrix(std::string_view text, std::string_view separators) {
           "numbers there, such as nan, or remove the line",
           shown(above.cells[0]), above.line));
     }
-    if (separators.size() > 1) refuse_doubtful_width(text, layout, above, first_line);
+    if (separators.size() > 1) refuse_doubtful_width(text, layout, above, first.line);
+    if (above.width() < layout.width || above.line + 1 != first.line)
+      refuse_numbered_header(text, layout, first);
     return layout;
   }
   throw Unusable("has no numbers");

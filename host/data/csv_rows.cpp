@@ -75,7 +75,7 @@ std::optional<unsigned> for_each_row(std::string_view text, char separator,
       if (csv_error(&parser) != CSV_SUCCESS) throw std::bad_alloc();
     }
     if (!gathered.has_ended) continue;
-    if ((row.width() > 0 || row.cells.size() == 1) && !visit(row)) break;
+    if (!row.cells.empty() && !visit(row)) break;
     row.cells.clear();
   }
   return gathered.has_ended ? std::nullopt : std::optional(first_line);

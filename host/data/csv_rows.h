@@ -20,8 +20,8 @@ struct Row {
   [[nodiscard]] std::size_t width() const;
 };
 
-// Visits the rows that have anything in them, until `visit` returns false. A line of just "" is
-// visited too, because that is how a missing value is written in a file of one column.
+// Visits the rows until `visit` returns false. Empty lines are left out, but a row of empty cells
+// is not, because that is how missing values are written.
 //
 // A quote that is not closed would swallow the rows after it. The visits end there, and its line is
 // returned. Throws Unusable for a row with more than kMostCellsInRow cells.

@@ -86,7 +86,8 @@ Interpreter::Interpreter(Language language, fs::path folder)
     : language_(language),
       folder_(std::move(folder)),
       observation_({folder_, fs::weakly_canonical(folder_)},
-                   language == Language::python ? ".py" : ".m") {}
+                   language == Language::python ? os::Observation::Programs::python
+                                                : os::Observation::Programs::octave) {}
 
 std::optional<os::Dependencies> Interpreter::files_opened() {
   const std::scoped_lock lock(observing_);

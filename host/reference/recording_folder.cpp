@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -31,10 +32,16 @@ std::string stem_of(const suite::Test& test) {
   return name + "-";
 }
 
-// Git may change the ends of a text's lines.
-std::string digest_of_file(const fs::path& file) {
+// Git may change the ends of a text's lines. A recording's name, and a manifest without
+// "keeps_lone_returns", leave out every carriage return.
+std::string digest_of_file(const fs::path& file, bool keeps_lone_returns = true) {
   std::string bytes = os::read_file(file);
-  if (bytes.find('\0') == std::string::npos) std::erase(bytes, '\r');
+  if (bytes.find('\0') != std::string::npos) return digest_of(bytes);
+  if (keeps_lone_returns) {
+    boost::replace_all(bytes, "\r\n", "\n");
+  } else {
+    std::erase(bytes, '\r');
+  }
   return digest_of(bytes);
 }
 
@@ -47,7 +54,7 @@ std::string identity_of(const suite::Test& test) {
   for (const suite::Argument& argument : test.arguments)
     digest.add_field(is_derived(argument) ? "derived" : "");
   for (const auto& [purpose, function] : test.helpers) {
-    if (is_recordable(test, purpose)) digest.add_field(digest_of_file(function.file));
+    if (is_recordable(test, purpose)) digest.add_field(digest_of_file(function.file, false));
   }
   return stem_of(test) + digest.finish().substr(0, 12);
 }
@@ -69,6 +76,27 @@ bool is_of_this_machine(const fs::path& file, const fs::path& suite_folder) {
   const fs::path in_home = file.lexically_relative(home != nullptr ? home : "/");
   return (is_far && is_shared_library(file)) || (!in_home.empty() && is_hidden(*in_home.begin()) &&
                                                  std::ranges::any_of(relative, is_hidden));
+}
+
+// What was never opened counts only in the repository, or without one in the suite's folder.
+// Interpreters ask about much else, which differs between machines.
+bool is_of_the_project(const fs::path& path, const fs::path& suite_folder) {
+  fs::path top = suite_folder;
+  std::error_code unknown;
+  while (top.has_relative_path() && !fs::exists(top / ".git", unknown)) top = top.parent_path();
+  return os::is_within(path.lexically_normal(), top.has_relative_path() ? top : suite_folder);
+}
+
+// Git does not keep a virtual environment, or what tools hide.
+bool is_kept_by_tools(const fs::path& path, const fs::path& suite_folder) {
+  std::error_code unknown;
+  for (fs::path folder = path.lexically_normal(); !os::is_within(suite_folder, folder);
+       folder = folder.parent_path()) {
+    const bool is_hidden_folder =
+        folder.filename().string().starts_with('.') && fs::is_directory(folder, unknown);
+    if (is_hidden_folder || fs::exists(folder / "pyvenv.cfg", unknown)) return true;
+  }
+  return false;
 }
 
 // Octave lists each folder on its path, whether or not the reference takes anything from it.
@@ -106,7 +134,7 @@ std::string RecordingFolder::manifest_for(const Dependencies& used, std::uint64_
   Json manifest = {{"format", kFormat},       {"suite", suite_from_folder()},
                    {"test", test_.name},      {"seed", seed},
                    {"files", Json::object()}, {"absent", Json::array()},
-                   {"lists", Json::object()}};
+                   {"lists", Json::object()}, {"keeps_lone_returns", true}};
   const ScriptRivals rivals(used.files());
   for (const auto& [path, state] : used.states()) {
     const std::string name = fs::path(path).lexically_relative(test_.folder);
@@ -124,13 +152,21 @@ std::string RecordingFolder::manifest_for(const Dependencies& used, std::uint64_
     } else if (state.starts_with(Dependencies::kLink)) {
       // One with an absolute path leads elsewhere on each machine.
       if (state[Dependencies::kLink.size()] != '/') manifest["links"][name] = state;
+    } else if (state.starts_with(Dependencies::kSeen)) {
+      if (!is_of_the_project(path, test_.folder) || is_kept_by_tools(path, test_.folder)) continue;
+      // Times differ between machines, so a file counts by its contents.
+      if (fs::is_regular_file(path)) manifest["files"][name] = digest_of_file(path);
+      if (fs::is_directory(path) && fs::path(path) != test_.folder)
+        manifest["folders"].push_back(name);
     } else if (state != Dependencies::kAbsent) {
       if (fs::exists(path)) manifest["files"][name] = digest_of_file(path);
       Dependencies one;
       one.add(path, state);
       if (!one.is_current())
         throw Unusable(fmt::format("was not kept, since {} changed meanwhile", name));
-    } else if (!fs::exists(path) && (os::is_within(path, test_.folder) || os::is_script(path))) {
+    } else if (!fs::exists(path) &&
+               (os::is_within(path, test_.folder) || os::is_script(path) ||
+                (is_of_the_project(path, test_.folder) && !is_kept_by_tools(path, test_.folder)))) {
       manifest["absent"].push_back(name);
     }
   }
@@ -159,12 +195,15 @@ void RecordingFolder::check_files(const Json& manifest, const Dependencies& incl
   const auto stale = [](const std::string& name, const char* how) {
     return Unusable(fmt::format("is stale, since {} {}", name, how));
   };
+  const auto digest_as_recorded = [keeps = manifest.value("keeps_lone_returns", false)](
+                                      const fs::path& file) { return digest_of_file(file, keeps); };
   std::set<std::pair<fs::path, std::string>> recorded;
   std::vector<fs::path> used;
   for (const auto& entry : manifest.at("files").items()) {
     const fs::path file = test_.folder / entry.key();
     checked.add_contents(file);
-    if (!fs::is_regular_file(file) || digest_of_file(file) != entry.value().get<std::string>())
+    if (!fs::is_regular_file(file)) throw stale(entry.key(), "is gone");
+    if (digest_as_recorded(file) != entry.value().get<std::string>())
       throw stale(entry.key(), "has changed");
     used.push_back(file);
     recorded.emplace(file.filename(), entry.value());
@@ -173,6 +212,11 @@ void RecordingFolder::check_files(const Json& manifest, const Dependencies& incl
     const fs::path file = test_.folder / name.get<std::string>();
     checked.add_contents(file);
     if (fs::exists(file)) throw stale(name, "has appeared, and would be used");
+  }
+  for (const Json& name : manifest.value("folders", Json::array())) {
+    const fs::path folder = test_.folder / name.get<std::string>();
+    checked.add_seen(folder);
+    if (!fs::is_directory(folder)) throw stale(name, "is gone");
   }
   const Json lists = manifest.value("lists", Json::object());
   for (const auto& entry : lists.items()) {
@@ -200,7 +244,7 @@ void RecordingFolder::check_files(const Json& manifest, const Dependencies& incl
     if (!link.is_current()) throw stale(fs::path(entry.key()).parent_path(), "leads elsewhere");
   }
   for (const fs::path& file : included.files()) {
-    if (!recorded.contains({file.filename(), digest_of_file(file)}) &&
+    if (!recorded.contains({file.filename(), digest_as_recorded(file)}) &&
         !is_of_this_machine(file, test_.folder))
       throw stale(file.lexically_relative(test_.folder), "is now included");
   }

@@ -2,7 +2,8 @@
 
 namespace sil::reference {
 
-Tracker::Tracker(const suite::Test& test) : test_(test), in_workers_({test.folder}) {}
+Tracker::Tracker(const suite::Test& test)
+    : test_(test), in_workers_({test.folder}, os::Observation::Programs::compiled) {}
 
 std::shared_ptr<Interpreter> Tracker::interpreter_for(suite::Purpose purpose) {
   std::shared_ptr<Interpreter>& interpreter = interpreters_[purpose];

@@ -24,7 +24,7 @@ using Words = std::vector<std::string>;
 class Preprocessor {
  public:
   Preprocessor(const Unit& unit, const fs::path& compiler)
-      : observation_({unit.source.parent_path()}),
+      : observation_({unit.source.parent_path()}, os::Observation::Programs::build_tools),
         command_{{compiler, "-w", "-x", unit.source.extension() == ".c" ? "c" : "c++"},
                  log_.environment()} {
     Words& words = command_.arguments;

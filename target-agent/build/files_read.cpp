@@ -47,7 +47,7 @@ std::vector<Entry> FilesRead::entries_in(const fs::path& rule) const {
 os::Dependencies FilesRead::listed_in(const fs::path& rule) const {
   std::vector<Entry> entries = entries_in(rule);
   std::erase_if(entries, [&](const Entry& entry) { return is_scratch(entry.path); });
-  os::Observation observation({});
+  os::Observation observation({}, os::Observation::Programs::build_tools);
   observation.add(entries);
   return all_of(observation);
 }
@@ -58,7 +58,7 @@ FilesRead::Account FilesRead::account(const SourceTree& tree,
   Account account{.is_whole = !entries.empty()};
   // gcc asks for a precompiled form of every header.
   std::erase_if(entries, [](const Entry& entry) {
-    return entry.path.ends_with(".gch") || entry.kind == Kind::listed;
+    return entry.path.ends_with(".gch") || entry.kind == Kind::listed || entry.kind == Kind::found;
   });
   // The log knows which version was opened. A list may have the file by another name.
   std::set<std::uint64_t> opened;
@@ -80,7 +80,7 @@ FilesRead::Account FilesRead::account(const SourceTree& tree,
       of_machine.push_back(std::move(entry));
     }
   }
-  os::Observation observation(tree.homes());
+  os::Observation observation(tree.homes(), os::Observation::Programs::build_tools);
   observation.add(of_machine);
   account.for_cache = all_of(observation);
   if (tree.is_copy()) return account;

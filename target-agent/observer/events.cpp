@@ -88,25 +88,36 @@ int log_library(dl_phdr_info* library, std::size_t /*bytes*/, void* first) {
 void note_open(int at, const char* path, int flags, int descriptor) {
   const KeptErrno kept;
   if (log_name() == nullptr) return;
-  const bool only_writes = (flags & O_ACCMODE) == O_WRONLY || (flags & (O_TRUNC | O_EXCL)) != 0;
+  const bool replaces = (flags & (O_TRUNC | O_EXCL)) != 0;
+  const bool only_writes = (flags & O_ACCMODE) == O_WRONLY;
   if (descriptor < 0) {
-    if (kept.says_missing() && !only_writes) log(Kind::missing, at, path);
+    if (kept.says_missing() && !replaces && !only_writes) log(Kind::missing, at, path);
     return;
   }
   struct stat status {};
   if (::syscall(SYS_fstat, descriptor, &status) != 0 || !S_ISREG(status.st_mode)) return;
   const Kind reading = (flags & O_ACCMODE) == O_RDWR ? Kind::updated : Kind::read;
-  log(only_writes ? Kind::written : reading, at, path, os::FileVersion::of(status));
+  const Kind keeping = only_writes ? Kind::amended : reading;
+  log(replaces ? Kind::written : keeping, at, path, os::FileVersion::of(status));
 }
 
 void note_stream(const char* path, const char* mode, int descriptor) {
-  const bool updates = *mode != 'w' && std::strchr(mode, '+') != nullptr;
-  note_open(AT_FDCWD, path, updates ? O_RDWR : *mode == 'r' ? O_RDONLY : O_WRONLY, descriptor);
+  const int one_way = *mode == 'r' ? O_RDONLY : O_WRONLY;
+  const int access = std::strchr(mode, '+') != nullptr ? O_RDWR : one_way;
+  note_open(AT_FDCWD, path, access | (*mode == 'w' ? O_TRUNC : 0), descriptor);
 }
 
 void note_question(int at, const char* path, int result) {
   const KeptErrno kept;
-  if (result != 0 && kept.says_missing()) log(Kind::asked_for, at, path);
+  if (log_name() == nullptr) return;
+  if (result != 0) {
+    if (kept.says_missing()) log(Kind::asked_for, at, path);
+    return;
+  }
+  struct stat status {};
+  if (::syscall(SYS_newfstatat, at, path, &status, 0) == 0 &&
+      (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
+    log(Kind::found, at, path, os::FileVersion::of(status));
 }
 
 bool is_request_for_libraries(const char* path) {

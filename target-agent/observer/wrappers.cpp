@@ -110,6 +110,12 @@ SIL_WRAP_STAT(stat)
 SIL_WRAP_STAT(stat64)
 SIL_WRAP_BOTH(int, lstat, (const char* path, void* status), (path, status),
               note_question(AT_FDCWD, path, result))
+SIL_WRAP_BOTH(int, fstatat, (int at, const char* path, void* status, int flags),
+              (at, path, status, flags), note_question(at, path, result))
+SIL_WRAP(int, statx, (int at, const char* path, int flags, unsigned mask, void* status),
+         (at, path, flags, mask, status), note_question(at, path, result))
+SIL_WRAP(int, faccessat, (int at, const char* path, int mode, int flags), (at, path, mode, flags),
+         note_question(at, path, result))
 SIL_WRAP(int, access, (const char* path, int mode), (path, mode),
          note_question(AT_FDCWD, path, result))
 

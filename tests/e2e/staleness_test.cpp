@@ -13,12 +13,13 @@ struct Edit {
   std::string name;
   std::string keys;
   Files before;
-  // A text that starts with "->" makes a link, here and above.
+  // A text that starts with "->" makes a link, here and above, and kGone removes the file.
   Files after;
 };
 
 const std::string kKernel = R"(
 __global__ void scale(int n, const float* x, float* y) { if (threadIdx.x < n) y[threadIdx.x] = GAIN * x[threadIdx.x]; })";
+const std::string kGone = "<gone>";
 const std::string kTwo = "#define GAIN 2\n";
 const std::string kThree = "#define GAIN 3\n";
 
@@ -178,6 +179,37 @@ const std::vector<Edit> kOfTheReference = {
        "x"},
       {"d/1/g", "2"}},
      {{"d/2/g", "3"}}},
+    {"PythonFlagThatIsRemoved",
+     "reference = 'r.py:scale'",
+     {{"r.py", "import os\ndef scale(n, x): return (2 if os.path.exists('flag') else 3) * x"},
+      {"flag", ""}},
+     {{"flag", kGone}}},
+    {"OctaveFlagThatIsRemoved",
+     "reference = 'r.m:r'",
+     {{"r.m", in_matlab("y = (3 - (exist('flag.txt', 'file') > 0)) * x;")}, {"flag.txt", ""}},
+     {{"flag.txt", kGone}}},
+    {"CppSizeOfAFile",
+     "",
+     {{"r.cpp", in_cpp("#include <filesystem>", "std::filesystem::file_size(\"blob\")")},
+      {"blob", "ab"}},
+     {{"blob", "abc"}}},
+    {"PythonNewestFile",
+     "reference = 'r.py:scale'",
+     {{"r.py",
+       "import glob, os\ndef scale(n, x): return int(open(max(sorted(glob.glob('d/*'), "
+       "reverse=True), key=os.path.getmtime)).read()) * x"},
+      {"d/a", "1"},
+      {"d/b", "2"}},
+     {{"d/a", "3"}}},
+    {"PythonDataThatIsAlsoAppendedTo",
+     "reference = 'r.py:scale'",
+     {{"r.py", "G = int(open('g').read())\nopen('g', 'a').close()\ndef scale(n, x): return G * x"},
+      {"g", "2"}},
+     {{"g", "3"}}},
+    {"PythonBytesThatGainACarriageReturn",
+     "reference = 'r.py:scale'",
+     {{"r.py", "def scale(n, x): return len(open('g', 'rb').read()) * x"}, {"g", "ab"}},
+     {{"g", "a\rb"}}},
     {"OctaveData",
      "reference = 'r.m:r'",
      {{"r.m", in_matlab("y = load(sprintf('d/%d.txt', 1)) * x;")}, {"d/1.txt", "2\n"}},
@@ -191,6 +223,7 @@ class Staleness : public Project {
   void write_all(const Files& files) const {
     for (const auto& [name, text] : files) {
       fs::remove(path(name));
+      if (text == kGone) continue;
       text.starts_with("->") ? fs::create_symlink(text.substr(2), path(name)) : write(name, text);
     }
   }
@@ -218,9 +251,10 @@ class Staleness : public Project {
   void expect_noticed_by_resume(const Edit& edit, const std::string& target) const {
     write_test(edit.keys);
     write_all(edit.before);
+    write("old notes.md", "");
     const Ran first = sil({}, target);
     ASSERT_EQ(first.verdict("t"), "pass") << first.output;
-    write("notes.md", "");
+    fs::rename(path("old notes.md"), path("notes.md"));
     EXPECT_EQ(sil({"--resume"}, target).test("t")["resumed"], true)
         << first.test("t")["depends_on"];
     write_all(edit.after);
@@ -249,9 +283,13 @@ TEST_P(EditedReference, IsRunAgain) { expect_noticed_by_resume(GetParam(), "cpu"
 TEST_P(EditedReference, MakesItsRecordingStale) {
   write_test(GetParam().keys);
   write_all(GetParam().before);
+  write("old notes.md", "");
   record();
-  write_all(
-      {{"unrelated.py", ""}, {"unrelated.m", ""}, {"unrelated.txt", ""}, {"other/gain.m", ""}});
+  write_all({{"old notes.md", kGone},
+             {"unrelated.py", ""},
+             {"unrelated.m", ""},
+             {"unrelated.txt", ""},
+             {"other/gain.m", ""}});
   const Ran replayed = sil({"--recordings", "recordings"});
   ASSERT_EQ(replayed.verdict("t"), "pass") << replayed.output;
   write_all(GetParam().after);

@@ -25,7 +25,7 @@ TEST(Csv, EachFormThatSpreadsheetsSaveGivesWhatACleanFileGives) {
            "time,speed\n0,\"1,5\"\n1,-2\n2,\"1250,25\"\n",
            "\xEF\xBB\xBFspeed,time\n1.5,0\n-2,1\n1250.25,2\n",
            "Speed,,\nRate,100,\n\ntime,SPEED,\n0,1.5,\n1,-2,\n2,1250.25,\n",
-           "Speed\n\nspeed;note\n1,5;\"a;b\nc\"\n;\n\n-2;\n1 250,25;x\n;\n",
+           "Speed\n\nspeed;note\n1,5;\"a;b\nc\"\n\n-2;\n1 250,25;x\n;\n",
            "sep=;\nspeed;time\n+1,5;0\n\u22122;1\n1,25025E+03;2\n",
            "speed\n1,5\n-2\n1250,25\n",
            "# speed , \"time\"\n 1.5 , 0\n-2,1\n1250.25,2\n,3\n",
@@ -39,6 +39,23 @@ TEST(Csv, AnEmptyLineInALoneColumnMayBeAMissingValue) {
   EXPECT_THAT(column("speed\n1\n\n2\n3\n"), HasSubstr("has an empty line 3"));
   EXPECT_EQ(column("speed\r\r\n1\r\r\n2\r\r\n3\r\r\n"), "[3]: 1 2 3");
   EXPECT_EQ(column("speed\n\n1\n2\n\n\n"), "[2]: 1 2");
+}
+
+TEST(Csv, ARowOfEmptyCellsAmongTheDataMayBeMissingValues) {
+  for (const char* name : {"speed", ""}) {
+    EXPECT_THAT(column("speed,b\n1,2\n,\n3,4\n", name), HasSubstr("only empty cells on line 3"));
+    EXPECT_THAT(column("speed;b\n;\n3;4\n", name), HasSubstr("only empty cells on line 2"));
+  }
+  EXPECT_EQ(column(",\nspeed,b\n1,2\n\n3,4\n,\n,\n"), "[2]: 1 3");
+  EXPECT_EQ(column("speed,b\n1,2\n,\n,4\n"), "[1]: 1");
+}
+
+TEST(Csv, TheNumbersThatPandasHeadsColumnsWithAreNotTakenForData) {
+  for (const char* file : {"0,1,2\n0.5,1.5,2.5\n", "0;1\n7;8\n", "0\n0.5\n1.0\n"})
+    EXPECT_THAT(column(file, ""), HasSubstr("counts its columns from 0 on line 1")) << file;
+  for (const char* file : {"0.0,1\n7,8\n", "a,b\n0,1\n7,8\n", "0\n0.5\n1\n", "0,1,2\n"})
+    EXPECT_THAT(column(file, ""), ::testing::StartsWith("[")) << file;
+  EXPECT_EQ(column("0,1\n7,8\n", "1"), "[1]: 8");
 }
 
 TEST(Csv, AMarkBeforeThreeDigitsIsSettledByItsOwnColumn) {

@@ -39,7 +39,7 @@ class Observed : public ::testing::Test {
 
   TemporaryFolder folder_;
   FileLog log_;
-  Observation observation_{{folder_.path()}};
+  Observation observation_{{folder_.path()}, Observation::Programs::compiled};
 };
 
 TEST_F(Observed, AChildsFilesCountByTheirContents) {
@@ -87,6 +87,46 @@ TEST_F(Observed, AFileEditedAfterItWasOpenedIsNeverCurrent) {
 TEST_F(Observed, WhatItWroteItselfDoesNotCount) {
   run_shell("echo 1 > own; cat own; echo 2 >> own; echo 3 > gone; cat gone; rm gone");
   EXPECT_THAT(record().files(), ElementsAre());
+}
+
+TEST_F(Observed, AFileThatItReadAndAlsoWroteCountsAsItLeftIt) {
+  for (const char* script : {"cat a; echo 2 >> a", "echo 2 >> a; cat a", "cat a; echo 3 > a",
+                             "cat a; : >> a", "cat a > b; echo 4 >> b; mv b a"}) {
+    observation_.start_again();
+    write_file(at("a"), "1");
+    run_shell(script);
+    const Dependencies used = record();
+    EXPECT_TRUE(used.is_current()) << script;
+    write_file(at("a"), "5");
+    EXPECT_FALSE(used.is_current()) << script;
+  }
+}
+
+TEST_F(Observed, ALogThatItOnlyAppendsToDoesNotCount) {
+  write_file(at("log"), "1");
+  run_shell("test -e log; echo 2 >> log");
+  const Dependencies used = record();
+  write_file(at("log"), "3");
+  EXPECT_TRUE(used.is_current());
+}
+
+TEST_F(Observed, AFileThatWasOnlyAskedAboutCountsByItsPresenceSizeAndTime) {
+  const std::function<void()> changes[] = {
+      [&] { fs::remove(at("flag")); }, [&] { fs::remove(at("folder")); },
+      [&] { write_file(at("flag"), "12"); },
+      [&] {
+        fs::last_write_time(at("flag"), fs::file_time_type::clock::now() + std::chrono::hours(1));
+      }};
+  for (const auto& change : changes) {
+    observation_.start_again();
+    write_file(at("flag"), "1");
+    fs::create_directory(at("folder"));
+    run_shell("test -e flag && test -d folder");
+    const Dependencies used = record();
+    EXPECT_TRUE(used.is_current());
+    change();
+    EXPECT_FALSE(used.is_current());
+  }
 }
 
 TEST_F(Observed, AListedFolderOfDataCountsByAllItsNames) {
