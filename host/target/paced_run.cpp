@@ -15,6 +15,7 @@ PacedRun::PacedRun(Executor& executor, Job job) : executor_(executor), job_(std:
   finished_ = executor.submit({job_});
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the gate's number type is always a known one.
 PacedRun::~PacedRun() {
   if (!finished_.valid()) return;
   if (next_ < job_.request.steps() && finished_.wait_for(0s) != std::future_status::ready) {
