@@ -1,3 +1,4 @@
 add_subdirectory(base)
+add_subdirectory(cxx)
 add_subdirectory(numbers)
 add_subdirectory(os)

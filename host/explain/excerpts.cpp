@@ -2,8 +2,8 @@
 
 #include <sstream>
 
+#include "common/cxx/definitions.h"
 #include "common/os/files.h"
-#include "host/source/tokens.h"
 
 namespace sil::explain {
 namespace {
@@ -43,30 +43,16 @@ Excerpt excerpt_of(const std::string& file, const Lines& lines, std::size_t firs
           {lines.begin() + first, lines.begin() + std::min(end, lines.size())}};
 }
 
-// "ns::reduce<float, 256>" is defined as "reduce".
-std::string bare_name_of(const std::string& function) {
-  const std::string name = function.substr(0, function.find('<'));
-  return name.substr(name.find_last_of(':') + 1);
-}
-
 std::vector<Excerpt> definition_of(const suite::Test& test) {
-  const std::string name = bare_name_of(test.function);
   for (const fs::path& file : test.sources) {
     const std::string text = text_of(file);
     if (is_matlab(file))
       return {excerpt_of(fs::proximate(file).string(), lines_of(text), 0, kLongestDefinition)};
-    const source::Tokens tokens = source::tokenize(text);
-    for (std::size_t at = 0; at < tokens.code.size(); ++at) {
-      if (tokens[at].text != name || tokens[at + 1].text != "(") continue;
-      // Unlike a call or a declaration, it has a body.
-      std::size_t body = tokens[at + 1].partner + 1;
-      while (tokens[body].is_word()) ++body;
-      if (tokens[body].text != "{") continue;
-      const std::size_t first = tokens[at].line - 1;
-      const std::size_t end =
-          std::min<std::size_t>(tokens[tokens[body].partner].line, first + kLongestDefinition);
-      return {excerpt_of(fs::proximate(file).string(), lines_of(text), first, end)};
-    }
+    const auto found = cxx::prototype_of(cxx::tokenize(text), test.function);
+    if (!found) continue;
+    const std::size_t first = found->first_line - 1;
+    const std::size_t end = std::min<std::size_t>(found->last_line, first + kLongestDefinition);
+    return {excerpt_of(fs::proximate(file).string(), lines_of(text), first, end)};
   }
   return {};
 }

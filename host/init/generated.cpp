@@ -36,7 +36,7 @@ Words arguments_at(Words::const_iterator open, Words::const_iterator end) {
 
 // For each of the entry's arguments, the shape that the example fills it with: {"12", "d5"} for a
 // fixed and a bounded size, or "Unbounded". Nothing for outputs.
-std::vector<Words> shapes_in(const Outline& example, const std::string& entry) {
+std::vector<Words> shapes_in(const Inventory& example, const std::string& entry) {
   static const std::regex kFiller(
       R"(argInit_((?:d?\d{1,9}|Unbounded)(?:x(?:d?\d{1,9}|Unbounded))+)_)");
   std::vector<Words> shapes;
@@ -61,8 +61,8 @@ std::vector<Words> shapes_in(const Outline& example, const std::string& entry) {
 
 class GeneratedGuesser {
  public:
-  GeneratedGuesser(const Function& function, const Outline& outline)
-      : function_(function), types_(outline, function) {}
+  GeneratedGuesser(const Function& function, const Inventory& inventory)
+      : function_(function), types_(inventory, function) {}
 
   Draft run(std::vector<Words> shapes) && {
     draft_ = start_draft(function_, types_);
@@ -165,9 +165,9 @@ class GeneratedGuesser {
 
 }  // namespace
 
-std::string generated_library_in(std::span<const Outline> sources) {
+std::string generated_library_in(std::span<const Inventory> sources) {
   std::set<std::string> names;
-  for (const Outline& source : sources) {
+  for (const Inventory& source : sources) {
     for (const Function& function : source.functions) {
       if (function.is_public && function.parameters.empty()) names.insert(function.name);
     }
@@ -179,7 +179,7 @@ std::string generated_library_in(std::span<const Outline> sources) {
   return "";
 }
 
-bool is_entry_point(const Function& function, std::span<const Outline> sources) {
+bool is_entry_point(const Function& function, std::span<const Inventory> sources) {
   static const std::regex kSupport(
       R"(^(\w_)?(emx|rt[A-Z_]|mw[A-Z]|MW|argInit|main$)|^coder::|_(initialize|terminate|init|free|new|delete)$)");
   const std::string name = function.bare_name();
@@ -187,7 +187,7 @@ bool is_entry_point(const Function& function, std::span<const Outline> sources) 
   if (!function.is_public || !function.template_parameters.empty() ||
       matched(function.name, kSupport))
     return false;
-  return std::none_of(sources.begin(), sources.end(), [&](const Outline& source) {
+  return std::none_of(sources.begin(), sources.end(), [&](const Inventory& source) {
     return std::any_of(source.functions.begin(), source.functions.end(),
                        [&](const Function& caller) {
                          return caller.has({name, "("});
@@ -195,8 +195,9 @@ bool is_entry_point(const Function& function, std::span<const Outline> sources) 
   });
 }
 
-Draft draft_of_generated(const Function& function, const Outline& outline, const Outline& example) {
-  return GeneratedGuesser(function, outline).run(shapes_in(example, function.bare_name()));
+Draft draft_of_generated(const Function& function, const Inventory& inventory,
+                         const Inventory& example) {
+  return GeneratedGuesser(function, inventory).run(shapes_in(example, function.bare_name()));
 }
 
 }  // namespace sil::init

@@ -19,11 +19,11 @@ constexpr const char* kLongRange = R"("1..100000")";
 constexpr const char* kSideRange = R"("1..200")";
 
 // The function, and those of its source that it names, at any remove.
-std::vector<const Function*> reach_of(const Function& function, const Outline& outline) {
+std::vector<const Function*> reach_of(const Function& function, const Inventory& inventory) {
   std::vector<const Function*> reached = {&function};
   for (std::size_t i = 0; i < reached.size(); ++i) {
     const std::set<std::string_view> words(reached[i]->body.begin(), reached[i]->body.end());
-    for (const Function& other : outline.functions) {
+    for (const Function& other : inventory.functions) {
       if (words.contains(other.bare_name()) &&
           std::count(reached.begin(), reached.end(), &other) == 0)
         reached.push_back(&other);
@@ -51,8 +51,8 @@ std::set<std::string> libraries_of(const std::vector<const Function*>& functions
 
 class Guesser {
  public:
-  Guesser(const Function& function, const Outline& outline)
-      : function_(function), outline_(outline), types_(outline, function) {}
+  Guesser(const Function& function, const Inventory& inventory)
+      : function_(function), inventory_(inventory), types_(inventory, function) {}
 
   Draft run() && {
     draft_ = start_draft(function_, types_);
@@ -125,7 +125,7 @@ class Guesser {
     const auto fits = [](std::optional<std::int64_t> threads) {
       return threads > 0 && threads <= 1024;
     };
-    for (const Function& caller : outline_.functions) {
+    for (const Function& caller : inventory_.functions) {
       const auto& body = caller.body;
       const std::array launch = {function_.bare_name(), std::string("<<<")};
       auto at = std::search(body.begin(), body.end(), launch.begin(), launch.end());
@@ -199,15 +199,15 @@ class Guesser {
     if (!is_on_host_)
       draft_.keys.push_back({"memory", R"("device")", R"(or "host", "pinned", "managed")"});
     std::vector<std::string> libraries;
-    for (const std::string& library : libraries_of(reach_of(function_, outline_)))
+    for (const std::string& library : libraries_of(reach_of(function_, inventory_)))
       libraries.push_back(toml_string(library));
     if (!libraries.empty())
       draft_.keys.push_back({"libraries", fmt::format("[{}]", fmt::join(libraries, ", "))});
   }
 
   void add_symbols() {
-    const std::vector<const Function*> reached = reach_of(function_, outline_);
-    for (const Declarator& written : outline_.symbols) {
+    const std::vector<const Function*> reached = reach_of(function_, inventory_);
+    for (const Declarator& written : inventory_.symbols) {
       bool is_used = false;
       bool is_set_by_host = false;
       for (const Function* each : reached)
@@ -227,7 +227,7 @@ class Guesser {
   }
 
   const Function& function_;
-  const Outline& outline_;
+  const Inventory& inventory_;
   Types types_;
   Draft draft_;
   // Of most arrays, and the size that a product sums over, if it seems to be one.
@@ -240,10 +240,10 @@ class Guesser {
 
 }  // namespace
 
-bool is_testable(const Function& function, const Outline& outline) {
+bool is_testable(const Function& function, const Inventory& inventory) {
   if (function.is_kernel) return true;
   if (!function.is_public || function.name == "main" || function.parameters.empty()) return false;
-  const std::vector<const Function*> reached = reach_of(function, outline);
+  const std::vector<const Function*> reached = reach_of(function, inventory);
   const auto launches = [](const Function* each) {
     return each->is_kernel || each->mentions("<<<") || each->mentions("thrust") ||
            each->mentions("cub");
@@ -251,8 +251,8 @@ bool is_testable(const Function& function, const Outline& outline) {
   return std::any_of(reached.begin(), reached.end(), launches) || !libraries_of(reached).empty();
 }
 
-Draft draft_of(const Function& function, const Outline& outline) {
-  return Guesser(function, outline).run();
+Draft draft_of(const Function& function, const Inventory& inventory) {
+  return Guesser(function, inventory).run();
 }
 
 }  // namespace sil::init

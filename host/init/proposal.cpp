@@ -71,16 +71,16 @@ class Proposer {
     bool has_matlab_types = false;
     for (const fs::path& source : sources_) {
       const auto code = preprocessed(source, request.additions.include, request.additions);
-      outlines_.push_back(outline_of(code.text));
+      inventories_.push_back(inventory_of(code.text));
       has_matlab_types = has_matlab_types || uses_matlab_types(code);
     }
-    library_ = generated_library_in(outlines_);
+    library_ = generated_library_in(inventories_);
     is_generated_ = !library_.empty() && has_matlab_types;
     if (!is_generated_) return;
     const fs::path home = sources_[0].parent_path();
     for (const fs::path& file : os::entries_of(home / "examples")) {
       if (is_source(file) && file.stem() == "main")
-        example_ = outline_of(preprocessed(file, {home}, request.additions).text);
+        example_ = inventory_of(preprocessed(file, {home}, request.additions).text);
     }
   }
 
@@ -90,7 +90,7 @@ class Proposer {
     // A colon would end the file's name in `reference`.
     std::replace(proposal_.stem.begin(), proposal_.stem.end(), ':', '_');
     for (std::size_t i = 0; i < sources_.size(); ++i) {
-      for (const Function& function : outlines_[i].functions) consider(function, i);
+      for (const Function& function : inventories_[i].functions) consider(function, i);
     }
     proposal_.suite = suite_text(drafts_, shared_keys(), proposal_.skeleton_name());
     proposal_.skeleton = skeleton_text(drafts_, proposal_.skeleton_name());
@@ -109,17 +109,18 @@ class Proposer {
   }
 
   void consider(const Function& function, std::size_t source) {
-    const Outline& outline = outlines_[source];
-    if (!(!is_generated_ ? is_testable(function, outline) : is_entry_point(function, outlines_)))
+    const Inventory& inventory = inventories_[source];
+    if (!(!is_generated_ ? is_testable(function, inventory)
+                         : is_entry_point(function, inventories_)))
       return;
     // A header may bring it into several sources.
     if (!seen_.insert(function.name).second) return;
     try {
       const auto has_its_name = [&](const Function& other) { return other.name == function.name; };
-      if (std::count_if(outline.functions.begin(), outline.functions.end(), has_its_name) > 1)
+      if (std::count_if(inventory.functions.begin(), inventory.functions.end(), has_its_name) > 1)
         throw Undraftable("it is overloaded");
-      Draft draft = !is_generated_ ? draft_of(function, outline)
-                                   : draft_of_generated(function, outline, example_);
+      Draft draft = !is_generated_ ? draft_of(function, inventory)
+                                   : draft_of_generated(function, inventory, example_);
       while (std::count(proposal_.tests.begin(), proposal_.tests.end(), draft.name) > 0)
         draft.name += '_';
       draft.keys.insert(draft.keys.begin(), {"source", list_of(sources_for(function, source))});
@@ -170,11 +171,11 @@ class Proposer {
 
   const Request& request_;
   Paths sources_;
-  std::vector<Outline> outlines_;
+  std::vector<Inventory> inventories_;
   // The NAME of NAME_initialize and NAME_terminate, or empty.
   std::string library_;
   bool is_generated_ = false;
-  Outline example_;
+  Inventory example_;
   std::set<std::string> seen_;
   std::vector<Draft> drafts_;
   Proposal proposal_;

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "host/source/tokens.h"
+#include "common/cxx/tokens.h"
 #include "host/suite/declaration.h"
 
 namespace sil::init {
@@ -27,10 +27,10 @@ std::optional<ElementType> element_type_of(const std::string& type) {
   return suite::parse_field(type + " x", {}).declared.type;
 }
 
-Types::Types(const Outline& outline, const Function& function)
-    : outline_(outline),
-      aliases_(outline.aliases),
-      constants_(outline.constants),
+Types::Types(const Inventory& inventory, const Function& function)
+    : inventory_(inventory),
+      aliases_(inventory.aliases),
+      constants_(inventory.constants),
       instance_(function.name) {
   std::vector<std::string> arguments;
   for (const Declarator& parameter : function.template_parameters) {
@@ -47,7 +47,7 @@ Types::Types(const Outline& outline, const Function& function)
     } else {
       throw Undraftable("its template takes " + parameter.type);
     }
-    const bool is_earlier = aliases_.contains(argument) && !outline.aliases.contains(argument);
+    const bool is_earlier = aliases_.contains(argument) && !inventory.aliases.contains(argument);
     arguments.push_back(is_earlier ? aliases_.at(argument).type : argument);
   }
   if (!arguments.empty()) instance_ += fmt::format("<{}>", fmt::join(arguments, ", "));
@@ -72,12 +72,12 @@ Declarator Types::resolved(Declarator declared) const {
 
 std::string Types::expanded(const std::string& expression, unsigned& steps_left) const {
   std::string text;
-  const source::Tokens tokens = source::tokenize(expression);
-  for (const source::Token& token : tokens.code) {
+  const cxx::Tokens tokens = cxx::tokenize(expression);
+  for (const cxx::Token& token : tokens.code) {
     const auto constant = constants_.find(std::string(token.text));
     if (constant != constants_.end() && steps_left > 0) {
       text += "(" + expanded(constant->second, --steps_left) + ")";
-    } else if (token.kind == source::Token::Kind::number) {
+    } else if (token.kind == cxx::Token::Kind::number) {
       text += token.text.substr(0, token.text.find_first_of("uUlL"));
     } else {
       text += token.text;
@@ -102,8 +102,8 @@ std::string Types::adopt(const std::string& type) {
   DraftStruct draft{bare(type)};
   const auto is_it = [&](const DraftStruct& known) { return known.name == draft.name; };
   if (std::any_of(structs_.begin(), structs_.end(), is_it)) return draft.name;
-  const auto found = outline_.structs.find(draft.name);
-  if (found == outline_.structs.end() || !found->second || found->second->empty() ||
+  const auto found = inventory_.structs.find(draft.name);
+  if (found == inventory_.structs.end() || !found->second || found->second->empty() ||
       ++depth_ > kMostSteps)
     throw Undraftable(type + " is neither a number nor a plain struct that the source defines");
   for (const Declarator& written : *found->second) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "host/init/draft.h"
-#include "host/init/outline.h"
+#include "host/init/inventory.h"
 
 namespace sil::init {
 
@@ -9,7 +9,7 @@ namespace sil::init {
 class Types {
  public:
   // It chooses the function's template arguments.
-  Types(const Outline& outline, const Function& function);
+  Types(const Inventory& inventory, const Function& function);
 
   // "ns::reduce<float, 256>".
   [[nodiscard]] const std::string& instance() const { return instance_; }
@@ -30,7 +30,7 @@ class Types {
  private:
   [[nodiscard]] std::string expanded(const std::string& expression, unsigned& steps_left) const;
 
-  const Outline& outline_;
+  const Inventory& inventory_;
   std::map<std::string, Declarator> aliases_;
   std::map<std::string, std::string> constants_;
   std::string instance_;

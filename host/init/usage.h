@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/init/outline.h"
+#include "host/init/inventory.h"
 
 namespace sil::init {
 

@@ -256,7 +256,7 @@ class Finder {
                   .replacement = replacement,
                   .shown = shown.empty() ? replacement : shown,
                   .conditional = start.conditional};
-    for (const source::Comment& comment : tokens_.comments) {
+    for (const cxx::Comment& comment : tokens_.comments) {
       mutant.marked |= comment.about_line == mutant.line && marks(comment.text, mutant);
     }
     found_.push_back(std::move(mutant));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/mutate/outline.h"
+#include "host/mutate/device_code.h"
 
 namespace sil::mutate {
 

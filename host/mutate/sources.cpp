@@ -26,7 +26,7 @@ Names roots_of(const suite::Test& test) {
     for (const suite::Value& value : parameter.values) text += "\n" + value.text;
   }
   Names roots;
-  const Tokens tokens = source::tokenize(text);
+  const Tokens tokens = cxx::tokenize(text);
   for (const Token& token : tokens.code) {
     if (token.is_word()) roots.emplace(token.text);
   }
@@ -42,7 +42,7 @@ std::string with_direct_includes(const std::string& text, const fs::path& file, 
                                  const Paths& folders) {
   std::string result;
   std::size_t copied = 0;
-  for (const source::Include& include : source::tokenize(text).includes) {
+  for (const cxx::Include& include : cxx::tokenize(text).includes) {
     Paths searched = folders;
     if (include.text[0] == '"') searched.insert(searched.begin(), file.parent_path());
     for (const fs::path& folder : searched) {
@@ -93,7 +93,7 @@ std::vector<Site> Sources::sites() const {
   for (const Build& build : builds_) {
     std::vector<Tokens>& tokens = tokens_of_build.emplace_back();
     for (const fs::path& file : build.files) {
-      tokens.push_back(is_prebuilt(file) ? Tokens() : source::tokenize(text_of(file)));
+      tokens.push_back(is_prebuilt(file) ? Tokens() : cxx::tokenize(text_of(file)));
     }
   }
   std::map<std::tuple<fs::path, std::size_t, std::string>, Site> found;

@@ -1,1 +1,1 @@
-silpil_library(sil_source sil_os)
+silpil_library(sil_source sil_cxx sil_os)

@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <iomanip>
 #include <sstream>
 
 #include "common/base/digest.h"
+#include "common/cxx/line_marker.h"
 #include "common/os/files.h"
 #include "common/os/make_rule.h"
 #include "common/os/memo.h"
@@ -130,31 +130,13 @@ os::Memo::Entry remembered(const char* job, const Unit& unit, const fs::path& co
   return made;
 }
 
-// `# 12 "file" 1` enters a file, and the flag 2 returns to one.
-struct Marker {
-  std::string file;
-  int step = 0;
-};
-
-std::optional<Marker> marker_in(std::string_view line) {
-  if (!line.starts_with("# ")) return std::nullopt;
-  std::istringstream words{std::string(line.substr(2))};
-  Marker marker;
-  unsigned number = 0;
-  if (!(words >> number >> std::quoted(marker.file))) return std::nullopt;
-  int flag = 0;
-  words >> flag;
-  marker.step = flag == 1 ? 1 : flag == 2 ? -1 : 0;
-  return marker;
-}
-
 // `visit` gets each line, with how many headers are open after it.
 template <class Visit>
 void for_each_line(std::string_view text, const Visit& visit) {
   for (int depth = 0; !text.empty();) {
     const std::string_view line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
     text.remove_prefix(line.size());
-    const std::optional<Marker> marker = marker_in(line);
+    const std::optional<cxx::LineMarker> marker = cxx::line_marker_in(line);
     if (marker) depth += marker->step;
     visit(line, marker, depth);
   }
@@ -205,7 +187,7 @@ Preprocessed preprocess(const Unit& unit) {
 
 std::string Preprocessed::own_text() const {
   std::string own;
-  for_each_line(text, [&](std::string_view line, const std::optional<Marker>& marker, int depth) {
+  for_each_line(text, [&](std::string_view line, const auto& marker, int depth) {
     if (depth == 0 && !marker) own += line;
   });
   return own;
@@ -213,9 +195,9 @@ std::string Preprocessed::own_text() const {
 
 std::vector<fs::path> Preprocessed::own_headers() const {
   std::vector<fs::path> headers;
-  for_each_line(text, [&](std::string_view line, const std::optional<Marker>& marker, int depth) {
-    // More flags mark a header of the system's, as the empty ones are.
-    if (marker && marker->step == 1 && depth == 1 && line.ends_with(" 1\n") &&
+  for_each_line(text, [&](std::string_view /*line*/, const auto& marker, int depth) {
+    // The empty headers count as the system's.
+    if (marker && marker->step == 1 && depth == 1 && !marker->is_system_header &&
         fs::path(marker->file).is_absolute())
       headers.emplace_back(marker->file);
   });

@@ -84,7 +84,7 @@ void declare_own_types(v1::Function& function, const v1::BuildRequest& request,
   const fs::path source = request.sources(static_cast<int>(function.source()));
   if (source.extension() != ".c") return;
   const SourceFacts facts(request, files);
-  const std::optional<source::Prototype> prototype = facts.prototype_of(function);
+  const std::optional<cxx::Prototype> prototype = facts.prototype_of(function);
   if (!prototype) return;
   const std::string& text = prototype->text;
   if (function.records().empty() && !has(text, "emxArray") && !has(text, "creal") &&
@@ -153,7 +153,7 @@ Written written_in(const suite::Test& test, const v1::BuildRequest& request, Sou
     return is_array(declared.role) && declared.memory == suite::Memory::host;
   };
   if (test.is_generated() || std::ranges::none_of(test.declared, may_have_sizes)) return {};
-  return {facts.prototype_of(request.functions(0)).value_or(source::Prototype()).parameters};
+  return {facts.prototype_of(request.functions(0)).value_or(cxx::Prototype()).parameters};
 }
 
 }  // namespace

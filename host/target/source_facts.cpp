@@ -9,23 +9,23 @@
 namespace sil::target {
 namespace {
 namespace fs = std::filesystem;
-using source::Mention;
+using cxx::Mention;
 
 Mention mention_in(const std::string& text, const v1::Function& function) {
   // Generated tables of weights are long, and seldom have it.
-  if (text.find(source::last_part_of(function.name())) == std::string::npos) return Mention::none;
-  const source::Tokens tokens = source::tokenize(text);
+  if (text.find(cxx::last_part_of(function.name())) == std::string::npos) return Mention::none;
+  const cxx::Tokens tokens = cxx::tokenize(text);
   return function.is_variable() ? mention_of_variable(tokens, function.name())
                                 : mention_of_function(tokens, function.name());
 }
 
 // The k of `!mxIsGPUArray(prhs[k])`, with any parentheses, if that starts at `at`.
-std::optional<std::size_t> demanded_input(const source::Tokens& tokens, std::size_t at) {
+std::optional<std::size_t> demanded_input(const cxx::Tokens& tokens, std::size_t at) {
   for (const char* word : {"!", "mxIsGPUArray", "prhs", "["}) {
     if (tokens[at++].text != word) return std::nullopt;
     while (tokens[at].text == "(") ++at;
   }
-  if (tokens[at].kind != source::Token::Kind::number) return std::nullopt;
+  if (tokens[at].kind != cxx::Token::Kind::number) return std::nullopt;
   return std::strtoul(std::string(tokens[at].text).c_str(), nullptr, 10);
 }
 
@@ -64,13 +64,13 @@ unsigned SourceFacts::home_of(const v1::Function& function) const {
   return std::ranges::max_element(likelihoods) - likelihoods.begin();
 }
 
-std::optional<source::Prototype> SourceFacts::prototype_of(const v1::Function& function) const {
+std::optional<cxx::Prototype> SourceFacts::prototype_of(const v1::Function& function) const {
   const fs::path source = request_.sources(static_cast<int>(function.source()));
   if (is_prebuilt(source)) return std::nullopt;
   const source::Preprocessed& code = code_of(source);
   const std::string text =
       mention_in(code.text, function) == Mention::defined ? code.own_text() : os::read_file(source);
-  return source::prototype_of(source::tokenize(text), function.name());
+  return cxx::prototype_of(cxx::tokenize(text), function.name());
 }
 
 std::vector<fs::path> SourceFacts::headers_of(const fs::path& source) const {
@@ -81,13 +81,13 @@ bool SourceFacts::wants_split_complex() const {
   const auto says_which = [](const std::string& define) {
     return define.starts_with("MX_HAS_INTERLEAVED_COMPLEX");
   };
-  const auto is_older = [](const source::Token& token) {
+  const auto is_older = [](const cxx::Token& token) {
     return token.is({"mxGetPi", "mxSetPi", "mxGetImagData", "mxSetImagData"});
   };
   return std::ranges::none_of(request_.defines(), says_which) &&
          std::ranges::any_of(request_.sources(), [&](const fs::path& source) {
            return !is_prebuilt(source) &&
-                  std::ranges::any_of(source::tokenize(code_of(source).text).code, is_older);
+                  std::ranges::any_of(cxx::tokenize(code_of(source).text).code, is_older);
          });
 }
 
@@ -95,7 +95,7 @@ std::set<std::size_t> SourceFacts::gpu_array_inputs() const {
   std::set<std::size_t> positions;
   for (const fs::path source : request_.sources()) {
     if (is_prebuilt(source)) continue;
-    const source::Tokens tokens = source::tokenize(code_of(source).text);
+    const cxx::Tokens tokens = cxx::tokenize(code_of(source).text);
     for (std::size_t at = 0; at < tokens.code.size(); ++at) {
       if (const auto position = demanded_input(tokens, at)) positions.insert(*position);
     }

@@ -3,7 +3,7 @@
 #include <optional>
 #include <set>
 
-#include "host/source/definitions.h"
+#include "common/cxx/definitions.h"
 #include "host/target/source_files.h"
 
 namespace sil::target {
@@ -20,7 +20,7 @@ class SourceFacts {
   // The index of the source that most likely defines it, itself or in a header.
   [[nodiscard]] unsigned home_of(const v1::Function& function) const;
   // As the source that it names has it.
-  [[nodiscard]] std::optional<source::Prototype> prototype_of(const v1::Function& function) const;
+  [[nodiscard]] std::optional<cxx::Prototype> prototype_of(const v1::Function& function) const;
   // The user's files that `source` itself includes, in order.
   [[nodiscard]] std::vector<std::filesystem::path> headers_of(
       const std::filesystem::path& source) const;

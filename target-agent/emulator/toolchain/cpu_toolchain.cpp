@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "common/cxx/tokens.h"
 #include "common/os/files.h"
 #include "common/os/system.h"
 #include "target-agent/build/prebuilt.h"
@@ -11,7 +12,6 @@
 #include "target-agent/emulator/toolchain/cpu_toolchain.h"
 #include "target-agent/emulator/toolchain/flags.h"
 #include "target-agent/emulator/toolchain/rewrite.h"
-#include "target-agent/emulator/toolchain/tokens.h"
 #include "target-agent/emulator/toolchain/unsupported.h"
 
 namespace sil::emulator {
@@ -71,10 +71,12 @@ struct NeedsHooks : std::exception {};
 
 // Whether the user's own files have that word, outside comments and strings.
 bool uses_volatile(const build::Job& job, const std::string& preprocessed) {
-  const std::vector<Token> tokens = split_into_tokens(preprocessed);
-  return std::any_of(tokens.begin(), tokens.end(), [&](const Token& token) {
-    return token == "volatile" && !job.client_path_of(std::string(token.file)).empty();
-  });
+  const cxx::Tokens tokens = cxx::tokenize(preprocessed, cxx::Signs::apart);
+  for (std::size_t at = 0; at < tokens.code.size(); ++at) {
+    if (tokens[at] == "volatile" && !job.client_path_of(tokens.origin_of(at).file).empty())
+      return true;
+  }
+  return false;
 }
 
 Arguments cuda_macros(const HostFlags& flags) {

@@ -4,49 +4,21 @@
 
 namespace sil::emulator {
 
-EditedText::EditedText(std::string_view text)
-    : text_(text), tokens_(split_into_tokens(text)), partners_(tokens_.size(), kNowhere) {
-  std::vector<std::size_t> open;
-  for (std::size_t at = 0; at < size(); ++at) {
-    if (is_any(at, {"(", "[", "{"})) {
-      open.push_back(at);
-    } else if (is_any(at, {")", "]", "}"}) && !open.empty()) {
-      partners_[at] = open.back();
-      partners_[open.back()] = at;
-      open.pop_back();
-    }
-  }
-}
-
-bool EditedText::has(std::size_t at, std::initializer_list<std::string_view> sequence) const {
+bool EditedText::has(std::size_t at, cxx::Texts sequence) const {
   return std::all_of(sequence.begin(), sequence.end(),
                      [&](std::string_view text) { return (*this)[at++] == text; });
 }
 
-bool EditedText::is_any(std::size_t at, std::initializer_list<std::string_view> choices) const {
-  return std::find(choices.begin(), choices.end(), (*this)[at].text) != choices.end();
-}
-
 std::size_t EditedText::skip(std::size_t at) const {
-  return (is_any(at, {"(", "[", "{"}) ? partner(at) : at) + 1;
+  return (tokens_[at].is({"(", "[", "{"}) ? partner(at) : at) + 1;
 }
 
-std::size_t EditedText::find(std::size_t at,
-                             std::initializer_list<std::string_view> choices) const {
+std::size_t EditedText::find(std::size_t at, cxx::Texts choices) const {
   for (; at < size(); at = skip(at)) {
-    if (is_any(at, choices)) return at;
-    if (is_any(at, {";", ")", "]", "}"})) break;
+    if (tokens_[at].is(choices)) return at;
+    if (tokens_[at].is({";", ")", "]", "}"})) break;
   }
   return kNowhere;
-}
-
-std::string EditedText::spelling(std::size_t first, std::size_t end) const {
-  std::string line;
-  for (std::size_t at = first; at < std::min(end, size()); ++at) {
-    if (at > first && tokens_[at - 1].text.end() != tokens_[at].text.begin()) line += ' ';
-    line += tokens_[at].text;
-  }
-  return line;
 }
 
 void EditedText::insert_before(std::size_t at, const std::string& text) {
@@ -68,7 +40,7 @@ std::string EditedText::result() const {
   std::size_t copied = 0;
   for (const auto& [at, edit] : edits_) {
     const std::string_view token = tokens_[at].text;
-    const std::size_t start = token.data() - text_.data();
+    const std::size_t start = tokens_[at].offset;
     out += text_.substr(copied, start - copied);
     out += edit.before;
     if (edit.instead) {

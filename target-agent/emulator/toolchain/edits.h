@@ -1,14 +1,12 @@
 #pragma once
 
 #include <cstddef>
-#include <initializer_list>
 #include <map>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
-#include "target-agent/emulator/toolchain/tokens.h"
+#include "common/cxx/tokens.h"
 
 namespace sil::emulator {
 
@@ -19,27 +17,23 @@ class EditedText {
   static constexpr std::size_t kNowhere = static_cast<std::size_t>(-1) / 2;
 
   // `text` must outlive this.
-  explicit EditedText(std::string_view text);
+  explicit EditedText(std::string_view text)
+      : text_(text), tokens_(cxx::tokenize(text, cxx::Signs::apart)) {}
 
-  [[nodiscard]] std::size_t size() const { return tokens_.size(); }
-  [[nodiscard]] Token operator[](std::size_t at) const {
-    return at < size() ? tokens_[at] : Token{};
-  }
-  [[nodiscard]] bool has(std::size_t at, std::initializer_list<std::string_view> sequence) const;
-  [[nodiscard]] bool is_any(std::size_t at, std::initializer_list<std::string_view> choices) const;
+  // As they were before any change.
+  [[nodiscard]] const cxx::Tokens& tokens() const { return tokens_; }
+  [[nodiscard]] std::size_t size() const { return tokens_.code.size(); }
+  const cxx::Token& operator[](std::size_t at) const { return tokens_[at]; }
+  [[nodiscard]] bool has(std::size_t at, cxx::Texts sequence) const;
 
   // The bracket that pairs with a round, square or curly one, else kNowhere.
   [[nodiscard]] std::size_t partner(std::size_t at) const {
-    return at < size() ? partners_[at] : kNowhere;
+    return at < size() && tokens_[at].partner != at ? tokens_[at].partner : kNowhere;
   }
   // The next token, past the brackets that open at `at` if any do.
   [[nodiscard]] std::size_t skip(std::size_t at) const;
   // The first of `choices` from `at` on, outside brackets and in the same statement, else kNowhere.
-  [[nodiscard]] std::size_t find(std::size_t at,
-                                 std::initializer_list<std::string_view> choices) const;
-
-  // The original tokens, on one line.
-  [[nodiscard]] std::string spelling(std::size_t first, std::size_t end) const;
+  [[nodiscard]] std::size_t find(std::size_t at, cxx::Texts choices) const;
 
   void insert_before(std::size_t at, const std::string& text);
   void insert_after(std::size_t at, const std::string& text);
@@ -55,8 +49,7 @@ class EditedText {
   };
 
   std::string_view text_;
-  std::vector<Token> tokens_;
-  std::vector<std::size_t> partners_;
+  cxx::Tokens tokens_;
   std::map<std::size_t, Edit> edits_;
 };
 

@@ -5,6 +5,7 @@
 #include <set>
 #include <vector>
 
+#include "common/cxx/outline.h"
 #include "target-agent/emulator/toolchain/edits.h"
 
 namespace sil::emulator {
@@ -18,7 +19,7 @@ class Rewriter {
 
   std::string run() {
     for (std::size_t at = 0; at < text_.size(); ++at) {
-      const Token token = text_[at];
+      const cxx::Token& token = text_[at];
       if (token == "{") {
         scopes_.push_back({.is_namespace = opens_namespace(at)});
       } else if (token == "}") {
@@ -47,8 +48,8 @@ class Rewriter {
   };
 
   [[nodiscard]] std::size_t statement_start(std::size_t at) const {
-    while (at > 0 && !text_.is_any(at - 1, {";", "{", "}", ":"})) {
-      at = text_.is_any(at - 1, {")", "]"}) ? std::min(text_.partner(at - 1), at - 1) : at - 1;
+    while (at > 0 && !text_[at - 1].is({";", "{", "}", ":"})) {
+      at = text_[at - 1].is({")", "]"}) ? std::min(text_.partner(at - 1), at - 1) : at - 1;
     }
     return at;
   }
@@ -59,16 +60,14 @@ class Rewriter {
   }
 
   [[nodiscard]] bool is_attribute(std::size_t at) const {
-    return text_.is_any(at, {"__attribute__", "alignas", "__launch_bounds__", "decltype",
-                             "__typeof__", "noexcept"}) &&
-           text_[at + 1] == "(";
+    return cxx::owns_parentheses(text_[at]) && text_[at + 1] == "(";
   }
 
   // The `<` that pairs with the `>` at `close`.
   [[nodiscard]] std::size_t template_start(std::size_t close) const {
     int depth = 0;
     for (std::size_t at = close; at < text_.size() && text_[at] != ";"; --at) {
-      if (text_.is_any(at, {")", "]", "}"})) {
+      if (text_[at].is({")", "]", "}"})) {
         if (text_.partner(at) > at) break;
         at = text_.partner(at);
       } else if (text_[at] == ">") {
@@ -84,7 +83,7 @@ class Rewriter {
 
   [[nodiscard]] bool is_name(std::size_t at) const {
     return text_[at].is_word() &&
-           !text_.is_any(at, {"return", "else", "do", "if", "while", "for", "switch", "constexpr"});
+           !text_[at].is({"return", "else", "do", "if", "while", "for", "switch", "constexpr"});
   }
 
   // Where the expression before `end` starts: `ns::k<T>`, `table[i].kernel`, `(*pointer)`.
@@ -92,14 +91,14 @@ class Rewriter {
     for (std::size_t at = end - 1; at < text_.size();) {
       if (text_[at] == ">") {
         at = template_start(at) - 1;
-      } else if (text_.is_any(at, {")", "]"})) {
+      } else if (text_[at].is({")", "]"})) {
         const std::size_t open = text_.partner(at);
         if (open > at) break;
         if (text_[at] == ")" && !is_name(open - 1) && text_[open - 1] != ">") return open;
         at = open - 1;
       } else if (is_name(at)) {
         if (text_[at - 1] == "template") --at;
-        if (!text_.is_any(at - 1, {"::", ".", "->"})) return at;
+        if (!text_[at - 1].is({"::", ".", "->"})) return at;
         if (text_[at - 1] == "::" && !is_name(at - 2) && text_[at - 2] != ">") return at - 1;
         at -= 2;
       } else {
@@ -115,8 +114,8 @@ class Rewriter {
       close = text_.find(close + 1, {">"});
     const std::size_t callee = callee_start(open);
     if (close == kNowhere || callee == kNowhere) return;
-    text_.insert_before(
-        callee, fmt::format(" (::silpil_cpu::Launch({}), ", text_.spelling(open + 3, close)));
+    text_.insert_before(callee, fmt::format(" (::silpil_cpu::Launch({}), ",
+                                            text_.tokens().spelling({open + 3, close})));
     text_.replace(open, close + 3);
     text_.insert_after(text_.partner(close + 3), ")");
   }
@@ -132,9 +131,9 @@ class Rewriter {
     std::string name;
     for (std::size_t at = statement_start(marker); at < body; at = text_.skip(at)) {
       if (text_.has(at, {"__launch_bounds__", "("}))
-        bound = text_.spelling(at + 2, text_.partner(at + 1));
+        bound = text_.tokens().spelling({at + 2, text_.partner(at + 1)});
       if (text_[at] == "(" && at > marker && !is_attribute(at - 1)) {
-        const Token word = text_[text_[at - 1] == ">" ? template_start(at - 1) - 1 : at - 1];
+        const cxx::Token& word = text_[text_[at - 1] == ">" ? template_start(at - 1) - 1 : at - 1];
         if (word.is_word()) name = word.text;
       }
     }
@@ -143,8 +142,7 @@ class Rewriter {
                                          name, bound));
     text_.insert_before(end, "}); ");
     for (std::size_t at = body; at < end; ++at) {
-      if (text_.is_any(at, {"__func__", "__FUNCTION__"}))
-        text_.replace(at, at + 1, '"' + name + '"');
+      if (text_[at].is({"__func__", "__FUNCTION__"})) text_.replace(at, at + 1, '"' + name + '"');
     }
   }
 
@@ -157,7 +155,7 @@ class Rewriter {
     for (std::size_t at = first; at < end; at = text_.skip(at)) {
       if (is_attribute(at) || text_.has(at, {"<", "<"})) {
         ++at;  // Its arguments, or the rest of a shift.
-      } else if (text_.is_any(at, {"<", ">"})) {
+      } else if (text_[at].is({"<", ">"})) {
         template_depth += text_[at] == "<" ? 1 : -1;
       } else if (template_depth > 0) {
         continue;
@@ -167,7 +165,7 @@ class Rewriter {
         name = text_[text_.partner(at) - 1].text;
       } else if (text_[at].is_word()) {
         name = text_[at].text;
-      } else if (text_.is_any(at, {",", ";"}) && !name.empty()) {
+      } else if (text_[at].is({",", ";"}) && !name.empty()) {
         names.push_back(name);
       }
     }
@@ -183,7 +181,7 @@ class Rewriter {
     bool is_dynamic = false;
     for (std::size_t at = first; at < end; at = text_.skip(at)) {
       is_dynamic = is_dynamic || text_[at] == "extern";
-      if (text_.is_any(at, {"extern", "static", "__shared__"})) text_.replace(at, at + 1);
+      if (text_[at].is({"extern", "static", "__shared__"})) text_.replace(at, at + 1);
     }
     is_dynamic ? rewrite_dynamic_shared(first, end) : rewrite_static_shared(first, end);
   }
@@ -225,7 +223,7 @@ class Rewriter {
     const bool is_anonymous_union = names.empty() && text_[end - 1] == "}";
     // A class that the declaration defines keeps its scope if it stands before the holder.
     const std::size_t brace = text_.find(first, {"{"});
-    if (brace < end && text_.is_any(brace - 2, {"struct", "union", "class"}) &&
+    if (brace < end && text_[brace - 2].is({"struct", "union", "class"}) &&
         text_[brace - 1].is_word()) {
       const std::size_t qualifier = text_.find(first, {"volatile", "{"});
       if (qualifier < brace) text_.replace(qualifier, qualifier + 1);
@@ -257,22 +255,24 @@ class Rewriter {
   void drop_void_cast(std::size_t at) {
     const std::size_t type = at + (text_[at] == "reinterpret_cast" ? 2 : 1);
     const std::size_t word = text_[type] == "const" ? type + 1 : type;
-    if (text_.is_any(type - 1, {"(", "<"}) && text_.has(word, {"void", "*"}) &&
-        text_.is_any(word + 2, {")", ">"})) {
+    if (text_[type - 1].is({"(", "<"}) && text_.has(word, {"void", "*"}) &&
+        text_[word + 2].is({")", ">"})) {
       text_.replace(at, word + 3);
     }
   }
 
   void rewrite_assembly(std::size_t keyword) {
     const bool is_statement =
-        text_.is_any(keyword - 1, {";", "{", "}", ":", "else", "do"}) ||
+        text_[keyword - 1].is({";", "{", "}", ":", "else", "do"}) ||
         (text_[keyword - 1] == ")" &&
-         text_.is_any(text_.partner(keyword - 1) - 1, {"if", "for", "while", "constexpr"}));
-    if (!is_statement || text_[keyword].in_system_header || scopes_.back().is_namespace) return;
+         text_[text_.partner(keyword - 1) - 1].is({"if", "for", "while", "constexpr"}));
+    if (!is_statement || scopes_.back().is_namespace ||
+        text_.tokens().origin_of(keyword).is_system_header)
+      return;
     const std::size_t open = text_.find(keyword, {"("});
     if (text_.partner(open) == kNowhere) return;
     // Without instructions it only speaks to the compiler, and means the same on every processor.
-    if (text_[open + 1] == "\"\"" && text_.is_any(open + 2, {":", "::", ")"})) return;
+    if (text_[open + 1] == "\"\"" && text_[open + 2].is({":", "::", ")"})) return;
     text_.replace(keyword, text_.skip(open), "::silpil_cpu::unsupported(\"inline PTX (asm)\")");
   }
 

@@ -2,10 +2,10 @@
 
 #include <random>
 
+#include "common/cxx/tokens.h"
 #include "host/init/generated.h"
 #include "host/init/hand_written.h"
 #include "host/init/writing.h"
-#include "host/source/tokens.h"
 
 namespace sil::init {
 namespace {
@@ -15,10 +15,10 @@ using ::testing::HasSubstr;
 
 // Of the last function.
 std::string suite_of(const std::string& source, bool is_generated = false) {
-  const Outline outline = outline_of(source);
-  const Function& last = outline.functions.back();
+  const Inventory inventory = inventory_of(source);
+  const Function& last = inventory.functions.back();
   const Draft draft =
-      is_generated ? draft_of_generated(last, outline, {}) : draft_of(last, outline);
+      is_generated ? draft_of_generated(last, inventory, {}) : draft_of(last, inventory);
   return suite_text({&draft, 1}, {}, "r.cpp");
 }
 
@@ -64,7 +64,7 @@ TEST(Drafting, RefusesWhatASuiteCannotSay) {
 }
 
 TEST(Drafting, SurvivesAnyTokens) {
-  const source::Tokens seed = source::tokenize(
+  const cxx::Tokens seed = cxx::tokenize(
       R"(namespace a { constexpr int N = N + 2; typedef struct { float k[N]; int (*p)[2]; } S;
 enum class E : char { x = 1 }; using P = const S*; __constant__ float c[N];
 template <class T = float, int B = 4> __global__ void __launch_bounds__(B, 1) f(P s, T* y, int n, E e) {
@@ -74,16 +74,16 @@ extern "C" { void g(emxArray_real_T* x, double y_data[], int y_size[2]) { f<<<di
   std::size_t drafted = 0;
   for (int round = 0; round < 3000; ++round) {
     std::string text;
-    for (const source::Token& token : seed.code) {
+    for (const cxx::Token& token : seed.code) {
       if (random() % 40 == 0) text.append(seed.code[random() % seed.code.size()].text).append(" ");
       if (random() % 40 != 0) text.append(token.text).append(" ");
     }
-    const Outline outline = outline_of(text);
-    for (const Function& function : outline.functions) {
+    const Inventory inventory = inventory_of(text);
+    for (const Function& function : inventory.functions) {
       try {
-        const Draft draft = is_testable(function, outline) && round % 2 == 0
-                                ? draft_of(function, outline)
-                                : draft_of_generated(function, outline, outline);
+        const Draft draft = is_testable(function, inventory) && round % 2 == 0
+                                ? draft_of(function, inventory)
+                                : draft_of_generated(function, inventory, inventory);
         drafted +=
             (suite_text({&draft, 1}, {}, "r.cpp") + skeleton_text({&draft, 1}, "r.cpp")).empty()
                 ? 0

@@ -12,7 +12,7 @@ using ::testing::IsEmpty;
 using Strings = std::vector<std::string>;
 
 std::vector<Mutant> mutants_of(const std::string& text, const std::string& root = "k") {
-  const std::vector<Tokens> files = {source::tokenize(text)};
+  const std::vector<Tokens> files = {cxx::tokenize(text)};
   return find_mutants(text, files[0], reachable_device_code(files, {root})[0]);
 }
 
@@ -189,7 +189,7 @@ TEST(Mutants, AnyTextGivesMutantsThatFitIt) {
       const std::string mutated = mutant.applied_to(text);
       ASSERT_EQ(std::count(mutated.begin(), mutated.end(), '\n'),
                 std::count(text.begin(), text.end(), '\n'));
-      ASSERT_EQ(source::tokenize(mutated).comments.size(), source::tokenize(text).comments.size())
+      ASSERT_EQ(cxx::tokenize(mutated).comments.size(), cxx::tokenize(text).comments.size())
           << text;
     }
   }

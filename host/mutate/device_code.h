@@ -2,13 +2,13 @@
 
 #include <span>
 
-#include "host/source/tokens.h"
+#include "common/cxx/tokens.h"
 
 namespace sil::mutate {
 
-using source::Names;
-using source::Token;
-using source::Tokens;
+using cxx::Names;
+using cxx::Token;
+using cxx::Tokens;
 
 // The body of a __global__ or __device__ function or lambda.
 struct DeviceBody {

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-// What a preprocessed source declares, as far as its tokens plainly show. The compiler checks
-// whatever is made of it.
+// The functions, types and constants in the outline of a preprocessed source, with the details
+// that a suite needs. The compiler checks whatever is made of them.
 namespace sil::init {
 
 // A parameter, a field or a variable.
@@ -46,7 +46,7 @@ struct Function {
 };
 
 // All but functions go by their bare names.
-struct Outline {
+struct Inventory {
   // Definitions only.
   std::vector<Function> functions;
   std::map<std::string, Declarator> aliases;
@@ -58,6 +58,6 @@ struct Outline {
 };
 
 // Takes any bytes.
-Outline outline_of(std::string_view text);
+Inventory inventory_of(std::string_view text);
 
 }  // namespace sil::init

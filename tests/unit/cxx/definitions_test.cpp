@@ -1,10 +1,10 @@
-#include "host/source/definitions.h"
+#include "common/cxx/definitions.h"
 
 #include <gmock/gmock.h>
 
 #include <random>
 
-namespace sil::source {
+namespace sil::cxx {
 namespace {
 
 using ::testing::ElementsAre;
@@ -73,4 +73,4 @@ TEST(Definitions, Fuzz) {
 }
 
 }  // namespace
-}  // namespace sil::source
+}  // namespace sil::cxx

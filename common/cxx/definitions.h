@@ -5,11 +5,11 @@
 #include <string_view>
 #include <vector>
 
-#include "host/source/tokens.h"
+#include "common/cxx/tokens.h"
 
 // Finds functions and variables by the last part of a name such as ns::f<int>. The compiler checks
 // whatever is made of the answers.
-namespace sil::source {
+namespace sil::cxx {
 
 // From least to most.
 enum class Mention { none, named, defined };
@@ -22,6 +22,9 @@ Mention mention_of_variable(const Tokens& tokens, std::string_view name);
 struct Prototype {
   std::string text;
   std::vector<std::string> parameters;
+  // The lines of the function's name and of its closing brace.
+  unsigned first_line = 0;
+  unsigned last_line = 0;
 };
 
 // Nothing unless it is plainly defined.
@@ -30,4 +33,4 @@ std::optional<Prototype> prototype_of(const Tokens& tokens, std::string_view nam
 // "f" of "ns::f<int>".
 std::string_view last_part_of(std::string_view name);
 
-}  // namespace sil::source
+}  // namespace sil::cxx

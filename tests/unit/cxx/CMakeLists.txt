@@ -1,0 +1,1 @@
+silpil_test(cxx_test sil_cxx)
