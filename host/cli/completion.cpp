@@ -5,6 +5,7 @@
 #include <set>
 
 #include "host/board/boards_file.h"
+#include "host/code/kind.h"
 #include "host/report/text.h"
 #include "host/suite/load.h"
 
@@ -20,7 +21,7 @@ Words values_of(const CLI::Option& option, std::vector<std::filesystem::path> pa
       values.push_back(each.name);
   } else if (option.check_lname("filter")) {
     if (paths.empty()) paths.emplace_back(".");
-    for (const suite::Test& test : suite::load(paths)) values.push_back(test.name);
+    for (const suite::Test& test : suite::load(paths, code::rules())) values.push_back(test.name);
   } else if (const std::string type = option.get_type_name(); type.ends_with('}')) {
     // "TEXT:{on,off}".
     const std::size_t first = type.find('{') + 1;

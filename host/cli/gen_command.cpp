@@ -5,15 +5,16 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <set>
 
+#include "common/base/file_kinds.h"
 #include "common/os/cuda_programs.h"
 #include "common/os/files.h"
 #include "common/os/process.h"
 #include "host/cli/command.h"
+#include "host/code/generation.h"
 #include "host/report/text.h"
 #include "host/suite/declaration.h"
 #include "host/support/input_error.h"
 #include "host/support/shell_word.h"
-#include "host/target/generated_code.h"
 
 namespace sil::cli {
 namespace {
@@ -30,10 +31,10 @@ codegen::Argument argument_in(const std::string& text) try {
   const std::string name = boost::algorithm::replace_all_copy(declared.name, kDot, ".");
   const bool is_written_field = name != declared.name && suite::is_output(declared.role);
   if (declared.role > suite::Role::inout || is_written_field ||
-      !suite::suits_generated_code(declared.type, declared.cpp_type))
+      !code::suits_generated_code(declared.type, declared.cpp_type))
     throw suite::Mistake(std::string("a .m function can't have that; ") +
-                         suite::kGeneratedCodeTakes);
-  return target::generated_argument(name, declared.role, declared.type, parsed.dimensions);
+                         code::kGeneratedCodeTakes);
+  return code::generated_argument(name, declared.role, declared.type, parsed.dimensions);
 } catch (const suite::Mistake& mistake) {
   throw InputError(fmt::format("--args \"{}\": {}", text, mistake.what()));
 }
@@ -164,7 +165,7 @@ int gen_command(const GenOptions& options) {
   try {
     generated = codegen::generate(request_for(options));
   } catch (const codegen::Refusal& refusal) {
-    throw InputError(target::text_of(refusal) + (refusal.hint.empty() ? "" : "\n" + refusal.hint));
+    throw InputError(code::text_of(refusal) + (refusal.hint.empty() ? "" : "\n" + refusal.hint));
   }
   const fs::path folder =
       options.folder.empty() ? fs::path("codegen") / generated.function : fs::path(options.folder);

@@ -10,6 +10,7 @@
 #include "host/cli/report_files.h"
 #include "host/cli/selected_tests.h"
 #include "host/cli/write_report.h"
+#include "host/code/kind.h"
 #include "host/mutate/campaign.h"
 #include "host/report/text.h"
 #include "host/support/input_error.h"
@@ -41,10 +42,10 @@ int run_campaign(const RunOptions& options, mutate::Trials& trials) {
   auto tests = selected_tests(options);
   std::erase_if(tests, [](const plan::PlannedTest& planned) {
     const suite::Test& test = planned.test;
-    if (test.is_generated())
-      complain(fmt::format("{}:{}: {} is left out: its CUDA is generated", test.suite, test.line,
-                           test.name));
-    return test.is_generated();
+    const std::optional<std::string> why = code::kind_of(test).why_no_mutants();
+    if (why)
+      complain(fmt::format("{}:{}: {} is left out: {}", test.suite, test.line, test.name, *why));
+    return why.has_value();
   });
 
   hold_interrupts();

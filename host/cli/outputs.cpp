@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "common/base/file_kinds.h"
+#include "host/code/kind.h"
 
 namespace sil::cli {
 namespace {
@@ -55,9 +55,10 @@ bool is_of_kind(const std::string& start, Kind kind) {
 
 // Such a file may be empty and still be needed.
 bool is_named_as_input(const fs::path& file) {
-  static const std::set<fs::path> kExtensions = {".c",   ".cpp", ".csv", ".cu", ".cuh", ".h",
-                                                 ".hpp", ".inc", ".inl", ".py", ".toml"};
-  return kExtensions.contains(file.extension()) || is_matlab(file) || is_prebuilt(file);
+  static const std::set<fs::path> kExtensions = {".csv", ".cuh", ".h",  ".hpp",
+                                                 ".inc", ".inl", ".py", ".toml"};
+  return kExtensions.contains(file.extension()) ||
+         suite::has_extension_among(file, code::rules().extensions());
 }
 
 bool is_same(const fs::path& file, const std::string& other) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "host/cli/timing_options.h"
+#include "host/code/kind.h"
 #include "host/shards/dealing.h"
 #include "host/suite/load.h"
 #include "host/suite/words.h"
@@ -30,8 +31,8 @@ suite::Additions additions_of(const RunOptions& options) {
 std::vector<plan::PlannedTest> selected_tests(const RunOptions& options) {
   std::vector<fs::path> paths(options.paths.begin(), options.paths.end());
   if (paths.empty()) paths.emplace_back(".");
-  auto tests = plan::select(suite::load(paths, additions_of(options)), options.filters,
-                            options.case_id, options.seed);
+  auto tests = plan::select(suite::load(paths, code::rules(), additions_of(options)),
+                            options.filters, options.case_id, options.seed);
   for (plan::PlannedTest& planned : tests) {
     planned.is_checked = options.is_checked();
     planned.saves_arrays = options.saves_arrays;

@@ -31,7 +31,7 @@ Name name_of(const Test& test) {
 Files files_named_by(const suite::Test& test, const schedule::Recipe& recipe) {
   Files files;
   for (const schedule::Recipe::Group& group : recipe.groups) {
-    for (const v1::SourceFile& file : group.code.files()) files.insert(file.path());
+    for (const auto& [file, digest] : group.build.files) files.insert(file);
   }
   for (const auto& [purpose, function] : test.helpers) files.insert(function.file);
   for (const suite::Argument& argument : test.arguments) {
@@ -47,7 +47,7 @@ Files files_named_by(const suite::Test& test, const schedule::Recipe& recipe) {
 Files WatchedTests::all_files(const std::vector<Entry>& entries) const {
   Files all = files_under(options_.paths, true);
   for (const Entry& entry : entries) {
-    // A file that appears may be a MATLAB function that was missing.
+    // A file that appears may be one that the code lacked.
     for (const fs::path& file : entry.named) all.insert({file, file.parent_path()});
     for (const auto& [path, state] : entry.used.states()) {
       const bool is_of_parent =
@@ -64,7 +64,7 @@ std::vector<WatchedTests::Entry> WatchedTests::read() {
     watched_.take_changes();
     try {
       std::vector<Entry> entries;
-      target::SourceFiles sources;
+      code::SourceFiles sources;
       std::map<Name, const Entry*> known;
       for (const Entry& entry : entries_) known[name_of(entry.planned.test)] = &entry;
       for (plan::PlannedTest& planned : selected_tests(options_)) {

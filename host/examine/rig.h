@@ -16,7 +16,7 @@ struct Agents {
 // What a test's cases with the same defines are run on.
 struct Opens {
   v1::Open code;
-  target::Convention convention;
+  code::Convention convention;
   reference::HelperOpens helpers;
   v1::BuildResponse build;
 };

@@ -2,8 +2,8 @@
 
 #include <sstream>
 
-#include "common/cxx/definitions.h"
 #include "common/os/files.h"
+#include "host/code/kind.h"
 
 namespace sil::explain {
 namespace {
@@ -46,13 +46,10 @@ Excerpt excerpt_of(const std::string& file, const Lines& lines, std::size_t firs
 std::vector<Excerpt> definition_of(const suite::Test& test) {
   for (const fs::path& file : test.sources) {
     const std::string text = text_of(file);
-    if (is_matlab(file))
-      return {excerpt_of(fs::proximate(file).string(), lines_of(text), 0, kLongestDefinition)};
-    const auto found = cxx::prototype_of(cxx::tokenize(text), test.function);
-    if (!found) continue;
-    const std::size_t first = found->first_line - 1;
-    const std::size_t end = std::min<std::size_t>(found->last_line, first + kLongestDefinition);
-    return {excerpt_of(fs::proximate(file).string(), lines_of(text), first, end)};
+    if (const auto range = code::kind_of(test).definition_in(test, file, text)) {
+      return {excerpt_of(fs::proximate(file).string(), lines_of(text), range->first,
+                         std::min(range->end, range->first + kLongestDefinition))};
+    }
   }
   return {};
 }

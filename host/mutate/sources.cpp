@@ -3,9 +3,10 @@
 #include "common/base/file_kinds.h"
 #include "common/base/parallel.h"
 #include "common/os/files.h"
+#include "host/code/compiler_flags.h"
+#include "host/code/kind.h"
 #include "host/target/build_requests.h"
 #include "host/target/builds.h"
-#include "host/target/compiler_flags.h"
 
 namespace sil::mutate {
 namespace {
@@ -62,14 +63,18 @@ std::string with_direct_includes(const std::string& text, const fs::path& file, 
 
 Sources::Sources(const std::vector<plan::PlannedTest>& tests, target::AgentClient& agent)
     : tests_(tests) {
-  target::SourceFiles files;
+  code::SourceFiles files;
   target::Builds builds(core_count());
   std::vector<std::vector<target::Builds::Ticket>> tickets;
-  for (const plan::PlannedTest& planned : tests) {
+  std::vector<Paths> include_folders(tests.size());
+  for (std::size_t test = 0; test < tests.size(); ++test) {
+    const plan::PlannedTest& planned = tests[test];
     tickets.emplace_back();
     for (const auto cases : plan::by_defines(planned.cases)) {
-      tickets.back().push_back(
-          builds.ask(agent, target::code_of(planned.test, cases[0].defines, files).request));
+      const code::Build build =
+          code::kind_of(planned.test).to_build(planned.test, cases[0].defines, files).build;
+      tickets.back().push_back(builds.ask(agent, build));
+      include_folders[test] = code::unit_of(build, {}).folders;
     }
   }
   builds.start_all();
@@ -79,7 +84,7 @@ Sources::Sources(const std::vector<plan::PlannedTest>& tests, target::AgentClien
       for (const fs::path& file : target::files_read_by(builds.await(ticket).response).files())
         read.insert(in_real_folder(file));
     }
-    Build build{{read.begin(), read.end()}, target::unit_of(tickets[test][0].alone, {}).folders};
+    Build build{{read.begin(), read.end()}, include_folders[test]};
     for (const fs::path& file : read) {
       if (!texts_.contains(file)) texts_[file] = os::read_file(file);
     }

@@ -44,7 +44,7 @@ class TimingPass {
     std::span<const plan::Case> cases;
     v1::BuildResponse build;
     v1::Open open;
-    const target::Convention& convention;
+    const code::Convention& convention;
     std::function<std::vector<Tensors>(const Cases&)> inputs_of;
   };
 

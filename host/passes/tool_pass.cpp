@@ -158,7 +158,7 @@ std::vector<v1::RunResult> ToolPass::run(const v1::Open& open, const Cases& case
   conditions.set_placement(v1::Run::BACK);
   const std::vector<Tensors> inputs = code_.inputs_of(cases);
   target::Executor executor(code_.agent, open, arena_);
-  target::Convention convention = code_.convention;
+  code::Convention convention = code_.convention;
   // It has fitted without the tool.
   static_cast<void>(target::adapt(convention, test_, test_.function,
                                   executor.loaded().signatures().at(0), target::Fit::exact));

@@ -28,7 +28,7 @@ class ToolPass {
     target::AgentClient& agent;
     // The user's that its build read.
     std::vector<std::filesystem::path> files;
-    const target::Convention& convention;
+    const code::Convention& convention;
     std::function<std::vector<Tensors>(const Cases&)> inputs_of;
   };
 

@@ -11,7 +11,7 @@ namespace sil::reference {
 // One of a test's functions on the host: its reference, `prepare`, check or plant. Whatever is
 // wrong with it ends the test with target::TestStopped and an error, never with a failure of the
 // code under test. It takes and gives tensors by argument of the test, in the roles that
-// target::convention_of says; with steps, it starts afresh and is called for each.
+// code::convention_of says; with steps, it starts afresh and is called for each.
 class Callee : public verdict::Model {
  public:
   struct Answer {

@@ -133,7 +133,7 @@ class CompiledCallee final : public Callee {
  private:
   struct Form {
     v1::Signature signature;
-    target::Convention convention;
+    code::Convention convention;
   };
 
   template <class Work>
@@ -159,11 +159,11 @@ class CompiledCallee final : public Callee {
                     test_.suite, test_.line_of(key_of(purpose_)), name);
     bool is_first = true;
     for (const v1::Signature& signature : executor_->loaded().signatures()) {
-      target::Convention convention = target::convention_of(test_, purpose_);
+      code::Convention convention = code::convention_of(test_, purpose_);
       takes_returned_value_ =
           purpose_ == Purpose::check &&
           static_cast<std::size_t>(signature.parameters_size()) > convention.count();
-      if (takes_returned_value_) target::add_returned_value(test_, convention);
+      if (takes_returned_value_) code::add_returned_value(test_, convention);
       const auto misfit = target::adapt(
           convention, test_, name, signature,
           purpose_ == Purpose::reference ? target::Fit::widening : target::Fit::loose);

@@ -4,8 +4,8 @@
 
 #include "common/base/digest.h"
 #include "common/os/files.h"
+#include "host/code/convention.h"
 #include "host/reference/fmu.h"
-#include "host/target/convention.h"
 
 namespace sil::reference {
 namespace {
@@ -81,7 +81,7 @@ class PlantWriter {
         fmu_(Fmu::unpack(test.helpers.at(suite::Purpose::plant).file)) {}
 
   suite::HostFunction write() {
-    for (const auto& parameter : target::convention_of(test_, suite::Purpose::plant).parameters) {
+    for (const auto& parameter : code::convention_of(test_, suite::Purpose::plant).parameters) {
       if (parameter.count > 0) add(parameter);
     }
     if (getting_.empty())
@@ -119,7 +119,7 @@ class PlantWriter {
     return names.empty() ? "none" : fmt::format("{}", fmt::join(names, ", "));
   }
 
-  void add(const target::Convention::Parameter& parameter) {
+  void add(const code::Convention::Parameter& parameter) {
     const suite::Argument& argument = test_.arguments[parameter.first];
     const ElementType type = argument.type;
     const bool is_short = is_floating(type.scalar) && size_of(type.scalar) == 2;

@@ -1,6 +1,7 @@
 #include "host/reference/helper_builds.h"
 
 #include "common/base/digest.h"
+#include "host/code/helper_build.h"
 #include "host/reference/callee.h"
 #include "host/reference/fmu_plant.h"
 #include "host/target/build_requests.h"
@@ -10,7 +11,7 @@ namespace sil::reference {
 using suite::Purpose;
 
 HelperBuilds::HelperBuilds(const plan::PlannedTest& planned, std::span<const plan::Case> cases,
-                           target::SourceFiles& files, std::span<const Purpose> purposes)
+                           code::SourceFiles& files, std::span<const Purpose> purposes)
     : test_(&planned.test), recordings_(planned.recordings) {
   Hasher digest;
   for (const Purpose purpose : purposes) {
@@ -26,26 +27,23 @@ HelperBuilds::HelperBuilds(const plan::PlannedTest& planned, std::span<const pla
       mistake_ = unusable.what();
       continue;
     }
-    v1::BuildRequest request =
-        target::request_for_helper(*test_, purpose, function, cases[0].defines, files);
-    digest.add_field(request.SerializeAsString());
-    requests_[purpose] = std::move(request);
+    wanted_[purpose] = code::build_of_helper(*test_, purpose, function, cases[0].defines, files);
+    digest.add_field(target::digest_of_build(wanted_[purpose]));
   }
   digest_ = digest.finish();
 }
 
 os::Dependencies HelperBuilds::files_expected(bool only_recordable) const {
   os::Dependencies all;
-  for (const auto& [purpose, request] : requests_) {
-    if (!only_recordable || is_recordable(*test_, purpose))
-      all.add(target::files_expected_in(request));
+  for (const auto& [purpose, build] : wanted_) {
+    if (!only_recordable || is_recordable(*test_, purpose)) all.add(code::files_expected_in(build));
   }
   return all;
 }
 
 void HelperBuilds::ask(target::Builds& builds, target::AgentClient& agent) {
-  for (const auto& [purpose, request] : requests_) {
-    if (!is_recorded(purpose)) tickets_[purpose] = builds.ask(agent, request);
+  for (const auto& [purpose, build] : wanted_) {
+    if (!is_recorded(purpose)) tickets_[purpose] = builds.ask(agent, build);
   }
 }
 

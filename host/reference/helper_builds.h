@@ -3,11 +3,11 @@
 #include <map>
 #include <set>
 
+#include "host/code/source_files.h"
 #include "host/plan/selection.h"
 #include "host/reference/recording_folder.h"
 #include "host/reference/tracker.h"
 #include "host/target/builds.h"
-#include "host/target/source_files.h"
 
 namespace sil::reference {
 
@@ -25,7 +25,7 @@ class HelperBuilds {
  public:
   // Only those for `purposes`. Throws std::system_error.
   HelperBuilds(const plan::PlannedTest& planned, std::span<const plan::Case> cases,
-               target::SourceFiles& files,
+               code::SourceFiles& files,
                std::span<const suite::Purpose> purposes = suite::kPurposes);
 
   // Of the files that the suite names for them, and of how they are built.
@@ -46,7 +46,7 @@ class HelperBuilds {
   const suite::Test* test_;
   std::optional<std::filesystem::path> recordings_;
   std::vector<suite::Purpose> purposes_;
-  std::map<suite::Purpose, v1::BuildRequest> requests_;
+  std::map<suite::Purpose, code::Build> wanted_;
   std::map<suite::Purpose, target::Builds::Ticket> tickets_;
   // Of the plant: why its FMU can't be one.
   std::optional<std::string> mistake_;

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "host/code/convention.h"
 #include "host/reference/interpreter.h"
-#include "host/target/convention.h"
 
 namespace sil::reference {
 
@@ -15,10 +15,10 @@ struct Script {
   std::function<bool()> cancelled;
   std::shared_ptr<Interpreter> interpreter;
   const suite::HostFunction& function = test.helpers.at(purpose);
-  target::Convention convention = target::convention_of(test, purpose);
+  code::Convention convention = code::convention_of(test, purpose);
   bool takes_scratch = false;
 
-  [[nodiscard]] bool is_given(const target::Convention::Parameter& parameter) const {
+  [[nodiscard]] bool is_given(const code::Convention::Parameter& parameter) const {
     return parameter.role == suite::Role::value || is_input(parameter.role) ||
            (parameter.role == suite::Role::scratch && takes_scratch);
   }

@@ -40,7 +40,7 @@ Arity arity_of(Script& script) {
 
 Names names_given(const Script& script) {
   Names names;
-  for (const target::Convention::Parameter& parameter : script.convention.parameters) {
+  for (const code::Convention::Parameter& parameter : script.convention.parameters) {
     if (script.is_given(parameter)) names.push_back(parameter.name);
   }
   return names;
@@ -66,7 +66,7 @@ bool choose_arguments(Script& script) {
     Names with_result = all;
     with_result.push_back(last.name);
     if (arity.admits(with_result) && !arity.is_misplaced(with_result, all.size())) {
-      target::add_returned_value(script.test, script.convention);
+      code::add_returned_value(script.test, script.convention);
       return true;
     }
   }

@@ -19,7 +19,7 @@ class ScriptRun {
   Tensors outputs;
 
  private:
-  using Parameter = target::Convention::Parameter;
+  using Parameter = code::Convention::Parameter;
 
   // A check's verdict comes after the test's arguments.
   [[nodiscard]] Shape shape_of(std::size_t argument) const;

@@ -7,17 +7,17 @@
 
 namespace sil::schedule {
 
-Recipe::Recipe(const plan::PlannedTest& planned, target::SourceFiles& files) {
+Recipe::Recipe(const plan::PlannedTest& planned, code::SourceFiles& files) {
   const suite::Test& test = planned.test;
   try {
     for (const auto cases : plan::by_defines(planned.cases)) {
-      target::CodeToBuild wanted = target::code_of(test, cases[0].defines, files);
+      code::CodeToBuild wanted = code::kind_of(test).to_build(test, cases[0].defines, files);
       refusal = std::move(wanted.refusal);
       Group& group = groups.emplace_back(Group{
-          cases, std::move(wanted.convention), {planned, cases, files}, std::move(wanted.request)});
-      code += group.code.SerializeAsString() + group.helpers.digest();
-      group.code.set_is_unchecked(!planned.is_checked);
-      group.code.set_accepts_draft(planned.accepts_draft);
+          cases, std::move(wanted.convention), {planned, cases, files}, std::move(wanted.build)});
+      code += target::digest_of_build(group.build) + group.helpers.digest();
+      group.build.is_unchecked = !planned.is_checked;
+      group.build.accepts_draft = planned.accepts_draft;
     }
   } catch (const std::system_error& error) {
     throw InputError(fmt::format("{}:{}: {}", test.suite, test.line, error.what()));

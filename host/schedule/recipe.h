@@ -1,7 +1,7 @@
 #pragma once
 
+#include "host/code/kind.h"
 #include "host/reference/helper_builds.h"
-#include "host/target/convention.h"
 
 namespace sil::schedule {
 
@@ -10,16 +10,16 @@ struct Recipe {
   // Cases with the same defines, which share their builds.
   struct Group {
     std::span<const plan::Case> cases;
-    target::Convention convention;
+    code::Convention convention;
     reference::HelperBuilds helpers;
-    v1::BuildRequest code;
+    code::Build build;
   };
 
   // Reads its sources. Throws InputError.
-  Recipe(const plan::PlannedTest& planned, target::SourceFiles& files);
+  Recipe(const plan::PlannedTest& planned, code::SourceFiles& files);
 
   std::vector<Group> groups;
-  // Why no code can be generated from its MATLAB function. Nothing is built then.
+  // Why its code can't be built for any target. Nothing is built then.
   std::optional<Finding> refusal;
   // Stands for the files that the suite names, and for how they are built.
   std::string code;

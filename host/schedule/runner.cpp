@@ -82,7 +82,7 @@ void Runner::stop(const std::string& reason) {
 }
 
 void Runner::prepare() {
-  target::SourceFiles files;
+  code::SourceFiles files;
   for (std::size_t index = 0; index < tests_.size(); ++index) {
     std::optional<Recipe>& recipe = recipes_.emplace_back(Recipe(tests_[index], files));
     fingerprints_.push_back(resumption_.fingerprint_of(tests_[index], recipe->code));

@@ -5,26 +5,32 @@
 #include <algorithm>
 
 #include "common/base/parallel.h"
+#include "host/code/kind.h"
 #include "host/examine/inputs.h"
 #include "host/examine/shrink.h"
 #include "host/explain/excerpts.h"
+#include "host/target/build_requests.h"
 #include "host/target/errors.h"
-#include "host/target/generated_code.h"
 #include "host/target/target_info.h"
 
 namespace sil::schedule {
 namespace {
 
-v1::Open open_of_code(const suite::Test& test, const target::Builds::Built& built) {
+v1::Open open_of_code(const suite::Test& test, const code::Build& build,
+                      const target::Builds::Built& built) {
   v1::Open open;
   open.set_build(built.response.build());
   open.set_needs_quiet(test.deadline.has_value());
   v1::Selection& selection = *open.mutable_selection();
-  auto index = built.indices.begin();
-  selection.set_function(*index++);
-  if (!test.init.empty()) selection.add_init(*index++);
-  if (!test.terminate.empty() || test.is_generated()) selection.add_terminate(*index++);
-  selection.mutable_symbols()->Add(index, built.indices.end());
+  for (std::size_t i = 0; i < build.exports.size(); ++i) {
+    const unsigned index = built.indices.at(i);
+    switch (build.exports[i].use) {
+      case code::Export::Use::called: selection.set_function(index); break;
+      case code::Export::Use::init: selection.add_init(index); break;
+      case code::Export::Use::terminate: selection.add_terminate(index); break;
+      case code::Export::Use::variable: selection.add_symbols(index); break;
+    }
+  }
   return open;
 }
 
@@ -47,14 +53,14 @@ Station::Station(const std::vector<plan::PlannedTest>& tests,
     if (!recipes[index] || recipes[index]->refusal) continue;
     for (const Recipe::Group& wanted : recipes[index]->groups) {
       Group& group =
-          groups_[index].emplace_back(Group{wanted, builds_.ask(agents_.target, wanted.code)});
+          groups_[index].emplace_back(Group{wanted, builds_.ask(agents_.target, wanted.build)});
       group.helpers.ask(builds_, agents_.references);
       if (tools_.kind != passes::Tools::Kind::coverage &&
           tools_.kind != passes::Tools::Kind::debugger)
         continue;
-      v1::BuildRequest for_tool = wanted.code;
-      for_tool.set_tool(tools_.kind == passes::Tools::Kind::coverage ? v1::TOOL_COVERAGE
-                                                                     : v1::TOOL_DEBUGGER);
+      code::Build for_tool = wanted.build;
+      for_tool.tool = tools_.kind == passes::Tools::Kind::coverage ? code::Build::Tool::coverage
+                                                                   : code::Build::Tool::debugger;
       group.for_tool = builds_.ask(agents_.target, for_tool);
     }
   }
@@ -101,9 +107,10 @@ std::optional<TestResult> Station::run(std::size_t index) {
     if (!loss) return std::nullopt;
     result->add(*loss);
   }
-  for (Finding& finding : result->findings) target::add_matlab_line(tests_[index].test, finding);
+  const suite::Test& test = tests_[index].test;
+  for (Finding& finding : result->findings) code::kind_of(test).add_lines(test, finding);
   if (result->verdict == Verdict::fail)
-    result->sources = explain::excerpts_for(tests_[index].test, result->findings);
+    result->sources = explain::excerpts_for(test, result->findings);
   return result;
 }
 
@@ -177,7 +184,7 @@ examine::Opens Station::await_builds(const suite::Test& test, const Group& group
     if (!group.cases[0].defines.empty()) finding.case_id = group.cases[0].id;
     throw target::TestStopped(finding);
   }
-  v1::Open open = open_of_code(test, code);
+  v1::Open open = open_of_code(test, group.build, code);
   // A kernel opens no file.
   if (!is_remote() && test.kind == suite::Test::Kind::entry) tracker.follow(open);
   return {std::move(open), group.convention, group.helpers.await(builds_, tracker), code.response};
@@ -208,7 +215,7 @@ void Station::measure(std::size_t index, TestResult& result) {
   std::vector<passes::TimingPass::Group> groups;
   for (const Group& group : groups_[index]) {
     const target::Builds::Built code = builds_.await(group.ticket);
-    groups.push_back({group.cases, code.response, open_of_code(planned.test, code),
+    groups.push_back({group.cases, code.response, open_of_code(planned.test, group.build, code),
                       group.convention,
                       [&](const auto& cases) { return inputs_of(planned, group, cases); }});
   }
@@ -250,7 +257,7 @@ void Station::use_tool_on(const plan::PlannedTest& planned, const Group& group,
     throw target::TestStopped(
         {.message = "it does not build for the tool\n" + built.response.fault().message()});
   }
-  const v1::Open open = open_of_code(test, built);
+  const v1::Open open = open_of_code(test, group.build, built);
   const auto inputs = [&](const passes::ToolPass::Cases& cases) {
     return inputs_of(planned, group, cases);
   };
@@ -262,7 +269,7 @@ void Station::use_tool_on(const plan::PlannedTest& planned, const Group& group,
     pass.sanitize(open, group.cases);
   } else if (tools_.kind == passes::Tools::Kind::coverage) {
     Coverage coverage = pass.measure_coverage(open, group.cases);
-    if (test.is_generated()) target::leave_out_generated(coverage);
+    code::kind_of(test).trim(coverage);
     hooks_.covered(coverage);
   } else {
     if (tools_.before_debugger) tools_.before_debugger();

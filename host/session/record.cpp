@@ -75,7 +75,7 @@ void record(const std::vector<plan::PlannedTest>& tests, const fs::path& folder,
             target::AgentClient& agent,
             const std::function<void(const plan::PlannedTest&, const Recorded&)>& on_test) {
   os::SharedArena arena(os::memory_size());
-  target::SourceFiles files;
+  code::SourceFiles files;
   target::Builds builds(core_count());
   std::vector<std::vector<Group>> groups;
   for (const plan::PlannedTest& planned : tests) {

@@ -27,16 +27,13 @@ std::vector<double> durations_of(const std::vector<plan::PlannedTest>& all,
 }
 
 // Without their paths.
-std::set<std::string> file_digests_of(const plan::PlannedTest& planned,
-                                      target::SourceFiles& files) {
+std::set<std::string> file_digests_of(const plan::PlannedTest& planned, code::SourceFiles& files) {
   std::set<std::string> digests;
   os::Dependencies expected;
   for (const schedule::Recipe::Group& group : schedule::Recipe(planned, files).groups) {
-    expected.add(target::files_expected_in(group.code));
+    expected.add(code::files_expected_in(group.build));
     expected.add(group.helpers.files_expected(false));
-    // Generated code has the paths of its sources in it.
-    if (planned.test.is_generated() && group.code.sources_size() > 0)
-      expected.remove(group.code.sources(0));
+    for (const std::filesystem::path& file : group.build.generated) expected.remove(file);
   }
   for (const auto& file : expected.files()) digests.insert(files.digest_of(file));
   for (const auto& [purpose, helper] : planned.test.helpers)
@@ -65,7 +62,7 @@ std::vector<plan::PlannedTest> take_share(const std::vector<plan::PlannedTest>& 
                                           const timing::Baseline* baseline,
                                           const std::string& settings, Shard& shard) {
   const std::vector<unsigned> shards = deal(durations_of(all, baseline), shard.count);
-  target::SourceFiles files;
+  code::SourceFiles files;
   Hasher plan;
   plan.add_field(settings);
   std::vector<plan::PlannedTest> share;

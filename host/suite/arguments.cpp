@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "common/base/file_kinds.h"
 #include "host/suite/declaration.h"
 #include "host/suite/records.h"
 #include "host/suite/sections.h"
@@ -27,39 +26,6 @@ Declaration declaration_in(const Node& node, const Records& records, Test& test)
   }
   declaration.declared.line = node.line;
   return declaration;
-}
-
-void check_for_mex(const Test& test) {
-  for (const Argument& argument : test.arguments) {
-    const Declared& declared = test.declared[argument.declared];
-    const bool is_in_matlab =
-        argument.type.lanes == 1 || (argument.type.lanes == 2 && is_floating(argument.type.scalar));
-    if (!is_in_matlab || (declared.record && declared.role != Role::value) ||
-        declared.role == Role::result) {
-      throw MistakeAt(
-          declared.line,
-          fmt::format(
-              "mexFunction can't have {}; it takes real and complex arrays, and single structs",
-              in_quotes(declared.declaration)));
-    }
-  }
-}
-
-void check_for_generation(const Test& test) {
-  for (const Declared& declared : test.declared) {
-    const auto fields = std::span(test.arguments).subspan(declared.first, declared.count);
-    const auto is_in_subset = [](const Argument& field) {
-      return suits_generated_code(field.type, field.cpp_type);
-    };
-    const bool has_role =
-        declared.role <= Role::inout && (!declared.record || declared.role == Role::value);
-    if (declared.memory == Memory::symbol ||
-        (has_role && std::all_of(fields.begin(), fields.end(), is_in_subset)))
-      continue;
-    throw MistakeAt(declared.line,
-                    fmt::format("a .m function can't have {}; {}", in_quotes(declared.declaration),
-                                kGeneratedCodeTakes));
-  }
 }
 
 Memory memory_in(const Node& node) {
@@ -104,8 +70,6 @@ Dimensions read_declarations(const Keys& keys, const Records& records, Test& tes
         fmt::format("test {} has no output, so it could not fail; declare an array out or inout",
                     in_quotes(test.name)));
   }
-  if (test.is_mex()) check_for_mex(test);
-  if (test.is_generated()) check_for_generation(test);
   return dimensions;
 }
 

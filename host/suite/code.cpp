@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <glob.h>
 
 #include <algorithm>
@@ -41,11 +41,11 @@ bool is_compiled(const fs::path& file) {
   return is_among(file.extension().string(), {".cu", ".cpp", ".c"});
 }
 
-void check_source_kind(const Node& node, const fs::path& file) {
-  if (!is_compiled(file) && !is_prebuilt(file) && !is_matlab(file)) {
-    node.fail(in_quotes(file.filename().string()) +
-              " is not a .cu, .cpp, .c, .m, .ptx, .cubin, .fatbin, .so or .a file");
-  }
+void check_extension(const Node& node, const fs::path& file, const CodeRules& rules) {
+  const std::vector<std::string>& known = rules.extensions();
+  if (has_extension_among(file, known)) return;
+  node.fail(fmt::format("{} is not a {} or {} file", in_quotes(file.filename().string()),
+                        fmt::join(known.begin(), known.end() - 1, ", "), known.back()));
 }
 
 // A generator's output has a main() and bindings for MATLAB in folders of their own, and the
@@ -61,34 +61,22 @@ std::vector<fs::path> sources_in_folder(const Node& node, const fs::path& folder
   return files;
 }
 
-std::vector<fs::path> sources_in(const Node& list, const fs::path& folder) {
+std::vector<fs::path> sources_in(const Node& list, const fs::path& folder, const CodeRules& rules) {
   std::vector<fs::path> sources;
   for (const Node& item : list.items()) {
     std::error_code error;
     const bool is_folder = !item.string().empty() && fs::is_directory(folder / item.text, error);
     // A file of the wrong kind is refused as that, whether it exists or not.
     if (!is_folder && item.text.find_first_of("*?[") == std::string::npos)
-      check_source_kind(item, item.text);
+      check_extension(item, item.text, rules);
     for (const fs::path& file : is_folder ? sources_in_folder(item, resolved(folder, item.text))
                                           : files_matching(item, folder)) {
-      check_source_kind(item, file);
+      check_extension(item, file, rules);
       if (std::count(sources.begin(), sources.end(), file) == 0) sources.push_back(file);
     }
   }
   if (sources.empty()) list.fail(R"("source" names no file)");
   return sources;
-}
-
-void check_prebuilt(const Node& list, const Test& test) {
-  const bool is_kernel = test.kind == Test::Kind::kernel;
-  for (const fs::path& source : test.sources) {
-    const std::string name = in_quotes(source.filename().string());
-    if (is_library(source) && is_kernel)
-      list.fail(name + R"( is a library, so the test needs an "entry")");
-    if (!is_device_image(source)) continue;
-    if (!is_kernel) list.fail(name + R"( holds only device code, so the test needs a "kernel")");
-    if (test.sources.size() > 1) list.fail(name + " must be the only source");
-  }
 }
 
 bool is_column_major_in(const Node& node) {
@@ -176,19 +164,18 @@ std::string library_in(const Node& node) {
 
 }  // namespace
 
-void read_code(const Keys& keys, Test& test) {
-  test.sources = sources_in(keys.require("source"), test.folder);
+bool has_extension_among(const fs::path& file, const std::vector<std::string>& extensions) {
+  const std::string extension = is_shared_library(file) ? ".so" : file.extension().string();
+  return std::ranges::count(extensions, extension) > 0;
+}
+
+void read_code(const Keys& keys, const CodeRules& rules, Test& test) {
+  test.sources = sources_in(keys.require("source"), test.folder, rules);
   test.kind = keys.find("kernel") != nullptr ? Test::Kind::kernel : Test::Kind::entry;
   const Node& function = keys.require(test.kind == Test::Kind::kernel ? "kernel" : "entry");
   test.function = function_in(function, function.string());
-  check_prebuilt(keys.require("source"), test);
-  const Node* layout = keys.find("layout");
-  test.is_column_major =
-      layout != nullptr ? is_column_major_in(*layout) : test.is_mex() || test.is_generated();
-  if (test.is_generated() && test.kind == Test::Kind::kernel)
-    function.fail(R"(a .m file holds a function, so the test needs an "entry")");
-  if (test.is_generated() && !test.is_column_major)
-    layout->fail("code from a .m file is always column-major");
+  if (const Node* node = keys.find("layout")) test.is_column_major = is_column_major_in(*node);
+  rules.read_keys(keys, test);
   if (const Node* node = keys.find("init")) test.init = function_in(*node, node->string());
   if (const Node* node = keys.find("terminate"))
     test.terminate = function_in(*node, node->string());

@@ -167,10 +167,4 @@ Declaration parse_field(std::string_view text, const Records& records) {
 
 bool is_built_in_type(std::string_view name) { return kTypes.contains(name); }
 
-bool suits_generated_code(ElementType type, const std::string& cpp_type) {
-  const bool is_float = type.scalar == Scalar::f32 || type.scalar == Scalar::f64;
-  if (type.lanes == 2) return is_float && cpp_type.ends_with("Complex");
-  return type.lanes == 1 && (is_float || type.scalar <= Scalar::u32);
-}
-
 }  // namespace sil::suite

@@ -26,10 +26,4 @@ Declaration parse_field(std::string_view text, const Records& records);
 
 bool is_built_in_type(std::string_view name);
 
-// Whether the type is one of the MATLAB subset's.
-bool suits_generated_code(ElementType type, const std::string& cpp_type);
-inline constexpr const char* kGeneratedCodeTakes =
-    "it takes scalars and in, out and inout arrays of bool, float, double, cuComplex, "
-    "cuDoubleComplex and integers of up to 32 bits, and single structs of those as inputs";
-
 }  // namespace sil::suite

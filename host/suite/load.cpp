@@ -55,7 +55,8 @@ bool is_named_as_suite(const fs::path& file) {
   return name == "sil.toml" || name.ends_with(".sil.toml");
 }
 
-std::vector<Test> load(const std::vector<fs::path>& paths, const Additions& additions) {
+std::vector<Test> load(const std::vector<fs::path>& paths, const CodeRules& rules,
+                       const Additions& additions) {
   std::vector<Test> tests;
   std::set<fs::path> seen;
   try {
@@ -65,7 +66,7 @@ std::vector<Test> load(const std::vector<fs::path>& paths, const Additions& addi
         const fs::path folder = fs::canonical(fs::absolute(file).parent_path());
         if (!seen.insert(folder / file.filename()).second) continue;
         const std::string name = file.lexically_normal();
-        for (Test& test : read_suite(contents_of(file, name), name, folder, additions)) {
+        for (Test& test : read_suite(contents_of(file, name), name, folder, rules, additions)) {
           tests.push_back(std::move(test));
         }
       }

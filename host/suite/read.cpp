@@ -40,6 +40,7 @@ void add_to_digest(const Node& node, Hasher& digest) {
 
 // What all tests of a file share.
 struct Shared {
+  const CodeRules& rules;
   const Additions& additions;
   const Node* types = nullptr;
   Records records;
@@ -75,11 +76,12 @@ void read_test(const Keys& keys, Shared& shared, Test& test) {
   if (trimmed(test.name).empty()) keys.test().fail("a test needs a name");
   for (const Node* node : keys.all()) test.key_lines[node->key] = node->line;
 
-  read_code(keys, test);
+  read_code(keys, shared.rules, test);
   test.include.insert(test.include.end(), shared.additions.include.begin(),
                       shared.additions.include.end());
   read_helpers(keys, test);
   const Dimensions dimensions = read_declarations(keys, shared.records, test);
+  shared.rules.check_arguments(test);
   read_memory(keys, test);
   read_parameters(keys, shared.additions, test);
   measure_files(keys, dimensions, shared.files, test);
@@ -125,7 +127,8 @@ void check_default_names(const Node& defaults, const std::set<const Node*>& used
   }
 }
 
-std::vector<Test> read_tests(const Node& root, const Test& blank, const Additions& additions) {
+std::vector<Test> read_tests(const Node& root, const Test& blank, const CodeRules& rules,
+                             const Additions& additions) {
   static const std::array<std::string, 3> kSections = {"tests", "defaults", "types"};
   for (const Node& node : root.table()) {
     if (node.kind != Node::Kind::table &&
@@ -141,7 +144,7 @@ std::vector<Test> read_tests(const Node& root, const Test& blank, const Addition
   if (all == nullptr || all->table().empty())
     root.fail("there is no test; add a [tests.NAME] table");
 
-  Shared shared{additions, root.find("types")};
+  Shared shared{rules, additions, root.find("types")};
   if (shared.types != nullptr) shared.records = read_records(*shared.types);
   std::vector<Test> tests;
   std::set<const Node*> used_defaults;
@@ -164,9 +167,11 @@ std::string expression_text_in(const Node& node) {
 }
 
 std::vector<Test> read_suite(std::string_view text, const std::string& name,
-                             const std::filesystem::path& folder, const Additions& additions) {
+                             const std::filesystem::path& folder, const CodeRules& rules,
+                             const Additions& additions) {
   try {
-    return read_tests(parse_document(text), Test{.suite = name, .folder = folder}, additions);
+    return read_tests(parse_document(text), Test{.suite = name, .folder = folder}, rules,
+                      additions);
   } catch (const MistakeAt& mistake) {
     throw InputError(fmt::format("{}:{}: {}", name, mistake.line, mistake.what()));
   }

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "host/suite/code_rules.h"
 #include "host/suite/test.h"
 
 namespace sil::suite {
@@ -12,6 +13,7 @@ namespace sil::suite {
 // The tests in the text of one suite, which messages call `name` and whose paths start at the
 // absolute `folder`. Throws InputError.
 std::vector<Test> read_suite(std::string_view text, const std::string& name,
-                             const std::filesystem::path& folder, const Additions& additions = {});
+                             const std::filesystem::path& folder, const CodeRules& rules,
+                             const Additions& additions = {});
 
 }  // namespace sil::suite

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "host/suite/code_rules.h"
 #include "host/suite/declaration.h"
 #include "host/suite/document.h"
 #include "host/suite/keys.h"
@@ -10,7 +11,7 @@
 namespace sil::suite {
 
 // source, kernel, entry, init, terminate, include, flags, libraries, timeout, layout.
-void read_code(const Keys& keys, Test& test);
+void read_code(const Keys& keys, const CodeRules& rules, Test& test);
 // reference, prepare, check, plant, deadline, step_size.
 void read_helpers(const Keys& keys, Test& test);
 // args, symbols, returns. Gives the texts of the dimensions of each.

@@ -12,7 +12,6 @@
 #include <string_view>
 #include <vector>
 
-#include "common/base/file_kinds.h"
 #include "common/numbers/element_type.h"
 #include "host/data/files.h"
 #include "host/result/result.h"
@@ -269,11 +268,6 @@ struct Test {
   std::optional<std::chrono::duration<double>> step_size;
 
   [[nodiscard]] bool has(Purpose purpose) const { return helpers.contains(purpose); }
-  [[nodiscard]] bool is_mex() const { return kind == Kind::entry && function == "mexFunction"; }
-  // Its CUDA is generated from a MATLAB function.
-  [[nodiscard]] bool is_generated() const {
-    return std::any_of(sources.begin(), sources.end(), is_matlab);
-  }
 
   // The line of `key`, or of the test if it has no such key.
   [[nodiscard]] unsigned line_of(std::string_view key) const {

@@ -1,28 +1,21 @@
 #pragma once
 
-#include "host/target/convention.h"
-#include "host/target/source_files.h"
+#include <string>
+
+#include "common/os/dependencies.h"
+#include "host/code/build.h"
 #include "proto/sil/agent.pb.h"
 
-// What to ask an agent for. `defines` are a case's.
+// Builds in the terms of the protocol.
 namespace sil::target {
 
-struct CodeToBuild {
-  // Its functions are the kernel or entry, then `init` and `terminate` if the test has them, as
-  // generated code has the second, then its symbols. Its files are those that the suite names.
-  v1::BuildRequest request;
-  // With the sizes of bounded arrays and with gpuArrays, where its source shows such.
-  Convention convention;
-  // Why no code can be generated from its MATLAB function. The request then has only files.
-  std::optional<Finding> refusal;
-};
+// Its functions are the build's exports, in order.
+v1::BuildRequest request_for(const code::Build& build);
 
-CodeToBuild code_of(const suite::Test& test, const std::vector<std::string>& defines,
-                    SourceFiles& files);
+// Of all that an agent is told about it.
+std::string digest_of_build(const code::Build& build);
 
-// `function` is in C or C++.
-v1::BuildRequest request_for_helper(const suite::Test& test, suite::Purpose purpose,
-                                    const suite::HostFunction& function,
-                                    const std::vector<std::string>& defines, SourceFiles& files);
+// What a build really read, as a private agent or AgentClient gives it.
+os::Dependencies files_read_by(const v1::BuildResponse& built);
 
 }  // namespace sil::target

@@ -3,9 +3,12 @@
 #include <numeric>
 #include <utility>
 
+#include "host/target/build_requests.h"
+
 namespace sil::target {
 
-Builds::Ticket Builds::ask(AgentClient& agent, const v1::BuildRequest& request) {
+Builds::Ticket Builds::ask(AgentClient& agent, const code::Build& build) {
+  const v1::BuildRequest request = request_for(build);
   v1::BuildRequest shared = request;
   shared.clear_functions();
   std::string key = shared.SerializeAsString();

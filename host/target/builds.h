@@ -6,6 +6,7 @@
 #include <mutex>
 #include <thread>
 
+#include "host/code/build.h"
 #include "host/target/agent_client.h"
 
 namespace sil::target {
@@ -31,7 +32,7 @@ class Builds {
   explicit Builds(unsigned most_at_once) : free_threads_(most_at_once) {}
 
   // Before any is started.
-  Ticket ask(AgentClient& agent, const v1::BuildRequest& request);
+  Ticket ask(AgentClient& agent, const code::Build& build);
 
   // They are made in the order in which they were first started. Thread-safe.
   void start(const Ticket& ticket) { start(ticket.group); }

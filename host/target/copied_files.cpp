@@ -8,8 +8,8 @@
 #include "common/os/files.h"
 #include "common/os/installed_files.h"
 #include "common/os/memo.h"
-#include "host/target/compiler_flags.h"
-#include "host/target/source_files.h"
+#include "host/code/compiler_flags.h"
+#include "host/code/source_files.h"
 
 namespace sil::target {
 namespace {
@@ -26,6 +26,17 @@ std::vector<std::string> macros_of(const v1::Description& board) {
 unsigned architecture_of(const v1::Device& device) {
   const std::string& name = device.architecture();
   return name.starts_with("sm_") ? std::strtoul(name.c_str() + 3, nullptr, 10) : 90;
+}
+
+// As much of the request as says which files the preprocessor reads.
+code::Build sources_of(const v1::BuildRequest& request) {
+  code::Build build{
+      .sources = {request.sources().begin(), request.sources().end()},
+      .include_folders = {request.include_folders().begin(), request.include_folders().end()},
+      .defines = {request.defines().begin(), request.defines().end()},
+      .flags = {request.flags().begin(), request.flags().end()}};
+  for (const v1::SourceFile& file : request.files()) build.files[file.path()] = file.digest();
+  return build;
 }
 
 os::Memo memo() { return os::Memo(os::cache_folder() / "builds"); }
@@ -66,8 +77,9 @@ bool names(const std::string& text, const std::string& name) {
 CopiedFiles::CopiedFiles(v1::BuildRequest request, const v1::Description& board)
     : request_(std::move(request)),
       system_folders_(
-          sort_flags({request_.flags().begin(), request_.flags().end()}).system_folders),
-      files_(files_expected_in(request_, macros_of(board), architecture_of(board.device()))) {
+          code::sort_flags({request_.flags().begin(), request_.flags().end()}).system_folders),
+      files_(code::files_expected_in(sources_of(request_), macros_of(board),
+                                     architecture_of(board.device()))) {
   // What was missed stays of use after the sources are edited.
   v1::BuildRequest lasting = request_;
   lasting.clear_files();

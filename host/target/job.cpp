@@ -33,11 +33,12 @@ void for_each_element(const Packing& packing, const Tensor& in_memory, const Ten
 
 class JobMaker {
  public:
-  JobMaker(const suite::Test& test, const Convention& convention, const plan::Case& planned,
+  JobMaker(const suite::Test& test, const code::Convention& convention, const plan::Case& planned,
            os::SharedArena& arena, Job& job)
       : test_(test), convention_(convention), planned_(planned), arena_(arena), job_(job) {}
 
-  void add_argument(const Convention::Parameter& parameter, std::optional<Scalar> output_scalar) {
+  void add_argument(const code::Convention::Parameter& parameter,
+                    std::optional<Scalar> output_scalar) {
     v1::Argument& argument = *job_.request.add_arguments();
     const Shape shape = shape_of(parameter);
     argument.set_name(parameter.name);
@@ -78,7 +79,7 @@ class JobMaker {
     for (std::size_t i = 0; i < received.size(); ++i) {
       const v1::Argument& argument = job_.request.arguments(static_cast<int>(i));
       if (!wire::has_output(argument) || !wire::is_checked(run)) continue;
-      const Convention::Parameter& parameter = convention_.parameters[i];
+      const code::Convention::Parameter& parameter = convention_.parameters[i];
       const std::size_t elements = argument.elements() * planned_.calls();
       received[i] =
           Tensor::untouched(arena_, wire::output_scalar_of(argument), elements * argument.lanes());
@@ -97,14 +98,15 @@ class JobMaker {
   }
 
  private:
-  [[nodiscard]] Shape shape_of(const Convention::Parameter& parameter) const {
+  [[nodiscard]] Shape shape_of(const code::Convention::Parameter& parameter) const {
     if (parameter.count == 0 || parameter.rank == 0) return {};
     const Shape& whole = planned_.arguments[parameter.first].shape;
     return {whole.begin(), whole.begin() + static_cast<std::ptrdiff_t>(parameter.rank)};
   }
 
   // Packed ones are left for Job::pack to fill.
-  Tensor input_for(const Convention::Parameter& parameter, bool is_packed, std::size_t elements) {
+  Tensor input_for(const code::Convention::Parameter& parameter, bool is_packed,
+                   std::size_t elements) {
     if (parameter.role != Role::value && !is_input(parameter.role)) return {};
     if (parameter.count > 0 && !is_packed) return job_.inputs[parameter.first];
     const Scalar scalar = parameter.record || parameter.count == 0
@@ -129,7 +131,7 @@ class JobMaker {
   }
 
   const suite::Test& test_;
-  const Convention& convention_;
+  const code::Convention& convention_;
   const plan::Case& planned_;
   os::SharedArena& arena_;
   Job& job_;
@@ -180,7 +182,7 @@ void Job::share_repeated_outputs(std::size_t run) {
   }
 }
 
-Job make_job(const suite::Test& test, const Convention& convention, const plan::Case& planned,
+Job make_job(const suite::Test& test, const code::Convention& convention, const plan::Case& planned,
              const Tensors& inputs, const std::vector<v1::Run>& runs, os::SharedArena& arena,
              const std::vector<Scalar>& output_scalars) {
   Job job{.inputs = inputs};

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "host/code/convention.h"
 #include "host/plan/case.h"
-#include "host/target/convention.h"
 #include "host/tensor/tensor.h"
 #include "proto/sil/agent.pb.h"
 
@@ -50,7 +50,7 @@ struct Job {
 
 // `inputs` holds the scalars too. Outputs have their declared types, unless `output_scalars` has
 // one for each parameter.
-Job make_job(const suite::Test& test, const Convention& convention, const plan::Case& planned,
+Job make_job(const suite::Test& test, const code::Convention& convention, const plan::Case& planned,
              const Tensors& inputs, const std::vector<v1::Run>& runs, os::SharedArena& arena,
              const std::vector<Scalar>& output_scalars = {});
 

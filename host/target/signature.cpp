@@ -86,12 +86,12 @@ bool fits(const suite::Declared& argument, const v1::Parameter& parameter, Fit f
   return (is_only_read || !is_const(parameter)) && type_fits(argument, parameter, fit);
 }
 
-void take_free_choices(Convention& convention, const v1::Signature& signature, Fit fit) {
+void take_free_choices(code::Convention& convention, const v1::Signature& signature, Fit fit) {
   auto& all = convention.parameters;
   const std::size_t taken = signature.parameters_size();
   if (const std::size_t given = convention.count();
       given < taken && taken - given <= signature.optional_pointers()) {
-    const Convention::Parameter null{
+    const code::Convention::Parameter null{
         {"null", Role::value, {Scalar::u64}, "size_t", nullptr, "null"}};
     all.insert(all.begin() + static_cast<std::ptrdiff_t>(given), taken - given, null);
   }
@@ -108,7 +108,7 @@ void take_free_choices(Convention& convention, const v1::Signature& signature, F
   }
 }
 
-std::optional<std::string> first_misfit(const Convention& convention,
+std::optional<std::string> first_misfit(const code::Convention& convention,
                                         const v1::Signature& signature, Fit fit) {
   const int count = static_cast<int>(convention.count());
   if (count != signature.parameters_size()) {
@@ -119,7 +119,7 @@ std::optional<std::string> first_misfit(const Convention& convention,
     return fmt::format("argument {} is {}, not \"{}\"", i + 1, text_of(signature.parameters(i)),
                        convention.parameters[i].declaration);
   }
-  const Convention::Parameter& last = convention.parameters.back();
+  const code::Convention::Parameter& last = convention.parameters.back();
   if (last.role == Role::result && !fits(last, signature.result(), fit)) {
     return fmt::format("it returns {}, not \"{}\"", text_of(signature.result()), last.declaration);
   }
@@ -130,7 +130,7 @@ std::optional<std::string> first_misfit(const Convention& convention,
 
 unsigned id_of(const suite::Record& record) { return 1 + plan::hash_of(record.name) % 65535; }
 
-std::optional<std::string> adapt(Convention& convention, const suite::Test& test,
+std::optional<std::string> adapt(code::Convention& convention, const suite::Test& test,
                                  const std::string& function, const v1::Signature& signature,
                                  Fit fit) {
   if (signature.result().kind() == v1::Parameter::ANY) return std::nullopt;

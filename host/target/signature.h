@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "host/target/convention.h"
+#include "host/code/convention.h"
 #include "proto/sil/run.pb.h"
 
 namespace sil::target {
@@ -22,7 +22,7 @@ unsigned id_of(const suite::Record& record);
 // Makes `convention` suit the function where that has a free choice: it may take a struct through a
 // pointer, or null pointers that its compiler added. If they still don't fit, returns which
 // argument doesn't, and both lists.
-std::optional<std::string> adapt(Convention& convention, const suite::Test& test,
+std::optional<std::string> adapt(code::Convention& convention, const suite::Test& test,
                                  const std::string& function, const v1::Signature& signature,
                                  Fit fit);
 

@@ -40,7 +40,7 @@ void refuse_if(const std::optional<std::string>& misfit) {
 }  // namespace
 
 Subject::Subject(const suite::Test& test, AgentClient& agent, const v1::Open& open,
-                 Convention convention, const v1::Device& device, os::SharedArena& arena)
+                 code::Convention convention, const v1::Device& device, os::SharedArena& arena)
     : test_(test),
       arena_(arena),
       convention_(std::move(convention)),

@@ -15,8 +15,8 @@ class Subject : public verdict::Model {
   static constexpr std::size_t kFlushRun = 2;
 
   // Throws target::TestStopped if the build can't be loaded or `args` does not fit it.
-  Subject(const suite::Test& test, AgentClient& agent, const v1::Open& open, Convention convention,
-          const v1::Device& device, os::SharedArena& arena);
+  Subject(const suite::Test& test, AgentClient& agent, const v1::Open& open,
+          code::Convention convention, const v1::Device& device, os::SharedArena& arena);
 
   [[nodiscard]] Job job_for(const plan::Case& planned, const Tensors& inputs) const;
   std::future<std::vector<Job>> submit(std::vector<Job> jobs);
@@ -54,7 +54,7 @@ class Subject : public verdict::Model {
 
   const suite::Test& test_;
   os::SharedArena& arena_;
-  Convention convention_;
+  code::Convention convention_;
   Executor executor_;
   bool on_gpu_;
   bool times_apart_;

@@ -24,7 +24,7 @@ const std::vector<Names> kHost = {
     {"host/library", "host/report", "host/tensor", "host/timing", "host/vectors"},
     {"host/data"},
     {"host/suite"},
-    {"host/plan"},
+    {"host/code", "host/plan"},
     {"host/verdict"},
     {"host/target"},
     {"host/board", "host/explain", "host/init", "host/reference"},

@@ -1,1 +1,1 @@
-silpil_test(plan_test sil_plan)
+silpil_test(plan_test sil_plan sil_code)

@@ -1,1 +1,1 @@
-silpil_test(suite_test sil_suite)
+silpil_test(suite_test sil_code)

@@ -22,7 +22,7 @@ TEST(Load, FindsEachSuiteOnceAndInOrder) {
   std::filesystem::create_directory_symlink(root, root / "loop");
 
   std::vector<std::filesystem::path> suites;
-  for (const auto& test : load({root / ".", root / "sub/../sil.toml"}))
+  for (const auto& test : load({root / ".", root / "sub/../sil.toml"}, code::rules()))
     suites.emplace_back(test.suite);
   EXPECT_THAT(suites, ::testing::ElementsAre(root / "b.sil.toml", root / "sil.toml",
                                              root / "sub/sil.toml"));
@@ -31,16 +31,18 @@ TEST(Load, FindsEachSuiteOnceAndInOrder) {
 TEST(Load, RefusesWhatIsNoSuite) {
   const SuiteFolder folder;
   folder.add("huge.toml", std::string(5 << 20, '#'));
-  EXPECT_THAT(error_of([&] { return load({folder.path()}); }), HasSubstr("holds no sil.toml"));
-  EXPECT_THAT(error_of([&] { return load({folder.path() / "none"}); }),
+  EXPECT_THAT(error_of([&] { return load({folder.path()}, code::rules()); }),
+              HasSubstr("holds no sil.toml"));
+  EXPECT_THAT(error_of([&] { return load({folder.path() / "none"}, code::rules()); }),
               HasSubstr("none: there is no such"));
-  EXPECT_THAT(error_of([&] { return load({folder.path() / "huge.toml"}); }),
+  EXPECT_THAT(error_of([&] { return load({folder.path() / "huge.toml"}, code::rules()); }),
               HasSubstr("at most 4 MiB"));
-  EXPECT_THAT(error_of([&] { return load({"/dev/null"}); }), HasSubstr("not a regular file"));
+  EXPECT_THAT(error_of([&] { return load({"/dev/null"}, code::rules()); }),
+              HasSubstr("not a regular file"));
 }
 
 TEST(Load, ReadsTheExamples) {
-  EXPECT_GE(load({sil::testing::source_root() / "kernels"}).size(), 8);
+  EXPECT_GE(load({sil::testing::source_root() / "kernels"}, code::rules()).size(), 8);
 }
 
 }  // namespace

@@ -93,7 +93,7 @@ TEST(Read, GlobsAndFlagsStartAtTheSuite) {
 include = "./"
 flags = ["-Iinc", "-I", "../up", "-include pre.h", "-include", "cstdio", "-O3 -DX=a - b", "--include-path=/a,b"]
 )toml",
-                 "sil.toml", root)
+                 "sil.toml", root, code::rules())
           .at(0);
   EXPECT_THAT(test.sources, ElementsAre(root / "b.cu", root / "a.cu", folder.path() / "k.cu"));
   EXPECT_THAT(test.include, ElementsAre(root));

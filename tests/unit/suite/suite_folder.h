@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "common/os/files.h"
+#include "host/code/kind.h"
 #include "host/suite/read.h"
 #include "host/support/input_error.h"
 
@@ -36,7 +37,7 @@ params = { n = 4 }
   }
 
   [[nodiscard]] std::vector<suite::Test> read(const std::string& text) const {
-    return suite::read_suite(text, "sil.toml", path());
+    return suite::read_suite(text, "sil.toml", path(), code::rules());
   }
   // The test that has `keys` beside the defaults.
   [[nodiscard]] suite::Test test(const std::string& keys) const {

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <optional>
-#include <set>
+#include <string_view>
+#include <vector>
 
 #include "common/cxx/definitions.h"
-#include "host/target/source_files.h"
+#include "host/code/build.h"
+#include "host/code/source_files.h"
 
-namespace sil::target {
+namespace sil::code {
 
 // What a build must be told about its own sources. It is read from their preprocessed text and from
 // libraries' symbols, so comments, strings and code that is switched off have no say. Throws
@@ -14,29 +16,29 @@ namespace sil::target {
 class SourceFacts {
  public:
   // Both must outlive it.
-  SourceFacts(const v1::BuildRequest& request, SourceFiles& files)
-      : request_(request), files_(files) {}
+  SourceFacts(const Build& build, SourceFiles& files) : build_(build), files_(files) {}
 
   // The index of the source that most likely defines it, itself or in a header.
-  [[nodiscard]] unsigned home_of(const v1::Function& function) const;
+  [[nodiscard]] unsigned home_of(const Export& function) const;
   // As the source that it names has it.
-  [[nodiscard]] std::optional<cxx::Prototype> prototype_of(const v1::Function& function) const;
+  [[nodiscard]] std::optional<cxx::Prototype> prototype_of(const Export& function) const;
   // The user's files that `source` itself includes, in order.
   [[nodiscard]] std::vector<std::filesystem::path> headers_of(
       const std::filesystem::path& source) const;
+  // The preprocessed text of each source that has one.
+  [[nodiscard]] std::vector<std::string_view> texts() const;
 
-  // These two are of a MEX function. MATLAB has an older and a newer way to hold complex numbers.
-  [[nodiscard]] bool wants_split_complex() const;
-  // The positions of the inputs that it refuses unless they are gpuArrays.
-  [[nodiscard]] std::set<std::size_t> gpu_array_inputs() const;
+  // Sets the prototype and headers of a C function whose types are not those that the suite can
+  // spell, with which it would otherwise be called.
+  void declare_own_types(Export& function) const;
 
  private:
   [[nodiscard]] const source::Preprocessed& code_of(const std::filesystem::path& source) const;
   [[nodiscard]] int likelihood_in(const std::filesystem::path& source,
-                                  const v1::Function& function) const;
+                                  const Export& function) const;
 
-  const v1::BuildRequest& request_;
+  const Build& build_;
   SourceFiles& files_;
 };
 
-}  // namespace sil::target
+}  // namespace sil::code

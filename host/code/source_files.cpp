@@ -1,13 +1,13 @@
-#include "host/target/source_files.h"
+#include "host/code/source_files.h"
 
 #include <fmt/format.h>
 
 #include "common/base/digest.h"
 #include "common/base/file_kinds.h"
 #include "common/os/files.h"
-#include "host/target/compiler_flags.h"
+#include "host/code/compiler_flags.h"
 
-namespace sil::target {
+namespace sil::code {
 namespace fs = std::filesystem;
 
 const std::string& SourceFiles::digest_of(const fs::path& file) {
@@ -21,13 +21,13 @@ const source::Preprocessed& SourceFiles::preprocessed(const source::Unit& unit) 
   return preprocessed_.at(key);
 }
 
-os::Dependencies files_expected_in(const v1::BuildRequest& request,
-                                   const std::vector<std::string>& macros, unsigned architecture) {
+os::Dependencies files_expected_in(const Build& build, const std::vector<std::string>& macros,
+                                   unsigned architecture) {
   os::Dependencies files;
-  for (const v1::SourceFile& file : request.files()) files.add_contents(file.path());
-  for (const fs::path source : request.sources()) {
+  for (const auto& [file, digest] : build.files) files.add_contents(file);
+  for (const fs::path& source : build.sources) {
     if (is_prebuilt(source)) continue;
-    source::Unit unit = unit_of(request, source, macros);
+    source::Unit unit = unit_of(build, source, macros);
     files.add(source::files_included_by(unit));
     if (source.extension() != ".cu") continue;
     // nvcc reads it once for the host and once for the device.
@@ -37,10 +37,4 @@ os::Dependencies files_expected_in(const v1::BuildRequest& request,
   return files;
 }
 
-os::Dependencies files_read_by(const v1::BuildResponse& built) {
-  os::Dependencies files;
-  for (const v1::Dependency& each : built.dependencies()) files.add(each.path(), each.state());
-  return files;
-}
-
-}  // namespace sil::target
+}  // namespace sil::code

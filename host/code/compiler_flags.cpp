@@ -1,11 +1,11 @@
-#include "host/target/compiler_flags.h"
+#include "host/code/compiler_flags.h"
 
 #include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/split.hpp>
 
 #include "common/os/installed_files.h"
 
-namespace sil::target {
+namespace sil::code {
 namespace {
 namespace fs = std::filesystem;
 
@@ -66,17 +66,14 @@ CompilerFlags sort_flags(const std::vector<std::string>& flags) {
   return sorted;
 }
 
-source::Unit unit_of(const v1::BuildRequest& request, const fs::path& source,
-                     std::vector<std::string> macros) {
-  const CompilerFlags flags = sort_flags({request.flags().begin(), request.flags().end()});
-  source::Unit unit{source,
-                    {request.include_folders().begin(), request.include_folders().end()},
-                    std::move(macros)};
+source::Unit unit_of(const Build& build, const fs::path& source, std::vector<std::string> macros) {
+  const CompilerFlags flags = sort_flags(build.flags);
+  source::Unit unit{source, build.include_folders, std::move(macros)};
   unit.folders.insert(unit.folders.end(), flags.system_folders.begin(), flags.system_folders.end());
   unit.arguments.insert(unit.arguments.end(), flags.for_preprocessor.begin(),
                         flags.for_preprocessor.end());
-  for (const std::string& define : request.defines()) unit.arguments.push_back("-D" + define);
+  for (const std::string& define : build.defines) unit.arguments.push_back("-D" + define);
   return unit;
 }
 
-}  // namespace sil::target
+}  // namespace sil::code

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <set>
+#include <string>
 #include <vector>
 
 #include "host/suite/test.h"
 
-namespace sil::target {
+namespace sil::code {
 
 // How one function takes a test's arguments. The code under test and each of its helpers see them
 // in roles of their own, and some have parameters that the suite does not name.
@@ -24,23 +24,24 @@ struct Convention {
 
   // How many the function takes.
   [[nodiscard]] std::size_t count() const;
+  // What it takes and returns, without the symbols.
+  [[nodiscard]] std::vector<suite::Declared> signature() const;
 };
 
-// What the source shows of how it is called.
-struct Written {
-  // The function's parameter list, if that is known. It shows the pairs `x_data[], x_size[2]` of
-  // generated code, of which `args` may name just the array.
-  std::vector<std::string> parameters;
-  // Of a MEX function: the positions of the inputs that it refuses unless they are gpuArrays.
-  std::set<std::size_t> gpu_inputs;
-};
+// As the suite has them.
+Convention as_declared(const suite::Test& test);
 
-Convention convention_of_code(const suite::Test& test, const Written& written = {});
+// Each field of a struct becomes a parameter of its own.
+void spread_fields(const suite::Test& test, Convention& convention);
 
-// Everything is in host memory, and a symbol is one more parameter.
+// A parameter in host memory that the suite does not name.
+Convention::Parameter one_number(const std::string& name, suite::Role role, Scalar scalar,
+                                 const std::string& cpp_type);
+
+// That of a helper. Everything is in host memory, and a symbol is one more parameter.
 Convention convention_of(const suite::Test& test, suite::Purpose purpose);
 
 // A check is given what the code under test returned, if it has a parameter for that.
 void add_returned_value(const suite::Test& test, Convention& of_check);
 
-}  // namespace sil::target
+}  // namespace sil::code

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "host/code/build.h"
 #include "host/source/preprocess.h"
-#include "proto/sil/agent.pb.h"
 
-namespace sil::target {
+namespace sil::code {
 
 // What flags, as nvcc spells them, say to the preprocessor.
 struct CompilerFlags {
@@ -23,9 +23,9 @@ struct CompilerFlags {
 
 CompilerFlags sort_flags(const std::vector<std::string>& flags);
 
-// One of the request's sources, as its build would preprocess it. `macros` are more arguments,
-// which the request's own override.
-source::Unit unit_of(const v1::BuildRequest& request, const std::filesystem::path& source,
+// One of the build's sources, as it would be preprocessed. `macros` are more arguments,
+// which the build's own override.
+source::Unit unit_of(const Build& build, const std::filesystem::path& source,
                      std::vector<std::string> macros = {});
 
-}  // namespace sil::target
+}  // namespace sil::code

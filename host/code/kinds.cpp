@@ -1,0 +1,77 @@
+// The list of the kinds of code.
+#include <algorithm>
+
+#include "host/code/gpu_coder.h"
+#include "host/code/kind.h"
+#include "host/code/matlab.h"
+#include "host/code/mex.h"
+#include "host/code/prebuilt.h"
+#include "host/code/source.h"
+
+namespace sil::code {
+namespace {
+
+template <class Concrete>
+const Kind* the() {
+  static const Concrete kind;
+  return &kind;
+}
+
+// The first that claims a test is its kind. A test that none claims is plain source.
+const std::vector<const Kind*>& special_kinds() {
+  static const std::vector<const Kind*> kinds = {the<Matlab>(), the<Mex>(), the<GpuCoder>(),
+                                                 the<Prebuilt>()};
+  return kinds;
+}
+
+class AllKinds final : public suite::CodeRules {
+ public:
+  AllKinds() : extensions_(the<Source>()->extensions()) {
+    for (const Kind* kind : special_kinds()) {
+      for (const std::string& extension : kind->extensions()) {
+        if (std::ranges::count(extensions_, extension) == 0) extensions_.push_back(extension);
+      }
+    }
+  }
+
+  [[nodiscard]] const std::vector<std::string>& extensions() const override { return extensions_; }
+
+  // From the last, so that the test's own kind has the last word.
+  void read_keys(const suite::Keys& keys, suite::Test& test) const override {
+    for (auto kind = special_kinds().rbegin(); kind != special_kinds().rend(); ++kind) {
+      if ((*kind)->claims(test)) (*kind)->read_keys(keys, test);
+    }
+  }
+
+  void check_arguments(const suite::Test& test) const override {
+    for (const Kind* kind : special_kinds()) {
+      if (kind->claims(test)) kind->check_arguments(test);
+    }
+  }
+
+ private:
+  std::vector<std::string> extensions_;
+};
+
+}  // namespace
+
+bool Kind::claims(const suite::Test& test) const {
+  const std::vector<std::string> own = extensions();
+  return std::ranges::any_of(test.sources, [&](const std::filesystem::path& source) {
+    return suite::has_extension_among(source, own);
+  });
+}
+
+const Kind& kind_of(const suite::Test& test) {
+  for (const Kind* kind : special_kinds()) {
+    if (kind->claims(test)) return *kind;
+  }
+  return *the<Source>();
+}
+
+const suite::CodeRules& rules() {
+  static const AllKinds all;
+  return all;
+}
+
+}  // namespace sil::code

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "host/suite/keys.h"
+#include "host/suite/test.h"
+
+namespace sil::suite {
+
+// What the kinds of code under test ask of a suite. Those are in host/code, which builds on this
+// folder, so the reader is given code::rules(). Its checks throw MistakeAt.
+class CodeRules {
+ public:
+  virtual ~CodeRules() = default;
+
+  // Of the files that `source` may name, in the order in which a message lists them.
+  [[nodiscard]] virtual const std::vector<std::string>& extensions() const = 0;
+  // Checks and completes a test whose sources, function and layout have been read.
+  virtual void read_keys(const Keys& keys, Test& test) const = 0;
+  // Checks a test whose `args`, `symbols` and `returns` have been read, but for their dimensions.
+  virtual void check_arguments(const Test& test) const = 0;
+};
+
+// That of "libfoo.so.1.2" is ".so".
+bool has_extension_among(const std::filesystem::path& file,
+                         const std::vector<std::string>& extensions);
+
+}  // namespace sil::suite
