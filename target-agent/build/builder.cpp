@@ -14,6 +14,7 @@
 #include "common/os/process.h"
 #include "common/os/resource_limits.h"
 #include "target-agent/build/files_read.h"
+#include "target-agent/build/method.h"
 #include "target-agent/build/prebuilt.h"
 #include "target-agent/build/source_tree.h"
 #include "target-agent/build/spills.h"
@@ -180,8 +181,7 @@ Job job_for(const v1::BuildRequest& request, const SourceTree& tree, GlueForm fo
                           "--gc-sections"};
   job.client_path_of = [&tree, &links, folder, installed = os::InstalledFiles(tree.homes())](
                            const std::string& file) mutable {
-    // Generated code names it as the client does.
-    if (is_matlab(file)) return file;
+    if (is_origin_of_generated_code(file)) return file;
     const fs::path named = links.with_real_names(file);
     if (!named.is_absolute()) return std::string();
     const std::string path = without_dot_dots(named);

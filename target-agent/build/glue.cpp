@@ -9,6 +9,7 @@
 #include "common/os/files.h"
 #include "common/os/name_tables.h"
 #include "target-agent/build/glue_text.h"
+#include "target-agent/build/method.h"
 
 namespace sil::build {
 namespace {
@@ -85,7 +86,7 @@ class UnitWriter {
   void add_source(const fs::path& source, Functions functions) {
     // Our mex.h declares it, so it needs none of the source's types.
     std::erase_if(functions, [&](const auto& entry) {
-      if (entry.second->name() != "mexFunction" || form_ != GlueForm::host_functions) return false;
+      if (!is_called_as_mex(*entry.second, form_)) return false;
       mex_indices_.push_back(entry.first);
       return true;
     });

@@ -90,10 +90,6 @@ class ImageToolchain final : public Toolchain {
 
 }  // namespace
 
-bool has_device_image(const v1::BuildRequest& request) {
-  return std::any_of(request.sources().begin(), request.sources().end(), is_device_image);
-}
-
 const Toolchain& image_toolchain() {
   static const ImageToolchain toolchain;
   return toolchain;

@@ -1,12 +1,9 @@
 #pragma once
 
-#include "proto/sil/agent.pb.h"
 #include "target-agent/build/toolchain.h"
 
 // Sources that the user brings compiled. Everything here throws BuildFailure.
 namespace sil::build {
-
-bool has_device_image(const v1::BuildRequest& request);
 
 // Bundles PTX, a cubin or a fatbin as it is, for the driver to load. It needs no compiler.
 const Toolchain& image_toolchain();

@@ -5,7 +5,7 @@
 #include "common/os/system.h"
 #include "proto/wire/arguments.h"
 #include "proto/wire/tools.h"
-#include "target-agent/build/prebuilt.h"
+#include "target-agent/build/method.h"
 #include "target-agent/build/toolkit.h"
 #include "target-agent/machine/inspection.h"
 #include "target-agent/store/cache_limit.h"
@@ -161,18 +161,15 @@ v1::BuildResponse Agent::build_for_target(v1::BuildRequest request,
                                           const supervise::Cancelled& cancelled) {
   const Target::Chosen& target = target_for(request.on_cpu(), cancelled);
   if (target.is_gpu()) request.clear_is_unchecked();
-  if (build::has_device_image(request) && target.is_gpu()) {
-    return builder_.build(request, build::image_toolchain(), build::GlueForm::none, cancelled);
-  }
-  const bool is_cubin = target.is_gpu() && request.kind() == v1::BuildRequest::KERNELS;
-  if (!is_cubin) os::require_executable_cache();
+  const build::Method method = build::method_for(request, target.is_gpu());
+  if (method.makes_shared_object()) os::require_executable_cache();
+  if (method.toolchain != nullptr)
+    return builder_.build(request, *method.toolchain, method.form, cancelled);
   const auto for_tool =
       request.tool() == v1::TOOL_NONE
           ? nullptr
           : tools::toolchain_for(request.tool(), *target.toolchain, target.is_gpu());
-  return builder_.build(request, for_tool ? *for_tool : *target.toolchain,
-                        is_cubin ? build::GlueForm::cubin : build::GlueForm::host_functions,
-                        cancelled);
+  return builder_.build(request, for_tool ? *for_tool : *target.toolchain, method.form, cancelled);
 }
 
 v1::BuildResponse Agent::build_for_elsewhere(const v1::BuildRequest& request,
@@ -184,10 +181,10 @@ v1::BuildResponse Agent::build_for_elsewhere(const v1::BuildRequest& request,
   const auto toolchain =
       build::make_gpu_toolchain({there.architecture(), there.driver(),
                                  there.machine() == "aarch64" && os::machine_name() != "aarch64"});
+  const build::Method method = build::method_for(request, true);
   v1::BuildResponse response =
-      build::has_device_image(request)
-          ? builder_.build(request, build::image_toolchain(), build::GlueForm::none, cancelled)
-          : builder_.build(request, *toolchain, build::GlueForm::cubin, cancelled);
+      builder_.build(request, method.toolchain != nullptr ? *method.toolchain : *toolchain,
+                     method.form, cancelled);
   if (!response.build().empty()) {
     response.set_path(blobs_.find(build::BuildName::parse(response.build()).digest).string());
   }
