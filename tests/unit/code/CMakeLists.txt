@@ -1,0 +1,1 @@
+silpil_test(code_test sil_code)
