@@ -146,12 +146,12 @@ void Builder::loop(const std::string& name, const Expr& count, Statement::Order 
                    const std::function<void(const Expr&)>& body) {
   if (is(count, 0)) return;
   if (is(count, 1)) return body(index(0));
-  const Symbol turn = counter(name, count);
+  const Symbol iteration = counter(name, count);
   forget_memory();
   add({.kind = Kind::loop,
-       .target = turn,
+       .target = iteration,
        .operands = {count},
-       .body = nested([&] { body(refer(turn)); }),
+       .body = nested([&] { body(refer(iteration)); }),
        .order = order});
 }
 

@@ -55,7 +55,7 @@ class Builder {
   // For loops of our own, which have no `leave`.
   void loop(const std::string& name, const Expr& count, Statement::Order order,
             const std::function<void(const Expr&)>& body);
-  // Memory may have changed since it was last read, as at the start of a loop's turn.
+  // Memory may have changed since it was last read, as at the start of a loop's iteration.
   void forget_memory();
 
   // Leaves a place here that `fill` can add statements to later.

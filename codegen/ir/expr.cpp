@@ -10,7 +10,7 @@ using Op = Node::Op;
 
 constexpr double kLargestExact = 0x1p53;
 // No loop gets further in practice.
-constexpr double kMostTurns = 0x1p44;
+constexpr double kMostIterations = 0x1p44;
 // Definitions that use each other twice would otherwise grow without bound.
 constexpr std::size_t kLongestHoisted = 4000;
 
@@ -20,7 +20,7 @@ double magnitude_of(const Node& node) {
   if (node.op == Op::symbol) {
     const SymbolData& symbol = *node.symbol;
     if (symbol.is_size) return kMostElements;
-    if (symbol.count) return std::min(symbol.count->most, kMostTurns);
+    if (symbol.count) return std::min(symbol.count->most, kMostIterations);
     if (symbol.definition) return symbol.definition->most;
   }
   if (node.op == Op::cast) {

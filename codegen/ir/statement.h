@@ -43,7 +43,7 @@ struct Statement {
     scope,
     // Goes to the end of the loop or scope `target`.
     leave,
-    // Goes to the next turn of the loop `target`.
+    // Goes to the next iteration of the loop `target`.
     next,
     // Joins operand 0, as `body` computes it, by the operation `text`. Operands 1 to 3 are the
     // counters before, along and after the dimension that is reduced. `target` gets the values,

@@ -86,16 +86,17 @@ Values reduced(Builder& b, const Value& value, const Axis& axis, const std::stri
                    .operands = {nullptr},
                    .text = places ? "PlaceOf" + operation : operation};
   const Symbol found = places ? b.allocate("places", kDouble, count, is_scalar) : nullptr;
-  Exprs turns;
+  Exprs iterations;
   for (const auto& [name, size] :
        {std::pair("before", axis.before), std::pair("along", axis.length),
         std::pair("after", axis.after)}) {
     reduce.operands.push_back(refer(b.counter(name, size)));
-    turns.push_back(is(size, 1) ? index(0) : reduce.operands.back());
+    iterations.push_back(is(size, 1) ? index(0) : reduce.operands.back());
   }
   if (found) reduce.operands.push_back(refer(found));
-  reduce.body = b.nested(
-      [&] { reduce.operands[0] = value->element(axis.position(turns[0], turns[1], turns[2])); });
+  reduce.body = b.nested([&] {
+    reduce.operands[0] = value->element(axis.position(iterations[0], iterations[1], iterations[2]));
+  });
   const Symbol joined = reduce.target;
   b.add(std::move(reduce));
   Values results = {stored(b, joined, shape)};

@@ -23,7 +23,7 @@ void for_each_from(Builder& b, const Expr& first, const Expr& end,
                    const std::function<void(const Expr&)>& body) {
   const Expr start = b.let("first", first);
   b.loop("tap", b.let("taps", maximum(subtract(end, start), index(0))), Order::sequential,
-         [&](const Expr& turn) { body(add(start, turn)); });
+         [&](const Expr& iteration) { body(add(start, iteration)); });
 }
 
 void add_product(Builder& b, const Symbol& sum, const Expr& one, const Expr& other) {

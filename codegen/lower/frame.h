@@ -62,7 +62,7 @@ class Frame {
   void repeat(const syntax::Statement& statement);
   void prepare_for(const syntax::Statement& loop, const syntax::Names& carried);
   bool try_loop(Loop& loop, const Value& range);
-  void end_turn(const syntax::Liveness::Reads& live, std::optional<ir::Statement::Kind> jump);
+  void end_iteration(const syntax::Liveness::Reads& live, std::optional<ir::Statement::Kind> jump);
 
   // `end` is what that word means there, if anything.
   Value evaluate(const Expression& expression, const Expr& end);

@@ -271,11 +271,11 @@ void write_part(Builder& b, const std::string& name, const Symbol& storage, cons
   const bool is_ordered = part.any(may_repeat) && !value->is_scalar();
   if (!is_masked || value->is_scalar()) value = fitted(b, value, part, name);
   const auto write = [&](const Position& at) {
-    const Shape turn = at.subscripts_in(b, part.counts);
+    const Shape iteration = at.subscripts_in(b, part.counts);
     Expr is_chosen = truth(true);
     for (std::size_t d = 0; d < part.subscripts.size(); ++d) {
       if (const Value& mask = part.subscripts[d].mask)
-        is_chosen = both(is_chosen, mask->at(turn[d]));
+        is_chosen = both(is_chosen, mask->at(iteration[d]));
     }
     b.branch(is_chosen, [&] {
       const Expr place = element_at(storage, shape, part.position(at));

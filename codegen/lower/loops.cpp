@@ -7,7 +7,7 @@ using Reads = syntax::Liveness::Reads;
 
 namespace {
 
-// What costs more is computed before a loop, not in each turn.
+// What costs more is computed before a loop, not in each iteration.
 constexpr unsigned kWorthHoisting = 2;
 
 }  // namespace
@@ -31,7 +31,7 @@ void Frame::repeat(const syntax::Statement& statement) {
   workspace_.keep_only(live);
   prepare_for(statement, carried);
 
-  // The homes must suit every turn, so the loop is tried until none has to widen.
+  // The homes must suit every iteration, so the loop is tried until none has to widen.
   const Workspace start = workspace_;
   Homes homes(b_, b_.mark());
   for (const std::string& name : carried) homes.widen(name, start);
@@ -92,14 +92,14 @@ bool Frame::try_loop(Loop& loop, const Value& range) {
     }
     run(source.body);
     b_.at = source.at;
-    if (is_reached_) end_turn(live, std::nullopt);
+    if (is_reached_) end_iteration(live, std::nullopt);
   });
   loops_.pop_back();
   b_.add(std::move(made));
   return !loop.has_widened;
 }
 
-void Frame::end_turn(const Reads& live, std::optional<Statement::Kind> jump) {
+void Frame::end_iteration(const Reads& live, std::optional<Statement::Kind> jump) {
   Loop& loop = *loops_.back();
   workspace_.keep_only(live);
   for (const std::string& name : loop.carried) {

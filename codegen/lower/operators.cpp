@@ -101,9 +101,9 @@ Value range(Builder& b, const Values& operands) {
   }
   Array array{.type = type, .shape = shape_of(index(1), b.let("count", count))};
   array.element = [=, shape = array.shape](const Position& at) {
-    const Expr turn = at.offset_in(shape);
-    if (first && step) return cast(add(first, multiply(turn, step)), type);
-    return call("range_element", type, {given[0], given[1], given[2], turn});
+    const Expr iteration = at.offset_in(shape);
+    if (first && step) return cast(add(first, multiply(iteration, step)), type);
+    return call("range_element", type, {given[0], given[1], given[2], iteration});
   };
   array.first = cast(given[0], kDouble);
   array.step = cast(given[1], kDouble);

@@ -88,12 +88,12 @@ void Frame::run(const syntax::Statement& statement) {
     case for_loop: return for_each_class(syntax::read_by(statement), [&] { repeat(statement); });
     case while_loop: return repeat(statement);
     case break_loop:
-    case next_turn: {
+    case next_iteration: {
       if (loops_.empty()) b_.refuse("`break` and `continue` belong in a loop");
       const syntax::Statement& loop = loops_.back()->source;
       return statement.kind == break_loop
-                 ? end_turn(liveness().after(loop), Statement::Kind::leave)
-                 : end_turn(liveness().at_head(loop), Statement::Kind::next);
+                 ? end_iteration(liveness().after(loop), Statement::Kind::leave)
+                 : end_iteration(liveness().at_head(loop), Statement::Kind::next);
     }
     case return_now:
       workspace_.keep_only(liveness().at_return());

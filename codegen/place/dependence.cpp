@@ -65,7 +65,7 @@ std::vector<Access> accesses_to(const Symbol& array, const Statement& whole) {
   return all;
 }
 
-// Each turn has a window of subscripts, and the windows of two turns must not overlap.
+// Each iteration has a window of subscripts, and the windows of two iterations must not overlap.
 class Windows {
  public:
   Windows(const Statement& loop, Region& region) : counter_(refer(loop.target)), region_(region) {}
@@ -84,7 +84,7 @@ class Windows {
 
  private:
   struct Window {
-    // From one turn to the next.
+    // From one iteration to the next.
     Polynomial stride;
     Polynomial rest;
   };
@@ -106,7 +106,7 @@ class Windows {
     return Window{parts->first, parts->second};
   }
 
-  // Whether `one` - `other` is at least `margin` in any two turns.
+  // Whether `one` - `other` is at least `margin` in any two iterations.
   [[nodiscard]] bool exceeds(const Polynomial& one, const Polynomial& other,
                              const Polynomial& margin) const {
     const auto atom_varies = [&](const Expr& atom) { return region_.varies(atom); };
@@ -138,14 +138,15 @@ std::optional<std::string> conflict_in(const Symbol& array, const Statement& loo
   const std::vector<Access> accesses = accesses_to(array, loop);
   const Windows windows(loop, region);
   for (const Access& one : accesses) {
-    if (one.place->op != Node::Op::element) return "each turn may change all of " + array->name;
+    if (one.place->op != Node::Op::element)
+      return "each iteration may change all of " + array->name;
   }
   for (const Access& one : accesses) {
     for (const Access& other : accesses) {
       if (!one.writes || windows.are_apart(*one.place, *other.place)) continue;
       return other.writes
-                 ? "two turns may write the same element of " + array->name
-                 : "one turn may read an element of " + array->name + " that another writes";
+                 ? "two iterations may write the same element of " + array->name
+                 : "one iteration may read an element of " + array->name + " that another writes";
     }
   }
   return std::nullopt;
@@ -154,7 +155,7 @@ std::optional<std::string> conflict_in(const Symbol& array, const Statement& loo
 }  // namespace
 
 std::optional<std::string> dependence_in(const Statement& loop) {
-  if (loop.operands.empty()) return "its condition decides after each turn";
+  if (loop.operands.empty()) return "its condition decides after each iteration";
   Region region(loop);
   const bool ends_early = any_statement(loop, [&](const Statement& each) {
     return each.kind == leave && (each.target == loop.target || !region.is_inner(each.target));
@@ -169,7 +170,7 @@ std::optional<std::string> dependence_in(const Statement& loop) {
     // These hold the class or a size of the variable that is named before the suffix.
     const bool is_about = written->type == kIndex;
     return (is_about ? written->name.substr(0, written->name.rfind('_')) : written->name) +
-           " is carried from one turn to the next, or used after the last";
+           " is carried from one iteration to the next, or used after the last";
   }
   return std::nullopt;
 }

@@ -4,7 +4,7 @@
 
 namespace sil::codegen::place {
 
-// Why the turns of a loop must stay in order, or nothing if it is proved that they need not.
+// Why the iterations of a loop must stay in order, or nothing if it is proved that they need not.
 std::optional<std::string> dependence_in(const ir::Statement& loop);
 
 // At least `size`, wherever in `region` that is computed, and known before the region. It is a

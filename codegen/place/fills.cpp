@@ -83,7 +83,8 @@ class Absorber {
   }
 
  private:
-  // Null unless every store is in `nest`, and to the turn's own element. Another's might be undone.
+  // Null unless every store is in `nest`, and to the iteration's own element. Another's might be
+  // undone.
   Expr only_offset_in(const Statement& nest,
                       const std::function<bool(const Statement&)>& is_own_store) const {
     Exprs offsets;

@@ -16,10 +16,10 @@ using Order = Statement::Order;
 
 namespace {
 
-// Work with no more turns than this is not worth a kernel of its own.
-constexpr double kFewTurns = 32;
+// Work with no more iterations than this is not worth a kernel of its own.
+constexpr double kFewIterations = 32;
 
-bool is_few(const Expr& count) { return number_of(count).value_or(HUGE_VAL) <= kFewTurns; }
+bool is_few(const Expr& count) { return number_of(count).value_or(HUGE_VAL) <= kFewIterations; }
 
 bool is_users(const Statement& statement) {
   return statement.kind == loop && (!statement.text.empty() || statement.operands.empty());
@@ -51,8 +51,8 @@ bool needs_device(const Statement& whole) {
   });
 }
 
-// The one loop in `outer` whose turns other threads may share, if all else there is harmless to
-// repeat in each of them.
+// The one loop in `outer` whose iterations other threads may share, if all else there is harmless
+// to repeat in each of them.
 Statement* shareable_loop_in(Statement& outer, const Statement& region) {
   if (outer.body.empty()) return nullptr;
   Statement& inner = outer.body.back();
@@ -160,7 +160,7 @@ class Placer {
       return is_few(each->operands[0]);
     });
     if (are_few && holds_wide_work(outer))
-      return stays_on_host(outer, "it has few turns, and each has more work to share out");
+      return stays_on_host(outer, "it has few iterations, and each has more work to share out");
 
     // Neighbouring threads should touch neighbouring elements.
     std::reverse(shared.begin(), shared.end());
@@ -172,7 +172,7 @@ class Placer {
       shared[axis]->order = std::array{Order::along_x, Order::along_y, Order::along_z}.at(axis);
     for_each_statement(outer, [&](const Statement& each) {
       if (each.order >= Order::along_x)
-        return decide(each, "a kernel, whose threads share its turns");
+        return decide(each, "a kernel, whose threads share its iterations");
       if (each.order == Order::any) reasons_[each.target] = "the loop around it is the kernel";
       decide(each, shared.empty() ? "in order, in a kernel of one thread"
                                   : "in order, within each thread");

@@ -7,7 +7,7 @@ namespace sil::codegen::place {
 // What became of one of the user's loops.
 struct Decision {
   Location at;
-  // "for k: a kernel, with a thread for each turn".
+  // "for k: a kernel, with a thread for each iteration".
   std::string text;
 };
 

@@ -17,7 +17,7 @@ inline unsigned power_of_two_for(double count, unsigned most) {
 
 // Any grid gives the same results, since threads stride over what it does not cover.
 struct Grid {
-  // Each thread takes `tile` turns along x at once, and has `own_bytes` of arrays.
+  // Each thread takes `tile` iterations along x at once, and has `own_bytes` of arrays.
   explicit Grid(double x, double y = 1, double z = 1, int tile = 1, double own_bytes = 0) {
     constexpr double kFewThreads = 32768;
     constexpr Index kManyThreads = 1 << 20;
@@ -31,7 +31,7 @@ struct Grid {
       return unsigned(ml::max(ml::min(ml::ceil(count), limit), 1.0));
     };
     blocks = dim3(cover(x / threads.x, 1 << 22), cover(y / threads.y, 32768), cover(z, 32768));
-    // Starting a thread costs as much as a short turn, so on a large grid each takes up to 16.
+    // Starting a thread costs as much as a short iteration, so on a large grid each takes up to 16.
     for (unsigned* side : {&blocks.x, &blocks.y, &blocks.x, &blocks.y}) {
       if (tile == 1 && *side >= 8 && size() >= 2 * kManyThreads) *side = (*side + 1) / 2;
     }
@@ -64,38 +64,38 @@ void launch(void (*kernel)(Parameters...), const Grid& grid, Arguments... argume
 #endif
 }
 
-// One thread's turns of a loop, for `for (Index i : along_x(n))`.
-struct Turns {
+// One thread's iterations of a loop, for `for (Index i : along_x(n))`.
+struct Iterations {
   Index at;
   Index stride;
   Index count;
 
-  __device__ Turns begin() const { return *this; }
-  __device__ Turns end() const { return *this; }
-  __device__ bool operator!=(const Turns& /*end*/) const { return at < count; }
+  __device__ Iterations begin() const { return *this; }
+  __device__ Iterations end() const { return *this; }
+  __device__ bool operator!=(const Iterations& /*end*/) const { return at < count; }
   __device__ Index operator*() const { return at; }
   __device__ void operator++() { at += stride; }
 };
 
-__device__ inline Turns along_x(Index count) {
+__device__ inline Iterations along_x(Index count) {
   return {Index(blockIdx.x) * blockDim.x + threadIdx.x, Index(gridDim.x) * blockDim.x, count};
 }
-__device__ inline Turns along_y(Index count) {
+__device__ inline Iterations along_y(Index count) {
   return {Index(blockIdx.y) * blockDim.y + threadIdx.y, Index(gridDim.y) * blockDim.y, count};
 }
-__device__ inline Turns along_z(Index count) { return {blockIdx.z, gridDim.z, count}; }
+__device__ inline Iterations along_z(Index count) { return {blockIdx.z, gridDim.z, count}; }
 
-// For short turns. One load at a time would leave the memory idle.
-template <class Turn>
-__device__ inline void each_along_x(Index count, const Turn& turn) {
+// For short iterations. One load at a time would leave the memory idle.
+template <class Iteration>
+__device__ inline void each_along_x(Index count, const Iteration& iteration) {
   const Index width = blockDim.x;
   for (Index first = blockIdx.x * width * kTile + threadIdx.x; first < count;
        first += gridDim.x * width * kTile) {
     if (ML_ON_GPU && first + (kTile - 1) * width < count) {
       ML_UNROLL
-      for (int k = 0; k < kTile; ++k) turn(first + k * width);
+      for (int k = 0; k < kTile; ++k) iteration(first + k * width);
     } else {
-      for (Index at = first; at < ml::min(count, first + kTile * width); at += width) turn(at);
+      for (Index at = first; at < ml::min(count, first + kTile * width); at += width) iteration(at);
     }
   }
 }

@@ -188,16 +188,16 @@ ML_FUNCTION Index range_count(T first, T step, T limit) {
   if (step == 0 || !((limit - first) / step >= 0)) return 0;
   const T steps = ml::floor((limit - first) / step);
   if (steps > T(1e18)) return Index(1e18);
-  const auto is_limit = [&](T turn) {
-    const T element = first + times(turn, step);
+  const auto is_limit = [&](T iteration) {
+    const T element = first + times(iteration, step);
     return ml::abs(element - limit) < 3 * epsilon<T>() * ml::max(ml::abs(element), ml::abs(limit));
   };
   return Index(steps) + (!is_limit(steps) && is_limit(steps + 1) ? 2 : 1);
 }
 template <class T>
-ML_FUNCTION T range_element(T first, T step, T limit, Index turn) {
-  const T element = first + times(T(turn), step);
-  if (turn == 0 || (first == fix(first) && step == fix(step))) return element;
+ML_FUNCTION T range_element(T first, T step, T limit, Index iteration) {
+  const T element = first + times(T(iteration), step);
+  if (iteration == 0 || (first == fix(first) && step == fix(step))) return element;
   return step > 0 ? ml::min(element, limit) : ml::max(element, limit);
 }
 

@@ -98,7 +98,7 @@ Reads Liveness::before(const Statement& statement, Reads live, const Exits& exit
   using enum Statement::Kind;
   switch (statement.kind) {
     case break_loop: return exits.on_break;
-    case next_turn: return exits.on_continue;
+    case next_iteration: return exits.on_continue;
     case return_now: return at_return_;
     case assignment:
       for (const Expression& target : statement.targets) live.erase(target.text);
@@ -109,7 +109,7 @@ Reads Liveness::before(const Statement& statement, Reads live, const Exits& exit
       break;
     case for_loop:
     case while_loop: {
-      // What one turn reads before it assigns it.
+      // What one iteration reads before it assigns it.
       Reads repeated = before(statement.body, {}, {}, false);
       if (statement.kind == for_loop) repeated.erase(statement.targets[0].text);
       if (statement.kind == while_loop) count_reads(statement.value, repeated);

@@ -34,7 +34,7 @@ class Liveness {
   [[nodiscard]] const Reads& after(const Statement& statement) const {
     return after_.at(&statement);
   }
-  // Before a loop decides on another turn.
+  // Before a loop decides on another iteration.
   [[nodiscard]] const Reads& at_head(const Statement& loop) const { return at_head_.at(&loop); }
   [[nodiscard]] const Reads& at_return() const { return at_return_; }
 

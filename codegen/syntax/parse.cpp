@@ -133,7 +133,7 @@ class Reader {
     Statement made{.at = at(node)};
     if (node.is_type<grammar::Jump>()) {
       const std::string_view word = node.string_view();
-      made.kind = word == "break" ? break_loop : word == "continue" ? next_turn : return_now;
+      made.kind = word == "break" ? break_loop : word == "continue" ? next_iteration : return_now;
     } else if (node.is_type<grammar::Simple>()) {
       made.value = expression(*parts.back());
       if (parts.size() == 2) made.targets = targets(expression(*parts[0]));

@@ -40,7 +40,15 @@ struct Expression {
 };
 
 struct Statement {
-  enum class Kind { assignment, choice, for_loop, while_loop, break_loop, next_turn, return_now };
+  enum class Kind {
+    assignment,
+    choice,
+    for_loop,
+    while_loop,
+    break_loop,
+    next_iteration,
+    return_now
+  };
 
   Kind kind = Kind::assignment;
   // What is assigned, which may be nothing; or the variable of a `for`.

@@ -159,7 +159,7 @@ end
     return fmt::format("for {} = {}\n{}end\n", counter, range, body);
   }
 
-  // Its turns have variables of their own, and most often leave each other's columns alone.
+  // Its iterations have variables of their own, and most often leave each other's columns alone.
   std::string loop_of_columns() {
     const std::string target = variable(kMatrix);
     open_.insert("j");

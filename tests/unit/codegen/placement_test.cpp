@@ -27,7 +27,7 @@ class Placement : public Generating {
   }
 };
 
-const auto kIsKernel = HasSubstr("a kernel, whose threads share its turns");
+const auto kIsKernel = HasSubstr("a kernel, whose threads share its iterations");
 
 TEST_F(Placement, IndependentLoopsAreKernels) {
   for (const char* body :
@@ -49,19 +49,20 @@ TEST_F(Placement, IndependentLoopsAreKernels) {
 TEST_F(Placement, OthersStayInOrderAndSayWhy) {
   for (const auto& [body, reason] : std::vector<std::pair<std::string, std::string>>{
            {"for i = 2:n, y(i) = y(i-1); end",
-            "one turn may read an element of y that another writes"},
-           {"for i = 1:n, y(v(i)) = i; end", "two turns may write the same element of y"},
-           {"for i = 1:n, y(i:i+1) = i; end", "two turns may write"},
-           {"for i = 1:n, y(1) = v(i); end", "two turns may write"},
-           {"for i = 1:n, y(i * s + 1) = i; end", "two turns may write"},
-           {"for i = 1:n, y(ceil(i / 2)) = i; end", "two turns may write"},
-           {"for i = 1:n, s = s + v(i); end, y = s;", "s is carried from one turn to the next"},
+            "one iteration may read an element of y that another writes"},
+           {"for i = 1:n, y(v(i)) = i; end", "two iterations may write the same element of y"},
+           {"for i = 1:n, y(i:i+1) = i; end", "two iterations may write"},
+           {"for i = 1:n, y(1) = v(i); end", "two iterations may write"},
+           {"for i = 1:n, y(i * s + 1) = i; end", "two iterations may write"},
+           {"for i = 1:n, y(ceil(i / 2)) = i; end", "two iterations may write"},
+           {"for i = 1:n, s = s + v(i); end, y = s;",
+            "s is carried from one iteration to the next"},
            {"for i = 1:n, if v(i), break; end, y(i) = 0; end", "it may end early"},
            {"for j = 1:m, y(:, j) = real(fft(v * j)); end", "only the host can call cuFFT"},
            {"for j = 1:m, w = ones(v(j), 1); w(1) = 2; y(j) = sum(w); end",
             "size of an array in it is not bounded"},
-           {"for j = 1:2, y(:, j) = v * sum(x(:, j)); end", "it has few turns"},
-           {"for i = 1:s, y = y * 2; end", "each turn may change all of y"}}) {
+           {"for j = 1:2, y(:, j) = v * sum(x(:, j)); end", "it has few iterations"},
+           {"for i = 1:s, y = y * 2; end", "each iteration may change all of y"}}) {
     EXPECT_THAT(loops("coder.gpu.kernel;\n" + body),
                 ElementsAre(::testing::AllOf(HasSubstr("in order"), HasSubstr(reason))))
         << body;
@@ -97,8 +98,8 @@ TEST_F(Placement, SubscriptsThatAreProvedHaveNoCheck) {
 }
 
 TEST_F(Placement, AGuardStandsForACheckOnlyWhereItImpliesIt) {
-  const auto is_checked = [&](const std::string& turn) {
-    return source("y = v; n = numel(v);\nfor i = 1:n, k = 2 * i - 4;\n" + turn +
+  const auto is_checked = [&](const std::string& iteration) {
+    return source("y = v; n = numel(v);\nfor i = 1:n, k = 2 * i - 4;\n" + iteration +
                   "\nend\nend\nfunction t = first(k, n)\nt = 0; if k < 1 || k > n, return; end\nt "
                   "= 1;")
                .find("an index of v") != std::string::npos;
