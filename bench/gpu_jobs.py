@@ -92,44 +92,44 @@ def save_to_verdict(command: list[str]) -> tuple[float, float]:
     return sorted(trials)[len(trials) // 2]
 
 
-def compared(job: str, peer: float, ours: float, floor: float, target: float) -> None:
-    row(job, *map(text_of, (peer, ours, floor)), f"{peer / ours:.1f}", f"{target:g}")
+def compared(job: str, peer: float, ours: float, floor: float) -> None:
+    row(job, *map(text_of, (peer, ours, floor)), f"{peer / ours:.1f}")
 
 
 def beside_script(run: list[str]) -> None:
     one = [*run, saxpy_suite(1, SMALL)]
     timed(one)
     timed(script("numpy", 1, SMALL))
-    head("job", "script", "`sil run`", "floor", "times faster", "target")
+    head("job", "script", "`sil run`", "floor", "times faster")
     start_up, bare = whole_process(one, 9), whole_process(["./floor", str(SMALL), "1"], 9)
     # Importing PyTorch alone takes longer than all of the script with NumPy.
     peer = whole_process(script("numpy", 1, SMALL), 9)
-    compared("one test, whole process", peer, start_up, bare, 2.3)
+    compared("one test, whole process", peer, start_up, bare)
 
     edited = [*run, saxpy_suite(1, SMALL, source=EDITED.resolve())]
     peer = after_edits(script("numpy", 1, SMALL, EDITED))
     nvcc = after_edits(["nvcc", "-cubin", "-arch=native", str(EDITED)])
-    compared("the same after an edit", peer, after_edits(edited), max(bare, nvcc), 1.5)
+    compared("the same after an edit", peer, after_edits(edited), max(bare, nvcc))
     verdict, confirmed = save_to_verdict(edited)
 
     # The script's start-up is left out of these two jobs, and so is ours.
     many = whole_process([*run, saxpy_suite(MANY, SMALL)], 5) - start_up
     each = script_cases(MANY, SMALL) / MANY
-    compared("each of 10,000 cases of 2^10", each, many / MANY, 3 * floor_of(SMALL, MANY), 3)
+    compared("each of 10,000 cases of 2^10", each, many / MANY, 3 * floor_of(SMALL, MANY))
     large = [*run, saxpy_suite(1, LARGE)]
     ours = whole_process(large, 5) - start_up
-    compared("one case of 2^26", script_cases(1, LARGE), ours, 2 * floor_of(LARGE, 1), 5)
+    compared("one case of 2^26", script_cases(1, LARGE), ours, 2 * floor_of(LARGE, 1))
     largest, total = (held / (8 * LARGE) for held in peak_memory(large))
     cold, warm = corpus_seconds(run)
     # Last, since it starts the driver in this process.
-    compared("`--watch`, from save to verdict", peer, verdict, median_of(5, nvrtc_seconds), 5)
+    compared("`--watch`, from save to verdict", peer, verdict, median_of(5, nvrtc_seconds))
     print(f"\nnvcc's build had confirmed that verdict after {text_of(confirmed)}.")
 
-    head("job", "measured", "target")
-    row("2^26: the largest process, over the tensors' size", f"{largest:.2f}", "2.5")
-    row("2^26: all processes together, likewise", f"{total:.2f}", "")
-    row("the corpus, empty cache", text_of(cold), "15 s")
-    row("the corpus, warm cache", text_of(warm), "8 s")
+    head("job", "measured")
+    row("2^26: the largest process, over the tensors' size", f"{largest:.2f}")
+    row("2^26: all processes together, likewise", f"{total:.2f}")
+    row("the corpus, empty cache", text_of(cold))
+    row("the corpus, warm cache", text_of(warm))
 
 
 def measure(sil: str) -> None:

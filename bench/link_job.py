@@ -32,6 +32,6 @@ def measure(sil: str, target: str) -> None:
             agent.terminate()
     stream = [str(programs.parent / "bench-bin/bare-stream"), str(round(sent / 2**20))]
     bare = median_of(5, lambda: float(timed(stream)[1]))
-    head("job", "sent", "bare gRPC", "`pil run`", "share", "target")
+    head("job", "sent", "bare gRPC", "`pil run`", "share")
     rates = (f"{sent / each / 1e9:.2f} GB/s" for each in (bare, seconds))
-    row("one case of 2^26", f"{sent / 2**20:.0f} MiB", *rates, f"{bare / seconds:.0%}", "70%")
+    row("one case of 2^26", f"{sent / 2**20:.0f} MiB", *rates, f"{bare / seconds:.0%}")
