@@ -2,6 +2,7 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 add_subdirectory(support)
+add_subdirectory(unit/base)
 add_subdirectory(unit/cxx)
 add_subdirectory(unit/data)
 add_subdirectory(unit/data_files)

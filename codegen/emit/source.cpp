@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "codegen/emit/expressions.h"
+#include "common/base/bug.h"
 
 namespace sil::codegen::emit {
 using namespace ir;
@@ -160,7 +161,7 @@ class Writer {
       case routine: return write_routine(statement);
       case launch: return write_launch(statement);
       case release: return line(name(target) + ".release()");
-      case gap: throw std::logic_error("a gap was left open");
+      case gap: fail_assertion("every gap is closed before code is written");
     }
   }
 

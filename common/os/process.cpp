@@ -11,6 +11,8 @@
 #include <system_error>
 #include <thread>
 
+#include "common/base/shell_word.h"
+#include "common/base/verbose.h"
 #include "common/os/descriptor.h"
 
 namespace sil::os {
@@ -38,6 +40,16 @@ std::vector<char*> pointers_to(const std::vector<std::string>& strings) {
   for (const std::string& text : strings) pointers.push_back(const_cast<char*>(text.c_str()));
   pointers.push_back(nullptr);
   return pointers;
+}
+
+// As it could be typed into a shell.
+std::string line_of(const Command& command) {
+  std::string line = command.folder.empty() ? "" : "cd " + shell_word(command.folder) + " && ";
+  for (const auto& [name, value] : command.environment)
+    line.append(name).append("=").append(shell_word(value)).append(" ");
+  for (const std::string& argument : command.arguments) line += shell_word(argument) + " ";
+  line.pop_back();
+  return line;
 }
 
 }  // namespace
@@ -81,6 +93,10 @@ Process::Process(const Command& command, const std::map<int, int>& descriptors) 
   if (error != 0) {
     throw std::system_error(error, std::generic_category(), "cannot start " + arguments[0]);
   }
+  if (!verbose::is_on()) return;
+  name_ = std::filesystem::path(command.arguments[0]).filename();
+  start_ = Clock::now();
+  verbose::say([&] { return "process " + std::to_string(id_) + ": " + line_of(command); });
 }
 
 std::optional<ExitStatus> Process::wait_for(std::chrono::milliseconds limit) {
@@ -104,6 +120,10 @@ ExitStatus Process::kill() {
     int raw = 0;
     TEMP_FAILURE_RETRY(::waitpid(id_, &raw, 0));
     status_ = WIFSIGNALED(raw) ? ExitStatus{0, WTERMSIG(raw)} : ExitStatus{WEXITSTATUS(raw), 0};
+    verbose::say([&] {
+      return "process " + std::to_string(id_) + " (" + name_ + ") ended with " + status_->text() +
+             " after " + verbose::duration_text(Clock::now() - start_);
+    });
   }
   return *status_;
 }

@@ -51,6 +51,9 @@ class Process {
  private:
   pid_t id_ = 0;
   std::optional<ExitStatus> status_;
+  // These two are for --verbose.
+  std::string name_;
+  std::chrono::steady_clock::time_point start_;
 };
 
 struct Finished {

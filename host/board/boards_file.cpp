@@ -7,10 +7,10 @@
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
+#include "common/base/shell_word.h"
 #include "common/os/files.h"
 #include "host/suite/document.h"
 #include "host/support/input_error.h"
-#include "host/support/shell_word.h"
 
 namespace sil::board {
 namespace {

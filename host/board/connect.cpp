@@ -5,10 +5,11 @@
 
 #include <mutex>
 
+#include "common/base/shell_word.h"
+#include "common/base/verbose.h"
 #include "host/board/agent_bundle.h"
 #include "host/board/remote_shell.h"
 #include "host/support/input_error.h"
-#include "host/support/shell_word.h"
 #include "proto/wire/channel_settings.h"
 
 namespace sil::board {
@@ -56,7 +57,7 @@ constexpr const char* kInstall =
     R"sh() 9<"$agents"; rm -rf "$draft"; echo 'silpil: installed')sh";
 
 constexpr const char* kStart =
-    R"sh(exec ${{SIL_LAUNCHER:+"$SIL_LAUNCHER"}} "$agent/bin/sil-agent" --stdio --target {})sh";
+    R"sh(exec ${{SIL_LAUNCHER:+"$SIL_LAUNCHER"}} "$agent/bin/sil-agent" --stdio --target {}{})sh";
 
 std::string ask(RemoteShell& shell, const std::string& command) {
   shell.send(command + "\n");
@@ -113,7 +114,8 @@ std::unique_ptr<target::Connection> deploy(const Board& board, const std::string
     provide_agent(*shell, board, connecting);
 
     stage = "can't start its agent";
-    ask(*shell, fmt::format(kStart, board.on_cpu ? "cpu" : "gpu"));
+    ask(*shell,
+        fmt::format(kStart, board.on_cpu ? "cpu" : "gpu", verbose::is_on() ? " --verbose" : ""));
     os::Descriptor socket = shell->take_socket();
     return target::Connection::over(name, std::move(socket), std::move(shell));
   } catch (const std::runtime_error& error) {
@@ -135,6 +137,7 @@ std::optional<os::TlsIdentity> identity_of(const Board& board) {
 std::unique_ptr<target::AgentClient> connect(const Board& board, target::AgentClient& host,
                                              const Connecting& connecting) {
   const std::string name = "the board " + board.name;
+  const verbose::Step step([&] { return "connecting to " + name; });
   return std::make_unique<target::AgentClient>(
       board.ssh.empty()
           ? target::Connection::to(name + " at " + board.address, board.address, identity_of(board))

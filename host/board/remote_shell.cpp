@@ -10,8 +10,8 @@
 #include <array>
 #include <csignal>
 
+#include "common/base/shell_word.h"
 #include "common/os/relay.h"
-#include "host/support/shell_word.h"
 
 namespace sil::board {
 namespace {
@@ -73,7 +73,7 @@ std::string text_on_intrusion(std::string printed) {
 }  // namespace
 
 RemoteShell::RemoteShell(const Board& board, std::function<bool()> cancelled)
-    : destination_(board.ssh), cancelled_(std::move(cancelled)) {
+    : destination_(board.ssh), cancelled_(std::move(cancelled)), errors_(board.name) {
   os::DescriptorPair sockets = os::make_socket_pair();
   socket_ = std::move(sockets.first);
   try {

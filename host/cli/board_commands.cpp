@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
+#include "common/base/shell_word.h"
 #include "host/board/boards_file.h"
 #include "host/cli/command.h"
 #include "host/report/text.h"
 #include "host/support/input_error.h"
-#include "host/support/shell_word.h"
 
 namespace sil::cli {
 

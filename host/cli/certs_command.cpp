@@ -6,11 +6,11 @@
 #include <boost/algorithm/string/split.hpp>
 #include <set>
 
+#include "common/base/shell_word.h"
 #include "host/board/certificates.h"
 #include "host/cli/command.h"
 #include "host/report/text.h"
 #include "host/support/input_error.h"
-#include "host/support/shell_word.h"
 
 namespace sil::cli {
 namespace {

@@ -13,7 +13,18 @@
 
 namespace sil::cli {
 
+int exit_code_for(const std::string& problem, int otherwise) {
+  return tells_of_bug(problem) ? kExitBug : otherwise;
+}
+
 int exit_code_of(const RunResult& run) {
+  if (tells_of_bug(run.problem)) return kExitBug;
+  // What goes wrong with a worker under a tool comes as a finding.
+  for (const TestResult& test : run.tests) {
+    for (const Finding& finding : test.findings) {
+      if (finding.kind == FindingKind::tool_error && tells_of_bug(finding.message)) return kExitBug;
+    }
+  }
   const auto any = [&](Verdict verdict) {
     return std::any_of(run.tests.begin(), run.tests.end(),
                        [&](const TestResult& test) { return test.verdict == verdict; });
@@ -24,7 +35,7 @@ int exit_code_of(const RunResult& run) {
 }
 
 int exit_code_of(std::span<const RunResult> runs) {
-  for (const int code : {kExitNoTarget, kExitFailed, kExitMistake}) {
+  for (const int code : {kExitBug, kExitNoTarget, kExitFailed, kExitMistake}) {
     for (const RunResult& run : runs) {
       if (exit_code_of(run) == code) return code;
     }

@@ -3,6 +3,7 @@
 #include <span>
 #include <string>
 
+#include "common/base/bug.h"
 #include "host/cli/run_options.h"
 
 // What the commands share.
@@ -14,6 +15,9 @@ constexpr int kExitMistake = 2;
 constexpr int kExitNoTarget = 3;
 
 constexpr const char* kUnfinished = "the run did not finish";
+
+// kExitBug if the problem is a bug of ours, and else `otherwise`.
+int exit_code_for(const std::string& problem, int otherwise);
 
 // Of a run that was not interrupted.
 int exit_code_of(const RunResult& run);

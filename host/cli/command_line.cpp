@@ -2,6 +2,7 @@
 
 #include <iostream>
 
+#include "common/base/bug.h"
 #include "common/os/files.h"
 #include "host/cli/board_commands.h"
 #include "host/cli/certs_command.h"
@@ -286,8 +287,8 @@ int run_program(Program program, int count, char** arguments) {
     }
     return chosen();
   } catch (const std::exception& error) {
-    complain(name + ": " + error.what());
-    return kExitMistake;
+    complain(name + ": " + message_of(error));
+    return exit_code_for(message_of(error), kExitMistake);
   }
 }
 

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "common/base/verbose.h"
 #include "host/cli/run_command.h"
 #include "host/cli/watch_command.h"
 
@@ -174,9 +175,11 @@ void add_selection(CLI::App& command, Program program, RunOptions& options) {
 
 CLI::App& add_command(CLI::App& parent, const char* name, const char* help, Action& chosen,
                       Action action) {
-  return *parent.add_subcommand(name, help)->callback([&chosen, action = std::move(action)] {
-    chosen = action;
-  });
+  CLI::App& command = *parent.add_subcommand(name, help);
+  command.add_flag_callback(
+      "--verbose", [] { verbose::turn_on("host"); },
+      "Shows the commands that are run and where the time goes, on standard error");
+  return *command.callback([&chosen, action = std::move(action)] { chosen = action; });
 }
 
 void add_reports(CLI::App& command, RunOptions& options) {

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "common/base/file_kinds.h"
+#include "common/base/shell_word.h"
 #include "common/os/cuda_programs.h"
 #include "common/os/files.h"
 #include "common/os/process.h"
@@ -14,7 +15,6 @@
 #include "host/report/text.h"
 #include "host/suite/declaration.h"
 #include "host/support/input_error.h"
-#include "host/support/shell_word.h"
 
 namespace sil::cli {
 namespace {

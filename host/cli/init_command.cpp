@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "common/base/shell_word.h"
 #include "common/os/files.h"
 #include "host/cli/command.h"
 #include "host/cli/selected_tests.h"
 #include "host/init/proposal.h"
 #include "host/report/text.h"
 #include "host/support/input_error.h"
-#include "host/support/shell_word.h"
 
 namespace sil::cli {
 namespace fs = std::filesystem;

@@ -82,7 +82,7 @@ int mutate_command(const RunOptions& options) {
     trials.problem = mistake.what();
   } catch (const target::TargetLost& lost) {
     trials.problem = lost.what();
-    code = kExitNoTarget;
+    code = exit_code_for(trials.problem, kExitNoTarget);
   }
   trials.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   if (trials.count(Fate::not_run) + trials.count(Fate::marked) < trials.mutants.size()) {

@@ -47,7 +47,7 @@ int record_command(const RunOptions& options) {
   } catch (const target::TargetLost& lost) {
     if (interrupts.signal() != 0) return 128 + interrupts.signal();
     complain(lost.what());
-    return kExitNoTarget;
+    return exit_code_for(lost.what(), kExitNoTarget);
   }
   std::cout << fmt::format("Recorded {} of {}.\n", made, report::counted(tests.size(), "test"));
   return failed > 0 ? kExitMistake : kExitPassed;

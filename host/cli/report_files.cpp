@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <iostream>
 
+#include "common/base/bug.h"
 #include "common/base/digest.h"
+#include "common/base/verbose.h"
 #include "common/os/files.h"
 #include "host/cli/command.h"
 #include "host/cli/write_report.h"
@@ -88,6 +90,8 @@ void write_one(const Output& output, std::span<const RunResult> runs, const Cove
 
 void write_reports(const RunOptions& options, std::span<const RunResult> runs,
                    const Coverage& coverage, bool is_final) {
+  const verbose::Step step(
+      [&] { return is_final ? "writing the reports" : "updating the reports"; });
   std::exception_ptr failure;
   for (const Output& output : outputs_of(options)) {
     // That file then has the tests that finished, of this run or of the one that it resumes.
@@ -178,7 +182,7 @@ void withdraw_reports(const std::vector<Output>& outputs, const std::vector<std:
       if (output.kind == Output::Kind::results) move_to_journal(output.path);
       write_one(output, {&nothing, 1}, {});
     } catch (const std::exception& error) {
-      complain(error.what());
+      complain(message_of(error));
     }
   }
 }
@@ -276,7 +280,7 @@ void Checkpoints::keep_current() {
       write_early_reports(options_, so_far_());
     } catch (const std::exception& error) {
       // The run goes on, and the final report tries again.
-      return complain(error.what());
+      return complain(message_of(error));
     }
     const auto taken = std::chrono::steady_clock::now() - start;
     lock.lock();

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "common/base/shell_word.h"
 #include "host/cli/gpus.h"
 #include "host/support/literal_glob.h"
-#include "host/support/shell_word.h"
 
 namespace sil::cli {
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "common/base/verbose.h"
 #include "host/cli/timing_options.h"
 #include "host/code/kind.h"
 #include "host/shards/dealing.h"
@@ -29,6 +30,7 @@ suite::Additions additions_of(const RunOptions& options) {
 }
 
 std::vector<plan::PlannedTest> selected_tests(const RunOptions& options) {
+  const verbose::Step step([] { return "reading the suites and planning their cases"; });
   std::vector<fs::path> paths(options.paths.begin(), options.paths.end());
   if (paths.empty()) paths.emplace_back(".");
   auto tests = plan::select(suite::load(paths, code::rules(), additions_of(options)),

@@ -6,6 +6,8 @@
 #include <iostream>
 #include <random>
 
+#include "common/base/shell_word.h"
+#include "common/base/verbose.h"
 #include "common/os/files.h"
 #include "host/cli/command.h"
 #include "host/cli/interrupts.h"
@@ -17,7 +19,6 @@
 #include "host/report/summary.h"
 #include "host/shards/merging.h"
 #include "host/shards/slurm.h"
-#include "host/support/shell_word.h"
 #include "host/target/errors.h"
 
 namespace sil::cli {
@@ -49,6 +50,7 @@ std::string script_for(const RunOptions& options, unsigned count, const fs::path
   if (!options.case_id.empty()) words.push_back("--case=" + options.case_id);
   if (options.strict) words.emplace_back("--strict");
   if (options.saves_arrays) words.emplace_back("--save-arrays");
+  if (verbose::is_on()) words.emplace_back("--verbose");
 
   std::string script = "#!/bin/sh\nexec";
   for (const std::string& word : words) script += " " + shell_word(word);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "common/base/bug.h"
 #include "host/cli/command.h"
 #include "host/cli/tool_options.h"
 #include "host/report/text.h"
@@ -54,7 +55,7 @@ schedule::Outcome TargetRun::run() {
   try {
     outcome = connect_and_run();
   } catch (const std::exception& error) {
-    outcome.result = {.complete = false, .problem = error.what()};
+    outcome.result = {.complete = false, .problem = message_of(error)};
     outcome.result.target_lost = dynamic_cast<const target::TargetLost*>(&error) != nullptr;
   }
   // Ctrl-C ends ssh too, which is then no loss of the board.

@@ -4,6 +4,7 @@
 
 #include <cctype>
 
+#include "common/base/bug.h"
 #include "common/base/digest.h"
 #include "common/os/files.h"
 #include "host/data/npy.h"
@@ -51,6 +52,7 @@ void save(TestResult& test, const Snapshot& snapshot, const std::string& board) 
     }
     test.saved = (of_test / snapshot.case_id).string();
   } catch (const std::exception& error) {
+    if (is_bug(error)) throw;
     test.notes.push_back(fmt::format("The case's arrays were not saved: {}.", error.what()));
   }
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "common/base/bug.h"
+
 namespace sil::reference {
 using namespace std::chrono_literals;
 
@@ -18,7 +20,7 @@ std::vector<Callee::Pending> Callee::start(std::span<const plan::Case> cases,
 
 std::unique_ptr<Callee::Stepper> Callee::begin(const plan::Case& /*planned*/,
                                                const Tensors& /*inputs*/) {
-  throw std::logic_error("this function can't be a plant");
+  fail_assertion("only a plant is run step by step");
 }
 
 Finding blame(const suite::Test& test, suite::Purpose purpose, Finding finding) {

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "common/base/bug.h"
+#include "common/base/verbose.h"
 #include "host/support/input_error.h"
 #include "host/target/errors.h"
 #include "host/timing/samples.h"
@@ -23,6 +25,28 @@ bool had_worker_killed(const TestResult& test) {
 }
 
 bool is_loss(const Finding& finding) { return finding.kind == FindingKind::target_lost; }
+
+// The last defence against a false pass.
+void assert_pass_is_earned(const TestResult& test) {
+  if (test.verdict != Verdict::pass) return;
+  assert_that(!test.cases.empty() && test.cases_not_run == 0,
+              "a test that passes ran all its cases");
+  for (const Finding& finding : test.findings)
+    assert_that(verdict_of(finding.kind) < Verdict::error, "a test that passes has no failure");
+}
+
+std::string account_of_time(const TestResult& test) {
+  double in_code = 0;
+  double in_reference = 0;
+  for (const CaseResult& each : test.cases) {
+    in_code += each.target_seconds.value_or(0);
+    in_reference += each.reference_seconds.value_or(0);
+  }
+  return fmt::format(
+      "{}: the test took {:.3f} s, of which it waited {:.3f} s for builds; one execution of each "
+      "case took {:.3f} s on the target and {:.3f} s in the reference",
+      test.name, test.seconds, test.build_seconds, in_code, in_reference);
+}
 
 }  // namespace
 
@@ -59,6 +83,8 @@ Outcome Runner::run() {
     if (i >= published_) observer_.test_finished(*finished_[i]);
     outcome.result.tests.push_back(*finished_[i]);
   }
+  assert_that(!outcome.result.complete || outcome.result.tests.size() == tests_.size(),
+              "a complete run has a result for each test");
   outcome.result.seconds = seconds_since(start_);
   return outcome;
 }
@@ -82,6 +108,7 @@ void Runner::stop(const std::string& reason) {
 }
 
 void Runner::prepare() {
+  const verbose::Step step([] { return "reading the sources"; });
   code::SourceFiles files;
   for (std::size_t index = 0; index < tests_.size(); ++index) {
     std::optional<Recipe>& recipe = recipes_.emplace_back(Recipe(tests_[index], files));
@@ -121,7 +148,7 @@ void Runner::serve(Seat& seat) {
   } catch (const target::TargetLost& lost) {
     lose(seat, lost.what());
   } catch (const std::exception& error) {
-    stop(error.what());
+    stop(message_of(error));
   }
 }
 
@@ -144,7 +171,7 @@ void Runner::work_at(Seat& seat, Station& station) {
   } catch (const target::TargetLost& lost) {
     lose(seat, lost.what());
   } catch (const std::exception& refused) {
-    stop(refused.what());
+    stop(message_of(refused));
   }
 }
 
@@ -177,6 +204,8 @@ void Runner::take_tests(const Seat& seat, Station& station) {
       result->fingerprint = fingerprints_[index];
       result->seconds = seconds_since(start);
       result->ran_on = seat.member.name;
+      assert_pass_is_earned(*result);
+      verbose::say([&] { return account_of_time(*result); });
     }
     settle(seat, index, std::move(result));
   }
@@ -216,6 +245,8 @@ void Runner::settle(const Seat& seat, std::size_t index, std::optional<TestResul
 }
 
 std::optional<Finding> Runner::lose(Seat& seat, const std::string& why) {
+  // Our own bug is no loss of the target, and a second try on another must not hide it.
+  if (tells_of_bug(why)) stop(why);
   const std::scoped_lock lock(mutex_);
   if (!is_over_ && !seat.loss) {
     seat.loss = why;

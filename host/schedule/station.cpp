@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "common/base/bug.h"
 #include "common/base/parallel.h"
+#include "common/base/verbose.h"
 #include "host/code/kind.h"
 #include "host/examine/inputs.h"
 #include "host/examine/shrink.h"
@@ -103,7 +105,7 @@ std::optional<TestResult> Station::run(std::size_t index) {
       return std::nullopt;  // It has not passed until the tool or the meter has seen it.
     }
   } catch (const std::exception& error) {
-    const std::optional<Finding> loss = hooks_.lost(error.what());
+    const std::optional<Finding> loss = hooks_.lost(message_of(error));
     if (!loss) return std::nullopt;
     result->add(*loss);
   }
@@ -128,7 +130,7 @@ std::optional<TestResult> Station::examine(std::size_t index, reference::Tracker
                .message = fmt::format("{}:{}: its arrays don't fit in memory{}", test.suite,
                                       test.line_of("args"), os::under_limits())});
   } catch (const std::exception& error) {
-    const std::optional<Finding> loss = hooks_.lost(error.what());
+    const std::optional<Finding> loss = hooks_.lost(message_of(error));
     if (!loss) return std::nullopt;
     tally.add(*loss);
   }
@@ -155,7 +157,10 @@ void Station::run_groups(std::size_t index, examine::Tally& tally, BuiltBy& buil
     const auto start = std::chrono::steady_clock::now();
     const examine::Opens opens = await_builds(test, *group, built_by, tracker);
     built_by.waited += std::chrono::steady_clock::now() - start;
+    std::optional<verbose::Step> step(
+        std::in_place, [&] { return test.name + ": loading the code and its reference"; });
     examine::Rig rig(tests_[index], agents_, opens, target_.device(), arena_);
+    step.emplace([&] { return test.name + ": running and judging the cases"; });
     hooks_.progress(test.name, tally.cases_done(), total);
     rig.run(group->cases, [&](examine::Examination& examination, CaseResult result) {
       for (const KernelUse& kernel : examination.kernels(opens.build)) tally.add(kernel);
@@ -211,6 +216,7 @@ void Station::measure(std::size_t index, TestResult& result) {
     return;
   }
   if (measuring_.samples()) builds_.wait_for_started();
+  const verbose::Step step([&] { return result.name + ": measuring"; });
   const plan::PlannedTest& planned = tests_[index];
   std::vector<passes::TimingPass::Group> groups;
   for (const Group& group : groups_[index]) {
@@ -234,6 +240,7 @@ void Station::use_tools(std::size_t index, TestResult& result) {
   };
   if (std::any_of(result.findings.begin(), result.findings.end(), is_unsupported)) return;
   const suite::Test& test = tests_[index].test;
+  const verbose::Step step([&] { return test.name + ": running under the tool"; });
   const MemoryBudget::Lease lease(budget_, memory_share(test, tests_[index].cases, target_));
   try {
     for (const Group& group : groups_[index]) use_tool_on(tests_[index], group, result);

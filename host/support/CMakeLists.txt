@@ -1,1 +1,2 @@
-silpil_library(sil_host_support)
+add_library(sil_host_support INTERFACE)
+target_link_libraries(sil_host_support INTERFACE sil_options sil_base)

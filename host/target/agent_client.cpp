@@ -1,11 +1,13 @@
 #include "host/target/agent_client.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 #include <set>
 
+#include "common/base/bug.h"
 #include "common/base/digest.h"
+#include "common/base/verbose.h"
 #include "common/os/file_log.h"
 #include "common/os/files.h"
 #include "common/os/process.h"
@@ -35,6 +37,7 @@ class PrivateAgent : public Peer {
       command.arguments.insert(command.arguments.end(), {"--debugger-input", "4"});
       descriptors[4] = STDIN_FILENO;
     }
+    if (verbose::is_on()) command.arguments.emplace_back("--verbose");
     process_.emplace(command, descriptors);
   }
   ~PrivateAgent() override {
@@ -45,6 +48,7 @@ class PrivateAgent : public Peer {
   std::string abandon() override {
     const std::optional<os::ExitStatus> status = process_->wait_for(200ms);
     process_->kill();
+    if (status && status->code == kExitBug) return bug_report("its agent has met the error above");
     return status ? "It ended with " + status->text() + "." : "";
   }
 
@@ -88,6 +92,9 @@ v1::Description AgentClient::describe(unsigned expected_runs, bool expects_draft
   request.set_expects_drafts(expects_drafts);
   request.set_expected_runs(expected_runs);
   request.set_on_cpu(remote_ && remote_->on_cpu);
+  const verbose::Step step([&] {
+    return "asking " + (remote_ ? remote_->name : "the local agent") + " for its device";
+  });
   v1::Description description = connection_->describe(request);
   if (description.protocol() < wire::kOldestAgentProtocol ||
       description.oldest_protocol() > wire::kProtocol) {
@@ -113,6 +120,7 @@ const v1::Description& AgentClient::description() {
 }
 
 v1::BuildResponse AgentClient::build(const v1::BuildRequest& request) {
+  const auto start = std::chrono::steady_clock::now();
   v1::BuildResponse response;
   if (is_private()) {
     response = connection_->build(request);
@@ -121,6 +129,11 @@ v1::BuildResponse AgentClient::build(const v1::BuildRequest& request) {
   } else {
     response = build_on_host(request);
   }
+  verbose::say([&] {
+    return fmt::format("building {} took {}{}", fmt::join(request.sources(), ", "),
+                       verbose::duration_text(std::chrono::steady_clock::now() - start),
+                       response.cached() ? ", from the cache" : "");
+  });
   const std::scoped_lock lock(mutex_);
   request_of_build_[response.build()] = request;
   return response;

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "common/base/bug.h"
 #include "common/os/large_arrays.h"
 
 namespace sil::cuda {
@@ -118,7 +119,7 @@ void Transfers::copy_out(Expectation expectation) {
   // Aligned as it is on the device, it is copied in words.
   const std::size_t offset = evidence_used_ + (expectation.start - evidence_used_) % 4;
   evidence_used_ = offset + expectation.bytes;
-  if (evidence_used_ > evidence_.bytes.size()) throw std::length_error("no room for evidence");
+  assert_that(evidence_used_ <= evidence_.bytes.size(), "a queued run has room for its evidence");
   add_step(evidence_.on_device + offset, expectation.start, {}, expectation.bytes, 0);
   expectation.found = evidence_.bytes.data() + offset;
   expectations_.push_back(std::move(expectation));

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "common/base/bug.h"
 #include "target-agent/emulator/device.h"
 #include "target-agent/emulator/faults.h"
 #include "target-agent/worker/placement.h"
@@ -209,7 +210,7 @@ void Grid::run_threads(context::transfer_t from) {
     if (next == nullptr || next->stack != nullptr) {
       grid.stacks_.give_back(stack);
       grid.switch_to(next, grid.discarded_);
-      std::abort();
+      fail_assertion("a thread that has exited is never resumed");
     }
     next->stack = stack;
     grid.enter(*next);
@@ -225,7 +226,7 @@ void Grid::fail(v1::Fault fault) {
   current_thread();
   fault_ = std::move(fault);
   switch_to(nullptr, discarded_);
-  std::abort();
+  fail_assertion("a thread that has failed is never resumed");
 }
 
 // A GPU may pair barriers of different lines, as we do, but CUDA leaves that undefined.

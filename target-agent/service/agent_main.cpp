@@ -6,6 +6,8 @@
 #include <csignal>
 #include <iostream>
 
+#include "common/base/bug.h"
+#include "common/base/verbose.h"
 #include "proto/wire/chunks.h"
 #include "target-agent/service/serving.h"
 
@@ -77,6 +79,9 @@ int agent_main(int count, char** arguments) {
       })
       ->needs(listen);
   add_limits(app, settings);
+  app.add_flag_callback(
+      "--verbose", [] { verbose::turn_on("agent"); },
+      "Shows the commands that it runs, on standard error");
   app.add_option("--debugger-input", settings.debugger_input,
                  "With --connection: an inherited descriptor that a debugger may read");
   try {
@@ -111,10 +116,14 @@ int agent_main(int count, char** arguments) {
 }  // namespace sil::service
 
 int main(int count, char** arguments) {
+  sil::report_uncaught_exceptions();
   try {
     return sil::service::agent_main(count, arguments);
+  } catch (const std::invalid_argument& mistake) {
+    std::cerr << "sil-agent: " << mistake.what() << '\n';
+    return 2;
   } catch (const std::exception& error) {
-    std::cerr << "sil-agent: " << error.what() << '\n';
-    return dynamic_cast<const std::invalid_argument*>(&error) != nullptr ? 2 : 3;
+    std::cerr << "sil-agent: " << sil::message_of(error) << '\n';
+    return sil::is_bug(error) ? sil::kExitBug : 3;
   }
 }

@@ -8,6 +8,7 @@
 #include <grpcpp/server_builder.h>
 #include <grpcpp/server_posix.h>
 
+#include "common/base/bug.h"
 #include "common/os/system.h"
 #include "proto/sil/agent.grpc.pb.h"
 #include "proto/wire/channel_settings.h"
@@ -128,7 +129,7 @@ class Service final : public v1::Agent::Service {
     } catch (const std::system_error& error) {
       return status_of(error);
     } catch (const std::exception& error) {
-      return {StatusCode::INTERNAL, error.what()};
+      return {StatusCode::INTERNAL, message_of(error)};
     }
   }
 

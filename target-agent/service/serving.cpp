@@ -9,6 +9,7 @@
 #include <iostream>
 #include <thread>
 
+#include "common/base/bug.h"
 #include "common/os/relay.h"
 #include "proto/wire/channel_settings.h"
 #include "target-agent/service/grpc_server.h"
@@ -49,7 +50,7 @@ bool device_works(Agent& agent, const os::Descriptor& stop) {
     agent.check_device([&] { return must_end(stop, -1, 0ms); });
     return true;
   } catch (const std::exception& problem) {
-    std::cerr << "sil-agent: " << problem.what() << std::endl;
+    std::cerr << "sil-agent: " << message_of(problem) << std::endl;
     return false;
   }
 }

@@ -11,12 +11,14 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "common/base/bug.h"
 #include "common/os/file_event.h"
 #include "common/os/process.h"
 #include "common/os/shared_arena.h"
 #include "target-agent/worker/backend.h"
 #include "target-agent/worker/channel.h"
 #include "target-agent/worker/lifeline.h"
+#include "target-agent/worker/own_bugs.h"
 #include "target-agent/worker/shared_object.h"
 #include "target-agent/worker/steps.h"
 
@@ -52,6 +54,14 @@ bool receive(v1::WorkerRequest& request) {
 [[noreturn]] void finish() {
   dump_coverage();
   served->finish();
+  ::_exit(0);
+}
+
+// Our own failure, which must not pass for the user's.
+[[noreturn]] void give_up(const std::exception& error) {
+  v1::WorkerReply reply;
+  reply.set_failure(message_of(error));
+  send(reply);
   ::_exit(0);
 }
 
@@ -221,6 +231,7 @@ void serve(Backend& backend) {
   if (std::getenv(kDebuggedVariable) == nullptr) leave_with_agent();
   // When memory runs out, the system should take us rather than the agent or the user's programs.
   std::ofstream("/proc/self/oom_score_adj") << 1000;
+  intercept_bugs(give_up);
   try {
     v1::WorkerReply reply;
     *reply.mutable_hello() = backend.hello();
@@ -237,10 +248,7 @@ void serve(Backend& backend) {
       if (request.finish()) finish();
     }
   } catch (const std::exception& error) {
-    // Our own failure, which must not pass for the user's.
-    v1::WorkerReply reply;
-    reply.set_failure(error.what());
-    send(reply);
+    give_up(error);
   }
   ::_exit(0);
 }

@@ -26,6 +26,15 @@ class Deploy : public Lab {
   }
 };
 
+TEST_F(Deploy, VerboseShowsSshAndWhatTheBoardRuns) {
+  ASSERT_EQ(call("pil", {"board", "add", "lab", "orin", "--target", "cpu"}).status.code, 0);
+  const Ran ran = pil({"--verbose"});
+  EXPECT_EQ(ran.code, 0) << ran.output;
+  EXPECT_THAT(ran.output, AllOf(::testing::ContainsRegex("host] process [0-9]+: ssh "),
+                                HasSubstr("connecting to the board lab took"),
+                                ::testing::ContainsRegex("lab] process [0-9]+: [^\n]*g[+][+]")));
+}
+
 TEST_F(Deploy, FromOneTypedLineToAVerdictAndNothingCrossesTwice) {
   EXPECT_THAT(call("pil", {"run"}).output, HasSubstr("pil board add jetson USER@HOST"));
   EXPECT_THAT(pil().output, HasSubstr("pil board add lab USER@HOST"));

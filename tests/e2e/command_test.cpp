@@ -54,6 +54,22 @@ void hang(int, const float*, float*) { fclose(fopen("hanging", "w")); for (volat
   os::DescriptorPair output_ = os::make_pipe();
 };
 
+TEST_F(Command, VerboseShowsTheAgentsCommandsAndTheTimesOnStandardErrorAlone) {
+  write_suite("good = { kernel = 'scale' }");
+  environment_["SIL_CACHE_DIR"] = path(".cache");
+  os::Command logged = command("sil", {"run", "--target", "cpu", "--verbose"});
+  logged.arguments.insert(logged.arguments.begin(), {"sh", "-c", "\"$@\" 2>log", "sh"});
+  const os::Finished finished = os::run(logged, 5min);
+  EXPECT_EQ(finished.status.code, 0) << finished.output;
+  EXPECT_THAT(finished.output, ::testing::Not(HasSubstr(" took ")));
+  for (const char* line : {"host] reading the suites.* took", "host] process [0-9]+: .*sil-agent",
+                           "agent] process [0-9]+: .*sil-worker-cpu",
+                           "agent] process [0-9]+: .*g[+][+]", "host] building [^ ]*k.cu took",
+                           "host] good: running and judging the cases took", "s in the reference"})
+    EXPECT_THAT(os::read_file(path("log")), ::testing::ContainsRegex(line));
+  EXPECT_THAT(sil({}).output, ::testing::Not(HasSubstr(" took ")));
+}
+
 TEST_F(Command, AFailureShowsTheCommandThatRepeatsIt) {
   write_suite("good = { kernel = 'scale' }\n\"it's [bad]\" = { kernel = 'triple' }");
   const Ran ran = sil({"--seed", "7", "--junit", "out/junit.xml"});

@@ -1,4 +1,4 @@
-#include "host/support/shell_word.h"
+#include "common/base/shell_word.h"
 
 #include <boost/algorithm/string/replace.hpp>
 
