@@ -2,6 +2,9 @@ silpil_data_folder(include cuda)
 add_subdirectory(toolchain)
 
 silpil_library(sil_emulator sil_worker sil_boost_context)
+# These folders are one library, and so one unit, in which the checks are inlined into the hooks.
+file(GLOB parts CONFIGURE_DEPENDS api/*.cpp checks/*.cpp hooks/*.cpp memory/*.cpp schedule/*.cpp)
+target_sources(sil_emulator PRIVATE ${parts})
 
 # Linking this makes a program export what the user's builds call, though it calls none of it.
 add_library(sil_emulator_exports INTERFACE)

@@ -5,9 +5,10 @@
 #include <chrono>
 #include <climits>
 
+#include "target-agent/emulator/checks/all_checks.h"
 #include "target-agent/emulator/device.h"
-#include "target-agent/emulator/grid.h"
 #include "target-agent/emulator/include/silpil_cpu/launch.h"
+#include "target-agent/emulator/schedule/grid.h"
 #include "target-agent/worker/frame.h"
 #include "target-agent/worker/shared_object.h"
 
@@ -62,10 +63,9 @@ class CpuBackend final : public worker::Backend {
     description.set_name("CPU emulation");
     description.set_architecture(machine.machine);
     description.set_memory_bytes(device_memory_bytes());
-    for (const char* check :
-         {"canaries", "guard-pages", "poison", "late-streams", "deadlocks", "exact-bounds",
-          "alignment", "uninitialized-reads", "races", "barriers", "lane-masks", "host-pointers"})
+    for (const char* check : {"canaries", "guard-pages", "poison", "late-streams", "deadlocks"})
       description.add_checks(check);
+    for (const char* check : AllChecks::kNames) description.add_checks(check);
     return hello;
   }
 

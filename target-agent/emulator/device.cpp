@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "target-agent/emulator/grid.h"
+#include "target-agent/emulator/schedule/grid.h"
 
 namespace sil::emulator {
 

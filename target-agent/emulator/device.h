@@ -10,11 +10,9 @@
 
 #include "target-agent/emulator/faults.h"
 #include "target-agent/emulator/include/cuda_runtime_api.h"
-#include "target-agent/emulator/memory.h"
-#include "target-agent/emulator/shared_memory.h"
-#include "target-agent/emulator/stacks.h"
-#include "target-agent/emulator/static_memory.h"
-#include "target-agent/emulator/streams.h"
+#include "target-agent/emulator/memory/address_space.h"
+#include "target-agent/emulator/schedule/stacks.h"
+#include "target-agent/emulator/schedule/streams.h"
 
 namespace sil::emulator {
 
@@ -37,7 +35,7 @@ struct Event {
 };
 
 // The state behind the CUDA runtime API. The API has no handle for it, so there is one a process.
-struct Device {
+struct Device : AddressSpace {
   // Throws ApiError for a bad handle.
   Stream& stream(cudaStream_t handle);
 
@@ -62,11 +60,6 @@ struct Device {
   // After a kernel has failed, every call returns this.
   cudaError_t sticky_error = cudaSuccess;
 
-  Memory memory;
-  SharedMemory shared;
-  StaticMemory statics;
-  // The arrays that an entry gets in host memory, out of a kernel's reach.
-  std::vector<Region> host_arguments;
   StackPool stacks;
   Streams streams;
   std::map<cudaEvent_t, Event> events;

@@ -12,6 +12,8 @@ constexpr unsigned kMaxGridWidth = 0x7fffffff;
 constexpr unsigned kMaxGridHeight = 65535;
 constexpr std::size_t kDefaultSharedBytes = std::size_t{48} << 10;
 constexpr std::size_t kMaxSharedBytes = std::size_t{227} << 10;
+// CUDA allows a thread 512 KiB of local memory.
+constexpr std::size_t kStackBytes = std::size_t{640} << 10;
 
 // Few, so that grids which are sized to fill the device stay small.
 constexpr unsigned kProcessors = 4;

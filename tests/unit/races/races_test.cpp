@@ -1,5 +1,5 @@
 // The race detector by itself, fed with accesses in place of a kernel.
-#include "target-agent/emulator/races.h"
+#include "target-agent/emulator/checks/race_detector.h"
 
 #include <gmock/gmock.h>
 

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "target-agent/emulator/checks/check.h"
+#include "target-agent/emulator/checks/race_detector.h"
+#include "target-agent/emulator/checks/wording.h"
+
+namespace sil::emulator {
+
+// Reports two accesses to the same memory, one of them a write, that nothing orders.
+class RaceCheck final : public Check {
+ public:
+  static constexpr const char* kName = "races";
+  using Check::Check;
+
+  void on_thread_switch(BlockOrder& block, unsigned rank) override { detector_.enter(block, rank); }
+  void on_writes_done() override { detector_.settle(); }
+  void on_fence(silpil_cpu::Scope scope) override { detector_.fence(scope); }
+  void on_grid_barrier() override { detector_.pass_grid_barrier(); }
+
+  [[gnu::always_inline]] bool try_plain_access(Region& region,
+                                               const MemoryAccess& access) override {
+    return detector_.check_if_alone(region, access);
+  }
+
+  void on_access(Region& region, const MemoryAccess& access) override {
+    last_code_ = access.code;
+    if (has_found_) return;
+    detector_.check(region, static_cast<const std::byte*>(access.address), access.bytes,
+                    access.mode, access.code);
+  }
+
+ private:
+  void report(const Race& race) {
+    if (std::exchange(race.certain ? has_found_ : has_suspected_, true)) return;
+    v1::Fault fault = fault_in(*race.region, v1::Fault::RACE);
+    const auto describe = [&](const Access& access, const std::string& object) {
+      return fmt::format("{} {} {}{}", kernel_.describe_thread(access.thread),
+                         verb_of(access.mode()), object, cite(fault, access.code_near(last_code_)));
+    };
+    const std::string first = describe(race.earlier, race.region->element_at(race.address));
+    const std::string second = describe(race.later, "it");
+    fault.set_message(fmt::format("in {}, {}, and {}, with nothing to order the two",
+                                  kernel_.name(), first, second));
+    race.certain ? kernel_.report(fault) : kernel_.suspect(fault);
+  }
+
+  RaceDetector detector_{[this](const Race& race) { report(race); }};
+  const void* last_code_ = nullptr;
+  bool has_found_ = false;
+  bool has_suspected_ = false;
+};
+
+}  // namespace sil::emulator

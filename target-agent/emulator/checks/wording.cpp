@@ -1,0 +1,30 @@
+#include "target-agent/emulator/checks/wording.h"
+
+#include "proto/wire/faults.h"
+#include "target-agent/emulator/checks/source_lines.h"
+#include "target-agent/emulator/faults.h"
+
+namespace sil::emulator {
+
+const char* verb_of(Mode mode) {
+  if (mode >= Mode::kExchange) return "atomically updated";
+  return writes(mode) ? "wrote" : "read";
+}
+
+std::string cite(v1::Fault& fault, const void* code) {
+  const silpil_cpu::Site site = source_line_of(code);
+  add_line(fault, site);
+  return site.file == nullptr ? "" : " at " + text_of(site);
+}
+
+v1::Fault fault_in(const Region& region, v1::Fault::Kind kind) {
+  return wire::make_fault(kind, "", region.is_argument ? region.name : "");
+}
+
+v1::Fault with_place(v1::Fault fault, const std::string& thread, const void* code) {
+  const std::string place = cite(fault, code);
+  fault.mutable_message()->append(", in " + thread + place);
+  return fault;
+}
+
+}  // namespace sil::emulator

@@ -1,0 +1,157 @@
+#include "target-agent/emulator/memory/memory.h"
+
+#include <dlfcn.h>
+
+#include <cstring>
+
+#include "target-agent/emulator/memory/address_map.h"
+#include "target-agent/worker/placement.h"
+
+namespace sil::emulator {
+namespace {
+
+// These faults concern the user's own buffers, not the test's arguments.
+std::optional<v1::Fault> without_argument(std::optional<v1::Fault> fault) {
+  if (fault) fault->clear_argument();
+  return fault;
+}
+
+constexpr std::size_t kMostFreed = 256;
+
+}  // namespace
+
+bool is_static_variable(const void* address) {
+  Dl_info file{};
+  return ::dladdr(address, &file) != 0;
+}
+
+std::size_t device_memory_bytes() {
+  static const std::size_t bytes = os::usable_memory() / 2;
+  return bytes;
+}
+
+std::byte* Memory::allocate(const std::string& name, std::size_t bytes, Space space,
+                            const v1::Run& run) {
+  if (bytes > os::physical_memory() / 2 - allocated_) throw DeviceIsFull();
+  if (bytes > available()) throw os::OutOfMemory();
+  v1::Run aligned = run;
+  aligned.clear_alignment();
+  auto storage = std::make_unique<worker::HostArray>();
+  const std::span<std::byte> placed = storage->place(name, {Scalar::u8, 1}, bytes, aligned);
+  std::memset(placed.data(), worker::leftover_poison(run), bytes);
+  Allocation& allocation = allocations_[placed.data()];
+  allocation = {placed, space, std::move(storage), {placed, name}};
+  allocation.guards = allocation.storage.get();
+  // The host writes the other spaces unseen.
+  if (space == Space::kDevice)
+    allocation.region.mark_unset(std::to_integer<std::uint8_t>(placed[0]));
+  allocated_ += bytes;
+  return placed.data();
+}
+
+void Memory::adopt(std::span<std::byte> bytes, Space space) {
+  allocations_[bytes.data()] = {bytes, space, nullptr, {bytes, "registered memory"}};
+}
+
+void Memory::adopt_argument(Region region, Space space, const worker::HostArray& array) {
+  allocations_[array.bytes().data()] = {array.bytes(), space, nullptr, std::move(region), &array};
+}
+
+void Memory::add_heap_block(std::span<std::byte> block) {
+  // Whatever began within it has been freed.
+  heap_blocks_.erase(heap_blocks_.lower_bound(block.data()),
+                     heap_blocks_.lower_bound(block.data() + block.size()));
+  heap_blocks_[block.data()] = block;
+}
+
+std::optional<v1::Fault> Memory::release(const void* start) {
+  auto node = allocations_.extract(start);
+  if (node.empty() || !node.mapped().storage) return std::nullopt;
+  allocated_ -= node.mapped().bytes.size();
+  std::optional<v1::Fault> fault = without_argument(node.mapped().storage->check_canaries());
+  os::close_pages(node.mapped().bytes);
+  node.mapped().region = {node.mapped().bytes, node.mapped().region.name};
+  freed_.push_back(std::move(node.mapped()));
+  if (freed_.size() > kMostFreed) freed_.pop_front();
+  return fault;
+}
+
+void Memory::release_owned() {
+  std::erase_if(allocations_, [](const auto& entry) {
+    return entry.second.storage || entry.second.space == Space::kRegistered;
+  });
+  freed_.clear();
+  heap_blocks_.clear();
+  allocated_ = 0;
+}
+
+const Allocation* Memory::find(const void* address) const {
+  const Allocation* allocation = last_starting_by(allocations_, address);
+  if (allocation == nullptr) return nullptr;
+  const std::size_t offset = static_cast<const std::byte*>(address) - allocation->bytes.data();
+  return offset == 0 || offset < allocation->bytes.size() ? allocation : nullptr;
+}
+
+Region* Memory::region_at(const void* address) {
+  Allocation* allocation = last_starting_by(allocations_, address);
+  if (allocation == nullptr || allocation->space == Space::kSymbol) return nullptr;
+  return allocation->region.holds(address) ? &allocation->region : nullptr;
+}
+
+std::span<std::byte> Memory::heap_block_at(const void* address) const {
+  const std::span<std::byte>* block = last_starting_by(heap_blocks_, address);
+  if (block == nullptr || address >= block->data() + block->size()) return {};
+  return *block;
+}
+
+const Region* Memory::find_freed(const void* address) const {
+  for (const Allocation& allocation : freed_) {
+    if (allocation.region.holds(address)) return &allocation.region;
+  }
+  return nullptr;
+}
+
+const Region* Memory::guarding(const void* address) const {
+  for (const auto& [start, allocation] : allocations_) {
+    if (allocation.guards != nullptr && allocation.guards->explain_address(address))
+      return &allocation.region;
+  }
+  return nullptr;
+}
+
+void Memory::note_write(const void* to, const void* from, std::size_t bytes) {
+  const auto flags_at = [&](const void* address) -> std::uint8_t* {
+    Region* region = region_at(address);
+    if (region == nullptr || region->unset.empty() || !region->holds(address, bytes))
+      return nullptr;
+    return &region->unset[region->offset_of(address)];
+  };
+  std::uint8_t* target = flags_at(to);
+  if (target == nullptr) return;
+  const std::uint8_t* source = flags_at(from);
+  source != nullptr ? std::memmove(target, source, bytes) : std::memset(target, 0, bytes);
+}
+
+std::size_t Memory::available() const { return device_memory_bytes() - allocated_; }
+
+std::optional<v1::Fault> Memory::check_canaries() const {
+  for (const auto& [start, allocation] : allocations_) {
+    if (!allocation.storage) continue;
+    if (auto fault = allocation.storage->check_canaries()) return without_argument(fault);
+  }
+  return std::nullopt;
+}
+
+std::optional<v1::Fault> Memory::explain_address(const void* address) const {
+  if (const Region* freed = find_freed(address)) {
+    return wire::make_fault(v1::Fault::OUT_OF_BOUNDS,
+                            "accessed " + freed->element_at(address) + " after it was freed");
+  }
+  for (const auto& [start, allocation] : allocations_) {
+    if (!allocation.storage) continue;
+    if (auto fault = allocation.storage->explain_address(address)) return without_argument(fault);
+  }
+  return std::nullopt;
+}
+
+}  // namespace sil::emulator

@@ -1,0 +1,116 @@
+#include "target-agent/emulator/memory/shared_memory.h"
+
+#include <cstring>
+
+#include "target-agent/emulator/limits.h"
+#include "target-agent/worker/placement.h"
+
+namespace sil::emulator {
+
+SharedMemory::SharedMemory() : dynamic_{"dynamic shared memory", kMaxSharedBytes, {Scalar::u8, 1}} {
+  place(dynamic_);
+}
+
+SharedMemory::Variable& SharedMemory::declare(const std::string& name, std::size_t bytes,
+                                              std::size_t element_bytes, bool in_function) {
+  const ElementType type{Scalar::u8, static_cast<unsigned>(element_bytes)};
+  place(variables_.emplace_back(Variable{"__shared__ " + name, bytes, type, in_function}));
+  return variables_.back();
+}
+
+void SharedMemory::forget_variables() {
+  in_use_.clear();
+  variables_.clear();
+}
+
+void SharedMemory::place(Variable& variable) {
+  variable.storage.place(variable.name, variable.type, variable.bytes, conditions_);
+}
+
+void SharedMemory::poison(Variable& variable) const {
+  std::memset(variable.storage.bytes().data(), worker::leftover_poison(conditions_),
+              variable.bytes);
+  variable.region.mark_unset(worker::leftover_poison(conditions_));
+}
+
+void SharedMemory::begin_launch(std::size_t dynamic_bytes, const v1::Run& run) {
+  conditions_.set_poison(run.poison());
+  for (Variable* variable : in_use_) variable->in_use = false;
+  in_use_.clear();
+  static_bytes_ = 0;
+  dynamic_.bytes = dynamic_bytes;
+  use(dynamic_);
+  for (Variable& variable : variables_) {
+    if (!variable.in_function) use(variable);
+  }
+  static_bytes_ = 0;
+}
+
+void SharedMemory::use(Variable& variable) {
+  place(variable);
+  variable.region = {variable.storage.bytes(), variable.name, variable.type, Region::Kind::kShared};
+  poison(variable);
+  variable.in_use = true;
+  in_use_.push_back(&variable);
+  static_bytes_ += variable.bytes;
+}
+
+std::vector<std::byte> SharedMemory::save() const {
+  std::vector<std::byte> saved;
+  for (const Variable* variable : in_use_) {
+    const std::span<std::byte> bytes = variable->storage.bytes();
+    saved.insert(saved.end(), bytes.begin(), bytes.end());
+  }
+  return saved;
+}
+
+void SharedMemory::restore(const std::vector<std::byte>& saved) {
+  std::size_t offset = 0;
+  for (Variable* variable : in_use_) {
+    std::byte* data = variable->storage.bytes().data();
+    if (offset < saved.size()) {
+      std::memcpy(data, &saved[offset], variable->bytes);
+      // What this block had written is no longer known.
+      variable->region.unset.clear();
+    } else {
+      poison(*variable);
+    }
+    offset += variable->bytes;
+  }
+}
+
+Region* SharedMemory::region_at(const void* address) {
+  for (Variable* variable : in_use_) {
+    if (variable->region.holds(address)) return &variable->region;
+  }
+  return nullptr;
+}
+
+const Region* SharedMemory::guarding(const void* address) const {
+  for (const Variable* variable : in_use_) {
+    if (variable->storage.explain_address(address)) return &variable->region;
+  }
+  return nullptr;
+}
+
+std::optional<v1::Fault> SharedMemory::check_canaries() const {
+  for (const Variable* variable : in_use_) {
+    if (auto fault = variable->storage.check_canaries()) {
+      fault->clear_argument();
+      return fault;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<v1::Fault> SharedMemory::explain_address(const void* address) const {
+  for (const Variable* variable : in_use_) {
+    if (auto fault = variable->storage.explain_address(address)) {
+      fault->clear_argument();
+      return fault;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace sil::emulator

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <boost/context/detail/fcontext.hpp>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "target-agent/emulator/checks/monitor.h"
+#include "target-agent/emulator/memory/shared_memory.h"
+#include "target-agent/emulator/schedule/block.h"
+
+namespace sil::emulator {
+
+struct Device;
+
+// A launch that is within CUDA's limits.
+struct KernelLaunch {
+  silpil_cpu::KernelCall call;
+  dim3 grid;
+  dim3 block;
+  std::size_t dynamic_shared_bytes;
+  // For static and dynamic shared memory together.
+  std::size_t shared_limit;
+  bool cooperative;
+};
+
+// Runs one launch on the calling system thread. Blocks run one after another, unless they wait for
+// each other. A thread that exits hands its stack to the next, so only waiting costs a switch. It
+// tells the monitor what the threads do, and itself ends only a kernel that can't go on.
+//
+// It uses Boost.Context's bare contexts, because a failed kernel's threads must be dropped without
+// unwinding through the user's code.
+class Grid final : public RunningKernel {
+ public:
+  Grid(const KernelLaunch& launch, Device& device);
+
+  // Returns the fault that ended the kernel, if one did.
+  std::optional<v1::Fault> run();
+
+  // The grid whose thread is calling; null in host code.
+  static Grid* running() { return running_; }
+
+  // The same, unless its code was built without detectors.
+  static Grid* checking() {
+    return running_ != nullptr && running_->launch_.call.sweep_block == nullptr ? running_
+                                                                                : nullptr;
+  }
+
+  // The rest is for the running thread.
+  silpil_cpu::BarrierVotes block_barrier(bool vote, silpil_cpu::Site site);
+  void grid_barrier(silpil_cpu::Site site);
+  std::uint64_t warp_collective(silpil_cpu::WarpOperation operation, Lanes mask,
+                                std::uint64_t value, unsigned source, silpil_cpu::Site site);
+  Lanes converged_lanes(silpil_cpu::Site site);
+  void use_shared(SharedMemory::Variable& variable);
+  // It does what a waiting loop does, at `address` if any. After enough of that, others run.
+  void poll(const void* address, bool changed);
+  // Lets the other ready lanes of its warp catch up, as they would on a GPU.
+  void keep_in_step();
+
+  Monitor& monitor() { return monitor_; }
+  [[nodiscard]] const KernelLaunch& launch() const { return launch_; }
+  [[nodiscard]] unsigned lane() const;
+
+  [[nodiscard]] const char* name() const override { return launch_.call.name; }
+  [[nodiscard]] std::string describe_thread() const override;
+  [[nodiscard]] std::string describe_thread(std::uint32_t number) const override;
+  [[noreturn]] void fail(v1::Fault fault) override;
+  void report(v1::Fault fault) override;
+  void suspect(v1::Fault fault) override;
+
+ private:
+  void admit_blocks();
+  // Returns whether the block has finished.
+  bool take_turn(Block& block);
+  void release_grid_barrier();
+
+  [[noreturn]] static void run_threads(boost::context::detail::transfer_t from);
+  // Saves the caller in `context`, and goes to `next`, or if that is null to take_turn().
+  void switch_to(Thread* next, void*& context);
+  void enter(Thread& thread);
+  void run_thread();
+  void sweep_block();
+  bool pass_to_next_block();
+  // Ends a sweep with the running thread, and brings the block up to that one.
+  Thread& current_thread();
+  void yield();
+
+  static inline thread_local Grid* running_ = nullptr;
+
+  const KernelLaunch& launch_;
+  Device& device_;
+  bool reversed_;
+  // The blocks that have not started, by rank.
+  std::uint64_t front_ = 0;
+  std::uint64_t back_;
+  std::vector<std::unique_ptr<Block>> resident_;
+  Block* block_ = nullptr;
+  Thread* thread_ = nullptr;
+  void* scheduler_ = nullptr;
+  void* discarded_ = nullptr;
+  std::optional<v1::Fault> fault_;
+  // The block's threads are running in a plain loop, unknown to it and to `thread_`.
+  bool is_sweeping_ = false;
+  unsigned polls_in_sweep_ = 0;
+  Monitor monitor_;
+};
+
+}  // namespace sil::emulator
