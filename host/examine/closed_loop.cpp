@@ -29,7 +29,7 @@ Tensors shown_to_plant(const suite::Test& test, const plan::Case& planned, const
 }
 
 void append_runs(target::Job rest, target::Job& job) {
-  job.request.mutable_runs()->MergeFrom(rest.request.runs());
+  job.runs.insert(job.runs.end(), rest.runs.begin(), rest.runs.end());
   job.outputs.insert(job.outputs.end(), rest.outputs.begin(), rest.outputs.end());
   job.results.insert(job.results.end(), rest.results.begin(), rest.results.end());
 }
@@ -43,7 +43,7 @@ Loop close_loop(const suite::Test& test, const plan::Case& planned, const Tensor
     if (test.arguments[i].role == Role::in) loop.inputs[i] = drawn[i].copy_as(drawn[i].scalar());
   }
   const Tensors shown = shown_to_plant(test, planned, drawn, arena);
-  const std::vector<v1::Run> runs = subject.runs_for(planned);
+  const std::vector<target::Run> runs = subject.runs_for(planned);
   {
     // In this order, a wait for the target never holds up another test's plant.
     target::PacedRun run = subject.begin(planned, loop.inputs, runs[0]);
@@ -67,7 +67,7 @@ Loop close_loop(const suite::Test& test, const plan::Case& planned, const Tensor
     }
     loop.job = run.finish();
   }
-  if (loop.job.results[0].completed())
+  if (loop.job.has_completed(0))
     append_runs(subject.run(planned, loop.inputs, {runs.begin() + 1, runs.end()}), loop.job);
   return loop;
 }

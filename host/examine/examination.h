@@ -1,32 +1,36 @@
 #pragma once
 
 #include <map>
-#include <optional>
 
-#include "host/examine/checker.h"
+#include "host/examine/check.h"
 #include "host/explain/snapshot.h"
-#include "host/target/subject.h"
-#include "host/verdict/output_judge.h"
+#include "host/target/built.h"
 
 namespace sil::examine {
 
-// Everything that the runs of one case show. The question must outlive it.
+// Turns the runs of one case into its result. It knows in which order runs are shown to the checks,
+// and nothing of what any check looks for.
+//
+// Make one, call apply() once, and then read it. It holds the case's arrays and may call the
+// reference again, so it should be dropped before the next case. The question must outlive it.
 class Examination {
  public:
-  // `job` is the subject's job for this case, with results or not. More runs are made as needed.
-  // `checker` may be null.
-  Examination(target::Subject& subject, const verdict::Question& question, Checker* checker,
-              target::Job job);
+  // `job` is the subject's job for this case, with results or not.
+  Examination(target::Subject& subject, const verdict::Question& question, target::Job job)
+      : evidence_{subject, question, std::move(job)} {}
 
-  [[nodiscard]] const std::vector<Finding>& findings() const { return findings_; }
-  [[nodiscard]] const std::optional<std::string>& note() const { return note_; }
+  // More runs are made as needed. Throws what the checks do.
+  void apply(const Checks& checks);
+
+  [[nodiscard]] const std::vector<Finding>& findings() const { return evidence_.findings; }
+  [[nodiscard]] const std::optional<std::string>& note() const { return evidence_.note; }
   [[nodiscard]] CaseResult result() const;
-  [[nodiscard]] const plan::Case& planned() const { return question_.planned; }
+  [[nodiscard]] const plan::Case& planned() const { return evidence_.question.planned; }
   [[nodiscard]] explain::Snapshot snapshot() const;
-  [[nodiscard]] std::vector<KernelUse> kernels(const v1::BuildResponse& build) const;
+  [[nodiscard]] std::vector<KernelUse> kernels(const target::Built& code) const;
   // Of a case with steps.
   [[nodiscard]] std::vector<Signal> signals() const;
-  [[nodiscard]] bool lost_worker() const { return job_.results.back().worker_lost(); }
+  [[nodiscard]] bool lost_worker() const { return evidence_.job.results.back().worker_lost; }
 
   // Whether a finding or a NaN rests on the wanted values, so that they deserve a second look.
   [[nodiscard]] bool doubts_want() const;
@@ -39,48 +43,13 @@ class Examination {
   std::optional<std::string> doubt_reference(bool anyway);
 
  private:
-  struct Output {
-    std::size_t argument;
-    // Absent if nothing is wanted of it but that the check says yes.
-    std::optional<verdict::OutputJudge> judge;
-    // Arranged, for each run. Empty where that can't be done.
-    Tensors got;
-    // Of the worst run.
-    std::optional<verdict::Ruling> ruling;
-    std::size_t run = 0;
-    bool is_unwritten = false;
-  };
+  using Output = Evidence::Output;
 
-  void examine();
-  void add_faults(std::size_t run);
-  void add_tentative_faults();
-  void find_unwritten();
-  void add(const verdict::BadExtent& bad);
+  // Up to the run `end`.
+  void show_runs(const Checks& checks, std::size_t end);
   void arrange(std::size_t run);
-  void check(std::size_t run);
-  void time();
-  // With run 0. False if they disagree so much that further runs add nothing.
-  bool compare_runs(Output& output, std::size_t other, bool has_a_cause);
-  void require_same_bits(const Output& output, std::size_t other);
-  void judge(std::size_t run);
-  void compare_runs(std::size_t runs);
-  // Whether the flush run failed only for lack of alignment.
-  bool flush_run_needs_alignment();
-  [[nodiscard]] bool completed(std::size_t run) const;
-  [[nodiscard]] bool is_clean() const;
-  void add(Finding finding);
 
-  target::Subject& subject_;
-  const verdict::Question& question_;
-  Checker* checker_;
-  target::Job job_;
-  std::deque<Output> outputs_;
-  std::vector<Finding> findings_;
-  std::optional<double> seconds_;
-  std::optional<StepTimes> times_;
-  std::optional<std::string> note_;
-  // They explain why runs disagree, so that need not be looked into.
-  bool findings_are_causes_ = true;
+  Evidence evidence_;
 };
 
 }  // namespace sil::examine

@@ -31,17 +31,17 @@ std::size_t batch_length(std::span<const plan::Case> cases, std::uint64_t most_b
 }  // namespace
 
 Rig::Rig(const plan::PlannedTest& planned, const Agents& agents, const Opens& opens,
-         const v1::Device& device, os::SharedArena& arena)
+         const target::Machine& machine, os::SharedArena& arena)
     : test_(planned.test), arena_(arena) {
   // The helpers start while the target loads. A mistake in `args` is shown against the code under
   // test first.
   auto helpers_ready = std::async(std::launch::async, [&] {
     helpers_.emplace(test_, opens.helpers, agents.references, arena);
   });
-  subject_.emplace(test_, agents.target, opens.code, opens.convention, device, arena);
+  subject_.emplace(test_, agents.target, opens.code.open, opens.convention, machine, arena);
   if (!planned.is_checked) subject_->turn_checks_off();
   helpers_ready.get();
-  if (reference::Callee* check = helpers_->find(Purpose::check)) checker_.emplace(test_, *check);
+  checks_ = checks_for({test_, helpers_->find(Purpose::check)});
 }
 
 void Rig::run(std::span<const plan::Case> cases, const OnCase& on_case) {
@@ -121,7 +121,7 @@ bool Rig::run_in_loop(const plan::Case& planned, const OnCase& on_case) {
   if (reference != nullptr) answer = [&] { return reference->call(so_far, loop.inputs); };
   if (!loop.plant_failure) {
     // Inputs that the plant never made are not for the reference to answer for.
-    if (!loop.job.results[0].completed()) answer = {};
+    if (!loop.job.has_completed(0)) answer = {};
     return examine(planned, std::move(loop.job), answer, on_case);
   }
   // The code may have driven the plant to its failure, and is then the one at fault.
@@ -150,7 +150,8 @@ bool Rig::examine(const plan::Case& planned, target::Job job,
   const verdict::Question question{
       test_, planned, job.inputs, helpers_->arrange(planned, wanted.outputs),
       answer ? static_cast<verdict::Model&>(*helpers_->find(Purpose::reference)) : *subject_};
-  Examination examination(*subject_, question, checker_ ? &*checker_ : nullptr, std::move(job));
+  Examination examination(*subject_, question, std::move(job));
+  examination.apply(checks_);
   if (answer && examination.doubts_want()) helpers_->audit(question);
   CaseResult result = examination.result();
   if (answer) result.reference_seconds = wanted.seconds;

@@ -15,10 +15,9 @@ struct Agents {
 
 // What a test's cases with the same defines are run on.
 struct Opens {
-  v1::Open code;
+  target::Built code;
   code::Convention convention;
   reference::HelperOpens helpers;
-  v1::BuildResponse build;
 };
 
 // A test's code and its helpers, loaded side by side. Everything here throws target::TestStopped
@@ -29,7 +28,7 @@ class Rig {
   using OnCase = std::function<bool(Examination&, CaseResult)>;
 
   Rig(const plan::PlannedTest& planned, const Agents& agents, const Opens& opens,
-      const v1::Device& device, os::SharedArena& arena);
+      const target::Machine& machine, os::SharedArena& arena);
 
   // Drawing, the reference, the target and judging overlap: while one batch of cases is examined,
   // the next is running.
@@ -55,7 +54,7 @@ class Rig {
   const suite::Test& test_;
   os::SharedArena& arena_;
   std::optional<Helpers> helpers_;
-  std::optional<Checker> checker_;
+  Checks checks_;
   std::optional<target::Subject> subject_;
 };
 

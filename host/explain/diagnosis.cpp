@@ -2,9 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "host/target/errors.h"
-#include "proto/wire/arguments.h"
-
 namespace sil::explain {
 namespace {
 
@@ -13,41 +10,40 @@ constexpr unsigned kIllegalAddress = 700;
 // Two runs that are each within the allowance are within twice it of each other.
 constexpr double kTwiceTheAllowance = 2;
 
-bool meets_illegal_address(const v1::RunResult& result) {
-  return std::any_of(result.faults().begin(), result.faults().end(), is_illegal_address);
+bool meets_illegal_address(const target::RunResult& result) {
+  return std::any_of(result.faults.begin(), result.faults.end(), is_illegal_address);
 }
 
 }  // namespace
 
-bool is_illegal_address(const v1::Fault& fault) { return fault.cuda_error() == kIllegalAddress; }
+bool is_illegal_address(const target::Fault& fault) { return fault.cuda_error == kIllegalAddress; }
 
 std::optional<Finding> locate_illegal_address(target::Subject& subject,
                                               const verdict::Question& question,
-                                              const v1::Case& request, const v1::Run& run) {
-  const auto& arguments = request.arguments();
-  const auto guarding = [&](int index) {
-    v1::Run guarded = run;
-    guarded.add_guard_only(index);
+                                              const target::Job& job, std::size_t run) {
+  const auto guarding = [&](unsigned parameter) {
+    target::Run guarded = job.runs[run];
+    guarded.guard_only = parameter;
     return subject.run(question.planned, question.inputs, {guarded}).results[0];
   };
-  const v1::RunResult unguarded = guarding(arguments.size() + 1);
-  if (!unguarded.completed()) return std::nullopt;
-  for (const v1::Fault& fault : unguarded.faults()) {
-    if (fault.kind() == v1::Fault::OUT_OF_BOUNDS) return target::finding_from(fault);
+  const target::RunResult unguarded = guarding(job.parameter_count() + 1);
+  if (!unguarded.completed) return std::nullopt;
+  for (const target::Fault& fault : unguarded.faults) {
+    if (fault.finding.kind == FindingKind::out_of_bounds) return fault.finding;
   }
 
   // No canary was touched, so it is a read.
-  const char* where = run.placement() == v1::Run::FRONT ? "before the start" : "past the end";
-  for (int i = 0; i < arguments.size(); ++i) {
-    if (!wire::is_array(arguments[i]) || arguments[i].memory() != v1::Argument::DEVICE) continue;
-    if (!meets_illegal_address(guarding(i))) continue;
+  const char* where = job.runs[run].placement == target::Run::Placement::front ? "before the start"
+                                                                               : "past the end";
+  for (const target::Job::DeviceArray& array : job.device_arrays()) {
+    if (!meets_illegal_address(guarding(array.parameter))) continue;
     return Finding{.kind = FindingKind::out_of_bounds,
-                   .message = fmt::format("read {} of {}, which has {} elements", where,
-                                          arguments[i].name(), arguments[i].elements()),
-                   .argument = arguments[i].name()};
+                   .message = fmt::format("read {} of {}, which has {} elements", where, array.name,
+                                          array.elements),
+                   .argument = array.name};
   }
   if (question.test.kind == suite::Test::Kind::entry &&
-      meets_illegal_address(guarding(arguments.size()))) {
+      meets_illegal_address(guarding(job.parameter_count()))) {
     return Finding{
         .kind = FindingKind::out_of_bounds,
         .message = fmt::format("read {} of a buffer that it got from cudaMalloc", where)};
@@ -58,14 +54,13 @@ std::optional<Finding> locate_illegal_address(target::Subject& subject,
 Finding explain_disagreement(target::Subject& subject, const verdict::Question& question,
                              const verdict::OutputJudge& judge, std::size_t output,
                              const target::Job& job, std::size_t other) {
-  const v1::Run& first = job.request.runs(0);
-  const v1::Run& second = job.request.runs(static_cast<int>(other));
-  std::vector<v1::Run> runs = {first, second, first, second, first};
-  runs.back().set_poison(second.poison());
-  for (v1::Run& run : runs) run.clear_output_offsets();
+  const target::Run& first = job.runs[0];
+  const target::Run& second = job.runs[other];
+  std::vector<target::Run> runs = {first, second, first, second, first};
+  runs.back().poison = second.poison;
   const target::Job again = subject.run(question.planned, question.inputs, runs);
   const auto repeats = [&](std::size_t run, std::size_t original) {
-    if (run >= again.results.size() || !again.results[run].completed()) return false;
+    if (!again.has_completed(run)) return false;
     try {
       return !judge.disagree(question.arrangement.arranged(again.outputs[run], output),
                              question.arrangement.arranged(job.outputs[original], output),

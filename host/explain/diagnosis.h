@@ -8,13 +8,13 @@
 // More runs of a case that has failed, to tell why.
 namespace sil::explain {
 
-bool is_illegal_address(const v1::Fault& fault);
+bool is_illegal_address(const target::Fault& fault);
 
 // A GPU does not say which address was illegal. This guards one array at a time, and names the one
-// that `run` strays from, if that is the cause.
+// that the run strays from, if that is the cause.
 std::optional<Finding> locate_illegal_address(target::Subject& subject,
                                               const verdict::Question& question,
-                                              const v1::Case& request, const v1::Run& run);
+                                              const target::Job& job, std::size_t run);
 
 // Runs 0 and `other` of `job` disagree in an output. This changes their conditions one at a time,
 // to tell uninitialised memory from a race from chance.

@@ -2,9 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <functional>
+
 #include "host/verdict/pattern.h"
 #include "host/verdict/unwritten.h"
-#include "proto/wire/poison.h"
 
 namespace sil::explain {
 namespace {
@@ -39,11 +40,9 @@ std::optional<UnwrittenOutput> find_unwritten_in(const verdict::Question& questi
   const verdict::Indexing indexing(question.test, question.planned, output, places);
   const std::array runs = {verdict::gathered(job.outputs[0][output], places),
                            verdict::gathered(job.outputs[1][output], places)};
-  const auto holding = [&](unsigned (*poison_of)(const v1::Run&),
-                           const char* what) -> std::optional<Finding> {
+  const auto holding = [&](const auto& poison_of, const char* what) -> std::optional<Finding> {
     const auto poisoned = [&](int run) {
-      return verdict::PoisonedOutput{runs.at(run),
-                                     static_cast<std::uint8_t>(poison_of(job.request.runs(run)))};
+      return verdict::PoisonedOutput{runs.at(run), std::invoke(poison_of, job.runs[run])};
     };
     const verdict::Unwritten found =
         verdict::find_unwritten(poisoned(0), poisoned(1), kMostForPatterns);
@@ -60,11 +59,12 @@ std::optional<UnwrittenOutput> find_unwritten_in(const verdict::Question& questi
         .hints = hints_of_place(places_in_first_step(found.indices, indexing), indexing,
                                 question.planned)};
   };
-  if (auto untouched = holding([](const v1::Run& run) { return run.poison(); }, "never written"))
+  if (auto untouched = holding(&target::Run::poison, "never written"))
     return {{*std::move(untouched)}};
   // An entry's real output is mostly a buffer of its own, which it copies back.
   if (question.test.kind != suite::Test::Kind::entry) return std::nullopt;
-  if (auto copied = holding(wire::leftover_poison, "copied from memory that was never written"))
+  if (auto copied =
+          holding(&target::Run::leftover_poison, "copied from memory that was never written"))
     return {{*std::move(copied), true}};
   return std::nullopt;
 }

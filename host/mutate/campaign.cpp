@@ -97,8 +97,8 @@ std::vector<TestResult> Campaign::check_original() {
   std::iota(unmutated.tests.begin(), unmutated.tests.end(), 0);
   const os::TemporaryFolder folder(scratch_);
   Agent agent(*this);
-  description_ = agent.client->describe(1);
-  trials_.target = target_ = description_.device().kind() == v1::Device::GPU ? "gpu" : "cpu";
+  machine_ = target::machine_of(*agent.client, 1);
+  trials_.target = target_ = machine_.info.kind;
 
   find_mutants(agent);
   const auto results = run_until_failure(sources_->copy(unmutated, folder.path()), agent);
@@ -151,7 +151,7 @@ void Campaign::run(const std::function<void(const Trial&)>& on_trial) {
   };
   {
     std::vector<std::jthread> helpers;
-    for (unsigned i = 1; i < description_.parallel_runs(); ++i) helpers.emplace_back(take_mutants);
+    for (unsigned i = 1; i < machine_.parallel_runs; ++i) helpers.emplace_back(take_mutants);
     take_mutants();
   }
   for (; published < sites_.size(); ++published) on_trial(trials_.mutants[published]);
@@ -182,7 +182,7 @@ std::vector<TestResult> Campaign::run_mutant(const Site& site) {
   for (std::size_t i = 0; i < tests.size(); ++i) {
     tests[i].test.timeout = timeouts_[site.tests[i]];
     tests[i].shrink_seed.reset();
-    share += schedule::memory_share(tests[i].test, tests[i].cases, description_);
+    share += schedule::memory_share(tests[i].test, tests[i].cases, machine_);
   }
   const schedule::MemoryBudget::Lease lease(budget_, share);
   Agent agent(*this);

@@ -46,7 +46,7 @@ class Campaign {
   std::vector<Site> sites_;
 
   // From the unmutated run.
-  v1::Description description_;
+  target::Machine machine_;
   std::vector<std::chrono::milliseconds> timeouts_;
   schedule::MemoryBudget budget_;
 

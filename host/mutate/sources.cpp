@@ -5,7 +5,6 @@
 #include "common/os/files.h"
 #include "host/code/compiler_flags.h"
 #include "host/code/kind.h"
-#include "host/target/build_requests.h"
 #include "host/target/builds.h"
 
 namespace sil::mutate {
@@ -81,7 +80,7 @@ Sources::Sources(const std::vector<plan::PlannedTest>& tests, target::AgentClien
   for (std::size_t test = 0; test < tests.size(); ++test) {
     std::set<fs::path> read;
     for (const target::Builds::Ticket& ticket : tickets[test]) {
-      for (const fs::path& file : target::files_read_by(builds.await(ticket).response).files())
+      for (const fs::path& file : builds.await(ticket).files_read.files())
         read.insert(in_real_folder(file));
     }
     Build build{{read.begin(), read.end()}, include_folders[test]};

@@ -4,7 +4,6 @@
 
 #include "host/support/input_error.h"
 #include "host/target/errors.h"
-#include "host/target/target_info.h"
 #include "host/timing/samples.h"
 #include "host/timing/timeline.h"
 
@@ -18,12 +17,7 @@ constexpr int kSingleCalls = 4;
 // More would mostly repeat these.
 constexpr std::size_t kMostFindings = 8;
 
-v1::Run run_for(v1::Run::Purpose purpose) {
-  v1::Run run;
-  run.set_poison(0xFF);
-  run.set_purpose(purpose);
-  return run;
-}
+target::Run run_for(target::Run::Purpose purpose) { return {.purpose = purpose}; }
 
 [[noreturn]] void give_up(const std::string& message, const std::string& case_id = "") {
   throw target::TestStopped(
@@ -38,20 +32,19 @@ std::string text_of(const Method& method) {
 
 }  // namespace
 
-void check_target(const Measuring& measuring, const v1::Description& target) {
-  if (measuring.baseline != nullptr) measuring.baseline->check(target::info_of(target));
-  if (measuring.is_asked_for() && !target.device().measures())
+void check_target(const Measuring& measuring, const target::Machine& machine) {
+  if (measuring.baseline != nullptr) measuring.baseline->check(machine.info);
+  if (measuring.is_asked_for() && !machine.measures)
     throw InputError("the board's agent is too old to measure; update it");
-  if (measuring.tracing == Measuring::Tracing::required &&
-      target.device().kind() != v1::Device::GPU)
+  if (measuring.tracing == Measuring::Tracing::required && !machine.is_gpu())
     throw InputError(
         "--trace needs a GPU, but the target is the CPU, whose times are not GPU times");
 }
 
-const char* timer_for(const suite::Test& test, const v1::Device& device) {
-  if (device.kind() != v1::Device::GPU) return timer::kEmulation;
+const char* timer_for(const suite::Test& test, const target::Machine& machine) {
+  if (!machine.is_gpu()) return timer::kEmulation;
   // An older agent times in a way of its own.
-  if (!device.measures()) return "";
+  if (!machine.measures) return "";
   return test.kind == suite::Test::Kind::kernel ? timer::kEvents : timer::kWallClock;
 }
 
@@ -92,24 +85,25 @@ void TimingPass::run() {
 }
 
 void TimingPass::run(const Group& group, const Cases& cases, Pass pass, const OnCase& on_case) {
-  v1::Open open = group.open;
-  open.mutable_meter()->set_without_cupti(pass == Pass::single_calls ||
-                                          (pass == Pass::samples && measuring_.without_cupti));
+  target::Open open = group.built.open;
+  const bool is_without_cupti =
+      pass == Pass::single_calls || (pass == Pass::samples && measuring_.without_cupti);
+  open.meter =
+      is_without_cupti ? target::Open::Meter::without_cupti : target::Open::Meter::with_cupti;
   for (auto first = cases.begin(), last = first; first != cases.end(); first = last) {
     std::uint64_t bytes = (*last++)->total_bytes;
     while (last != cases.end() && (bytes += (*last)->total_bytes) <= kBytesInProcess) ++last;
     // Making inputs may take a worker, and a small board has room for only one.
     const std::vector<Tensors> inputs = group.inputs_of({first, last});
-    target::Subject subject(test_, target_.agent, open, group.convention,
-                            target_.description.device(), target_.arena);
-    if (pass == Pass::samples) note_method(subject.loaded());
+    target::Subject subject(test_, target_.agent, open, group.convention, target_.machine,
+                            target_.arena);
+    if (pass == Pass::samples) note_method(subject.no_cupti());
     for (auto planned = first; planned != last; ++planned) {
-      on_case(*passed_.at((*planned)->id).result, [&](const v1::Run& conditions) {
+      on_case(*passed_.at((*planned)->id).result, [&](const target::Run& conditions) {
         target::Job job = subject.run(**planned, inputs[planned - first], {conditions});
-        for (const v1::Fault& fault : job.results[0].faults()) {
-          if (fault.tentative()) continue;
+        if (const target::Fault* fault = job.results[0].certain_fault()) {
           give_up(fmt::format("it passed, but could not be {}: {}",
-                              pass == Pass::trace ? "traced" : "measured", fault.message()),
+                              pass == Pass::trace ? "traced" : "measured", fault->cause),
                   (*planned)->id);
         }
         return job;
@@ -118,15 +112,14 @@ void TimingPass::run(const Group& group, const Cases& cases, Pass pass, const On
   }
 }
 
-void TimingPass::note_method(const v1::Loaded& loaded) {
+void TimingPass::note_method(const std::string& no_cupti) {
   Method& method = result_.method;
   const bool was_noted = method.is_sampled();
   method.cache = measuring_.cache;
   if (method.timer == timer::kEmulation) return;
-  if (was_noted && method.no_cupti.empty() != loaded.no_cupti().empty())
-    give_up("CUPTI worked in some processes and not in others: " + method.no_cupti +
-            loaded.no_cupti());
-  method.no_cupti = loaded.no_cupti();
+  if (was_noted && method.no_cupti.empty() != no_cupti.empty())
+    give_up("CUPTI worked in some processes and not in others: " + method.no_cupti + no_cupti);
+  method.no_cupti = no_cupti;
   if (measuring_.needs_cupti && !method.no_cupti.empty())
     give_up("CUPTI was asked for, but can't be used: " + method.no_cupti);
   if (method.no_cupti.empty() && test_.kind == suite::Test::Kind::kernel)
@@ -144,21 +137,17 @@ void TimingPass::sample() {
 }
 
 void TimingPass::sample(const Group& group, const Cases& cases) {
-  v1::Run sampling = run_for(v1::Run::SAMPLE);
-  sampling.set_cold_cache(measuring_.cache == "cold");
+  target::Run sampling = run_for(target::Run::Purpose::sample);
+  sampling.cold_cache = measuring_.cache == "cold";
   run(group, cases, Pass::samples, [&](CaseResult& judged, const RunOnce& run_once) {
     const target::Job job = run_once(sampling);
-    const v1::Samples& samples = job.results[0].samples();
-    if (samples.calls().empty()) throw target::TargetLost("the agent sent no samples");
-    if (samples.was_shared()) shared_.insert(&judged);
-    std::vector<Conditions> during;
-    during.reserve(job.conditions.size());
-    for (const v1::Conditions& told : job.conditions) during.push_back(target::conditions_of(told));
-    judged.sampled = timing::summary_of(
-        samples, target::conditions_of(target_.description.conditions()), during);
-    if (samples.copy_bytes_per_second() > 0)
-      result_.method.copy_bytes_per_second = samples.copy_bytes_per_second();
-    if (!during.empty()) result_.conditions = during.back();
+    const timing::Samples& samples = job.results[0].samples;
+    if (samples.calls.empty()) throw target::TargetLost("the agent sent no samples");
+    if (samples.was_shared) shared_.insert(&judged);
+    judged.sampled = timing::summary_of(samples, target_.machine.info.conditions, job.conditions);
+    if (samples.copy_bytes_per_second > 0)
+      result_.method.copy_bytes_per_second = samples.copy_bytes_per_second;
+    if (!job.conditions.empty()) result_.conditions = job.conditions.back();
     on_sampled_();
   });
 }
@@ -170,13 +159,15 @@ void TimingPass::time_singly(const Group& group, const Cases& cases) {
   bool is_shared = false;
   run(group, cases, Pass::single_calls, [&](CaseResult& judged, const RunOnce& run_once) {
     if (judged.id == cases[0]->id)
-      is_shared = run_once(run_for(v1::Run::SAMPLE)).results[0].samples().was_shared();
+      is_shared = run_once(run_for(target::Run::Purpose::sample)).results[0].samples.was_shared;
     if (is_shared) shared_.insert(&judged);
     double seconds = INFINITY;
     for (int call = 0; call < kSingleCalls; ++call) {
-      v1::Run timed = run_for(is_kernel ? v1::Run::CHECK : v1::Run::TIME);
-      timed.set_placement(call % 2 == 0 ? v1::Run::FRONT : v1::Run::BACK);
-      seconds = std::min(seconds, run_once(timed).results[0].seconds());
+      target::Run timed =
+          run_for(is_kernel ? target::Run::Purpose::check : target::Run::Purpose::time);
+      timed.placement =
+          call % 2 == 0 ? target::Run::Placement::front : target::Run::Placement::back;
+      seconds = std::min(seconds, run_once(timed).results[0].seconds);
     }
     judged.target_seconds = seconds;
   });
@@ -190,15 +181,15 @@ void TimingPass::trace() {
   if (largest == passed_.end()) return;
   run(*largest->second.group, {largest->second.planned}, Pass::trace,
       [&](CaseResult& judged, const RunOnce& run_once) {
-        const target::Job job = run_once(run_for(v1::Run::TRACE));
-        result_.timeline = timing::timeline_of(job.results[0].timeline());
+        const target::Job job = run_once(run_for(target::Run::Purpose::trace));
+        result_.timeline = timing::timeline_of(job.results[0].trace);
         result_.timeline->case_id = judged.id;
         for (Timeline::Span& span : result_.timeline->spans) {
           if (span.kind == "function") span.name = test_.function;
         }
         if (test_.kind == suite::Test::Kind::kernel) return;
-        for (const v1::KernelUse& use : job.results[0].kernels())
-          result_.add(timing::kernel_of(use, "", largest->second.group->build));
+        for (const target::LaunchedKernel& launched : job.results[0].kernels)
+          result_.add(largest->second.group->built.use_of(launched, ""));
       });
 }
 

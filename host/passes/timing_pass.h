@@ -28,10 +28,10 @@ struct Measuring {
 };
 
 // Throws InputError if the target can't do what is asked for, or is not the baseline's.
-void check_target(const Measuring& measuring, const v1::Description& target);
+void check_target(const Measuring& measuring, const target::Machine& machine);
 
 // What times a test's single calls on this device.
-const char* timer_for(const suite::Test& test, const v1::Device& device);
+const char* timer_for(const suite::Test& test, const target::Machine& machine);
 
 // Runs the cases of one test that has passed once more, for their times, and adds those to its
 // result.
@@ -42,15 +42,14 @@ class TimingPass {
   // Cases with the same defines, and how their ordinary runs were made.
   struct Group {
     std::span<const plan::Case> cases;
-    v1::BuildResponse build;
-    v1::Open open;
+    target::Built built;
     const code::Convention& convention;
     std::function<std::vector<Tensors>(const Cases&)> inputs_of;
   };
 
   struct Target {
     target::AgentClient& agent;
-    const v1::Description& description;
+    const target::Machine& machine;
     os::SharedArena& arena;
   };
 
@@ -63,7 +62,7 @@ class TimingPass {
 
  private:
   enum class Pass { samples, single_calls, trace };
-  using RunOnce = std::function<target::Job(const v1::Run&)>;
+  using RunOnce = std::function<target::Job(const target::Run&)>;
   using OnCase = std::function<void(CaseResult&, const RunOnce&)>;
 
   // These throw target::TestStopped if a case can't be measured.
@@ -75,7 +74,7 @@ class TimingPass {
   void judge_times(const TestResult& before);
   // In a fresh process, or with much data in several.
   void run(const Group& group, const Cases& cases, Pass pass, const OnCase& on_case);
-  void note_method(const v1::Loaded& loaded);
+  void note_method(const std::string& no_cupti);
   void sample(const Group& group, const Cases& cases);
   void time_singly(const Group& group, const Cases& cases);
   timing::CasePairs remeasure(const timing::CasePairs& suspects);

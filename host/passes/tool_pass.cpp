@@ -7,8 +7,6 @@
 #include <set>
 
 #include "host/target/errors.h"
-#include "host/target/signature.h"
-#include "proto/wire/tools.h"
 
 namespace sil::passes {
 namespace {
@@ -24,12 +22,12 @@ constexpr std::uint64_t kCoverageBatchBytes = std::uint64_t{64} << 20;
 constexpr unsigned kPatience = 20;
 
 // Whether a sanitizer says so, rather than the worker.
-bool is_finding_of(v1::Tool tool, const v1::Fault& fault) {
-  return fault.message().starts_with(wire::name_of(tool) + std::string(": "));
+bool is_finding_of(target::Tool tool, const target::Fault& fault) {
+  return fault.cause.starts_with(target::name_of(tool) + std::string(": "));
 }
 
-bool has_findings(v1::Tool tool, const std::vector<v1::RunResult>& results) {
-  return !results.back().faults().empty() && is_finding_of(tool, results.back().faults(0));
+bool has_findings(target::Tool tool, const std::vector<target::RunResult>& results) {
+  return !results.back().faults.empty() && is_finding_of(tool, results.back().faults[0]);
 }
 
 // Spread evenly over the small ones, else the smallest that has data.
@@ -56,7 +54,7 @@ std::vector<const plan::Case*> sample_small(const std::vector<const plan::Case*>
 
 }  // namespace
 
-void ToolPass::sanitize(v1::Open open, std::span<const plan::Case> cases) {
+void ToolPass::sanitize(target::Open open, std::span<const plan::Case> cases) {
   Cases passed;
   Cases failed;
   for (const plan::Case* planned : worth_running(cases)) {
@@ -67,8 +65,8 @@ void ToolPass::sanitize(v1::Open open, std::span<const plan::Case> cases) {
     result_.notes.push_back(fmt::format("The sanitizers saw {} of {} cases.",
                                         sample.size() + failed.size(), cases.size()));
   }
-  for (const v1::Tool tool : wire::kSanitizers) {
-    open.set_tool(tool);
+  for (const target::Tool tool : target::kSanitizers) {
+    open.tool = tool;
     sanitize_batch(open, failed);
     sanitize_batch(open, sample);
   }
@@ -76,33 +74,33 @@ void ToolPass::sanitize(v1::Open open, std::span<const plan::Case> cases) {
 
 // A sanitizer's log is whole only once its worker has ended, so it speaks for a batch. The case is
 // then found by halving.
-void ToolPass::sanitize_batch(const v1::Open& open, Cases cases) {
-  std::vector<v1::RunResult> results;
+void ToolPass::sanitize_batch(const target::Open& open, Cases cases) {
+  std::vector<target::RunResult> results;
   while (!cases.empty()) {
     results = run(open, cases);
-    if (has_findings(open.tool(), results)) break;
-    check_finished(open.tool(), cases, results);
+    if (has_findings(open.tool, results)) break;
+    check_finished(open.tool, cases, results);
     cases.erase(cases.begin(), cases.begin() + static_cast<std::ptrdiff_t>(results.size()));
   }
   if (cases.empty()) return;
   // A worker that a tool has stopped was in the guilty case.
-  std::size_t innocent = results.back().worker_lost() ? results.size() - 1 : 0;
+  std::size_t innocent = results.back().worker_lost ? results.size() - 1 : 0;
   std::size_t guilty = results.size();
   while (guilty - innocent > 1) {
     const std::size_t middle = innocent == 0 ? 1 : (innocent + guilty) / 2;
     auto again = run(open, {cases.begin(), cases.begin() + static_cast<std::ptrdiff_t>(middle)});
-    if (has_findings(open.tool(), again)) {
+    if (has_findings(open.tool, again)) {
       guilty = middle;
       results = std::move(again);
     } else {
       innocent = middle;
     }
   }
-  for (const v1::Fault& fault : results.back().faults()) report(fault, *cases[guilty - 1]);
+  for (const target::Fault& fault : results.back().faults) report(fault, *cases[guilty - 1]);
 }
 
-Coverage ToolPass::measure_coverage(v1::Open open, std::span<const plan::Case> cases) {
-  open.set_tool(v1::TOOL_COVERAGE);
+Coverage ToolPass::measure_coverage(target::Open open, std::span<const plan::Case> cases) {
+  open.tool = target::Tool::coverage;
   Coverage coverage;
   const Cases all = worth_running(cases);
   for (std::size_t done = 0; done < all.size();) {
@@ -114,22 +112,17 @@ Coverage ToolPass::measure_coverage(v1::Open open, std::span<const plan::Case> c
       }
       batch.push_back(all[done + batch.size()]);
     }
-    const std::vector<v1::RunResult> results = run(open, batch);
-    check_finished(open.tool(), batch, results);
-    for (const v1::FileCoverage& file : results.back().coverage()) {
-      for (const v1::FileCoverage::Line& line : file.lines()) {
-        coverage.add(file.file(), line.number(),
-                     {line.count(), {line.branches().begin(), line.branches().end()}});
-      }
-    }
+    const std::vector<target::RunResult> results = run(open, batch);
+    check_finished(open.tool, batch, results);
+    coverage.add(results.back().coverage);
     done += results.size();
   }
   return coverage;
 }
 
-void ToolPass::debug(v1::Open open, const plan::Case& planned) {
-  open.set_tool(v1::TOOL_DEBUGGER);
-  open.set_stop_at(test_.function);
+void ToolPass::debug(target::Open open, const plan::Case& planned) {
+  open.tool = target::Tool::debugger;
+  open.stop_at = test_.function;
   // The user may change values or leave early, so what comes of it is no evidence.
   run(open, {&planned});
 }
@@ -152,52 +145,45 @@ bool ToolPass::has_failed(const plan::Case& planned) const {
                      [&](const Finding& finding) { return finding.case_id == planned.id; });
 }
 
-std::vector<v1::RunResult> ToolPass::run(const v1::Open& open, const Cases& cases) {
-  v1::Run conditions;
-  conditions.set_poison(0xFF);
-  conditions.set_placement(v1::Run::BACK);
+std::vector<target::RunResult> ToolPass::run(const target::Open& open, const Cases& cases) {
+  const target::Run conditions{.placement = target::Run::Placement::back};
   const std::vector<Tensors> inputs = code_.inputs_of(cases);
-  target::Executor executor(code_.agent, open, arena_);
-  code::Convention convention = code_.convention;
-  // It has fitted without the tool.
-  static_cast<void>(target::adapt(convention, test_, test_.function,
-                                  executor.loaded().signatures().at(0), target::Fit::exact));
+  target::Subject subject(test_, code_.agent, open, code_.convention, code_.machine, arena_);
   std::vector<target::Job> jobs;
   for (const plan::Case* planned : cases) {
-    jobs.push_back(
-        target::make_job(test_, convention, *planned, inputs[jobs.size()], {conditions}, arena_));
-    jobs.back().request.set_timeout_ms(jobs.back().request.timeout_ms() * kPatience);
+    jobs.push_back(subject.job_with(*planned, inputs[jobs.size()], {conditions}));
+    jobs.back().timeout *= kPatience;
   }
-  std::vector<v1::RunResult> results;
-  for (target::Job& job : executor.submit(std::move(jobs)).get()) {
+  std::vector<target::RunResult> results;
+  for (target::Job& job : subject.submit(std::move(jobs)).get()) {
     if (!job.results.empty()) results.push_back(std::move(job.results[0]));
   }
   return results;
 }
 
-void ToolPass::check_finished(v1::Tool tool, const Cases& cases,
-                              const std::vector<v1::RunResult>& results) const {
+void ToolPass::check_finished(target::Tool tool, const Cases& cases,
+                              const std::vector<target::RunResult>& results) const {
   for (std::size_t i = 0; i < results.size(); ++i) {
-    for (const v1::Fault& fault : results[i].faults()) {
-      if (fault.tentative()) continue;
-      if (fault.kind() == v1::Fault::TOOL_ERROR) {
-        throw target::TestStopped(target::finding_from(fault));
+    for (const target::Fault& fault : results[i].faults) {
+      if (fault.is_tentative) continue;
+      if (fault.finding.kind == FindingKind::tool_error) {
+        throw target::TestStopped(fault.finding);
       }
       // A worker that is killed takes the tool's account of the whole batch with it.
-      const bool was_killed = fault.kind() == v1::Fault::TIMEOUT;
+      const bool was_killed = fault.finding.kind == FindingKind::timeout;
       if (has_failed(*cases[i]) && !was_killed) continue;
       // A build for coverage hides some accesses from the CPU target's checks, which misleads them.
-      if (tool == v1::TOOL_COVERAGE && results[i].completed()) continue;
+      if (tool == target::Tool::coverage && results[i].completed) continue;
       throw target::TestStopped({.kind = FindingKind::tool_error,
                                  .message = fmt::format("it failed only under {}: {}",
-                                                        wire::name_of(tool), fault.message()),
+                                                        target::name_of(tool), fault.cause),
                                  .case_id = cases[i]->id});
     }
   }
 }
 
-void ToolPass::report(const v1::Fault& fault, const plan::Case& planned) {
-  Finding finding = target::finding_from(fault);
+void ToolPass::report(const target::Fault& fault, const plan::Case& planned) {
+  Finding finding = fault.finding;
   finding.case_id = planned.id;
   // The sanitizer names files without their folders, and CUDA's own too.
   std::vector<SourceLine> lines;

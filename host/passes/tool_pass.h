@@ -26,6 +26,7 @@ class ToolPass {
   // How the ordinary runs were made.
   struct Code {
     target::AgentClient& agent;
+    const target::Machine& machine;
     // The user's that its build read.
     std::vector<std::filesystem::path> files;
     const code::Convention& convention;
@@ -38,21 +39,21 @@ class ToolPass {
 
   // Each `open` names the right build for the tool. These throw target::TestStopped if the tool
   // can't be used.
-  void sanitize(v1::Open open, std::span<const plan::Case> cases);
-  Coverage measure_coverage(v1::Open open, std::span<const plan::Case> cases);
-  void debug(v1::Open open, const plan::Case& planned);
+  void sanitize(target::Open open, std::span<const plan::Case> cases);
+  Coverage measure_coverage(target::Open open, std::span<const plan::Case> cases);
+  void debug(target::Open open, const plan::Case& planned);
 
  private:
   // Those that were judged, and that did not hang.
   [[nodiscard]] Cases worth_running(std::span<const plan::Case> cases) const;
   [[nodiscard]] bool has_failed(const plan::Case& planned) const;
   // One for each case, until the worker is lost. The last has the tool's account.
-  std::vector<v1::RunResult> run(const v1::Open& open, const Cases& cases);
-  void sanitize_batch(const v1::Open& open, Cases cases);
+  std::vector<target::RunResult> run(const target::Open& open, const Cases& cases);
+  void sanitize_batch(const target::Open& open, Cases cases);
   // Throws TestStopped if the tool failed, or if a case that had passed did not finish under it.
-  void check_finished(v1::Tool tool, const Cases& cases,
-                      const std::vector<v1::RunResult>& results) const;
-  void report(const v1::Fault& fault, const plan::Case& planned);
+  void check_finished(target::Tool tool, const Cases& cases,
+                      const std::vector<target::RunResult>& results) const;
+  void report(const target::Fault& fault, const plan::Case& planned);
 
   const suite::Test& test_;
   TestResult& result_;

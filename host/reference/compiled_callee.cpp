@@ -1,12 +1,10 @@
 #include "host/reference/compiled_callee.h"
 
-#include <fmt/core.h>
-
 #include "common/base/parallel.h"
 #include "host/reference/executor_pool.h"
 #include "host/target/errors.h"
+#include "host/target/helper_forms.h"
 #include "host/target/paced_run.h"
-#include "host/target/signature.h"
 
 namespace sil::reference {
 namespace {
@@ -25,7 +23,7 @@ constexpr std::uint64_t kBytesInLanes = std::uint64_t{256} << 20;
 class CompiledCallee final : public Callee {
  public:
   CompiledCallee(const suite::Test& test, Purpose purpose, target::AgentClient& agent,
-                 const v1::Open& open, os::SharedArena& arena)
+                 const target::Open& open, os::SharedArena& arena)
       : test_(test), purpose_(purpose), arena_(arena) {
     blaming([&] { executor_.emplace(agent, open, arena); });
     choose_variant();
@@ -41,8 +39,8 @@ class CompiledCallee final : public Callee {
   }
 
   Answer call_again(const plan::Case& planned, const Tensors& inputs) override {
-    v1::Run run = run_for(Arithmetic::best);
-    run.set_poison(kHugePoison);
+    target::Run run = run_for(Arithmetic::best);
+    run.poison = kHugePoison;
     return answer_of(planned, job_with(planned, inputs, run));
   }
 
@@ -93,7 +91,7 @@ class CompiledCallee final : public Callee {
   [[nodiscard]] bool takes_returned_value() const override { return takes_returned_value_; }
 
   [[nodiscard]] bool supports(Arithmetic arithmetic) const override {
-    const auto has_below_best = [&](v1::Variant variant) {
+    const auto has_below_best = [&](target::Variant variant) {
       return variant < best_ && forms_.contains(variant);
     };
     // T does not widen the lanes of vectors and complex numbers, or the fields of structs.
@@ -103,8 +101,8 @@ class CompiledCallee final : public Callee {
     };
     switch (arithmetic) {
       case Arithmetic::best: return true;
-      case Arithmetic::in_float: return has_below_best(v1::VARIANT_FLOAT);
-      case Arithmetic::in_double: return has_below_best(v1::VARIANT_DOUBLE);
+      case Arithmetic::in_float: return has_below_best(target::Variant::in_float);
+      case Arithmetic::in_double: return has_below_best(target::Variant::in_double);
       case Arithmetic::wider: return false;
       default:
         return forms_.size() == 1 ||
@@ -122,20 +120,15 @@ class CompiledCallee final : public Callee {
   std::optional<Tensors> evaluate(const plan::Case& planned, const Tensors& inputs,
                                   Arithmetic arithmetic) override {
     target::Job job = job_with(planned, inputs, run_for(arithmetic));
-    job.request.set_timeout_ms(probe_limit_for(latest_seconds_).count());
+    job.timeout = probe_limit_for(latest_seconds_);
     job = test_.steps ? fresh_executor().run(std::move(job)) : probers_->run(std::move(job));
-    const v1::RunResult& result = job.results[0];
-    if (result.faults().empty()) return std::move(job.outputs[0]);
-    if (result.faults(0).kind() == v1::Fault::OUT_OF_MEMORY) throw std::bad_alloc();
+    const target::RunResult& result = job.results[0];
+    if (result.faults.empty()) return std::move(job.outputs[0]);
+    if (result.faults[0].finding.kind == FindingKind::out_of_memory) throw std::bad_alloc();
     return std::nullopt;
   }
 
  private:
-  struct Form {
-    v1::Signature signature;
-    code::Convention convention;
-  };
-
   template <class Work>
   void blaming(const Work& work) const {
     try {
@@ -152,81 +145,51 @@ class CompiledCallee final : public Callee {
   }
 
   void choose_variant() {
-    const std::string name =
-        fmt::format("the {} {}", key_of(purpose_), test_.helpers.at(purpose_).function);
-    std::string complaint =
-        fmt::format("{}:{}: no form of {} takes `args`; a template must have one type parameter",
-                    test_.suite, test_.line_of(key_of(purpose_)), name);
-    bool is_first = true;
-    for (const v1::Signature& signature : executor_->loaded().signatures()) {
-      code::Convention convention = code::convention_of(test_, purpose_);
-      takes_returned_value_ =
-          purpose_ == Purpose::check &&
-          static_cast<std::size_t>(signature.parameters_size()) > convention.count();
-      if (takes_returned_value_) code::add_returned_value(test_, convention);
-      const auto misfit = target::adapt(
-          convention, test_, name, signature,
-          purpose_ == Purpose::reference ? target::Fit::widening : target::Fit::loose);
-      if (!misfit) forms_[signature.variant()] = {signature, std::move(convention)};
-      if (misfit && std::exchange(is_first, false)) complaint = *misfit;
-    }
-    if (forms_.empty()) throw TestStopped({.kind = FindingKind::build_error, .message = complaint});
+    target::HelperForms forms = target::forms_of(*executor_, test_, purpose_);
+    forms_ = std::move(forms.by_variant);
+    takes_returned_value_ = forms.takes_returned_value;
     // It is many times slower, and double is ample for judging floats.
     const bool has_doubles =
         std::any_of(test_.arguments.begin(), test_.arguments.end(),
                     [](const auto& argument) { return argument.type.scalar == Scalar::f64; });
-    if (!has_doubles && forms_.size() > 1) forms_.erase(v1::VARIANT_LONG_DOUBLE);
+    if (!has_doubles && forms_.size() > 1) forms_.erase(target::Variant::in_long_double);
     best_ = forms_.rbegin()->first;
   }
 
-  [[nodiscard]] v1::Run run_for(Arithmetic arithmetic) const {
-    v1::Run run;
+  [[nodiscard]] target::Run run_for(Arithmetic arithmetic) const {
+    target::Run run;
     // A helper is shown outputs and scratch memory that nothing has written yet.
-    run.set_poison(purpose_ == Purpose::reference ? kNanPoison : 0);
-    run.set_placement(v1::Run::BACK);
-    run.set_alignment(1);
-    run.set_variant(arithmetic == Arithmetic::in_float    ? v1::VARIANT_FLOAT
-                    : arithmetic == Arithmetic::in_double ? v1::VARIANT_DOUBLE
-                                                          : best_);
-    if (arithmetic == Arithmetic::upward) run.set_rounding(v1::Run::UPWARD);
-    if (arithmetic == Arithmetic::downward) run.set_rounding(v1::Run::DOWNWARD);
+    run.poison = purpose_ == Purpose::reference ? kNanPoison : 0;
+    run.placement = target::Run::Placement::back;
+    run.alignment = 1;
+    run.variant = arithmetic == Arithmetic::in_float    ? target::Variant::in_float
+                  : arithmetic == Arithmetic::in_double ? target::Variant::in_double
+                                                        : best_;
+    if (arithmetic == Arithmetic::upward) run.rounding = target::Run::Rounding::upward;
+    if (arithmetic == Arithmetic::downward) run.rounding = target::Run::Rounding::downward;
     return run;
   }
 
-  // Wanted values keep their digits. Inputs that a helper makes have their declared types.
   [[nodiscard]] target::Job job_with(const plan::Case& planned, const Tensors& inputs,
-                                     const v1::Run& run) const {
-    const Form& form = forms_.at(run.variant());
-    std::vector<Scalar> scalars;
-    for (const suite::Declared& argument : form.convention.parameters) {
-      const auto index = static_cast<int>(scalars.size());
-      const v1::Parameter& parameter = argument.role == suite::Role::result
-                                           ? form.signature.result()
-                                           : form.signature.parameters(index);
-      if (purpose_ != Purpose::reference || !is_floating(argument.type.scalar) ||
-          parameter.kind() != v1::Parameter::NUMBER) {
-        scalars.push_back(argument.type.scalar);
-      } else {
-        scalars.push_back(parameter.scalar() >= v1::SCALAR_F64 ? Scalar::f64 : Scalar::f32);
-      }
-    }
-    target::Job job =
-        target::make_job(test_, form.convention, planned, inputs, {run}, arena_, scalars);
-    job.request.set_timeout_ms(time_limit_for(test_, planned).count());
+                                     const target::Run& run) const {
+    const target::HelperForm& form = forms_.at(run.variant);
+    target::Job job = target::make_job(test_, form.convention, planned, inputs, {run}, arena_,
+                                       form.output_scalars);
+    job.timeout = time_limit_for(test_, planned);
     return job;
   }
 
   Answer answer_of(const plan::Case& planned, target::Job job) {
     if (job.results.empty()) job = fresh_executor().run(std::move(job));
-    const v1::RunResult& result = job.results[0];
-    if (!result.faults().empty()) {
-      Finding finding = blame(test_, purpose_, target::finding_from(result.faults(0)));
+    const target::RunResult& result = job.results[0];
+    if (!result.faults.empty()) {
+      Finding finding = blame(test_, purpose_, result.faults[0].finding);
       finding.case_id = planned.id;
-      if (!result.printed().empty()) finding.message += "\n" + result.printed();
+      if (!result.printed.empty()) finding.message += "\n" + result.printed;
       throw TestStopped(finding);
     }
-    latest_seconds_ = result.seconds();
-    return {std::move(job.outputs[0]), result.seconds()};
+    latest_seconds_ = result.seconds;
+    return {std::move(job.outputs[0]), result.seconds};
   }
 
   const suite::Test& test_;
@@ -234,8 +197,8 @@ class CompiledCallee final : public Callee {
   os::SharedArena& arena_;
   std::optional<target::Executor> executor_;
   std::optional<ExecutorPool> probers_;
-  std::map<v1::Variant, Form> forms_;
-  v1::Variant best_ = v1::VARIANT_AS_WRITTEN;
+  std::map<target::Variant, target::HelperForm> forms_;
+  target::Variant best_ = target::Variant::as_written;
   bool takes_returned_value_ = false;
   bool has_run_ = false;
   double latest_seconds_ = 0;
@@ -244,7 +207,7 @@ class CompiledCallee final : public Callee {
 }  // namespace
 
 std::unique_ptr<Callee> open_compiled(const suite::Test& test, Purpose purpose,
-                                      target::AgentClient& agent, const v1::Open& open,
+                                      target::AgentClient& agent, const target::Open& open,
                                       os::SharedArena& arena) {
   return std::make_unique<CompiledCallee>(test, purpose, agent, open, arena);
 }

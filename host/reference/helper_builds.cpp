@@ -68,17 +68,13 @@ HelperOpens HelperBuilds::await(target::Builds& builds, Tracker& tracker) const 
     }
   }
   for (const auto& [purpose, ticket] : tickets_) {
-    const target::Builds::Built built = builds.await(ticket);
-    tracker.add(target::files_read_by(built.response));
-    if (built.response.build().empty()) {
-      Finding finding = target::finding_from(built.response.fault());
-      finding.message = "it does not build\n" + finding.message;
-      throw target::TestStopped(blame(*test_, purpose, finding));
+    target::Built built = builds.await(ticket);
+    tracker.add(built.files_read);
+    if (built.failure) {
+      built.failure->message = "it does not build\n" + built.failure->message;
+      throw target::TestStopped(blame(*test_, purpose, *built.failure));
     }
-    v1::Open& open = opens.compiled[purpose];
-    open.set_build(built.response.build());
-    open.mutable_selection()->set_function(built.indices.at(0));
-    tracker.follow(open);
+    tracker.follow(opens.compiled[purpose] = std::move(built.open));
   }
   return opens;
 }

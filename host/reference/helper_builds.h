@@ -13,7 +13,7 @@ namespace sil::reference {
 
 // What a test's helpers are run from.
 struct HelperOpens {
-  std::map<suite::Purpose, v1::Open> compiled;
+  std::map<suite::Purpose, target::Open> compiled;
   std::map<suite::Purpose, std::shared_ptr<Interpreter>> scripts;
   // It stands in for those that can be recorded.
   std::optional<RecordingFolder::Found> recording;

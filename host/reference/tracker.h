@@ -6,7 +6,7 @@
 
 #include "common/os/observation.h"
 #include "host/reference/interpreter.h"
-#include "proto/sil/agent.pb.h"
+#include "host/target/run.h"
 
 namespace sil::reference {
 
@@ -20,7 +20,7 @@ class Tracker {
   void add(const os::Dependencies& files) { files_.add(files); }
 
   // Has the worker log what the code opens. The agent must be a private one.
-  void follow(v1::Open& open) const { open.set_file_log(log_.path()); }
+  void follow(target::Open& open) const { open.file_log = log_.path(); }
 
   // The one to run this helper in. Tests share it, and one may use what another has loaded, so all
   // that it has opened counts.

@@ -99,7 +99,7 @@ Room room_under(const os::Limit& limit, std::size_t bytes, decltype(Room::needed
 }
 
 // Limits come first, so that a refusal names what the user can change.
-std::vector<Room> rooms_for(const suite::Test& test, const v1::Description& target) {
+std::vector<Room> rooms_for(const suite::Test& test, const target::Machine& machine) {
   std::vector<Room> rooms;
   if (const auto& limit = os::group_limit()) {
     rooms.push_back(room_under(*limit, limit->bytes, [](const plan::Case&, const Needs& needs) {
@@ -124,15 +124,15 @@ std::vector<Room> rooms_for(const suite::Test& test, const v1::Description& targ
   }
   rooms.push_back(room_of("this machine has", os::physical_memory(),
                           [](const plan::Case&, const Needs& needs) { return needs.of_arrays(); }));
-  if (!target.is_private()) {
+  if (!machine.is_private) {
     rooms.push_back(
         room_of("its agent's --tensor-limit, which by default follows that agent's "
                 "memory, `ulimit` and control group, is",
-                target.limits().case_bytes(), [&test](const plan::Case& planned, const Needs&) {
+                machine.case_bytes, [&test](const plan::Case& planned, const Needs&) {
                   return bytes_that_travel(test, planned);
                 }));
   }
-  if (const std::size_t bytes = target.device().memory_bytes(); bytes > 0) {
+  if (const std::size_t bytes = machine.memory_bytes; bytes > 0) {
     rooms.push_back(room_of("the target has", bytes, [](const plan::Case& planned, const Needs&) {
       return static_cast<double>(planned.total_bytes) / static_cast<double>(planned.calls());
     }));
@@ -167,14 +167,14 @@ void check_records_fit(const suite::Test& test, std::size_t cases) {
 }  // namespace
 
 double memory_share(const suite::Test& test, const std::vector<plan::Case>& cases,
-                    const v1::Description& target) {
+                    const target::Machine& machine) {
   check_records_fit(test, cases.size());
-  const bool on_gpu = target.device().kind() == v1::Device::GPU;
-  const std::vector<Room> rooms = rooms_for(test, target);
+  const bool on_gpu = machine.is_gpu();
+  const std::vector<Room> rooms = rooms_for(test, machine);
   double largest = share_of_a_batch(test, cases);
   for (const plan::Case& planned : cases) {
     Needs needs = needs_of(test, planned, on_gpu);
-    if (!target.is_private()) needs.of_detectors = 0;
+    if (!machine.is_private) needs.of_detectors = 0;
     for (const Room& room : rooms) {
       const double needed = room.needed(planned, needs);
       if (room.is_shared) largest = std::max(largest, needed / room.bytes);

@@ -5,15 +5,15 @@
 
 #include "host/plan/case.h"
 #include "host/suite/test.h"
-#include "proto/sil/agent.pb.h"
+#include "host/target/machine.h"
 
 namespace sil::schedule {
 
-// The share of memory that the largest of `cases` needs, on this machine or on `target`, whichever
+// The share of memory that the largest of `cases` needs, here or on `machine`, whichever
 // is tighter, or all of it if the test must run alone. Throws target::TestStopped (out-of-memory)
 // if it does not fit at all, with the limit that it exceeds.
 double memory_share(const suite::Test& test, const std::vector<plan::Case>& cases,
-                    const v1::Description& target);
+                    const target::Machine& machine);
 
 // Keeps large tests from running at the same time, on whichever targets. Thread-safe.
 class MemoryBudget {

@@ -11,32 +11,9 @@
 #include "host/examine/inputs.h"
 #include "host/examine/shrink.h"
 #include "host/explain/excerpts.h"
-#include "host/target/build_requests.h"
 #include "host/target/errors.h"
-#include "host/target/target_info.h"
 
 namespace sil::schedule {
-namespace {
-
-v1::Open open_of_code(const suite::Test& test, const code::Build& build,
-                      const target::Builds::Built& built) {
-  v1::Open open;
-  open.set_build(built.response.build());
-  open.set_needs_quiet(test.deadline.has_value());
-  v1::Selection& selection = *open.mutable_selection();
-  for (std::size_t i = 0; i < build.exports.size(); ++i) {
-    const unsigned index = built.indices.at(i);
-    switch (build.exports[i].use) {
-      case code::Export::Use::called: selection.set_function(index); break;
-      case code::Export::Use::init: selection.add_init(index); break;
-      case code::Export::Use::terminate: selection.add_terminate(index); break;
-      case code::Export::Use::variable: selection.add_symbols(index); break;
-    }
-  }
-  return open;
-}
-
-}  // namespace
 
 Station::Station(const std::vector<plan::PlannedTest>& tests,
                  const std::vector<std::optional<Recipe>>& recipes, examine::Agents agents,
@@ -69,16 +46,16 @@ Station::Station(const std::vector<plan::PlannedTest>& tests,
 }
 
 TargetInfo Station::reach(std::size_t expected_tests) {
-  target_ = agents_.target.describe(expected_tests);
-  passes::check_target(measuring_, target_);
-  return target::info_of(target_);
+  machine_ = target::machine_of(agents_.target, expected_tests);
+  passes::check_target(measuring_, machine_);
+  return machine_.info;
 }
 
 std::size_t Station::tests_at_once() const {
   // Other tests would take the host's cores and caches from one that is being measured.
   const bool is_alone =
       measuring_.samples() || measuring_.tracing == passes::Measuring::Tracing::required;
-  return is_alone ? 1 : target_.parallel_runs();
+  return is_alone ? 1 : machine_.parallel_runs;
 }
 
 void Station::stop() {
@@ -136,11 +113,11 @@ std::optional<TestResult> Station::examine(std::size_t index, reference::Tracker
   }
   const std::optional<explain::Snapshot> snapshot = tally.snapshot();
   TestResult result = std::move(tally).finish(strict_);
-  result.conditions = target::conditions_of(agents_.target.conditions());
+  result.conditions = target::conditions_of(agents_.target);
   result.compiler = built_by.compiler;
   result.is_draft = built_by.is_draft;
   result.build_seconds = built_by.waited.count();
-  if (!result.cases.empty()) result.method.timer = passes::timer_for(test, target_.device());
+  if (!result.cases.empty()) result.method.timer = passes::timer_for(test, machine_);
   if (snapshot && hooks_.arrays_captured) hooks_.arrays_captured(result, *snapshot);
   return result;
 }
@@ -150,7 +127,7 @@ void Station::run_groups(std::size_t index, examine::Tally& tally, BuiltBy& buil
   const suite::Test& test = tests_[index].test;
   if (const auto& refusal = recipes_[index]->refusal) throw target::TestStopped(*refusal);
   const std::size_t total = tests_[index].cases.size();
-  const MemoryBudget::Lease lease(budget_, memory_share(test, tests_[index].cases, target_));
+  const MemoryBudget::Lease lease(budget_, memory_share(test, tests_[index].cases, machine_));
   bool go_on = true;
   for (auto group = groups_[index].begin(); go_on && group != groups_[index].end(); ++group) {
     hooks_.progress(test.name, 0, 0);
@@ -159,11 +136,11 @@ void Station::run_groups(std::size_t index, examine::Tally& tally, BuiltBy& buil
     built_by.waited += std::chrono::steady_clock::now() - start;
     std::optional<verbose::Step> step(
         std::in_place, [&] { return test.name + ": loading the code and its reference"; });
-    examine::Rig rig(tests_[index], agents_, opens, target_.device(), arena_);
+    examine::Rig rig(tests_[index], agents_, opens, machine_, arena_);
     step.emplace([&] { return test.name + ": running and judging the cases"; });
     hooks_.progress(test.name, tally.cases_done(), total);
     rig.run(group->cases, [&](examine::Examination& examination, CaseResult result) {
-      for (const KernelUse& kernel : examination.kernels(opens.build)) tally.add(kernel);
+      for (const KernelUse& kernel : examination.kernels(opens.code)) tally.add(kernel);
       go_on = tally.add(examination, std::move(result)) && !stopping_;
       hooks_.progress(test.name, tally.cases_done(), total);
       return go_on;
@@ -173,14 +150,20 @@ void Station::run_groups(std::size_t index, examine::Tally& tally, BuiltBy& buil
   }
 }
 
+target::Built Station::await_code(const suite::Test& test, const target::Builds::Ticket& ticket) {
+  target::Built built = builds_.await(ticket);
+  built.open.needs_quiet = test.deadline.has_value();
+  return built;
+}
+
 examine::Opens Station::await_builds(const suite::Test& test, const Group& group, BuiltBy& built_by,
                                      reference::Tracker& tracker) {
-  const target::Builds::Built code = builds_.await(group.ticket);
-  tracker.add(target::files_read_by(code.response));
-  built_by.compiler = code.response.compiler();
-  built_by.is_draft |= code.response.is_draft();
-  if (code.response.build().empty()) {
-    Finding finding = target::finding_from(code.response.fault());
+  target::Built code = await_code(test, group.ticket);
+  tracker.add(code.files_read);
+  built_by.compiler = code.compiler;
+  built_by.is_draft |= code.is_draft;
+  if (code.failure) {
+    Finding finding = *code.failure;
     if (finding.kind == FindingKind::build_error) {
       const char* key = test.kind == suite::Test::Kind::kernel ? "kernel" : "entry";
       finding.message = fmt::format("{}:{}: {} does not build\n{}", test.suite, test.line_of(key),
@@ -189,10 +172,9 @@ examine::Opens Station::await_builds(const suite::Test& test, const Group& group
     if (!group.cases[0].defines.empty()) finding.case_id = group.cases[0].id;
     throw target::TestStopped(finding);
   }
-  v1::Open open = open_of_code(test, group.build, code);
   // A kernel opens no file.
-  if (!is_remote() && test.kind == suite::Test::Kind::entry) tracker.follow(open);
-  return {std::move(open), group.convention, group.helpers.await(builds_, tracker), code.response};
+  if (!is_remote() && test.kind == suite::Test::Kind::entry) tracker.follow(code.open);
+  return {std::move(code), group.convention, group.helpers.await(builds_, tracker)};
 }
 
 std::vector<Tensors> Station::inputs_of(const plan::PlannedTest& planned, const Group& group,
@@ -202,8 +184,7 @@ std::vector<Tensors> Station::inputs_of(const plan::PlannedTest& planned, const 
   reference::Tracker tracker(test);
   std::optional<examine::Rig> rig;
   if (BuiltBy built_by; test.has(suite::Purpose::prepare) || test.has(suite::Purpose::plant))
-    rig.emplace(planned, agents_, await_builds(test, group, built_by, tracker), target_.device(),
-                arena_);
+    rig.emplace(planned, agents_, await_builds(test, group, built_by, tracker), machine_, arena_);
   std::vector<Tensors> inputs;
   for (const plan::Case* each : cases)
     inputs.push_back(rig ? rig->inputs_of(*each) : examine::draw_inputs(test, *each, arena_));
@@ -220,15 +201,13 @@ void Station::measure(std::size_t index, TestResult& result) {
   const plan::PlannedTest& planned = tests_[index];
   std::vector<passes::TimingPass::Group> groups;
   for (const Group& group : groups_[index]) {
-    const target::Builds::Built code = builds_.await(group.ticket);
-    groups.push_back({group.cases, code.response, open_of_code(planned.test, group.build, code),
-                      group.convention,
+    groups.push_back({group.cases, await_code(planned.test, group.ticket), group.convention,
                       [&](const auto& cases) { return inputs_of(planned, group, cases); }});
   }
-  const MemoryBudget::Lease lease(budget_, memory_share(planned.test, planned.cases, target_));
+  const MemoryBudget::Lease lease(budget_, memory_share(planned.test, planned.cases, machine_));
   std::size_t done = 0;
   passes::TimingPass(
-      planned.test, std::move(groups), {agents_.target, target_, arena_}, measuring_, result,
+      planned.test, std::move(groups), {agents_.target, machine_, arena_}, measuring_, result,
       [&] { hooks_.progress(result.name, done++ % result.cases.size() + 1, result.cases.size()); })
       .run();
 }
@@ -241,7 +220,7 @@ void Station::use_tools(std::size_t index, TestResult& result) {
   if (std::any_of(result.findings.begin(), result.findings.end(), is_unsupported)) return;
   const suite::Test& test = tests_[index].test;
   const verbose::Step step([&] { return test.name + ": running under the tool"; });
-  const MemoryBudget::Lease lease(budget_, memory_share(test, tests_[index].cases, target_));
+  const MemoryBudget::Lease lease(budget_, memory_share(test, tests_[index].cases, machine_));
   try {
     for (const Group& group : groups_[index]) use_tool_on(tests_[index], group, result);
   } catch (target::TestStopped& stopped) {
@@ -259,28 +238,26 @@ void Station::use_tool_on(const plan::PlannedTest& planned, const Group& group,
   const suite::Test& test = planned.test;
   const auto was_run = [&](const CaseResult& judged) { return judged.id == group.cases[0].id; };
   if (std::none_of(result.cases.begin(), result.cases.end(), was_run)) return;
-  const target::Builds::Built built = builds_.await(group.for_tool.value_or(group.ticket));
-  if (built.response.build().empty()) {
+  const target::Built built = await_code(test, group.for_tool.value_or(group.ticket));
+  if (built.failure) {
     throw target::TestStopped(
-        {.message = "it does not build for the tool\n" + built.response.fault().message()});
+        {.message = "it does not build for the tool\n" + built.failure->message});
   }
-  const v1::Open open = open_of_code(test, group.build, built);
   const auto inputs = [&](const passes::ToolPass::Cases& cases) {
     return inputs_of(planned, group, cases);
   };
   passes::ToolPass pass(
-      test, result,
-      {agents_.target, target::files_read_by(built.response).files(), group.convention, inputs},
+      test, result, {agents_.target, machine_, built.files_read.files(), group.convention, inputs},
       arena_);
   if (tools_.kind == passes::Tools::Kind::sanitizers) {
-    pass.sanitize(open, group.cases);
+    pass.sanitize(built.open, group.cases);
   } else if (tools_.kind == passes::Tools::Kind::coverage) {
-    Coverage coverage = pass.measure_coverage(open, group.cases);
+    Coverage coverage = pass.measure_coverage(built.open, group.cases);
     code::kind_of(test).trim(coverage);
     hooks_.covered(coverage);
   } else {
     if (tools_.before_debugger) tools_.before_debugger();
-    pass.debug(open, group.cases[0]);
+    pass.debug(built.open, group.cases[0]);
   }
 }
 

@@ -69,6 +69,7 @@ class Station {
   std::optional<TestResult> examine(std::size_t index, reference::Tracker& tracker);
   void run_groups(std::size_t index, examine::Tally& tally, BuiltBy& built_by,
                   reference::Tracker& tracker);
+  target::Built await_code(const suite::Test& test, const target::Builds::Ticket& ticket);
   examine::Opens await_builds(const suite::Test& test, const Group& group, BuiltBy& built_by,
                               reference::Tracker& tracker);
   // What the code is given in these cases, which are of the group.
@@ -89,7 +90,7 @@ class Station {
   MemoryBudget& budget_ = MemoryBudget::of_this_process();
   target::Builds builds_;
   std::vector<std::vector<Group>> groups_;
-  v1::Description target_;
+  target::Machine machine_;
   std::atomic<bool> stopping_ = false;
 };
 

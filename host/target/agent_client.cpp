@@ -12,6 +12,7 @@
 #include "common/os/files.h"
 #include "common/os/process.h"
 #include "host/target/copied_files.h"
+#include "host/target/translation.h"
 #include "proto/wire/arguments.h"
 #include "proto/wire/faults.h"
 
@@ -235,7 +236,7 @@ std::unique_ptr<RunCall> AgentClient::open(v1::Open open, v1::Loaded& loaded) {
       const v1::BuildRequest again = known->second;
       lock.unlock();
       const v1::BuildResponse rebuilt = build(again);
-      if (rebuilt.build().empty()) throw TestStopped(finding_from(rebuilt.fault()));
+      if (rebuilt.build().empty()) throw TestStopped(from_wire(rebuilt.fault()).finding);
       open.set_build(rebuilt.build());
     }
   }

@@ -4,8 +4,31 @@
 #include <utility>
 
 #include "host/target/build_requests.h"
+#include "host/target/translation.h"
 
 namespace sil::target {
+namespace {
+
+Built built_from(const v1::BuildResponse& response, const std::vector<unsigned>& indices,
+                 const std::vector<code::Export::Use>& uses) {
+  Built built{.open = {response.build()},
+              .compiler = response.compiler(),
+              .is_draft = response.is_draft(),
+              .files_read = files_read_by(response),
+              .spilled_bytes = {response.spilled_bytes().begin(), response.spilled_bytes().end()}};
+  if (response.build().empty()) built.failure = from_wire(response.fault()).finding;
+  for (std::size_t i = 0; i < uses.size(); ++i) {
+    switch (uses[i]) {
+      case code::Export::Use::called: built.open.function = indices[i]; break;
+      case code::Export::Use::init: built.open.init.push_back(indices[i]); break;
+      case code::Export::Use::terminate: built.open.terminate.push_back(indices[i]); break;
+      case code::Export::Use::variable: built.open.symbols.push_back(indices[i]); break;
+    }
+  }
+  return built;
+}
+
+}  // namespace
 
 Builds::Ticket Builds::ask(AgentClient& agent, const code::Build& build) {
   const v1::BuildRequest request = request_for(build);
@@ -33,6 +56,7 @@ Builds::Ticket Builds::ask(AgentClient& agent, const code::Build& build) {
     if (is_first) *group.request.add_functions() = function;
     ticket.indices.push_back(index->second);
   }
+  for (const code::Export& each : build.exports) ticket.uses.push_back(each.use);
   return ticket;
 }
 
@@ -60,17 +84,16 @@ void Builds::make_started() {
   ++free_threads_;
 }
 
-Builds::Built Builds::await(const Ticket& ticket) {
+Built Builds::await(const Ticket& ticket) {
   start(ticket);
   const Group& group = groups_[ticket.group];
-  const auto response = group.response;
-  Built built{response.get(), ticket.indices};
-  if (built.response.function_at_fault() &&
-      group.request.functions_size() > ticket.alone.functions_size()) {
-    built.response = group.agent->build(ticket.alone);
-    std::iota(built.indices.begin(), built.indices.end(), 0);
-  }
-  return built;
+  const auto shared = group.response;
+  if (!shared.get().function_at_fault() ||
+      group.request.functions_size() <= ticket.alone.functions_size())
+    return built_from(shared.get(), ticket.indices, ticket.uses);
+  std::vector<unsigned> indices(ticket.indices.size());
+  std::iota(indices.begin(), indices.end(), 0);
+  return built_from(group.agent->build(ticket.alone), indices, ticket.uses);
 }
 
 void Builds::wait_for_started() {

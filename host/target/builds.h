@@ -8,6 +8,7 @@
 
 #include "host/code/build.h"
 #include "host/target/agent_client.h"
+#include "host/target/built.h"
 
 namespace sil::target {
 
@@ -20,13 +21,7 @@ class Builds {
     v1::BuildRequest alone;
     // Of its functions, in the group's request.
     std::vector<unsigned> indices;
-  };
-
-  struct Built {
-    // Its `build` is empty if it failed.
-    v1::BuildResponse response;
-    // For each function that was asked for.
-    std::vector<unsigned> indices;
+    std::vector<code::Export::Use> uses;
   };
 
   explicit Builds(unsigned most_at_once) : free_threads_(most_at_once) {}

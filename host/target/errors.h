@@ -4,7 +4,6 @@
 #include <stdexcept>
 
 #include "host/result/result.h"
-#include "proto/sil/run.pb.h"
 
 namespace sil::target {
 
@@ -18,7 +17,5 @@ struct TestStopped : std::exception {
   explicit TestStopped(Finding cause) : finding(std::move(cause)) {}
   Finding finding;
 };
-
-Finding finding_from(const v1::Fault& fault);
 
 }  // namespace sil::target

@@ -1,25 +1,30 @@
 #include "host/target/executor.h"
 
 #include "host/target/errors.h"
+#include "host/target/stream.h"
+#include "host/target/translation.h"
 
 namespace sil::target {
 
-Executor::Executor(AgentClient& agent, v1::Open open, const os::SharedArena& arena)
+Executor::Executor(AgentClient& agent, Open open, const os::SharedArena& arena)
     : agent_(agent), open_(std::move(open)), arena_(arena) {
   this->open();
 }
 
+Executor::~Executor() = default;
+
 void Executor::open() {
   stream_.reset();
   stream_ = std::make_unique<Stream>(agent_, open_, arena_);
-  if (loaded().tool() != open_.tool()) {
+  const v1::Loaded& loaded = stream_->loaded();
+  if (static_cast<Tool>(loaded.tool()) != open_.tool) {
     throw TestStopped({.kind = FindingKind::tool_error,
                        .message = "the agent is too old to run tools; update it"});
   }
-  if (loaded().faults().empty()) return;
-  Finding finding = finding_from(loaded().faults(0));
+  if (loaded.faults().empty()) return;
+  Finding finding = from_wire(loaded.faults(0)).finding;
   if (verdict_of(finding.kind) == Verdict::fail) finding.message += ", while it was being loaded";
-  if (!loaded().printed().empty()) finding.message += "\n" + loaded().printed();
+  if (!loaded.printed().empty()) finding.message += "\n" + loaded.printed();
   throw TestStopped(finding);
 }
 

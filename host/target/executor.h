@@ -1,16 +1,23 @@
 #pragma once
 
-#include "host/target/stream.h"
+#include <future>
+
+#include "host/target/job.h"
 
 namespace sil::target {
+
+class AgentClient;
+class Stream;
 
 // Runs one function of one build, in a new worker whenever the last was lost. Everything here
 // throws TargetLost, and TestStopped if the build can't be loaded.
 class Executor {
  public:
-  Executor(AgentClient& agent, v1::Open open, const os::SharedArena& arena);
+  Executor(AgentClient& agent, Open open, const os::SharedArena& arena);
+  ~Executor();
 
-  [[nodiscard]] const v1::Loaded& loaded() const { return stream_->loaded(); }
+  // It holds what the worker has told of the build, for this folder to read.
+  [[nodiscard]] const Stream& stream() const { return *stream_; }
 
   // A job comes back without results if an earlier one lost the worker; give it to run().
   std::future<std::vector<Job>> submit(std::vector<Job> jobs);
@@ -27,7 +34,7 @@ class Executor {
   void open();
 
   AgentClient& agent_;
-  v1::Open open_;
+  Open open_;
   const os::SharedArena& arena_;
   std::unique_ptr<Stream> stream_;
 };

@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "host/target/transfer.h"
+#include "host/target/translation.h"
 #include "proto/wire/arguments.h"
 
 namespace sil::target {
@@ -11,35 +13,20 @@ using suite::Role;
 static_assert(static_cast<int>(Role::size) == v1::Argument::SIZE &&
               static_cast<int>(suite::Memory::symbol) == v1::Argument::SYMBOL);
 
-// Both hold the same steps, whole. `copy(in_memory, by_index, bytes)` gets each element.
-template <class Copy>
-void for_each_element(const Packing& packing, const Tensor& in_memory, const Tensor& by_index,
-                      const Copy& copy) {
-  static const std::vector<std::size_t> kWhole = {0};
-  const std::vector<std::size_t>& offsets = packing.offsets != nullptr ? *packing.offsets : kWhole;
-  const std::size_t elements = count_of(packing.shape);
-  if (elements == 0) return;
-  const std::size_t stride = in_memory.bytes().size() / elements;
-  const std::size_t size = by_index.bytes().size() / elements / offsets.size();
-  std::byte* const start = in_memory.at(0);
-  std::byte* next = by_index.at(0);
-  for_each_place(packing.shape, packing.strides, [&](std::uint64_t, std::uint64_t place) {
-    for (const std::size_t offset : offsets) {
-      copy(start + place * stride + offset, next, size);
-      next += size;
-    }
-  });
-}
-
 class JobMaker {
  public:
   JobMaker(const suite::Test& test, const code::Convention& convention, const plan::Case& planned,
            os::SharedArena& arena, Job& job)
-      : test_(test), convention_(convention), planned_(planned), arena_(arena), job_(job) {}
+      : test_(test),
+        convention_(convention),
+        planned_(planned),
+        arena_(arena),
+        job_(job),
+        transfer_(*job.transfer) {}
 
   void add_argument(const code::Convention::Parameter& parameter,
                     std::optional<Scalar> output_scalar) {
-    v1::Argument& argument = *job_.request.add_arguments();
+    v1::Argument& argument = *transfer_.request.add_arguments();
     const Shape shape = shape_of(parameter);
     argument.set_name(parameter.name);
     argument.set_role(static_cast<v1::Argument::Role>(parameter.role));
@@ -60,24 +47,24 @@ class JobMaker {
     const bool is_packed =
         parameter.record || (convention_.is_column_major && data::without_ones(shape).size() > 1);
     for (std::size_t i = parameter.first; is_packed && i < parameter.first + parameter.count; ++i) {
-      job_.packings.push_back({job_.sent.size(), i, shape,
-                               strides_of(shape, convention_.is_column_major),
-                               parameter.record ? &test_.arguments[i].offsets : nullptr});
+      transfer_.packings.push_back({transfer_.sent.size(), i, shape,
+                                    strides_of(shape, convention_.is_column_major),
+                                    parameter.record ? &test_.arguments[i].offsets : nullptr});
     }
     is_packed_.push_back(is_packed);
     const Tensor& sent =
-        job_.sent.emplace_back(input_for(parameter, is_packed, argument.elements()));
+        transfer_.sent.emplace_back(input_for(parameter, is_packed, argument.elements()));
     argument.set_scalar(wire::to_wire(sent ? sent.scalar() : parameter.type.scalar));
     if (wire::has_input(argument)) argument.set_input_offset(sent.offset());
   }
 
-  void add_run(const v1::Run& conditions) {
-    v1::Run& run = *job_.request.add_runs() = conditions;
-    if (job_.request.runs_size() == 1) run.clear_may_repeat();
+  void add_run(const Run& conditions) {
+    v1::Run& run = *transfer_.request.add_runs() = to_wire(conditions);
+    if (transfer_.request.runs_size() == 1) run.clear_may_repeat();
     Tensors& outputs = job_.outputs.emplace_back(test_.arguments.size());
-    Tensors& received = job_.received.emplace_back(job_.sent.size());
+    Tensors& received = transfer_.received.emplace_back(transfer_.sent.size());
     for (std::size_t i = 0; i < received.size(); ++i) {
-      const v1::Argument& argument = job_.request.arguments(static_cast<int>(i));
+      const v1::Argument& argument = transfer_.request.arguments(static_cast<int>(i));
       if (!wire::has_output(argument) || !wire::is_checked(run)) continue;
       const code::Convention::Parameter& parameter = convention_.parameters[i];
       const std::size_t elements = argument.elements() * planned_.calls();
@@ -104,7 +91,7 @@ class JobMaker {
     return {whole.begin(), whole.begin() + static_cast<std::ptrdiff_t>(parameter.rank)};
   }
 
-  // Packed ones are left for Job::pack to fill.
+  // Packed ones are left for pack() to fill.
   Tensor input_for(const code::Convention::Parameter& parameter, bool is_packed,
                    std::size_t elements) {
     if (parameter.role != Role::value && !is_input(parameter.role)) return {};
@@ -135,60 +122,33 @@ class JobMaker {
   const plan::Case& planned_;
   os::SharedArena& arena_;
   Job& job_;
+  Transfer& transfer_;
   std::vector<bool> is_packed_;
 };
 
 }  // namespace
 
-void Job::pack(std::size_t first, std::size_t end) const {
-  for (const Packing& packing : packings) {
-    if (!sent[packing.parameter]) continue;
-    const std::size_t steps = request.arguments(static_cast<int>(packing.parameter)).per_step()
-                                  ? wire::steps_of(request)
-                                  : 1;
-    for (std::size_t step = first; step < std::min(end, steps); ++step) {
-      for_each_element(packing, sent[packing.parameter].part(step, steps),
-                       inputs[packing.argument].part(step, steps),
-                       [](std::byte* in_memory, const std::byte* by_index, std::size_t size) {
-                         std::memcpy(in_memory, by_index, size);
-                       });
-    }
+std::vector<Job::DeviceArray> Job::device_arrays() const {
+  std::vector<DeviceArray> arrays;
+  for (unsigned i = 0; i < parameter_count(); ++i) {
+    const v1::Argument& argument = transfer->request.arguments(static_cast<int>(i));
+    if (wire::is_array(argument) && argument.memory() == v1::Argument::DEVICE)
+      arrays.push_back({i, argument.name(), argument.elements()});
   }
+  return arrays;
 }
 
-void Job::unpack(std::size_t run, std::size_t first, std::size_t end) const {
-  const std::size_t steps = wire::steps_of(request);
-  for (const Packing& packing : packings) {
-    for (std::size_t step = first; received[run][packing.parameter] && step < end; ++step) {
-      for_each_element(packing, received[run][packing.parameter].part(step, steps),
-                       outputs[run][packing.argument].part(step, steps),
-                       [](const std::byte* in_memory, std::byte* by_index, std::size_t size) {
-                         std::memcpy(by_index, in_memory, size);
-                       });
-    }
-  }
-}
-
-void Job::share_repeated_outputs(std::size_t run) {
-  for (const std::uint32_t parameter : results[run].repeated_outputs()) {
-    if (!request.runs(static_cast<int>(run)).may_repeat() || !results[0].completed() ||
-        parameter >= sent.size() || !received[0][parameter]) {
-      throw std::invalid_argument("an output repeats none");
-    }
-    const Tensor unused = std::exchange(received[run][parameter], received[0][parameter]);
-    for (Tensor& output : outputs[run]) {
-      if (output && output.offset() == unused.offset()) output = received[0][parameter];
-    }
-  }
-}
+unsigned Job::parameter_count() const { return transfer->request.arguments_size(); }
 
 Job make_job(const suite::Test& test, const code::Convention& convention, const plan::Case& planned,
-             const Tensors& inputs, const std::vector<v1::Run>& runs, os::SharedArena& arena,
+             const Tensors& inputs, const std::vector<Run>& runs, os::SharedArena& arena,
              const std::vector<Scalar>& output_scalars) {
-  Job job{.inputs = inputs};
-  job.request.set_timeout_ms(test.timeout.count());
-  job.request.set_steps(planned.steps);
-  v1::Launch& launch = *job.request.mutable_launch();
+  Job job{.inputs = inputs,
+          .runs = runs,
+          .timeout = test.timeout,
+          .transfer = std::make_shared<Transfer>()};
+  job.transfer->request.set_steps(planned.steps);
+  v1::Launch& launch = *job.transfer->request.mutable_launch();
   launch.mutable_grid()->Add(planned.grid.begin(), planned.grid.end());
   launch.mutable_block()->Add(planned.block.begin(), planned.block.end());
   launch.set_shared_bytes(planned.shared_bytes);
@@ -198,13 +158,13 @@ Job make_job(const suite::Test& test, const code::Convention& convention, const 
     maker.add_argument(convention.parameters[i],
                        output_scalars.empty() ? std::nullopt : std::optional(output_scalars[i]));
   }
-  job.pack(0, planned.calls());
-  for (std::size_t i = 0; i < job.sent.size(); ++i) {
+  pack(job, 0, planned.calls());
+  for (std::size_t i = 0; i < job.transfer->sent.size(); ++i) {
     if (convention.parameters[i].role != Role::value) continue;
-    job.request.mutable_arguments(static_cast<int>(i))
-        ->set_value(job.sent[i].at(0), job.sent[i].bytes().size());
+    job.transfer->request.mutable_arguments(static_cast<int>(i))
+        ->set_value(job.transfer->sent[i].at(0), job.transfer->sent[i].bytes().size());
   }
-  for (const v1::Run& conditions : runs) maker.add_run(conditions);
+  for (const Run& conditions : runs) maker.add_run(conditions);
   return job;
 }
 

@@ -2,6 +2,7 @@
 
 #include "common/os/large_arrays.h"
 #include "host/target/errors.h"
+#include "host/target/translation.h"
 #include "proto/wire/arguments.h"
 #include "proto/wire/chunks.h"
 
@@ -18,16 +19,18 @@ constexpr std::size_t kSmallestBlob = 1024;
 
 std::size_t output_bytes_of(const Job& job) {
   std::size_t bytes = 0;
-  for (const v1::Argument& argument : job.request.arguments()) {
-    if (wire::has_output(argument)) bytes += wire::all_output_bytes_of(argument, job.request);
+  for (const v1::Argument& argument : job.transfer->request.arguments()) {
+    if (wire::has_output(argument))
+      bytes += wire::all_output_bytes_of(argument, job.transfer->request);
   }
   return bytes;
 }
 
 }  // namespace
 
-Stream::Stream(AgentClient& agent, v1::Open open, const os::SharedArena& arena)
-    : agent_(agent), shares_memory_(agent.is_private()), has_tool_(open.tool() != v1::TOOL_NONE) {
+Stream::Stream(AgentClient& agent, const Open& wanted, const os::SharedArena& arena)
+    : agent_(agent), shares_memory_(agent.is_private()), has_tool_(wanted.tool != Tool::none) {
+  v1::Open open = to_wire(wanted);
   if (shares_memory_) open.set_memory_path(arena.path());
   call_ = agent.open(std::move(open), loaded_);
   reader_ = std::thread([this] { read_results(); });
@@ -47,13 +50,14 @@ std::future<std::vector<Job>> Stream::submit(std::vector<Job> jobs) {
   v1::Batch batch;
   // Held here too, since the reader may give the jobs back at any time.
   Tensors inputs;
-  const bool is_paced = !jobs.empty() && jobs[0].gate;
+  const bool is_paced = !jobs.empty() && jobs[0].transfer->gate;
   for (Job& job : jobs) {
     if (!shares_memory_ && !is_paced) {
       send_as_blobs(job);
-      inputs.insert(inputs.end(), job.sent.begin(), job.sent.end());
+      inputs.insert(inputs.end(), job.transfer->sent.begin(), job.transfer->sent.end());
     }
-    *batch.add_cases() = job.request;
+    v1::Case& request = *batch.add_cases() = job.transfer->request;
+    request.set_timeout_ms(job.timeout.count());
   }
   // A tool's worker ends after one batch.
   const bool run_by_run = !shares_memory_ && !has_tool_ && !is_paced && jobs.size() == 1 &&
@@ -98,9 +102,9 @@ void Stream::send(v1::Batch batch, const Tensors& inputs) {
 }
 
 void Stream::send_as_blobs(Job& job) {
-  for (std::size_t i = 0; i < job.sent.size(); ++i) {
-    v1::Argument& argument = *job.request.mutable_arguments(static_cast<int>(i));
-    const Tensor& input = job.sent[i];
+  for (std::size_t i = 0; i < job.transfer->sent.size(); ++i) {
+    v1::Argument& argument = *job.transfer->request.mutable_arguments(static_cast<int>(i));
+    const Tensor& input = job.transfer->sent[i];
     if (!wire::has_input(argument) || !input.recurs() || input.bytes().size() < kSmallestBlob)
       continue;
     argument.set_input_blob(
@@ -112,11 +116,12 @@ void Stream::send_as_blobs(Job& job) {
 void Stream::allow_step(const Job& job, std::uint32_t step) {
   if (shares_memory_) return gate_of(job).allowed.raise_to(step + 1);
   std::vector<std::span<const std::byte>> arrays;
-  for (std::size_t i = 0; i < job.sent.size(); ++i) {
-    const v1::Argument& argument = job.request.arguments(static_cast<int>(i));
+  for (std::size_t i = 0; i < job.transfer->sent.size(); ++i) {
+    const v1::Argument& argument = job.transfer->request.arguments(static_cast<int>(i));
     if (!wire::travels_in_step(argument, step)) continue;
-    arrays.emplace_back(
-        job.sent[i].part(step, argument.per_step() ? job.request.steps() : 1).bytes());
+    arrays.emplace_back(job.transfer->sent[i]
+                            .part(step, argument.per_step() ? job.transfer->request.steps() : 1)
+                            .bytes());
   }
   v1::RunRequest request;
   request.mutable_step();
@@ -132,11 +137,11 @@ void Stream::stop_steps(const Job& job) {
 }
 
 void Stream::accept_step(const Job& job, std::uint32_t step) {
-  if (!job.gate || step >= job.request.steps())
+  if (!job.transfer->gate || step >= job.transfer->request.steps())
     throw std::invalid_argument("it made a step out of turn");
   std::vector<std::span<std::byte>> arrays;
-  for (const Tensor& output : job.received[0]) {
-    if (output) arrays.push_back(output.part(step, job.request.steps()).bytes());
+  for (const Tensor& output : job.transfer->received[0]) {
+    if (output) arrays.push_back(output.part(step, job.transfer->request.steps()).bytes());
   }
   receive(arrays);
   gate_of(job).done.raise_to(step + 1);
@@ -157,13 +162,13 @@ void Stream::read_results() {
         accept_step(oldest.jobs.at(0), step++);
         continue;
       }
-      accept(*response.mutable_results(), oldest.jobs,
+      accept(response.results(), oldest.jobs,
              oldest.run_by_run ? std::optional(run) : std::nullopt);
       if (oldest.run_by_run && ++run < oldest.jobs[0].outputs.size()) continue;
       run = step = 0;
       for (const Job& job : oldest.jobs) {
-        for (std::size_t each = 0; each < job.results.size() && !job.gate; ++each) {
-          if (job.results[each].completed()) job.unpack(each, 0, wire::steps_of(job.request));
+        for (std::size_t each = 0; each < job.results.size() && !job.transfer->gate; ++each) {
+          if (job.has_completed(each)) unpack(job, each, 0, wire::steps_of(job.transfer->request));
         }
       }
       lock.lock();
@@ -184,27 +189,30 @@ void Stream::read_results() {
   for (Pending& unanswered : pending_) unanswered.done.set_exception(failure_);
 }
 
-void Stream::accept(v1::Results& results, std::vector<Job>& jobs,
+void Stream::accept(const v1::Results& results, std::vector<Job>& jobs,
                     std::optional<std::size_t> only_run) {
   std::vector<std::span<std::byte>> arrays;
   for (std::size_t index = 0; index < jobs.size(); ++index) {
     Job& job = jobs[index];
-    job.conditions.assign(results.during().begin(), results.during().end());
+    job.results.reserve(job.runs.size());
+    job.conditions.clear();
+    for (const v1::Conditions& told : results.during()) job.conditions.push_back(from_wire(told));
     for (std::size_t run = 0; run < (only_run ? 1 : job.outputs.size()) && alive_; ++run) {
       // Silence must never pass for success.
       if (index >= static_cast<std::size_t>(results.cases_size()) ||
           run >= static_cast<std::size_t>(results.cases(static_cast<int>(index)).runs_size())) {
         throw std::invalid_argument("a run has no result");
       }
-      const v1::RunResult& result = job.results.emplace_back(std::move(
-          *results.mutable_cases(static_cast<int>(index))->mutable_runs(static_cast<int>(run))));
+      const v1::RunResult& result =
+          results.cases(static_cast<int>(index)).runs(static_cast<int>(run));
+      job.results.push_back(from_wire(result));
       if ((!result.completed() || result.worker_lost()) && result.faults().empty()) {
         throw std::invalid_argument("a run failed without a reason");
       }
       if (result.worker_lost()) alive_ = false;
-      if (shares_memory_) job.share_repeated_outputs(run);
-      for (const Tensor& output : job.received[only_run.value_or(run)]) {
-        if (output && result.completed() && !shares_memory_ && !job.gate)
+      if (shares_memory_) share_repeated_outputs(job, run, result);
+      for (const Tensor& output : job.transfer->received[only_run.value_or(run)]) {
+        if (output && result.completed() && !shares_memory_ && !job.transfer->gate)
           arrays.push_back(output.bytes());
       }
     }

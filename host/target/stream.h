@@ -8,12 +8,12 @@
 
 #include "common/os/gate.h"
 #include "host/target/agent_client.h"
-#include "host/target/job.h"
+#include "host/target/transfer.h"
 
 namespace sil::target {
 
 inline os::Gate& gate_of(const Job& paced) {
-  return *reinterpret_cast<os::Gate*>(paced.gate.at(0));
+  return *reinterpret_cast<os::Gate*>(paced.transfer->gate.at(0));
 }
 
 // Batches of jobs on their way through one worker, in order. The destructor waits for them, since a
@@ -21,7 +21,7 @@ inline os::Gate& gate_of(const Job& paced) {
 class Stream {
  public:
   // Waits until the build is loaded. Throws TargetLost.
-  Stream(AgentClient& agent, v1::Open open, const os::SharedArena& arena);
+  Stream(AgentClient& agent, const Open& wanted, const os::SharedArena& arena);
   ~Stream();
 
   [[nodiscard]] const v1::Loaded& loaded() const { return loaded_; }
@@ -51,7 +51,8 @@ class Stream {
   void read_results();
   void receive(const std::vector<std::span<std::byte>>& arrays);
   void accept_step(const Job& job, std::uint32_t step);
-  void accept(v1::Results& results, std::vector<Job>& jobs, std::optional<std::size_t> only_run);
+  void accept(const v1::Results& results, std::vector<Job>& jobs,
+              std::optional<std::size_t> only_run);
   [[noreturn]] void ended_early();
 
   AgentClient& agent_;

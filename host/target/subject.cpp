@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "host/target/errors.h"
 #include "host/target/signature.h"
-#include "proto/wire/faults.h"
+#include "host/target/stream.h"
 
 namespace sil::target {
 namespace {
@@ -15,9 +16,9 @@ constexpr unsigned kVectorAlignment = 16;
 
 // As floats: NaN; huge, since fmaxf drops a NaN; and zero or hugely negative, since fminf drops
 // both.
-constexpr unsigned kNan = 0xFF;
-constexpr unsigned kHuge = 0x7B;
-constexpr std::array<unsigned, 2> kLow = {0xFB, 0x00};
+constexpr std::uint8_t kNan = 0xFF;
+constexpr std::uint8_t kHuge = 0x7B;
+constexpr std::array<std::uint8_t, 2> kLow = {0xFB, 0x00};
 
 // Beyond this, a third run is made only if it places an array differently.
 constexpr std::uint64_t kLargeCase = std::uint64_t{64} << 20;
@@ -25,39 +26,32 @@ constexpr std::uint64_t kLargeCase = std::uint64_t{64} << 20;
 // From here on, an output that repeats the first run's is cheaper to compare than to fetch.
 constexpr std::uint64_t kWorthSharing = std::uint64_t{4} << 20;
 
-v1::Run conditions(unsigned poison, v1::Run::Placement placement, v1::Run::Schedule schedule) {
-  v1::Run run;
-  run.set_poison(poison);
-  run.set_placement(placement);
-  run.set_schedule(schedule);
-  return run;
-}
-
 void refuse_if(const std::optional<std::string>& misfit) {
   if (misfit) throw TestStopped({.kind = FindingKind::build_error, .message = *misfit});
 }
 
 }  // namespace
 
-Subject::Subject(const suite::Test& test, AgentClient& agent, const v1::Open& open,
-                 code::Convention convention, const v1::Device& device, os::SharedArena& arena)
+Subject::Subject(const suite::Test& test, AgentClient& agent, const Open& open,
+                 code::Convention convention, const Machine& machine, os::SharedArena& arena)
     : test_(test),
       arena_(arena),
       convention_(std::move(convention)),
       executor_(agent, open, arena),
-      on_gpu_(device.kind() == v1::Device::GPU),
-      times_apart_(on_gpu_ && device.measures() && test.kind == suite::Test::Kind::entry) {
-  const v1::Loaded& loaded = executor_.loaded();
-  if (loaded.signatures().empty() || loaded.symbols_size() != open.selection().symbols_size()) {
+      on_gpu_(machine.is_gpu()),
+      times_apart_(on_gpu_ && machine.measures && test.kind == suite::Test::Kind::entry) {
+  const v1::Loaded& loaded = executor_.stream().loaded();
+  if (loaded.signatures().empty() ||
+      std::cmp_not_equal(loaded.symbols_size(), open.symbols.size())) {
     throw TargetLost("the agent sent no signature");
   }
   refuse_if(adapt(convention_, test, test.function, loaded.signatures(0), Fit::exact));
   refuse_if(misfit_of_symbols(test, loaded));
 }
 
-std::vector<v1::Run> Subject::runs_for(const plan::Case& planned) const {
-  std::vector<v1::Run> runs = {conditions(kNan, v1::Run::FRONT, v1::Run::NATURAL),
-                               conditions(kHuge, v1::Run::BACK, v1::Run::REVERSED)};
+std::vector<Run> Subject::runs_for(const plan::Case& planned) const {
+  std::vector<Run> runs = {Run{kNan, Run::Placement::front, Run::Schedule::natural},
+                           Run{kHuge, Run::Placement::back, Run::Schedule::reversed}};
   if (!is_checked_) {
     runs.resize(test_.deterministic ? 2 : 1);
     return runs;
@@ -69,33 +63,35 @@ std::vector<v1::Run> Subject::runs_for(const plan::Case& planned) const {
       });
   if (on_gpu_ && !(is_flush_already && planned.total_bytes > kLargeCase)) {
     const unsigned parity = std::accumulate(planned.id.begin(), planned.id.end(), 0U) % 2;
-    runs.push_back(conditions(kLow.at(parity), v1::Run::BACK, v1::Run::DELAYED));
-    runs.back().set_alignment(is_flush_already ? kFullAlignment : flush_alignment_);
+    runs.push_back(Run{kLow.at(parity), Run::Placement::back, Run::Schedule::delayed});
+    runs.back().alignment = is_flush_already ? kFullAlignment : flush_alignment_;
   }
   return runs;
 }
 
-v1::Run Subject::timed_run() const {
-  v1::Run run = conditions(kNan, v1::Run::FRONT, v1::Run::NATURAL);
-  if (times_apart_) run.set_purpose(v1::Run::TIME);
+std::string Subject::no_cupti() const { return executor_.stream().loaded().no_cupti(); }
+
+Run Subject::timed_run() const {
+  Run run = Run{kNan, Run::Placement::front, Run::Schedule::natural};
+  if (times_apart_) run.purpose = Run::Purpose::time;
   return run;
 }
 
 Job Subject::job_for(const plan::Case& planned, const Tensors& inputs) const {
-  std::vector<v1::Run> runs = runs_for(planned);
+  std::vector<Run> runs = runs_for(planned);
   for (std::size_t i = 1; i < runs.size(); ++i)
-    runs[i].set_may_repeat(planned.total_bytes >= kWorthSharing);
+    runs[i].may_repeat = planned.total_bytes >= kWorthSharing;
   return job_with(planned, inputs, runs);
 }
 
 Job Subject::job_with(const plan::Case& planned, const Tensors& inputs,
-                      const std::vector<v1::Run>& runs) const {
+                      const std::vector<Run>& runs) const {
   Job job = make_job(test_, convention_, planned, inputs, runs, arena_);
-  refuse_if(overflow_of_symbols(test_, job.request, executor_.loaded()));
+  refuse_if(overflow_of_symbols(test_, job.transfer->request, executor_.stream().loaded()));
   return job;
 }
 
-PacedRun Subject::begin(const plan::Case& planned, const Tensors& inputs, const v1::Run& run) {
+PacedRun Subject::begin(const plan::Case& planned, const Tensors& inputs, const Run& run) {
   return {executor_, job_with(planned, inputs, {run})};
 }
 
@@ -107,22 +103,21 @@ Job Subject::run(const plan::Case& planned, const Tensors& inputs) {
   return executor_.run(job_for(planned, inputs));
 }
 
-Job Subject::run(const plan::Case& planned, const Tensors& inputs,
-                 const std::vector<v1::Run>& runs) {
+Job Subject::run(const plan::Case& planned, const Tensors& inputs, const std::vector<Run>& runs) {
   return executor_.run(job_with(planned, inputs, runs));
 }
 
-bool Subject::concede_alignment(const v1::Run& failed) {
-  if (failed.alignment() >= kFullAlignment) return false;
+bool Subject::concede_alignment(const Run& failed) {
+  if (failed.alignment >= kFullAlignment) return false;
   flush_alignment_ = std::max(
-      flush_alignment_, failed.alignment() < kVectorAlignment ? kVectorAlignment : kFullAlignment);
+      flush_alignment_, failed.alignment < kVectorAlignment ? kVectorAlignment : kFullAlignment);
   return true;
 }
 
 std::optional<Tensors> Subject::evaluate(const plan::Case& planned, const Tensors& inputs,
                                          verdict::Arithmetic /*arithmetic*/) {
   Job job = run(planned, inputs, {runs_for(planned).front()});
-  if (wire::has_certain_fault(job.results[0])) return std::nullopt;
+  if (job.results[0].certain_fault() != nullptr) return std::nullopt;
   return std::move(job.outputs[0]);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "host/target/machine.h"
 #include "host/target/paced_run.h"
 #include "host/verdict/model.h"
 
@@ -15,30 +16,33 @@ class Subject : public verdict::Model {
   static constexpr std::size_t kFlushRun = 2;
 
   // Throws target::TestStopped if the build can't be loaded or `args` does not fit it.
-  Subject(const suite::Test& test, AgentClient& agent, const v1::Open& open,
-          code::Convention convention, const v1::Device& device, os::SharedArena& arena);
+  Subject(const suite::Test& test, AgentClient& agent, const Open& open,
+          code::Convention convention, const Machine& machine, os::SharedArena& arena);
 
   [[nodiscard]] Job job_for(const plan::Case& planned, const Tensors& inputs) const;
+  [[nodiscard]] Job job_with(const plan::Case& planned, const Tensors& inputs,
+                             const std::vector<Run>& runs) const;
   std::future<std::vector<Job>> submit(std::vector<Job> jobs);
 
   // These wait.
   Job run(const plan::Case& planned, const Tensors& inputs);
-  Job run(const plan::Case& planned, const Tensors& inputs, const std::vector<v1::Run>& runs);
+  Job run(const plan::Case& planned, const Tensors& inputs, const std::vector<Run>& runs);
 
-  [[nodiscard]] std::vector<v1::Run> runs_for(const plan::Case& planned) const;
+  [[nodiscard]] std::vector<Run> runs_for(const plan::Case& planned) const;
   // The run that gives the time of a case that has passed, and whether that is run 0. An entry's
   // checks take longer than much of its work.
-  [[nodiscard]] v1::Run timed_run() const;
+  [[nodiscard]] Run timed_run() const;
   [[nodiscard]] bool is_timed_by_run_0() const { return !times_apart_; }
-  PacedRun begin(const plan::Case& planned, const Tensors& inputs, const v1::Run& run);
+  PacedRun begin(const plan::Case& planned, const Tensors& inputs, const Run& run);
   // Leaves each case only the runs that its test's keys need.
   void turn_checks_off() { is_checked_ = false; }
   void restart() { executor_.restart(); }
 
   // Gives later flush runs more alignment than `failed` had. False if that had all there is.
-  bool concede_alignment(const v1::Run& failed);
+  bool concede_alignment(const Run& failed);
 
-  [[nodiscard]] const v1::Loaded& loaded() const { return executor_.loaded(); }
+  // With a meter, on a GPU: why CUPTI is not used. Empty if it is.
+  [[nodiscard]] std::string no_cupti() const;
   [[nodiscard]] bool is_on_gpu() const { return on_gpu_; }
 
   [[nodiscard]] bool is_code_under_test() const override { return true; }
@@ -49,9 +53,6 @@ class Subject : public verdict::Model {
                                   verdict::Arithmetic arithmetic) override;
 
  private:
-  [[nodiscard]] Job job_with(const plan::Case& planned, const Tensors& inputs,
-                             const std::vector<v1::Run>& runs) const;
-
   const suite::Test& test_;
   os::SharedArena& arena_;
   code::Convention convention_;

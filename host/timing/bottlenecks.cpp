@@ -9,21 +9,20 @@
 
 namespace sil::timing {
 namespace {
-using Span = v1::Timeline::Span;
 using Bottleneck = Timeline::Bottleneck;
 
 constexpr double kWorthNaming = 0.2;
 // Any call leaves the GPU idle while it launches and waits.
 constexpr double kIdleAnyway = 50e-6;
 
-bool crosses_bus(const Span& span) { return span.direction() != Span::OTHER; }
+bool crosses_bus(const Activity& span) { return span.direction != Activity::Direction::other; }
 
 class Analysis {
  public:
-  explicit Analysis(const v1::Timeline& recorded) : recorded_(recorded) {
+  explicit Analysis(const Trace& recorded) : recorded_(recorded) {
     // Nothing is known of what follows a cut.
-    if (recorded.is_cut()) horizon_ = recorded.spans().rbegin()->start();
-    whole_ = seconds_of([](const Span& span) { return span.kind() == Span::FUNCTION; });
+    if (recorded.is_cut) horizon_ = recorded.spans.rbegin()->start;
+    whole_ = seconds_of([](const Activity& span) { return span.kind == Activity::Kind::function; });
   }
 
   std::vector<Bottleneck> name_all() && {
@@ -43,10 +42,10 @@ class Analysis {
   [[nodiscard]] double seconds_of(const Counts& counts) const {
     std::int64_t total = 0;
     std::int64_t until = INT64_MIN;
-    for (const Span& span : recorded_.spans()) {
-      const std::int64_t end = std::min(span.end(), horizon_);
+    for (const Activity& span : recorded_.spans) {
+      const std::int64_t end = std::min(span.end, horizon_);
       if (end <= until || !counts(span)) continue;
-      total += end - std::max(span.start(), until);
+      total += end - std::max(span.start, until);
       until = end;
     }
     return total / 1e9;
@@ -62,17 +61,17 @@ class Analysis {
     std::set<std::uint32_t> calls;
     double bytes = 0;
     bool is_pageable = false;
-    for (const Span& span : recorded_.spans()) {
+    for (const Activity& span : recorded_.spans) {
       if (!crosses_bus(span)) continue;
-      calls.insert(span.correlation());
-      bytes += span.bytes();
-      is_pageable = is_pageable || span.is_pageable();
+      calls.insert(span.correlation);
+      bytes += span.bytes;
+      is_pageable = is_pageable || span.is_pageable;
     }
-    const auto is_kernel = [](const Span& span) { return span.kind() == Span::KERNEL; };
+    const auto is_kernel = [](const Activity& span) { return span.kind == Activity::Kind::kernel; };
     const double beside_kernels =
-        seconds_of([&](const Span& span) {
+        seconds_of([&](const Activity& span) {
           return is_kernel(span) || crosses_bus(span) ||
-                 (span.kind() == Span::CUDA_CALL && calls.contains(span.correlation()));
+                 (span.kind == Activity::Kind::cuda_call && calls.contains(span.correlation));
         }) -
         seconds_of(is_kernel);
     if (beside_kernels < kWorthNaming * whole_) return;
@@ -87,9 +86,9 @@ class Analysis {
 
   // cudaFree also waits for the GPU, which is not its cost.
   void name_allocation() {
-    const auto is_work = [](const Span& span) { return span.kind() >= Span::KERNEL; };
+    const auto is_work = [](const Activity& span) { return span.is_on_gpu(); };
     const double seconds =
-        seconds_of([&](const Span& span) { return is_work(span) || is_allocation(span); }) -
+        seconds_of([&](const Activity& span) { return is_work(span) || is_allocation(span); }) -
         seconds_of(is_work);
     if (seconds < kWorthNaming * whole_) return;
     named_.push_back({"allocation",
@@ -100,26 +99,26 @@ class Analysis {
   }
 
   void name_round_trips() {
-    std::vector<const Span*> came_down;
+    std::vector<const Activity*> came_down;
     double bytes = 0;
     std::int64_t nanoseconds = 0;
-    for (const Span& span : recorded_.spans()) {
-      if (span.kind() == Span::FUNCTION) came_down.clear();
-      if (span.host_address() == 0) continue;
-      if (span.direction() == Span::TO_HOST) {
+    for (const Activity& span : recorded_.spans) {
+      if (span.kind == Activity::Kind::function) came_down.clear();
+      if (span.host_address == 0) continue;
+      if (span.direction == Activity::Direction::to_host) {
         came_down.push_back(&span);
         continue;
       }
-      const auto overlap = [&](const Span* down) {
+      const auto overlap = [&](const Activity* down) {
         return static_cast<std::int64_t>(
-            std::min(down->host_address() + down->bytes(), span.host_address() + span.bytes()) -
-            std::max(down->host_address(), span.host_address()));
+            std::min(down->host_address + down->bytes, span.host_address + span.bytes) -
+            std::max(down->host_address, span.host_address));
       };
       const auto same = std::find_if(came_down.begin(), came_down.end(),
-                                     [&](const Span* down) { return overlap(down) > 0; });
+                                     [&](const Activity* down) { return overlap(down) > 0; });
       if (same == came_down.end()) continue;
       bytes += overlap(*same);
-      nanoseconds += (*same)->end() - (*same)->start() + span.end() - span.start();
+      nanoseconds += (*same)->end - (*same)->start + span.end - span.start;
       came_down.erase(same);
     }
     if (bytes == 0) return;
@@ -131,11 +130,10 @@ class Analysis {
   }
 
   void name_idleness() {
-    const double idle =
-        whole_ - seconds_of([](const Span& span) { return span.kind() >= Span::KERNEL; });
+    const double idle = whole_ - seconds_of([](const Activity& span) { return span.is_on_gpu(); });
     const auto calls =
-        std::count_if(recorded_.spans().begin(), recorded_.spans().end(),
-                      [](const Span& span) { return span.kind() == Span::FUNCTION; });
+        std::count_if(recorded_.spans.begin(), recorded_.spans.end(),
+                      [](const Activity& span) { return span.kind == Activity::Kind::function; });
     if (idle < 0.5 * whole_ || idle < kIdleAnyway * calls) return;
     named_.push_back(
         {"idle-gpu",
@@ -144,19 +142,20 @@ class Analysis {
   }
 
   void name_small_launches() {
-    const auto is_small = [&](const Span& span) {
-      return span.kind() == Span::KERNEL && span.blocks() < recorded_.multiprocessors();
+    const auto is_small = [&](const Activity& span) {
+      return span.kind == Activity::Kind::kernel && span.blocks < recorded_.multiprocessors;
     };
-    const Span* longest = nullptr;
+    const Activity* longest = nullptr;
     std::size_t count = 0;
-    for (const Span& span : recorded_.spans()) {
+    for (const Activity& span : recorded_.spans) {
       if (!is_small(span)) continue;
       ++count;
-      if (longest == nullptr || span.end() - span.start() > longest->end() - longest->start())
+      if (longest == nullptr || span.end - span.start > longest->end - longest->start)
         longest = &span;
     }
     const double seconds = seconds_of(is_small);
-    const double all = seconds_of([](const Span& span) { return span.kind() == Span::KERNEL; });
+    const double all =
+        seconds_of([](const Activity& span) { return span.kind == Activity::Kind::kernel; });
     if (longest == nullptr || seconds < kWorthNaming * all) return;
     named_.push_back(
         {"small-launches",
@@ -164,13 +163,13 @@ class Analysis {
              "{} too small to fill the GPU's {} multiprocessors, for {}. The longest is {}, "
              "with {} x {} threads.",
              count == 1 ? "1 launch is" : fmt::format("{} launches are", count),
-             recorded_.multiprocessors(), share_text(seconds),
-             longest->name().substr(0, longest->name().find_first_of("(<")), longest->blocks(),
-             longest->threads()),
+             recorded_.multiprocessors, share_text(seconds),
+             longest->name.substr(0, longest->name.find_first_of("(<")), longest->blocks,
+             longest->threads),
          seconds});
   }
 
-  const v1::Timeline& recorded_;
+  const Trace& recorded_;
   std::int64_t horizon_ = INT64_MAX;
   double whole_ = 0;
   std::vector<Bottleneck> named_;
@@ -178,15 +177,15 @@ class Analysis {
 
 }  // namespace
 
-bool is_allocation(const Span& span) {
+bool is_allocation(const Activity& span) {
   constexpr std::array kWords = {"Malloc", "Alloc", "Free", "HostRegister", "HostUnregister"};
-  return span.kind() == Span::CUDA_CALL &&
+  return span.kind == Activity::Kind::cuda_call &&
          std::any_of(kWords.begin(), kWords.end(),
-                     [&](const char* word) { return span.name().find(word) != std::string::npos; });
+                     [&](const char* word) { return span.name.find(word) != std::string::npos; });
 }
 
-std::vector<Bottleneck> bottlenecks_of(const v1::Timeline& recorded) {
-  return recorded.spans().empty() ? std::vector<Bottleneck>() : Analysis(recorded).name_all();
+std::vector<Bottleneck> bottlenecks_of(const Trace& recorded) {
+  return recorded.spans.empty() ? std::vector<Bottleneck>() : Analysis(recorded).name_all();
 }
 
 }  // namespace sil::timing

@@ -16,10 +16,6 @@ bool is_performance_state(const std::string& mode) {
          mode.find_first_not_of("0123456789", 1) == std::string::npos;
 }
 
-std::span<const float> span_of(const google::protobuf::RepeatedField<float>& seconds) {
-  return {seconds.data(), static_cast<std::size_t>(seconds.size())};
-}
-
 }  // namespace
 
 Estimate estimate_of(std::span<const float> seconds) {
@@ -45,15 +41,15 @@ std::string likeness_of(const TargetInfo& target, bool is_timed) {
   return target.device() + (power.empty() ? "" : " at " + power);
 }
 
-Sampled summary_of(const v1::Samples& samples, const Conditions& at_start,
+Sampled summary_of(const Samples& samples, const Conditions& at_start,
                    std::span<const Conditions> during) {
-  Sampled sampled{estimate_of(span_of(samples.calls()))};
-  if (!samples.kernels().empty()) sampled.kernels = estimate_of(span_of(samples.kernels()));
+  Sampled sampled{estimate_of(samples.calls)};
+  if (!samples.kernels.empty()) sampled.kernels = estimate_of(samples.kernels);
   std::set<std::string> flags;
-  if (samples.was_shared()) {
+  if (samples.was_shared) {
     flags.insert(kShared);
-  } else if (samples.first_mhz() > 0) {
-    const auto [low, high] = std::minmax({samples.first_mhz(), samples.last_mhz()});
+  } else if (samples.first_mhz > 0) {
+    const auto [low, high] = std::minmax({samples.first_mhz, samples.last_mhz});
     sampled.gpu_mhz = std::round(low);
     if (high > 1.02 * low) flags.insert("the GPU's clock changed");
   }
@@ -66,20 +62,6 @@ Sampled summary_of(const v1::Samples& samples, const Conditions& at_start,
     flags.insert(kUnstable);
   sampled.flags.assign(flags.begin(), flags.end());
   return sampled;
-}
-
-KernelUse kernel_of(const v1::KernelUse& use, const std::string& name,
-                    const v1::BuildResponse& build) {
-  KernelUse kernel{use.name().empty() ? name : use.name(),
-                   use.threads(),
-                   use.registers(),
-                   use.local_bytes(),
-                   use.shared_bytes(),
-                   std::round(use.occupancy() * 1e4) / 1e4};
-  const auto told = build.spilled_bytes().find(use.symbol());
-  if (told != build.spilled_bytes().end()) kernel.spilled_bytes = told->second;
-  if (use.local_bytes() == 0) kernel.spilled_bytes = 0;
-  return kernel;
 }
 
 }  // namespace sil::timing

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "host/result/result.h"
-#include "proto/sil/agent.pb.h"
+#include "host/timing/recorded.h"
 
 namespace sil::timing {
 
@@ -23,11 +23,7 @@ std::string power_setting_of(const Conditions& conditions);
 std::string likeness_of(const TargetInfo& target, bool is_timed);
 
 // `at_start` is of the run, and `during` of these samples.
-Sampled summary_of(const v1::Samples& samples, const Conditions& at_start,
+Sampled summary_of(const Samples& samples, const Conditions& at_start,
                    std::span<const Conditions> during);
-
-// `name` stands in where the worker gives none.
-KernelUse kernel_of(const v1::KernelUse& use, const std::string& name,
-                    const v1::BuildResponse& build);
 
 }  // namespace sil::timing

@@ -71,14 +71,13 @@ TEST(Samples, AreStableDespiteOutliersButNotWhileTheyDrift) {
 }
 
 TEST(Samples, AreFlaggedByWhatTheMachineDid) {
-  v1::Samples samples;
-  for (int i = 0; i < 20; ++i) samples.add_calls(1e-3);
-  samples.set_first_mhz(1300);
-  samples.set_last_mhz(1300);
+  Samples samples{.calls = std::vector<float>(20, 1e-3)};
+  samples.first_mhz = 1300;
+  samples.last_mhz = 1300;
   const Conditions idle{.power_mode = "P8"};
   EXPECT_THAT(summary_of(samples, idle, std::vector<Conditions>{{.power_mode = "P0"}}).flags,
               IsEmpty());
-  samples.set_last_mhz(900);
+  samples.last_mhz = 900;
   const std::vector<Conditions> during = {{.power_mode = "MAXN", .throttled_by = {"temperature"}},
                                           {.power_mode = "15W"}};
   EXPECT_THAT(
@@ -195,20 +194,6 @@ TEST(Baseline, NamesWhatChangedInAKernel) {
   EXPECT_THAT(changes_between(before, now),
               ElementsAre(AllOf(HasSubstr("k has 96 registers and spills of 24 bytes, 40 bytes"),
                                 HasSubstr("it had 32"))));
-}
-
-TEST(Kernels, SpillsAreUnknownWhereOnlyAnotherBuildCouldTell) {
-  v1::BuildResponse build;
-  (*build.mutable_spilled_bytes())["ours"] = 24;
-  const auto spills_of = [&](const char* symbol, unsigned local_bytes) {
-    v1::KernelUse use;
-    use.set_symbol(symbol);
-    use.set_local_bytes(local_bytes);
-    return kernel_of(use, "k", build).spilled_bytes;
-  };
-  EXPECT_EQ(spills_of("ours", 40), 24U);
-  EXPECT_EQ(spills_of("prebuilt", 40), std::nullopt);
-  EXPECT_EQ(spills_of("", 0), 0U);
 }
 
 }  // namespace

@@ -8,7 +8,6 @@
 namespace sil::timing {
 namespace {
 
-using Span = v1::Timeline::Span;
 using ::testing::ElementsAre;
 using ::testing::IsEmpty;
 
@@ -16,26 +15,27 @@ using ::testing::IsEmpty;
 class Recording : public ::testing::Test {
  protected:
   Recording() {
-    recorded_.set_multiprocessors(16);
-    add(Span::FUNCTION, 0, 1000);
+    recorded_.multiprocessors = 16;
+    add(Activity::Kind::function, 0, 1000);
   }
 
-  Span& add(Span::Kind kind, std::int64_t from_us, std::int64_t to_us, const char* name = "") {
-    Span& span = *recorded_.add_spans();
-    span.set_kind(kind);
-    span.set_name(name);
-    span.set_start(from_us * 1000);
-    span.set_end(to_us * 1000);
-    span.set_blocks(16);
-    span.set_correlation(recorded_.spans_size());
+  Activity& add(Activity::Kind kind, std::int64_t from_us, std::int64_t to_us,
+                const char* name = "") {
+    Activity& span = recorded_.spans.emplace_back();
+    span.kind = kind;
+    span.name = name;
+    span.start = from_us * 1000;
+    span.end = to_us * 1000;
+    span.blocks = 16;
+    span.correlation = recorded_.spans.size();
     return span;
   }
 
-  void copy(Span::Direction direction, std::int64_t from_us, std::int64_t to_us, int address) {
-    Span& span = add(Span::COPY, from_us, to_us);
-    span.set_direction(direction);
-    span.set_host_address(address);
-    span.set_bytes(100);
+  void copy(Activity::Direction direction, std::int64_t from_us, std::int64_t to_us, int address) {
+    Activity& span = add(Activity::Kind::copy, from_us, to_us);
+    span.direction = direction;
+    span.host_address = address;
+    span.bytes = 100;
   }
 
   std::vector<std::string> bottlenecks() const {
@@ -44,51 +44,51 @@ class Recording : public ::testing::Test {
     return kinds;
   }
 
-  v1::Timeline recorded_;
+  Trace recorded_;
 };
 
 TEST_F(Recording, ABusyGpuHasNoBottleneck) {
-  add(Span::KERNEL, 10, 990);
-  copy(Span::TO_DEVICE, 20, 500, 1000);
-  add(Span::CUDA_CALL, 30, 995, "cudaFree");
+  add(Activity::Kind::kernel, 10, 990);
+  copy(Activity::Direction::to_device, 20, 500, 1000);
+  add(Activity::Kind::cuda_call, 30, 995, "cudaFree");
   EXPECT_THAT(bottlenecks(), IsEmpty());
 }
 
 TEST_F(Recording, CopiesAndAllocationAreNamedByTheirCost) {
-  add(Span::CUDA_CALL, 0, 250, "cudaMalloc");
-  copy(Span::TO_DEVICE, 250, 700, 1000);
-  add(Span::KERNEL, 700, 1000);
+  add(Activity::Kind::cuda_call, 0, 250, "cudaMalloc");
+  copy(Activity::Direction::to_device, 250, 700, 1000);
+  add(Activity::Kind::kernel, 700, 1000);
   EXPECT_THAT(bottlenecks(), ElementsAre("copies", "allocation"));
 }
 
 TEST_F(Recording, OnlyTheSameBytesDownAndUpAreARoundTrip) {
-  add(Span::KERNEL, 0, 950);
-  copy(Span::TO_DEVICE, 950, 960, 1000);
-  copy(Span::TO_HOST, 960, 970, 1000);
-  copy(Span::TO_DEVICE, 970, 980, 1100);
+  add(Activity::Kind::kernel, 0, 950);
+  copy(Activity::Direction::to_device, 950, 960, 1000);
+  copy(Activity::Direction::to_host, 960, 970, 1000);
+  copy(Activity::Direction::to_device, 970, 980, 1100);
   EXPECT_THAT(bottlenecks(), IsEmpty());
-  copy(Span::TO_DEVICE, 980, 990, 1050);
+  copy(Activity::Direction::to_device, 980, 990, 1050);
   EXPECT_THAT(bottlenecks(), ElementsAre("round-trip"));
 }
 
 TEST_F(Recording, IdlenessAndSmallLaunchesAreNamed) {
-  add(Span::KERNEL, 0, 100).set_blocks(15);
+  add(Activity::Kind::kernel, 0, 100).blocks = 15;
   EXPECT_THAT(bottlenecks(), ElementsAre("idle-gpu", "small-launches"));
 }
 
 TEST_F(Recording, WhatFollowsACutIsNotTakenForIdleness) {
-  add(Span::KERNEL, 0, 100);
-  add(Span::KERNEL, 100, 200);
-  recorded_.set_is_cut(true);
+  add(Activity::Kind::kernel, 0, 100);
+  add(Activity::Kind::kernel, 100, 200);
+  recorded_.is_cut = true;
   EXPECT_THAT(bottlenecks(), IsEmpty());
 }
 
 TEST_F(Recording, ARangeIsRepeatedOverTheWorkThatItQueued) {
-  add(Span::NVTX_RANGE, 5, 20, "stage");
-  const auto within = add(Span::CUDA_CALL, 10, 15).correlation();
-  const auto after = add(Span::CUDA_CALL, 25, 30).correlation();
-  add(Span::KERNEL, 100, 300).set_correlation(within);
-  add(Span::KERNEL, 300, 400).set_correlation(after);
+  add(Activity::Kind::nvtx_range, 5, 20, "stage");
+  const auto within = add(Activity::Kind::cuda_call, 10, 15).correlation;
+  const auto after = add(Activity::Kind::cuda_call, 25, 30).correlation;
+  add(Activity::Kind::kernel, 100, 300).correlation = within;
+  add(Activity::Kind::kernel, 300, 400).correlation = after;
   std::vector<std::tuple<std::string, double, double>> ranges;
   for (const Timeline::Span& span : timeline_of(recorded_).spans) {
     if (span.name == "stage") ranges.emplace_back(span.row, span.start, span.seconds);
@@ -99,7 +99,8 @@ TEST_F(Recording, ARangeIsRepeatedOverTheWorkThatItQueued) {
 
 TEST_F(Recording, SpansOfARowAlwaysNest) {
   std::mt19937 random(3);
-  for (int start = 0; start < 900; start += 3) add(Span::NVTX_RANGE, start, start + random() % 40);
+  for (int start = 0; start < 900; start += 3)
+    add(Activity::Kind::nvtx_range, start, start + random() % 40);
   const std::vector<Timeline::Span> spans = timeline_of(recorded_).spans;
   ASSERT_EQ(spans.size(), 301);
   const auto end_of = [](const Timeline::Span& span) { return span.start + span.seconds; };

@@ -1,0 +1,51 @@
+// Each output must be within its allowance of the wanted values, in every run.
+#include <algorithm>
+
+#include "host/examine/check.h"
+#include "host/explain/wrong_places.h"
+
+namespace sil::examine {
+namespace {
+
+class ValueCheck final : public Check {
+ public:
+  void judge(Evidence& evidence, std::size_t run) override {
+    for (Evidence::Output& output : evidence.outputs) {
+      const Tensor& got = output.got[run];
+      if (!got || !output.judge || (output.ruling && same_bits(got, output.got[output.run])))
+        continue;
+      verdict::Ruling ruling = output.judge->judge(got);
+      // The widest allowance that any run needed says whether the check could have failed.
+      if (output.ruling) output.ruling->vacuous_because = ruling.vacuous_because;
+      if (output.ruling &&
+          (output.ruling->mismatch || ruling.result.ratio <= output.ruling->result.ratio))
+        continue;
+      output.ruling = std::move(ruling);
+      output.run = run;
+    }
+  }
+
+  void conclude(Evidence& evidence) override {
+    for (const Evidence::Output& output : evidence.outputs) {
+      if (!output.is_mismatched()) continue;
+      evidence.add(explain::with_patterns(*output.ruling->mismatch, evidence.question.planned,
+                                          *output.judge, output.got[output.run]));
+    }
+  }
+
+  bool rejects(Evidence& evidence, const Tensors& outputs) override {
+    return std::ranges::any_of(evidence.outputs, [&](Evidence::Output& output) {
+      if (!output.judge) return false;
+      const Tensor got = evidence.question.arrangement.arranged(outputs, output.argument);
+      return !same_bits(got, output.got[0]) && output.judge->judge(got).mismatch;
+    });
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Check> check_of_values(const CheckedTest& /*checked*/) {
+  return std::make_unique<ValueCheck>();
+}
+
+}  // namespace sil::examine

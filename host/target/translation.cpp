@@ -1,0 +1,149 @@
+#include "host/target/translation.h"
+
+#include <cmath>
+
+namespace sil::target {
+namespace {
+
+static_assert(static_cast<int>(Variant::in_long_double) == v1::VARIANT_LONG_DOUBLE &&
+              static_cast<int>(Tool::debugger) == v1::TOOL_DEBUGGER &&
+              static_cast<int>(Run::Placement::back) == v1::Run::BACK &&
+              static_cast<int>(Run::Schedule::delayed) == v1::Run::DELAYED &&
+              static_cast<int>(Run::Rounding::downward) == v1::Run::DOWNWARD &&
+              static_cast<int>(Run::Purpose::trace) == v1::Run::TRACE &&
+              static_cast<int>(timing::Activity::Kind::fill) == v1::Timeline::Span::FILL &&
+              static_cast<int>(timing::Activity::Direction::to_host) ==
+                  v1::Timeline::Span::TO_HOST);
+
+FindingKind finding_kind_of(v1::Fault::Kind kind) {
+  switch (kind) {
+    case v1::Fault::MISMATCH: return FindingKind::mismatch;
+    case v1::Fault::OUT_OF_BOUNDS: return FindingKind::out_of_bounds;
+    case v1::Fault::INPUT_MODIFIED: return FindingKind::input_modified;
+    case v1::Fault::UNINITIALIZED: return FindingKind::uninitialized;
+    case v1::Fault::RACE: return FindingKind::race;
+    case v1::Fault::SYNC: return FindingKind::sync;
+    case v1::Fault::CUDA_ERROR: return FindingKind::cuda_error;
+    case v1::Fault::TIMEOUT: return FindingKind::timeout;
+    case v1::Fault::BUILD_ERROR: return FindingKind::build_error;
+    case v1::Fault::OUT_OF_MEMORY: return FindingKind::out_of_memory;
+    case v1::Fault::UNSUPPORTED: return FindingKind::unsupported;
+    case v1::Fault::TOOL_ERROR: return FindingKind::tool_error;
+    // So too a kind that only a newer agent knows: it must not pass.
+    default: return FindingKind::crash;
+  }
+}
+
+timing::Samples samples_in(const v1::Samples& samples) {
+  return {{samples.calls().begin(), samples.calls().end()},
+          {samples.kernels().begin(), samples.kernels().end()},
+          samples.first_mhz(),
+          samples.last_mhz(),
+          samples.was_shared(),
+          samples.copy_bytes_per_second()};
+}
+
+timing::Trace trace_in(const v1::Timeline& timeline) {
+  timing::Trace trace{.is_cut = timeline.is_cut(), .multiprocessors = timeline.multiprocessors()};
+  for (const v1::Timeline::Span& span : timeline.spans()) {
+    trace.spans.push_back({static_cast<timing::Activity::Kind>(span.kind()), span.name(),
+                           span.lane(), span.start(), span.end(), span.correlation(), span.bytes(),
+                           static_cast<timing::Activity::Direction>(span.direction()),
+                           span.host_address(), span.is_pageable(), span.blocks(), span.threads()});
+  }
+  return trace;
+}
+
+}  // namespace
+
+v1::Open to_wire(const Open& open) {
+  v1::Open told;
+  told.set_build(open.build);
+  v1::Selection& selection = *told.mutable_selection();
+  selection.set_function(open.function);
+  selection.mutable_init()->Add(open.init.begin(), open.init.end());
+  selection.mutable_terminate()->Add(open.terminate.begin(), open.terminate.end());
+  selection.mutable_symbols()->Add(open.symbols.begin(), open.symbols.end());
+  told.set_tool(static_cast<v1::Tool>(open.tool));
+  told.set_stop_at(open.stop_at);
+  if (open.meter != Open::Meter::none)
+    told.mutable_meter()->set_without_cupti(open.meter == Open::Meter::without_cupti);
+  told.set_needs_quiet(open.needs_quiet);
+  told.set_file_log(open.file_log);
+  return told;
+}
+
+v1::Run to_wire(const Run& run) {
+  v1::Run told;
+  told.set_poison(run.poison);
+  told.set_placement(static_cast<v1::Run::Placement>(run.placement));
+  told.set_schedule(static_cast<v1::Run::Schedule>(run.schedule));
+  told.set_alignment(run.alignment);
+  told.set_variant(static_cast<v1::Variant>(run.variant));
+  told.set_rounding(static_cast<v1::Run::Rounding>(run.rounding));
+  if (run.guard_only) told.add_guard_only(*run.guard_only);
+  told.set_purpose(static_cast<v1::Run::Purpose>(run.purpose));
+  told.set_cold_cache(run.cold_cache);
+  told.set_may_repeat(run.may_repeat);
+  return told;
+}
+
+Fault from_wire(const v1::Fault& fault) {
+  Finding finding{.kind = finding_kind_of(fault.kind()), .message = fault.message()};
+  finding.argument = fault.argument();
+  finding.was_killed = fault.was_killed();
+  if (fault.has_step()) {
+    finding.step = fault.step();
+    finding.message += ", at step " + std::to_string(fault.step());
+  }
+  for (const v1::SourceLine& line : fault.lines())
+    finding.lines.push_back({line.file(), line.line()});
+  return {std::move(finding), fault.message(), fault.cuda_error(), fault.tentative()};
+}
+
+RunResult from_wire(const v1::RunResult& result) {
+  RunResult run{.completed = result.completed(),
+                .worker_lost = result.worker_lost(),
+                .seconds = result.seconds(),
+                .step_seconds = {result.step_seconds().begin(), result.step_seconds().end()},
+                .printed = result.printed()};
+  for (const v1::Fault& fault : result.faults()) run.faults.push_back(from_wire(fault));
+  for (const v1::KernelUse& use : result.kernels()) {
+    run.kernels.push_back({{use.name(), use.threads(), use.registers(), use.local_bytes(),
+                            use.shared_bytes(), std::round(use.occupancy() * 1e4) / 1e4},
+                           use.symbol()});
+  }
+  for (const v1::FileCoverage& file : result.coverage()) {
+    for (const v1::FileCoverage::Line& line : file.lines()) {
+      run.coverage.add(file.file(), line.number(),
+                       {line.count(), {line.branches().begin(), line.branches().end()}});
+    }
+  }
+  if (result.has_samples()) run.samples = samples_in(result.samples());
+  if (result.has_timeline()) run.trace = trace_in(result.timeline());
+  return run;
+}
+
+Conditions from_wire(const v1::Conditions& told) {
+  const auto known = [](bool has, double value) {
+    return has ? std::optional(value) : std::nullopt;
+  };
+  Conditions conditions{.model = told.model(),
+                        .l4t = told.l4t(),
+                        .power_mode = told.power_mode(),
+                        .gpu_mhz = known(told.has_gpu_mhz(), told.gpu_mhz()),
+                        .gpu_min_mhz = known(told.has_gpu_min_mhz(), told.gpu_min_mhz()),
+                        .gpu_max_mhz = known(told.has_gpu_max_mhz(), told.gpu_max_mhz()),
+                        .memory_mhz = known(told.has_memory_mhz(), told.memory_mhz()),
+                        .cpu_mhz = known(told.has_cpu_mhz(), told.cpu_mhz()),
+                        .gpu_celsius = known(told.has_gpu_celsius(), told.gpu_celsius()),
+                        .watts = known(told.has_watts(), told.watts()),
+                        .watts_limit = known(told.has_watts_limit(), told.watts_limit())};
+  for (const v1::Conditions::Rail& rail : told.rails()) {
+    conditions.rails.emplace_back(rail.name(), rail.watts());
+  }
+  conditions.throttled_by.assign(told.throttled_by().begin(), told.throttled_by().end());
+  return conditions;
+}
+
+}  // namespace sil::target
