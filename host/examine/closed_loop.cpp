@@ -21,9 +21,9 @@ Tensors shown_to_plant(const suite::Test& test, const plan::Case& planned, const
     const suite::Argument& argument = test.arguments[i];
     if (argument.role != Role::out && argument.role != Role::inout) continue;
     shown[i] = Tensor(arena, argument.type.scalar,
-                      planned.arguments[i].elements * argument.type.lanes * planned.steps);
+                      planned.arguments[i].elements * argument.type.lanes * planned.steps.count());
     std::memset(shown[i].at(0), 0, planned.arguments[i].bytes);
-    if (drawn[i]) copy_part(drawn[i], 0, shown[i], 0, planned.steps);
+    if (drawn[i]) copy_part(drawn[i], 0, shown[i], 0, planned.steps.count());
   }
   return shown;
 }
@@ -49,16 +49,16 @@ Loop close_loop(const suite::Test& test, const plan::Case& planned, const Tensor
     target::PacedRun run = subject.begin(planned, loop.inputs, runs[0]);
     try {
       const auto stepper = plant.begin(planned, shown);
-      for (std::uint32_t& step = loop.steps_made; step < planned.steps; ++step) {
+      for (std::uint32_t& step = loop.steps_made; step < planned.steps.count(); ++step) {
         stepper->step();
         for (std::size_t i = 0; i < drawn.size(); ++i) {
           if (test.arguments[i].role == Role::in)
-            copy_part(stepper->outputs()[i], step, loop.inputs[i], step, planned.steps);
+            copy_part(stepper->outputs()[i], step, loop.inputs[i], step, planned.steps.count());
         }
         if (!run.step()) break;
-        for (std::size_t i = 0; i < drawn.size() && step + 1 < planned.steps; ++i) {
+        for (std::size_t i = 0; i < drawn.size() && step + 1 < planned.steps.count(); ++i) {
           if (shown[i] && is_output(test.arguments[i].role))
-            copy_part(run.outputs()[i], step, shown[i], step + 1, planned.steps);
+            copy_part(run.outputs()[i], step, shown[i], step + 1, planned.steps.count());
         }
       }
     } catch (const target::TestStopped& stopped) {

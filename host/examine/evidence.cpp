@@ -15,9 +15,10 @@ void Evidence::add(Finding finding) {
 }
 
 void Evidence::add(const verdict::BadExtent& bad) {
-  Finding finding{.kind = FindingKind::mismatch, .message = bad.what(), .argument = bad.argument};
-  if (question.planned.steps > 0) finding.step = bad.step;
-  add(std::move(finding));
+  add({.kind = FindingKind::mismatch,
+       .message = bad.what(),
+       .argument = bad.argument,
+       .step = question.planned.steps.label(bad.step)});
 }
 
 void Evidence::add_tentative_faults() {

@@ -28,7 +28,7 @@ class Examination {
   [[nodiscard]] const plan::Case& planned() const { return evidence_.question.planned; }
   [[nodiscard]] explain::Snapshot snapshot() const;
   [[nodiscard]] std::vector<KernelUse> kernels(const target::Built& code) const;
-  // Of a case with steps.
+  // How its arrays change along the steps. None if the test has no `steps`.
   [[nodiscard]] std::vector<Signal> signals() const;
   [[nodiscard]] bool lost_worker() const { return evidence_.job.results.back().worker_lost; }
 

@@ -11,8 +11,7 @@ explain::Snapshot Examination::snapshot() const {
     Shape shape = indexing.shape();
     const bool is_first_state =
         *suffix == '\0' && evidence_.question.test.arguments[argument].role == suite::Role::inout;
-    if (evidence_.question.planned.steps > 0 && !is_first_state)
-      shape.insert(shape.begin(), evidence_.question.planned.steps);
+    if (!is_first_state) shape = evidence_.question.planned.steps.before(shape);
     // What lies within an extent is kept as a flat list.
     if (count_of(shape) != tensor.count()) shape = {tensor.count()};
     taken.arrays.push_back({indexing.name() + suffix, shape, tensor});
@@ -47,6 +46,7 @@ std::vector<KernelUse> Examination::kernels(const target::Built& code) const {
 
 std::vector<Signal> Examination::signals() const {
   std::vector<Signal> signals;
+  if (!planned().steps.is_declared()) return signals;
   for (const Output& output : evidence_.outputs) {
     if (!evidence_.job.has_completed(output.run)) continue;
     const bool is_whole = output.judge && !output.judge->indexing().is_cut() &&

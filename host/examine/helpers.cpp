@@ -40,7 +40,8 @@ Tensors Helpers::with_prepared(const plan::Case& planned, Tensors drawn,
   for (std::size_t i = 0; i < drawn.size(); ++i) {
     const suite::Role role = test_.arguments[i].role;
     if (!is_input(role)) continue;
-    Tensor made = role == suite::Role::in ? prepared[i] : prepared[i].part(0, planned.calls());
+    Tensor made =
+        role == suite::Role::in ? prepared[i] : prepared[i].part(0, planned.steps.count());
     if (!same_bits(made, drawn[i])) drawn[i] = std::move(made);
   }
   return drawn;

@@ -65,7 +65,7 @@ Tensors draw_inputs(const suite::Test& test, const plan::Case& planned, os::Shar
     const plan::Argument& argument = planned.arguments[i];
     if (argument.source) {
       inputs[i] = drawn(planned.source_of(i), declared, declared.type, argument.shape,
-                        declared.role == suite::Role::in ? planned.calls() : 1,
+                        declared.role == suite::Role::in ? planned.steps.count() : 1,
                         test.is_column_major, arena);
     } else if (!argument.value.empty()) {
       inputs[i] = Tensor(arena, declared.type.scalar, argument.elements * declared.type.lanes);
@@ -85,7 +85,7 @@ Tensors expected_values(const suite::Test& test, const plan::Case& planned,
     ElementType type = test.arguments[i].type;
     if (is_floating(type.scalar)) type.scalar = Scalar::f64;
     want[i] = drawn(*argument.expected, test.arguments[i], type, argument.expected_shape,
-                    planned.calls(), test.is_column_major, arena);
+                    planned.steps.count(), test.is_column_major, arena);
     if (argument.expected_shape == argument.shape) continue;
     const Tensor box =
         std::exchange(want[i], Tensor(arena, type.scalar, argument.elements * type.lanes));

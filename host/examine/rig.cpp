@@ -125,14 +125,14 @@ bool Rig::run_in_loop(const plan::Case& planned, const OnCase& on_case) {
     return examine(planned, std::move(loop.job), answer, on_case);
   }
   // The code may have driven the plant to its failure, and is then the one at fault.
-  so_far.steps = loop.steps_made;
+  so_far.steps = plan::Steps(loop.steps_made);
   for (std::size_t i = 0; i < loop.inputs.size(); ++i) {
     Tensor& input = loop.inputs[i];
     if (test_.arguments[i].role == suite::Role::in)
-      input = input.slice(0, input.count() / planned.steps * so_far.steps);
+      input = input.slice(0, input.count() / planned.steps.count() * loop.steps_made);
   }
   bool has_failed = false;
-  if (so_far.steps > 0) {
+  if (loop.steps_made > 0) {
     examine(so_far, subject_->job_for(so_far, loop.inputs), answer,
             [&](Examination& examination, CaseResult result) {
               has_failed = result.verdict == Verdict::fail;

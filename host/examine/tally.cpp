@@ -43,8 +43,7 @@ bool Tally::add(Examination& examination, CaseResult result) {
   share_inputs(result, result_.cases.items());
   result_.cases.push_back(std::move(result));
   const bool is_first_failure = !snapshot_ && result_.cases.back().verdict == Verdict::fail;
-  if (examination.planned().steps > 0 && (is_first_failure || (is_last && !snapshot_)))
-    result_.signals = examination.signals();
+  if (is_first_failure || (is_last && !snapshot_)) result_.signals = examination.signals();
   if (examination.note() && result_.notes.size() < kMostFailedCases)
     result_.notes.push_back(*examination.note());
   if (!examination.findings().empty()) {
@@ -74,7 +73,7 @@ bool Tally::add_shrunk(Examination& examination, CaseResult result) {
   result_.cases.push_back(std::move(result));
   if (result_.cases.back().verdict != Verdict::fail) return false;
   snapshot_ = examination.snapshot();
-  if (examination.planned().steps > 0) result_.signals = examination.signals();
+  result_.signals = examination.signals();
   const auto& found = examination.findings();
   result_.findings.insert(result_.findings.begin(), found.begin(), found.end());
   return true;

@@ -39,7 +39,7 @@ std::set<std::size_t> elements_to_show(const Tensor& got, const Tensor& want, st
 
 void add_signals(const verdict::Question& question, std::size_t argument, const Tensor& got,
                  const Tensor& want, std::vector<Signal>& signals) {
-  const std::size_t steps = question.planned.steps;
+  const std::size_t steps = question.planned.steps.count();
   const std::size_t stride = got.count() / steps;
   const verdict::Indexing indexing(question.test, question.planned, argument);
   for (const std::size_t i : elements_to_show(got, want, stride)) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -8,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "host/plan/steps.h"
 #include "host/result/result.h"
 #include "host/vectors/source.h"
 
@@ -56,15 +56,13 @@ struct Case {
   std::array<std::uint64_t, 3> grid = {1, 1, 1};
   std::array<std::uint64_t, 3> block = {1, 1, 1};
   std::uint64_t shared_bytes = 0;
-  // 0 if the test has no `steps`.
-  std::uint32_t steps = 0;
+  Steps steps;
   // One for each parameter, as expressions see them. Only in a test with `compare`.
   std::vector<Number> numbers;
   // Of all arrays, in all steps. Below 2^63.
   std::uint64_t total_bytes = 0;
   Coordinates coordinates;
 
-  [[nodiscard]] std::size_t calls() const { return std::max<std::size_t>(steps, 1); }
   // What an input is drawn from in this case.
   [[nodiscard]] vectors::Source source_of(std::size_t argument) const;
 };

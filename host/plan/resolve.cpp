@@ -34,16 +34,16 @@ std::array<std::uint64_t, 3> extents_from(const std::vector<suite::Expression>& 
   return extents;
 }
 
-std::uint32_t steps_of(const Point& point) {
+Steps steps_of(const Point& point) {
   constexpr std::int64_t kMostSteps = 1'000'000;
   const suite::Test& test = point.test();
-  if (!test.steps) return 0;
+  if (!test.steps) return {};
   const std::int64_t steps = point.integer(*test.steps, test.line_of("steps"));
   if (steps < 1 || steps > kMostSteps) {
     point.fail(test.line_of("steps"),
                fmt::format(R"("steps" must be from 1 to 1,000,000, not {})", steps));
   }
-  return steps;
+  return Steps(steps);
 }
 
 // A struct's field has `count` of its numbers, from the `first`.
@@ -104,7 +104,7 @@ std::vector<Argument> evaluate(const Point& point, unsigned distribution, Case& 
   for (std::size_t i = 0; i < test.arguments.size(); ++i) {
     const suite::Argument& declared = test.arguments[i];
     Argument& argument = arguments[i];
-    measure(declared, point, argument, result.calls(), result.total_bytes);
+    measure(declared, point, argument, result.steps.count(), result.total_bytes);
     if (test.declared[declared.declared].first == i) numbers_taken = 0;
     if (declared.role == suite::Role::value) {
       const std::size_t count = argument.elements * declared.type.lanes;

@@ -73,9 +73,9 @@ Shape leading_box(const suite::Source& source, const Shape& whole, unsigned lane
 
 class Resolver {
  public:
-  // `steps` is 0 unless the array has a part for each.
+  // `steps` is declared only if the array has a part for each.
   Resolver(const suite::Source& source, const suite::Argument& declared, const Shape& shape,
-           std::uint32_t steps, const Point& point)
+           Steps steps, const Point& point)
       : source_(source),
         declared_(declared),
         shape_(shape),
@@ -182,20 +182,21 @@ class Resolver {
 
   // A source with one step's numbers gives them to each.
   [[nodiscard]] bool covers_steps() const {
-    if (steps_ == 0) return false;
+    if (!steps_.is_declared()) return false;
     if (source_.kind == suite::Source::Kind::literal) return source_.numbers->size() != count_;
     if (source_.kind != suite::Source::Kind::file) return false;
     return data::without_ones(source_.stored->array.shape) != data::without_ones(shape_);
   }
 
   [[nodiscard]] std::string needed_text() const {
-    return steps_ == 0 ? shape_text(shape_)
-                       : fmt::format("{} steps of {}", steps_, shape_text(shape_));
+    return !steps_.is_declared()
+               ? shape_text(shape_)
+               : fmt::format("{} steps of {}", steps_.count(), shape_text(shape_));
   }
 
   [[nodiscard]] vectors::Literal literal() const {
     Shape shape = shape_;
-    if (covers_steps()) shape.insert(shape.begin(), steps_);
+    if (covers_steps()) shape = steps_.before(shape);
     if (const std::uint64_t needed = count_of(shape) * declared_.type.lanes;
         source_.numbers->size() != needed) {
       fail(fmt::format("{} numbers are needed, not {}", needed, source_.numbers->size()));
@@ -216,7 +217,7 @@ class Resolver {
   [[nodiscard]] vectors::Stored stored() const {
     const data::Array& array = source_.stored->array;
     Shape given = data::without_ones(array.shape);
-    const bool has_steps = covers_steps() && !given.empty() && given[0] >= steps_;
+    const bool has_steps = covers_steps() && !given.empty() && given[0] >= steps_.count();
     if (has_steps) given.erase(given.begin());
     if (given != data::without_ones(shape_)) {
       fail(fmt::format("the file has {}, not {}", shape_text(array.shape), needed_text()));
@@ -227,7 +228,7 @@ class Resolver {
   const suite::Source& source_;
   const suite::Argument& declared_;
   const Shape& shape_;
-  std::uint32_t steps_;
+  Steps steps_;
   const Point& point_;
   Scalar scalar_;
   std::uint64_t count_;
@@ -237,25 +238,25 @@ class Resolver {
 }  // namespace
 
 vectors::Source resolve_input(const suite::Source& source, const suite::Argument& declared,
-                              const Argument& array, std::uint32_t steps, const Point& point) {
-  return Resolver(source, declared, array.shape, declared.role == suite::Role::in ? steps : 0,
+                              const Argument& array, Steps steps, const Point& point) {
+  return Resolver(source, declared, array.shape, declared.role == suite::Role::in ? steps : Steps(),
                   point)
       .resolve();
 }
 
-void resolve_expected(const suite::Argument& declared, std::uint32_t steps, const Point& point,
+void resolve_expected(const suite::Argument& declared, Steps steps, const Point& point,
                       Argument& array) {
   const auto& comparison = point.test().declared[declared.declared].comparison;
-  const bool may_be_smaller = steps == 0 && comparison && !comparison->extent.empty();
+  const bool may_be_smaller = !steps.is_declared() && comparison && !comparison->extent.empty();
   array.expected_shape = may_be_smaller
                              ? leading_box(*declared.expected, array.shape, declared.type.lanes)
                              : array.shape;
   array.expected = std::make_shared<const vectors::Source>(
       Resolver(*declared.expected, declared, array.expected_shape, steps, point).resolve());
-  if (steps > 1 && array.elements > 0 && !array.expected->covers_steps) {
+  if (steps.count() > 1 && array.elements > 0 && !array.expected->covers_steps) {
     point.fail(declared.expected->line,
                fmt::format("{} is expected for one step, but each of the {} is compared",
-                           declared.name, steps));
+                           declared.name, steps.count()));
   }
 }
 

@@ -10,8 +10,8 @@ namespace sil::plan {
 
 // Both evaluate a source of the suite, and check it against the array's type and shape.
 vectors::Source resolve_input(const suite::Source& source, const suite::Argument& declared,
-                              const Argument& array, std::uint32_t steps, const Point& point);
-void resolve_expected(const suite::Argument& declared, std::uint32_t steps, const Point& point,
+                              const Argument& array, Steps steps, const Point& point);
+void resolve_expected(const suite::Argument& declared, Steps steps, const Point& point,
                       Argument& array);
 
 // Whether an argument is an input that `inputs` does not name.

@@ -75,7 +75,8 @@ class CompiledCallee final : public Callee {
       [[nodiscard]] const Tensors& outputs() const override { return run_.outputs(); }
       void step() override {
         // A fault that spares the worker is told only at the end.
-        if (!run_.step() || ++done_ == planned_.steps) callee_.answer_of(planned_, run_.finish());
+        if (!run_.step() || ++done_ == planned_.steps.count())
+          callee_.answer_of(planned_, run_.finish());
       }
 
      private:

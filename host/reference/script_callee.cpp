@@ -102,7 +102,7 @@ class ScriptCallee final : public Callee {
   Tensors run(const plan::Case& planned, const Tensors& inputs, bool is_wide,
               std::chrono::milliseconds limit) {
     ScriptRun calls(script_, arena_, planned, inputs, is_wide, limit);
-    for (std::size_t step = 0; step < planned.calls(); ++step) calls.step();
+    for (std::size_t step = 0; step < planned.steps.count(); ++step) calls.step();
     if (purpose_ != Purpose::check) calls.outputs.pop_back();
     return std::move(calls.outputs);
   }

@@ -24,15 +24,15 @@ ScriptRun::ScriptRun(Script& script, os::SharedArena& arena, const plan::Case& p
     for (std::size_t i = parameter.first;
          is_output(parameter.role) && i < parameter.first + parameter.count; ++i) {
       outputs[i] = Tensor(arena, type_of(i, true).scalar,
-                          count_of(shape_of(i)) * type_of(i, true).lanes * planned.calls());
+                          count_of(shape_of(i)) * type_of(i, true).lanes * planned.steps.count());
     }
   }
 }
 
 void ScriptRun::step() {
-  if (planned_.steps > 0 && step_ == 0) script_.ask("reset");
+  if (planned_.steps.is_declared() && step_ == 0) script_.ask("reset");
   // It may have to be loaded again, which its own limit must not count.
-  if (step_ == 0 && (planned_.steps > 0 || !script_.interpreter->is_running()))
+  if (step_ == 0 && (planned_.steps.is_declared() || !script_.interpreter->is_running()))
     script_.ask("arity");
   std::string arguments;
   std::string results;
@@ -51,7 +51,7 @@ void ScriptRun::step() {
         "call", fmt::format("{} {}\n", argument_count, result_count) + arguments + results,
         limit_));
   } catch (const Failure& failure) {
-    if (planned_.steps == 0) throw;
+    if (!planned_.steps.is_declared()) throw;
     throw Failure(failure.kind, fmt::format("at step {} {}", step_, failure.what()),
                   failure.was_raised);
   }
@@ -78,10 +78,10 @@ Tensor ScriptRun::input_of(const Parameter& parameter, std::size_t argument) con
     std::fill(zeros.bytes().begin(), zeros.bytes().end(), std::byte{0});
     return zeros;
   }
-  if (parameter.per_step) return inputs_[argument].part(step_, planned_.calls());
+  if (parameter.per_step) return inputs_[argument].part(step_, planned_.steps.count());
   if (parameter.role != Role::inout || step_ == 0) return inputs_[argument];
   // The code under test keeps such a state in 16 bits, however the reference computes.
-  const Tensor carried = outputs[argument].part(step_ - 1, planned_.calls());
+  const Tensor carried = outputs[argument].part(step_ - 1, planned_.steps.count());
   return size_of(declared.scalar) == 2 ? carried.copy_as(declared.scalar) : carried;
 }
 
@@ -140,7 +140,7 @@ Shape ScriptRun::take_result(const Parameter& parameter, std::size_t argument,
       argument < test_.arguments.size() && test_.arguments[argument].is_complex();
   const data::Array array = data::as_elements(returned, type_of(argument, true), is_complex);
   Shape shape = shape_of(argument);
-  const Tensor part = outputs[argument].part(step_, planned_.calls());
+  const Tensor part = outputs[argument].part(step_, planned_.steps.count());
   if (data::without_ones(array.shape) == data::without_ones(shape) ||
       (array.bytes.empty() && part.count() == 0)) {
     std::memcpy(part.at(0), array.data(), array.bytes.size());
@@ -161,10 +161,10 @@ Shape ScriptRun::take_result(const Parameter& parameter, std::size_t argument,
 
 void ScriptRun::check_covers_extent(const Parameter& parameter, const Shape& box) const try {
   plan::Case one_step = planned_;
-  one_step.steps = 0;
+  one_step.steps = {};
   Tensors parts;
   for (const Tensor& output : outputs)
-    parts.push_back(output ? output.part(step_, planned_.calls()) : output);
+    parts.push_back(output ? output.part(step_, planned_.steps.count()) : output);
   const Shape extent = verdict::extents_of(test_, one_step, parameter, parts)[0];
   if (const auto gap = verdict::gap_in(box, extent, parameter.name))
     throw Failure(FindingKind::mismatch, *gap);

@@ -48,8 +48,9 @@ Needs needs_of(const suite::Test& test, const plan::Case& planned, bool on_gpu) 
   for (std::size_t i = 0; i < test.arguments.size(); ++i) {
     const suite::Argument& argument = test.arguments[i];
     const auto once = static_cast<double>(planned.arguments[i].bytes);
-    const double bytes =
-        argument.role == suite::Role::scratch ? once : once * static_cast<double>(planned.calls());
+    const double bytes = argument.role == suite::Role::scratch
+                             ? once
+                             : once * static_cast<double>(planned.steps.count());
     // A reference may see floating-point numbers as doubles.
     const double widened = is_floating(argument.type.scalar)
                                ? bytes * 8 / static_cast<double>(size_of(argument.type.scalar))
@@ -72,7 +73,7 @@ double bytes_that_travel(const suite::Test& test, const plan::Case& planned) {
   for (std::size_t i = 0; i < test.arguments.size(); ++i) {
     const suite::Role role = test.arguments[i].role;
     if (suite::is_input(role) || suite::is_output(role))
-      total += static_cast<double>(planned.arguments[i].bytes * planned.calls());
+      total += static_cast<double>(planned.arguments[i].bytes * planned.steps.count());
   }
   return total;
 }
@@ -134,7 +135,7 @@ std::vector<Room> rooms_for(const suite::Test& test, const target::Machine& mach
   }
   if (const std::size_t bytes = machine.memory_bytes; bytes > 0) {
     rooms.push_back(room_of("the target has", bytes, [](const plan::Case& planned, const Needs&) {
-      return static_cast<double>(planned.total_bytes) / static_cast<double>(planned.calls());
+      return static_cast<double>(planned.total_bytes) / static_cast<double>(planned.steps.count());
     }));
   }
   return rooms;

@@ -67,7 +67,7 @@ class JobMaker {
       const v1::Argument& argument = transfer_.request.arguments(static_cast<int>(i));
       if (!wire::has_output(argument) || !wire::is_checked(run)) continue;
       const code::Convention::Parameter& parameter = convention_.parameters[i];
-      const std::size_t elements = argument.elements() * planned_.calls();
+      const std::size_t elements = argument.elements() * planned_.steps.count();
       received[i] =
           Tensor::untouched(arena_, wire::output_scalar_of(argument), elements * argument.lanes());
       run.add_output_offsets(received[i].offset());
@@ -99,8 +99,9 @@ class JobMaker {
     const Scalar scalar = parameter.record || parameter.count == 0
                               ? parameter.type.scalar
                               : job_.inputs[parameter.first].scalar();
-    Tensor input(arena_, scalar,
-                 elements * parameter.type.lanes * (parameter.per_step ? planned_.calls() : 1));
+    Tensor input(
+        arena_, scalar,
+        elements * parameter.type.lanes * (parameter.per_step ? planned_.steps.count() : 1));
     if (parameter.record || parameter.count == 0)
       std::fill(input.bytes().begin(), input.bytes().end(), std::byte{0});
     if (parameter.counts_steps)
@@ -147,7 +148,7 @@ Job make_job(const suite::Test& test, const code::Convention& convention, const 
           .runs = runs,
           .timeout = test.timeout,
           .transfer = std::make_shared<Transfer>()};
-  job.transfer->request.set_steps(planned.steps);
+  job.transfer->request.set_steps(planned.steps.is_declared() ? planned.steps.count() : 0);
   v1::Launch& launch = *job.transfer->request.mutable_launch();
   launch.mutable_grid()->Add(planned.grid.begin(), planned.grid.end());
   launch.mutable_block()->Add(planned.block.begin(), planned.block.end());
@@ -158,7 +159,7 @@ Job make_job(const suite::Test& test, const code::Convention& convention, const 
     maker.add_argument(convention.parameters[i],
                        output_scalars.empty() ? std::nullopt : std::optional(output_scalars[i]));
   }
-  pack(job, 0, planned.calls());
+  pack(job, 0, planned.steps.count());
   for (std::size_t i = 0; i < job.transfer->sent.size(); ++i) {
     if (convention.parameters[i].role != Role::value) continue;
     job.transfer->request.mutable_arguments(static_cast<int>(i))

@@ -59,8 +59,7 @@ Tensor Arrangement::arranged(const Tensors& outputs, std::size_t output) const {
   if (got != extents.end()) {
     const auto step = static_cast<std::uint32_t>(got - extents.begin());
     throw BadExtent(fmt::format("the extent of {}{} is {}, not {}", declared.name,
-                                planned_.steps > 0 ? fmt::format(" at step {}", step) : "",
-                                shape_text(*got), shape_text(*wanted)),
+                                planned_.steps.at(step), shape_text(*got), shape_text(*wanted)),
                     declared.name, step);
   }
   return declared.comparison->any_order ? reordered(outputs, output, extents)

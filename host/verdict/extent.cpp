@@ -27,11 +27,11 @@ Extents extents_of(const suite::Test& test, const plan::Case& planned,
                    const suite::Declared& declared, const Tensors& outputs) {
   Shape whole = planned.arguments[declared.first].shape;
   whole.resize(declared.rank);
-  Extents extents(planned.calls(), whole);
+  Extents extents(planned.steps.count(), whole);
   if (!declared.comparison || declared.comparison->extent.empty()) return extents;
   for (std::uint32_t step = 0; step < extents.size(); ++step) {
     const auto bad = [&](const std::string& cause) {
-      const std::string when = planned.steps > 0 ? fmt::format(" at step {}", step) : "";
+      const std::string when = planned.steps.at(step);
       return BadExtent(fmt::format("the extent of {}{} {}", declared.name, when, cause),
                        declared.name, step);
     };

@@ -10,15 +10,14 @@ Indexing::Indexing(const suite::Test& test, const plan::Case& planned, std::size
       shape_(planned.arguments[argument].shape),
       stem_length_(test.declared[test.arguments[argument].declared].name.size()),
       stem_rank_(test.declared[test.arguments[argument].declared].rank),
-      has_steps_(planned.steps > 0),
+      steps_(planned.steps),
       places_(std::move(places)) {
   if (const unsigned lanes = test.arguments[argument].type.lanes; lanes > 1)
     shape_.push_back(lanes);
 }
 
 std::optional<std::uint32_t> Indexing::step_of(std::size_t flat) const {
-  if (!has_steps_) return std::nullopt;
-  return whole_place_of(flat) / count_of(shape_);
+  return steps_.label(step_number_of(flat));
 }
 
 std::pair<std::size_t, std::size_t> Indexing::step_around(std::size_t flat) const {
@@ -43,9 +42,10 @@ std::string Indexing::text_of(std::size_t flat) const {
   const std::vector<std::uint64_t> index = index_of(flat);
   std::array<std::string, 2> parts = {name_.substr(0, stem_length_), name_.substr(stem_length_)};
   for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
-    parts.at(axis < stem_rank_ ? 0 : 1) += fmt::format("[{}]", index[axis + (has_steps_ ? 1 : 0)]);
+    parts.at(axis < stem_rank_ ? 0 : 1) +=
+        fmt::format("[{}]", index[index.size() - shape_.size() + axis]);
   }
-  return parts[0] + parts[1] + (has_steps_ ? fmt::format(" at step {}", index[0]) : "");
+  return parts[0] + parts[1] + steps_.at(step_number_of(flat));
 }
 
 std::string text_of(const Number& number, Scalar scalar) {

@@ -37,13 +37,16 @@ class Indexing {
   [[nodiscard]] std::size_t whole_place_of(std::size_t flat) const {
     return places_ ? (*places_)[flat] : flat;
   }
+  [[nodiscard]] std::size_t step_number_of(std::size_t flat) const {
+    return whole_place_of(flat) / std::max<std::size_t>(count_of(shape_), 1);
+  }
 
   std::string name_;
   Shape shape_;
   // A field's name stands after these many indices: "points[3].x".
   std::size_t stem_length_;
   std::size_t stem_rank_;
-  bool has_steps_;
+  plan::Steps steps_;
   Places places_;
 };
 

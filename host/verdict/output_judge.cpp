@@ -80,7 +80,7 @@ Ruling OutputJudge::ruling_from(const Comparison& comparison, const Tensor& got,
   ruling.result.name = argument_.name;
   ruling.result.method = allowance_ ? "derived" : is_exact() ? "exact" : "stated";
   ruling.result.resolution = comparison.resolution;
-  const bool names_step = comparison.failures > 0 && question_.planned.steps > 0;
+  const bool names_step = comparison.failures > 0 && question_.planned.steps.is_declared();
   const Comparison shown = names_step ? of_first_wrong_step(got, want) : comparison;
   std::vector<Element> elements;
   elements.reserve(shown.worst.size());
@@ -106,7 +106,8 @@ Ruling OutputJudge::ruling_from(const Comparison& comparison, const Tensor& got,
                            comparison.failures == 1 ? "is" : "are");
   }
   if (names_step)
-    message += fmt::format(" in the {} steps, and none before this one", question_.planned.steps);
+    message +=
+        fmt::format(" in the {} steps, and none before this one", question_.planned.steps.count());
   ruling.mismatch = Finding{.kind = FindingKind::mismatch,
                             .message = message,
                             .argument = argument_.name,
@@ -181,9 +182,11 @@ Ruling OutputJudge::apply_stated(const Tensor& got, const Tensor& want) const {
     zeros_pass =
         zeros_pass && static_cast<double>(comparison.nonzero) / count <= *tolerance.differing;
   }
-  if (question_.planned.steps == 0) apply_to_whole(comparison, got.count(), std::nullopt, ruling);
+  if (!question_.planned.steps.is_declared())
+    apply_to_whole(comparison, got.count(), std::nullopt, ruling);
   // Good steps must not make up for a bad one.
-  const bool limits_steps = question_.planned.steps > 0 && (tolerance.l2 || tolerance.differing);
+  const bool limits_steps =
+      question_.planned.steps.is_declared() && (tolerance.l2 || tolerance.differing);
   for (std::size_t first = 0; limits_steps && first < got.count();) {
     const std::size_t length = indexing_.step_around(first).second - first;
     const Tensor wanted = want.slice(first, length);

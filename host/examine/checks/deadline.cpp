@@ -30,12 +30,12 @@ std::optional<StepTimes> time_afresh(const plan::Case& planned, const Tensors& i
   return times;
 }
 
-std::string text_of_miss(const StepTimes& times, bool has_steps) {
+std::string text_of_miss(const StepTimes& times, plan::Steps steps) {
   const std::size_t first = times.missed.at(0);
   const auto in_ms = [](double seconds) { return fmt::format("{:.4g} ms", seconds * 1e3); };
   const std::string late = fmt::format("took {}, but the deadline is {}",
                                        in_ms(times.seconds[first]), in_ms(*times.deadline_seconds));
-  if (!has_steps) return "the call " + late;
+  if (!steps.is_declared()) return "the call " + late;
   return fmt::format("step {} {}; {} of {} steps missed it, and the worst took {}", first, late,
                      times.missed.size(), times.seconds.size(),
                      in_ms(times.seconds[times.worst_step()]));
@@ -57,13 +57,12 @@ class DeadlineCheck final : public Check {
       if (times.missed.size() <= best.missed.size()) best = std::move(times);
     }
     if (!best.missed.empty()) {
-      Finding finding{.kind = FindingKind::deadline,
-                      .message = text_of_miss(best, planned.steps > 0)};
-      if (planned.steps > 0) finding.step = best.missed[0];
-      evidence.add(std::move(finding));
+      evidence.add({.kind = FindingKind::deadline,
+                    .message = text_of_miss(best, planned.steps),
+                    .step = planned.steps.label(best.missed[0])});
     } else if (!first.missed.empty() && first.missed.back() > 0) {
       evidence.note = fmt::format("In one run of case {}, {}. That did not repeat.", planned.id,
-                                  text_of_miss(first, planned.steps > 0));
+                                  text_of_miss(first, planned.steps));
     }
   }
 };

@@ -62,14 +62,11 @@ class UsersCheck final : public Check {
                                     const Tensors& outputs) {
     const auto step = first_no(check_.call(planned, given(inputs, outputs)).outputs);
     if (!step) return std::nullopt;
-    Finding finding{.kind = FindingKind::mismatch,
-                    .message = fmt::format("the check {} returned false",
-                                           test_.helpers.at(suite::Purpose::check).function)};
-    if (planned.steps > 0) {
-      finding.step = step;
-      finding.message += fmt::format(" at step {}", *step);
-    }
-    return finding;
+    return Finding{.kind = FindingKind::mismatch,
+                   .message = fmt::format("the check {} returned false{}",
+                                          test_.helpers.at(suite::Purpose::check).function,
+                                          planned.steps.at(*step)),
+                   .step = planned.steps.label(*step)};
   }
 
   // Why its yes is no evidence for this output, if so. A check that crashes on nonsense does not
