@@ -7,6 +7,8 @@
 
 namespace sil::cxx {
 
+using Texts = std::initializer_list<std::string_view>;
+
 // A piece of C++ text, which it points into.
 struct Token {
   // The last three are never among the code of a `Tokens`.
@@ -32,7 +34,7 @@ struct Token {
   std::size_t partner = 0;
 
   [[nodiscard]] bool is_word() const { return kind == Kind::word; }
-  [[nodiscard]] bool is(std::initializer_list<std::string_view> texts) const {
+  [[nodiscard]] bool is(Texts texts) const {
     return std::find(texts.begin(), texts.end(), text) != texts.end();
   }
   bool operator==(std::string_view other) const { return text == other; }

@@ -1,19 +1,17 @@
 #pragma once
 
-#include <initializer_list>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "common/cxx/lexer.h"
-#include "common/cxx/line_marker.h"
 
 namespace sil::cxx {
 
 using Names = std::set<std::string, std::less<>>;
-using Texts = std::initializer_list<std::string_view>;
 
 // The tokens with the indices [first, end).
 struct Span {
@@ -41,6 +39,18 @@ struct Pragma {
   std::size_t next = 0;
 };
 
+// The preprocessor's `# 12 "file" 1 3`, which says where the next line came from.
+struct LineMarker {
+  std::string file;
+  unsigned line = 1;
+  // 1 where a header is entered, and -1 where one is left.
+  int step = 0;
+  bool is_system_header = false;
+};
+
+// Nothing if `line` is not a marker.
+std::optional<LineMarker> line_marker_in(std::string_view line);
+
 // C++ or CUDA as tokens, whether it has been preprocessed or not. Everything that reads users' code
 // starts from here, so comments, strings and code under `#if 0` mislead none of it.
 //
@@ -63,6 +73,10 @@ struct Tokens {
     return at < code.size() ? code[at] : kNone;
   }
 
+  // Whether these tokens stand in a row, from `at` on.
+  [[nodiscard]] bool has(std::size_t at, Texts sequence) const;
+  // The first index from `from` on where they do, else the number of tokens.
+  [[nodiscard]] std::size_t search(Texts sequence, std::size_t from = 0) const;
   // The file and line that a token came from, by the line markers. Without one the file is empty.
   [[nodiscard]] LineMarker origin_of(std::size_t at) const;
   // On one line, with one space wherever the text has any.

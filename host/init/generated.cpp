@@ -23,34 +23,23 @@ std::optional<std::smatch> matched(const std::string& text, const std::regex& pa
   return found;
 }
 
-// The first token of each argument in the call, whose parenthesis is at `open`.
-Words arguments_at(Words::const_iterator open, Words::const_iterator end) {
-  Words arguments;
-  for (int depth = 0; open + 1 < end; ++open) {
-    depth += int{*open == "("} - int{*open == ")"};
-    if (depth == 0) break;
-    if (depth == 1 && (*open == "(" || *open == ",")) arguments.push_back(open[1]);
-  }
-  return arguments;
-}
-
 // For each of the entry's arguments, the shape that the example fills it with: {"12", "d5"} for a
 // fixed and a bounded size, or "Unbounded". Nothing for outputs.
 std::vector<Words> shapes_in(const Inventory& example, const std::string& entry) {
   static const std::regex kFiller(
       R"(argInit_((?:d?\d{1,9}|Unbounded)(?:x(?:d?\d{1,9}|Unbounded))+)_)");
   std::vector<Words> shapes;
-  const Words call = {entry, "("};
   for (const Function& caller : example.functions) {
-    const Words& body = caller.body;
-    const auto found = std::search(body.begin(), body.end(), call.begin(), call.end());
-    if (found == body.end()) continue;
-    for (const std::string& variable : arguments_at(found + 1, body.end())) {
+    const cxx::Tokens& body = caller.body;
+    const std::size_t call = body.search({entry, "("});
+    if (call == body.code.size()) continue;
+    for (const cxx::Span argument : body.items_of(body.inside(call + 1))) {
+      const std::string_view variable = body[argument.first].text;
       Words& shape = shapes.emplace_back();
-      for (auto at = body.begin(); at + 2 < found; ++at) {
-        const bool is_filled = (at[1] == "(" && at[2] == variable) ||
-                               (at - body.begin() > 1 && at[-1] == "=" && at[-2] == variable);
-        if (const auto filler = is_filled ? matched(*at, kFiller) : std::nullopt)
+      for (std::size_t at = 0; at + 2 < call; ++at) {
+        if (!body.has(at + 1, {"(", variable}) && !body.has(at - 2, {variable, "="})) continue;
+        const std::string word(body[at].text);
+        if (const auto filler = matched(word, kFiller))
           boost::split(shape, filler->str(1), boost::is_any_of("x"));
       }
     }

@@ -22,7 +22,8 @@ constexpr const char* kSideRange = R"("1..200")";
 std::vector<const Function*> reach_of(const Function& function, const Inventory& inventory) {
   std::vector<const Function*> reached = {&function};
   for (std::size_t i = 0; i < reached.size(); ++i) {
-    const std::set<std::string_view> words(reached[i]->body.begin(), reached[i]->body.end());
+    std::set<std::string_view> words;
+    for (const cxx::Token& token : reached[i]->body.code) words.insert(token.text);
     for (const Function& other : inventory.functions) {
       if (words.contains(other.bare_name()) &&
           std::count(reached.begin(), reached.end(), &other) == 0)
@@ -36,14 +37,13 @@ std::vector<const Function*> reach_of(const Function& function, const Inventory&
 std::set<std::string> libraries_of(const std::vector<const Function*>& functions) {
   std::set<std::string> libraries;
   for (const char* library : {"cublas", "cufft", "cusolver", "cusparse", "curand", "cudnn"}) {
-    const auto calls = [&](const std::string& word) {
+    const auto calls = [&](const cxx::Token& word) {
       const std::size_t length = std::strlen(library);
-      return word.starts_with(library) &&
-             std::isupper(static_cast<unsigned char>(word[length])) != 0;
+      return word.text.starts_with(library) && word.text.size() > length &&
+             std::isupper(static_cast<unsigned char>(word.text[length])) != 0;
     };
     for (const Function* function : functions) {
-      if (std::any_of(function->body.begin(), function->body.end(), calls))
-        libraries.insert(library);
+      if (std::ranges::any_of(function->body.code, calls)) libraries.insert(library);
     }
   }
   return libraries;
@@ -126,13 +126,12 @@ class Guesser {
       return threads > 0 && threads <= 1024;
     };
     for (const Function& caller : inventory_.functions) {
-      const auto& body = caller.body;
-      const std::array launch = {function_.bare_name(), std::string("<<<")};
-      auto at = std::search(body.begin(), body.end(), launch.begin(), launch.end());
-      for (int depth = 0; at != body.end() && (*at != "," || depth > 0); ++at)
-        depth += int{*at == "("} - int{*at == ")"};
-      if (body.end() - at > 2 && (at[2] == ">>" || at[2] == ",") && fits(types_.value_of(at[1])))
-        return types_.value_of(at[1]);
+      const cxx::Tokens& body = caller.body;
+      const std::size_t launch = body.search({function_.bare_name(), "<<<"});
+      const std::size_t comma = body.find({launch, body.code.size()}, {","});
+      if (!body[comma + 2].is({">>", ","})) continue;
+      if (const auto threads = types_.value_of(std::string(body[comma + 1].text)); fits(threads))
+        return threads;
     }
     if (fits(types_.value_of(function_.launch_bound)))
       return types_.value_of(function_.launch_bound);
@@ -141,10 +140,10 @@ class Guesser {
 
   // The first extent of its first array in shared memory.
   [[nodiscard]] std::optional<std::int64_t> shared_extent(std::int64_t most) const {
-    const auto& body = function_.body;
-    const auto open = std::find(std::find(body.begin(), body.end(), "__shared__"), body.end(), "[");
-    if (body.end() - open < 3 || open[2] != "]") return std::nullopt;
-    const std::optional<std::int64_t> extent = types_.value_of(open[1]);
+    const cxx::Tokens& body = function_.body;
+    const std::size_t open = body.search({"["}, body.search({"__shared__"}));
+    if (body[open + 2] != "]") return std::nullopt;
+    const std::optional<std::int64_t> extent = types_.value_of(std::string(body[open + 1].text));
     return extent > 0 && extent <= most ? extent : std::nullopt;
   }
 
@@ -212,7 +211,7 @@ class Guesser {
       bool is_set_by_host = false;
       for (const Function* each : reached)
         (each->is_kernel || each->is_on_device ? is_used : is_set_by_host) |=
-            each->mentions(written.name);
+            each->has({written.name});
       const Declarator symbol = types_.resolved(written);
       if (!is_used || is_set_by_host || symbol.pointers > 0 ||
           std::count(symbol.extents.begin(), symbol.extents.end(), "") > 0)
@@ -245,8 +244,7 @@ bool is_testable(const Function& function, const Inventory& inventory) {
   if (!function.is_public || function.name == "main" || function.parameters.empty()) return false;
   const std::vector<const Function*> reached = reach_of(function, inventory);
   const auto launches = [](const Function* each) {
-    return each->is_kernel || each->mentions("<<<") || each->mentions("thrust") ||
-           each->mentions("cub");
+    return each->is_kernel || each->has({"<<<"}) || each->has({"thrust"}) || each->has({"cub"});
   };
   return std::any_of(reached.begin(), reached.end(), launches) || !libraries_of(reached).empty();
 }

@@ -26,7 +26,7 @@ bool is_basic_type(const Token& token) {
 
 class Reader {
  public:
-  explicit Reader(std::string_view text) : tokens_(cxx::tokenize(text)) {}
+  explicit Reader(std::string_view text) : inventory_{std::make_shared<std::string>(text)} {}
 
   Inventory run() && {
     // What lies within a type, or follows its body, is read together with the type.
@@ -148,7 +148,7 @@ class Reader {
     }
     const Span body = tokens_.inside(head.end);
     for (std::size_t at = body.first; at < body.end; ++at)
-      function.body.emplace_back(tokens_[at].text);
+      function.body.code.emplace_back(tokens_[at]).partner -= body.first;
     inventory_.functions.push_back(std::move(function));
   }
 
@@ -209,18 +209,12 @@ class Reader {
     return name;
   }
 
-  cxx::Tokens tokens_;
-  std::vector<Declaration> outline_ = cxx::outline_of(tokens_);
   Inventory inventory_;
+  cxx::Tokens tokens_ = cxx::tokenize(*inventory_.text);
+  std::vector<Declaration> outline_ = cxx::outline_of(tokens_);
 };
 
 }  // namespace
-
-bool Function::mentions(std::string_view word) const { return has({word}); }
-
-bool Function::has(std::initializer_list<std::string_view> words) const {
-  return std::search(body.begin(), body.end(), words.begin(), words.end()) != body.end();
-}
 
 Inventory inventory_of(std::string_view text) { return Reader(text).run(); }
 

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "common/cxx/tokens.h"
 
 // The functions, types and constants in the outline of a preprocessed source, with the details
 // that a suite needs. The compiler checks whatever is made of them.
@@ -37,16 +40,17 @@ struct Function {
   std::vector<Declarator> template_parameters;
   std::string launch_bound;
   // Without its braces.
-  std::vector<std::string> body;
+  cxx::Tokens body;
 
   [[nodiscard]] std::string bare_name() const { return name.substr(name.rfind(':') + 1); }
-  [[nodiscard]] bool mentions(std::string_view word) const;
   // Whether its body has these tokens in a row.
-  [[nodiscard]] bool has(std::initializer_list<std::string_view> words) const;
+  [[nodiscard]] bool has(cxx::Texts words) const { return body.search(words) < body.code.size(); }
 };
 
 // All but functions go by their bare names.
 struct Inventory {
+  // The tokens of the functions point into it.
+  std::shared_ptr<const std::string> text;
   // Definitions only.
   std::vector<Function> functions;
   std::map<std::string, Declarator> aliases;

@@ -7,7 +7,7 @@
 #include <sstream>
 
 #include "common/base/digest.h"
-#include "common/cxx/line_marker.h"
+#include "common/cxx/tokens.h"
 #include "common/os/files.h"
 #include "common/os/make_rule.h"
 #include "common/os/memo.h"

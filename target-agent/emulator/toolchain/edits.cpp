@@ -4,11 +4,6 @@
 
 namespace sil::emulator {
 
-bool EditedText::has(std::size_t at, cxx::Texts sequence) const {
-  return std::all_of(sequence.begin(), sequence.end(),
-                     [&](std::string_view text) { return (*this)[at++] == text; });
-}
-
 std::size_t EditedText::skip(std::size_t at) const {
   return (tokens_[at].is({"(", "[", "{"}) ? partner(at) : at) + 1;
 }

@@ -24,7 +24,7 @@ class EditedText {
   [[nodiscard]] const cxx::Tokens& tokens() const { return tokens_; }
   [[nodiscard]] std::size_t size() const { return tokens_.code.size(); }
   const cxx::Token& operator[](std::size_t at) const { return tokens_[at]; }
-  [[nodiscard]] bool has(std::size_t at, cxx::Texts sequence) const;
+  [[nodiscard]] bool has(std::size_t at, cxx::Texts texts) const { return tokens_.has(at, texts); }
 
   // The bracket that pairs with a round, square or curly one, else kNowhere.
   [[nodiscard]] std::size_t partner(std::size_t at) const {
