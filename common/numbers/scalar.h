@@ -3,14 +3,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <stdexcept>
-#include <string_view>
 #include <type_traits>
 
 #include "common/numbers/small_float.h"
 
 namespace sil {
 
-// The numbers that arrays are made of. The values are those of the protocol's Scalar.
+// The numbers that arrays are made of. The values are those of the protocol's Scalar, so
+// a new one comes last. This file says how they are stored, and number_types.h says all the rest.
 enum class Scalar : std::uint8_t {
   boolean = 1,
   i8,
@@ -55,23 +55,10 @@ constexpr std::size_t size_of(Scalar scalar) {
   return visit_scalar(scalar, []<class T>(std::type_identity<T>) { return sizeof(T); });
 }
 
-constexpr bool is_floating(Scalar scalar) { return scalar >= Scalar::f16; }
-
-// "float", "int32_t", "half".
-std::string_view name_of(Scalar scalar);
-
-// Of a floating-point type.
-struct FloatFormat {
-  int significand_bits;  // With the leading one: 24 for float.
-  double smallest_normal;
-  double largest;
-
-  // Half the distance from 1 to the next number.
-  [[nodiscard]] double unit_roundoff() const;
-  // The distance from |value| to the next larger number of this format.
-  [[nodiscard]] double spacing(double value) const;
-};
-FloatFormat format_of(Scalar scalar);
+constexpr bool is_floating(Scalar scalar) {
+  return visit_scalar(scalar,
+                      []<class T>(std::type_identity<T>) { return !std::is_integral_v<T>; });
+}
 
 // Copies `count` numbers. A floating-point result is rounded to nearest, once. For an integer
 // result the value must fit.

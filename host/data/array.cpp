@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "common/numbers/number_types.h"
 #include "host/vectors/number.h"
 
 namespace sil::data {
@@ -17,10 +18,15 @@ std::string place_of(std::size_t element, const Shape& shape) {
   return shape.empty() ? "" : " at " + shape_text(index);
 }
 
+// Whether no number of the type `from` needs to be looked at.
+bool is_always_in_range(Scalar from, Scalar to) {
+  if (!is_floating(to)) return from == to && to != Scalar::boolean;
+  if (is_floating(from)) return holds_all_of(to, from);
+  return static_cast<double>(vectors::limits_of(from).highest) < format_of(to).largest;
+}
+
 void check_range(const Array& array, Scalar to) {
-  const bool is_always_held =
-      is_floating(to) && size_of(to) > size_of(array.scalar) && to != Scalar::f16;
-  if (is_always_held || (array.scalar == to && to != Scalar::boolean)) return;
+  if (is_always_in_range(array.scalar, to)) return;
   visit_scalar(array.scalar, [&]<class T>(std::type_identity<T>) {
     const std::size_t count = array.bytes.size() / sizeof(T);
     for (std::size_t i = 0; i < count; ++i) {

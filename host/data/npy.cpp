@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/trim.hpp>
-#include <map>
 #include <nlohmann/json.hpp>
 
+#include "common/numbers/number_types.h"
 #include "host/data/python_literal.h"
 
 namespace sil::data {
@@ -16,12 +16,24 @@ using Json = nlohmann::json;
 constexpr std::string_view kMark = "\x93NUMPY";
 constexpr std::size_t kMostDimensions = 32;
 
-const std::map<std::string, std::pair<Scalar, bool>, std::less<>> kTypes = {
-    {"b1", {Scalar::boolean, false}}, {"i1", {Scalar::i8, false}},  {"u1", {Scalar::u8, false}},
-    {"i2", {Scalar::i16, false}},     {"u2", {Scalar::u16, false}}, {"i4", {Scalar::i32, false}},
-    {"u4", {Scalar::u32, false}},     {"i8", {Scalar::i64, false}}, {"u8", {Scalar::u64, false}},
-    {"f2", {Scalar::f16, false}},     {"f4", {Scalar::f32, false}}, {"f8", {Scalar::f64, false}},
-    {"c8", {Scalar::f32, true}},      {"c16", {Scalar::f64, true}}};
+// The code of a type in a header, without its byte order: "f4", "c16". It is empty if NumPy lacks
+// the type.
+std::string code_of(const NumberType& type, bool is_complex) {
+  if (type.numpy_name.empty()) return "";
+  if (!is_complex) return fmt::format("{}{}", type.numpy_name[0], size_of(type.scalar));
+  return holds_all_of(type.scalar, Scalar::f32) ? fmt::format("c{}", 2 * size_of(type.scalar)) : "";
+}
+
+// The type of the numbers that `dtype`, such as "<f4", stands for, and whether they are complex.
+std::pair<Scalar, bool> numbers_meant_by(const std::string& dtype) {
+  for (const NumberType& type : number_types()) {
+    for (const bool is_complex : {false, true}) {
+      if (dtype.size() > 1 && dtype.substr(1) == code_of(type, is_complex))
+        return {type.scalar, is_complex};
+    }
+  }
+  throw Unusable(fmt::format("has the dtype {}, which is no number that is known", dtype));
+}
 
 struct Parts {
   Json header;
@@ -179,11 +191,7 @@ Array array_in(const Json& header, std::string_view body, std::string_view field
     type = &take_field(*type, position, array);
 
   const auto& text = type->get_ref<const std::string&>();
-  const auto known =
-      kTypes.find(std::string_view(text).substr(std::min<std::size_t>(1, text.size())));
-  if (known == kTypes.end())
-    throw Unusable(fmt::format("has the dtype {}, which is no number that is known", text));
-  std::tie(array.scalar, array.is_complex) = known->second;
+  std::tie(array.scalar, array.is_complex) = numbers_meant_by(text);
   const std::size_t size = size_of(array.scalar);
   for (std::size_t at = 0; text[0] == '>' && at < array.bytes.size(); at += size) {
     std::reverse(array.data() + at, array.data() + at + size);
@@ -208,12 +216,14 @@ bool npy_has(std::string_view start, std::string_view field) try {
 
 std::string npy_of(Scalar scalar, bool is_complex, const Shape& shape,
                    std::span<const std::byte> numbers) {
-  const auto type = std::find_if(kTypes.begin(), kTypes.end(), [&](const auto& known) {
-    return known.second == std::pair(scalar, is_complex);
-  });
-  if (type == kTypes.end()) throw Unusable("has a type that NumPy lacks");
-  std::string header =
-      fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': (", type->first);
+  const std::string code = code_of(number_type(scalar), is_complex);
+  if (code.empty() && is_narrower_than_float(scalar)) {
+    std::vector<float> floats(numbers.size() / size_of(scalar));
+    convert(scalar, numbers.data(), Scalar::f32, floats.data(), floats.size());
+    return npy_of(Scalar::f32, is_complex, shape, std::as_bytes(std::span(floats)));
+  }
+  if (code.empty()) throw Unusable("has a type that NumPy lacks");
+  std::string header = fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': (", code);
   for (const std::uint64_t length : shape) header += fmt::format("{},", length);
   header += ")}";
   // The data start at a multiple of 64 bytes.

@@ -17,7 +17,7 @@ Array read_npy(std::string_view file, std::string_view field = {});
 // Whether `field` names an array in the file that begins with `start`. Throws Unusable.
 bool npy_has(std::string_view start, std::string_view field);
 
-// `scalar` is no bfloat16 or long double, which NumPy lacks.
+// A type that NumPy lacks is saved as float if that holds it, and is otherwise Unusable.
 std::string npy_of(Scalar scalar, bool is_complex, const Shape& shape,
                    std::span<const std::byte> numbers);
 

@@ -16,9 +16,8 @@ namespace fs = std::filesystem;
 constexpr std::size_t kMostBytes = std::size_t{1} << 30;
 
 std::string npy_of(const Snapshot::Array& array) {
-  // NumPy has no bfloat16, and a float holds every one. A bool that was left unwritten is none.
-  const bool is_bfloat16 = array.tensor.scalar() == Scalar::bf16;
-  const Tensor tensor = is_bfloat16 ? array.tensor.copy_as(Scalar::f32) : array.tensor;
+  // A bool that was left unwritten is no valid bool.
+  const Tensor& tensor = array.tensor;
   return data::npy_of(tensor.scalar() == Scalar::boolean ? Scalar::u8 : tensor.scalar(), false,
                       array.shape, tensor.bytes());
 }

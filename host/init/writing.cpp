@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "common/numbers/number_types.h"
 #include "host/init/signature.h"
 #include "host/suite/declaration.h"
 
@@ -92,8 +93,8 @@ void add_headers(const std::vector<DraftArgument>& arguments, std::set<std::stri
   for (const DraftArgument& each : arguments) {
     const std::optional<ElementType> element = element_type_of(each.type);
     if (!element) continue;
-    if (element->scalar == Scalar::f16) headers.insert("cuda_fp16.h");
-    if (element->scalar == Scalar::bf16) headers.insert("cuda_bf16.h");
+    const std::string_view header = number_type(element->scalar).header;
+    if (!header.empty()) headers.emplace(header);
     if (element->lanes > 1)
       headers.insert(cpp_type_of(each.type).ends_with("Complex") ? "cuComplex.h"
                                                                  : "cuda_runtime.h");

@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 
+#include "common/numbers/number_types.h"
 #include "host/suite/words.h"
 #include "host/vectors/number.h"
 

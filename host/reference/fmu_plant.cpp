@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "common/base/digest.h"
+#include "common/numbers/number_types.h"
 #include "common/os/files.h"
 #include "host/code/convention.h"
 #include "host/reference/fmu.h"
@@ -122,7 +123,7 @@ class PlantWriter {
   void add(const code::Convention::Parameter& parameter) {
     const suite::Argument& argument = test_.arguments[parameter.first];
     const ElementType type = argument.type;
-    const bool is_short = is_floating(type.scalar) && size_of(type.scalar) == 2;
+    const bool is_short = is_narrower_than_float(type.scalar);
     if (is_short && type.lanes > 1) throw Unusable("can't be a plant for " + argument.declaration);
     const std::string number = is_short ? "float" : std::string(name_of(type.scalar));
     const std::string name = fmt::format("a{}", parameter.first);

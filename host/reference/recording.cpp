@@ -131,10 +131,8 @@ Recorder::Recorder(const suite::Test& test, const fs::path& folder, std::uint64_
 
 void Recorder::add(const std::string& name, const Tensor& tensor) {
   if (!names_.insert(name).second) return;
-  // NumPy has no bfloat16, and a float holds every one.
-  const Tensor stored = tensor.scalar() == Scalar::bf16 ? tensor.copy_as(Scalar::f32) : tensor;
   archive_.add(name + ".npy",
-               data::npy_of(stored.scalar(), false, {stored.count()}, stored.bytes()));
+               data::npy_of(tensor.scalar(), false, {tensor.count()}, tensor.bytes()));
 }
 
 void Recorder::add_prepared(const plan::Case& planned, const Tensors& drawn,

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "common/numbers/number_types.h"
 #include "host/reference/script_values.h"
 
 namespace sil::reference {
@@ -67,7 +68,7 @@ ElementType ScriptRun::type_of(std::size_t argument, bool as_output) const {
   ElementType type = test_.arguments[argument].type;
   if (!is_floating(type.scalar) || (as_output && script_.purpose != Purpose::reference))
     return type;
-  type.scalar = as_output || is_wide_ ? Scalar::f64 : std::max(type.scalar, Scalar::f32);
+  type.scalar = as_output || is_wide_ ? Scalar::f64 : at_least_float(type.scalar);
   return type;
 }
 
@@ -80,9 +81,9 @@ Tensor ScriptRun::input_of(const Parameter& parameter, std::size_t argument) con
   }
   if (parameter.per_step) return inputs_[argument].part(step_, planned_.steps.count());
   if (parameter.role != Role::inout || step_ == 0) return inputs_[argument];
-  // The code under test keeps such a state in 16 bits, however the reference computes.
+  // The code under test keeps a narrow state narrow, however the reference computes.
   const Tensor carried = outputs[argument].part(step_ - 1, planned_.steps.count());
-  return size_of(declared.scalar) == 2 ? carried.copy_as(declared.scalar) : carried;
+  return is_narrower_than_float(declared.scalar) ? carried.copy_as(declared.scalar) : carried;
 }
 
 void ScriptRun::write_argument(const Parameter& parameter, std::string& to) const {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "common/numbers/number_types.h"
 #include "host/suite/words.h"
 
 namespace sil::suite {
@@ -20,50 +21,18 @@ using Types = std::map<std::string, Type, std::less<>>;
 
 Types all_types() {
   Types types;
-  // The first name is the one that CUDA C++ gets.
-  const auto add = [&](ElementType element, const std::vector<std::string>& names) {
-    for (const std::string& name : names) types[name] = {element, names.front()};
-  };
-  add({Scalar::boolean}, {"bool", "boolean_T"});
-  add({Scalar::f32}, {"float", "real32_T"});
-  add({Scalar::f64}, {"double", "real_T", "real64_T"});
-  add({Scalar::f16}, {"__half", "half"});
-  add({Scalar::f16, 2}, {"__half2", "half2"});
-  add({Scalar::bf16}, {"__nv_bfloat16", "nv_bfloat16", "bfloat16"});
-  add({Scalar::bf16, 2}, {"__nv_bfloat162", "nv_bfloat162", "bfloat162"});
-  add({Scalar::f32, 2}, {"cuComplex", "cuFloatComplex", "cufftComplex", "creal32_T"});
-  add({Scalar::f64, 2}, {"cuDoubleComplex", "cufftDoubleComplex", "creal_T", "creal64_T"});
-  add({Scalar::i8}, {"char", "char_T"});
-  add({Scalar::i8}, {"signed char"});
-  add({Scalar::u8}, {"unsigned char"});
-  add({Scalar::i32}, {"int", "signed", "signed int"});
-  add({Scalar::u32}, {"unsigned int", "unsigned", "uint"});
-  add({Scalar::u64}, {"size_t", "std::size_t"});
-  add({Scalar::i64}, {"ptrdiff_t", "std::ptrdiff_t"});
-
-  const auto add_vectors = [&](const std::string& stem, Scalar scalar) {
-    for (unsigned lanes = 1; lanes <= 4; ++lanes)
-      add({scalar, lanes}, {stem + std::to_string(lanes)});
-  };
-  add_vectors("float", Scalar::f32);
-  add_vectors("double", Scalar::f64);
-  const auto add_integers = [&](const std::string& stem, Scalar with_sign, Scalar without) {
-    add_vectors(stem, with_sign);
-    add_vectors("u" + stem, without);
-    const std::string exact = fmt::format("int{}_t", 8 * size_of(with_sign));
-    const std::string in_matlab = fmt::format("int{}_T", 8 * size_of(with_sign));
-    add({with_sign}, {exact, "std::" + exact, in_matlab});
-    add({without}, {"u" + exact, "std::u" + exact, "u" + in_matlab});
-    if (stem == "char" || stem == "int") return;
-    const std::string name = stem == "longlong" ? "long long" : stem;
-    add({with_sign}, {name, name + " int", "signed " + name, "signed " + name + " int"});
-    add({without}, {"unsigned " + name, "unsigned " + name + " int"});
-  };
-  add_integers("char", Scalar::i8, Scalar::u8);
-  add_integers("short", Scalar::i16, Scalar::u16);
-  add_integers("int", Scalar::i32, Scalar::u32);
-  add_integers("long", Scalar::i64, Scalar::u64);
-  add_integers("longlong", Scalar::i64, Scalar::u64);
+  for (const NumberType& number : number_types()) {
+    for (const auto& [names, lanes] : number.spellings) {
+      for (const std::string_view name : names)
+        types[std::string(name)] = {{number.scalar, lanes}, std::string(names.front())};
+    }
+    for (const std::string_view stem : number.vector_stems) {
+      for (unsigned lanes = 1; lanes <= 4; ++lanes) {
+        const std::string name = fmt::format("{}{}", stem, lanes);
+        types[name] = {{number.scalar, lanes}, name};
+      }
+    }
+  }
   return types;
 }
 

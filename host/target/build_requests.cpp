@@ -1,6 +1,7 @@
 #include "host/target/build_requests.h"
 
 #include "common/base/digest.h"
+#include "common/numbers/number_types.h"
 #include "host/target/signature.h"
 #include "proto/wire/arguments.h"
 
@@ -14,9 +15,7 @@ std::string spelling_of(const suite::Declared& argument, bool for_reference) {
   if (argument.role == suite::Role::stream) return "struct CUstream_st*";
   if (argument.record) return argument.cpp_type;
   if (type.lanes == 1) {
-    return for_reference && size_of(type.scalar) == 2 && is_floating(type.scalar)
-               ? "float"
-               : argument.cpp_type;
+    return for_reference && is_narrower_than_float(type.scalar) ? "float" : argument.cpp_type;
   }
   if (argument.cpp_type.starts_with("cu")) {
     return type.scalar == Scalar::f32 ? "struct float2" : "struct double2";

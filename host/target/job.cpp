@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "common/numbers/number_types.h"
 #include "host/target/transfer.h"
 #include "host/target/translation.h"
 #include "proto/wire/arguments.h"
@@ -39,8 +40,8 @@ class JobMaker {
     argument.set_is_record(parameter.record != nullptr);
     argument.set_per_step(parameter.per_step);
     if (output_scalar) argument.set_output_scalar(wire::to_wire(*output_scalar));
-    // The code under test keeps such a state in 16 bits, however the reference computes.
-    if (is_floating(parameter.type.scalar) && size_of(parameter.type.scalar) == 2) {
+    // The code under test keeps a narrow state narrow, however the reference computes.
+    if (is_narrower_than_float(parameter.type.scalar)) {
       argument.set_carried_scalar(wire::to_wire(parameter.type.scalar));
     }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "common/numbers/number_types.h"
 #include "host/plan/space.h"
 #include "proto/wire/arguments.h"
 
@@ -42,7 +43,7 @@ bool is_integer(Scalar scalar) { return !is_floating(scalar) && scalar != Scalar
 
 bool widens(const suite::Declared& argument, Scalar taken) {
   const Scalar given = argument.type.scalar;
-  if (is_floating(given)) return is_floating(taken) && size_of(taken) > size_of(given);
+  if (is_floating(given)) return holds_all_of(taken, given);
   return argument.role == Role::value && is_integer(given) && is_integer(taken) &&
          size_of(taken) >= size_of(given);
 }
@@ -75,7 +76,8 @@ bool type_fits(const suite::Declared& argument, const v1::Parameter& parameter, 
 bool fits(const suite::Declared& argument, const v1::Parameter& parameter, Fit fit) {
   if (parameter.kind() == v1::Parameter::BYTES || parameter.kind() == v1::Parameter::INTEGER) {
     if (is_pointer(argument)) return parameter.bytes() == sizeof(void*);
-    const bool is_real = argument.type.lanes == 1 && argument.type.scalar >= Scalar::f32;
+    const bool is_real =
+        argument.type.lanes == 1 && holds_all_of(argument.type.scalar, Scalar::f32);
     return parameter.bytes() == argument.type.bytes() &&
            !(is_real && parameter.kind() == v1::Parameter::INTEGER);
   }

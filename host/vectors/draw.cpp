@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "common/base/parallel.h"
+#include "common/numbers/number_types.h"
 #include "common/numbers/vectorised.h"
 #include "host/vectors/number.h"
 #include "host/vectors/random.h"
@@ -64,16 +65,11 @@ template <class To, class From>
 }
 
 SIL_VECTORISED void store_reals(Block<double>& values, Scalar scalar, std::span<std::byte> out) {
-  switch (scalar) {
-    case Scalar::f32: return cast_each<float>(values, out);
-    case Scalar::f16: return cast_each<Half>(values, out);
-    case Scalar::bf16: return cast_each<Bfloat16>(values, out);
-    default:
-      if (!is_floating(scalar)) {
-        for (double& value : values) value = std::rint(value);
-      }
-      convert(Scalar::f64, values.data(), scalar, out.data(), out.size() / size_of(scalar));
+  if (scalar == Scalar::f32) return cast_each<float>(values, out);
+  if (!is_floating(scalar)) {
+    for (double& value : values) value = std::rint(value);
   }
+  convert(Scalar::f64, values.data(), scalar, out.data(), out.size() / size_of(scalar));
 }
 
 // Adds modulo 2^64 and keeps the low bytes, which suits signed and unsigned types alike.

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <limits>
 
+#include "common/numbers/number_types.h"
+
 namespace sil::vectors {
 
 double as_double(const Number& number) {
@@ -45,7 +47,10 @@ Limits limits_of(Scalar scalar) {
 
 bool holds(Scalar scalar, const Number& number) {
   if (is_floating(scalar)) {
-    return std::isfinite(rounded(number, scalar)) || !std::isfinite(as_double(number));
+    const FloatFormat& format = format_of(scalar);
+    const double magnitude = std::fabs(as_double(number));
+    if (std::isinf(magnitude)) return format.has_infinity;
+    return std::isnan(magnitude) || magnitude <= format.largest || magnitude < format.overflow();
   }
   const std::optional<Whole> whole = as_whole(number);
   const Limits limits = limits_of(scalar);

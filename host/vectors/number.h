@@ -28,7 +28,7 @@ struct Limits {
 // Of an integer type or bool.
 Limits limits_of(Scalar scalar);
 
-// An integer type must hold it exactly; a floating-point type must not round it to infinity.
+// An integer type must hold it exactly; a floating-point type must have it in its range.
 bool holds(Scalar scalar, const Number& number);
 // Writes a number that `scalar` holds, rounded to nearest.
 void store(const Number& number, Scalar scalar, std::byte* destination);

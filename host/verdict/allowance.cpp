@@ -6,6 +6,7 @@
 #include <cstring>
 #include <future>
 
+#include "common/numbers/number_types.h"
 #include "host/verdict/perturb.h"
 
 namespace sil::verdict {
@@ -159,7 +160,7 @@ void Allowance::update_bound() {
       (kRoundoffs * unit_roundoff_ + declared.of_operands + declared.of_operations) * scale_.rms +
       declared.absolute + (unit_roundoff_ == kFloatRoundoff ? FLT_MIN : DBL_MIN);
   if (bound_.own) bound_.absolute += median_of(bound_.own, question_.want(output_), scale_.ceiling);
-  bound_.ulps = size_of(scalar) == 2 ? 0.5 : 0;
+  bound_.ulps = is_narrower_than_float(scalar) ? 0.5 : 0;
 }
 
 Tensor Allowance::evaluate(const Tensors& inputs, Arithmetic arithmetic) const {

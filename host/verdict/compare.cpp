@@ -5,6 +5,7 @@
 #include <cfloat>
 
 #include "common/base/parallel.h"
+#include "common/numbers/number_types.h"
 #include "common/numbers/vectorised.h"
 
 namespace sil::verdict {
@@ -27,9 +28,9 @@ struct Terms {
 
 Terms terms_of(const Bound& bound, Scalar scalar) {
   if (!is_floating(scalar)) return {bound.absolute + bound.ulps, bound.relative};
-  const FloatFormat format = format_of(scalar);
+  const FloatFormat& format = format_of(scalar);
   return {bound.absolute, bound.relative, bound.ulps * 2 * format.unit_roundoff(),
-          format.smallest_normal, format.largest + format.spacing(format.largest) / 2};
+          format.smallest_normal, format.overflow()};
 }
 
 // Of one block.

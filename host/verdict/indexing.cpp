@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "common/numbers/number_types.h"
+
 namespace sil::verdict {
 
 Indexing::Indexing(const suite::Test& test, const plan::Case& planned, std::size_t argument,
@@ -50,7 +54,10 @@ std::string Indexing::text_of(std::size_t flat) const {
 
 std::string text_of(const Number& number, Scalar scalar) {
   if (const auto* real = std::get_if<double>(&number)) {
-    return fmt::format("{:.{}g}", *real, scalar == Scalar::f64 ? 17 : size_of(scalar) == 4 ? 9 : 5);
+    // A wanted value has more digits than the type, and a few of them help.
+    constexpr int kFewestDigits = 5;
+    return fmt::format("{:.{}g}", *real,
+                       std::max(kFewestDigits, number_type(scalar).format.decimal_digits()));
   }
   return std::visit([](auto value) { return fmt::format("{}", value); }, number);
 }

@@ -6,6 +6,8 @@
 #include <functional>
 #include <optional>
 
+#include "common/numbers/number_types.h"
+
 namespace sil::verdict {
 namespace {
 
@@ -82,7 +84,9 @@ class Values {
     const std::size_t step = wrong.size() / kMostSampled + 1;
     for (std::size_t i = 0; i < wrong.size(); i += step) sample_.push_back(wrong[i]);
     const Scalar scalar = got.scalar();
-    slack_ = !is_floating(scalar) ? 0 : size_of(scalar) == 2 ? 0x1p-7 : 0x1p-16;
+    if (is_floating(scalar)) slack_ = 0x1p-16;
+    if (is_narrower_than_float(scalar))
+      slack_ = std::max(0x1p-7, format_of(scalar).unit_roundoff());
   }
 
   // Whether each wrong element is the one that belongs at `origin(index)`, where that exists.
@@ -130,7 +134,7 @@ class Values {
   const Tensor& got_;
   const Tensor& want_;
   double rms_;
-  double slack_;
+  double slack_ = 0;
   Indices sample_;
 };
 
@@ -168,7 +172,7 @@ std::optional<std::string> coarse_rounding(double error, Scalar scalar) {
         "declare precision = \"{}\".",
         error, formats, key);
   };
-  if (size_of(scalar) == 2) return std::nullopt;
+  if (is_narrower_than_float(scalar)) return std::nullopt;
   if (is_about(0x1p-11)) return sentence("half or tf32", "tf32");
   if (is_about(0x1p-8)) return sentence("bfloat16", "bfloat16");
   if (scalar == Scalar::f64 && is_about(0x1p-24)) return sentence("float", "float");

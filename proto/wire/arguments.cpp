@@ -2,6 +2,8 @@
 
 #include <stdexcept>
 
+#include "common/numbers/number_types.h"
+
 namespace sil::wire {
 namespace {
 
@@ -19,7 +21,7 @@ std::size_t times_steps(std::size_t bytes, std::size_t steps) {
 }  // namespace
 
 Scalar from_wire(v1::Scalar scalar) {
-  if (scalar < v1::SCALAR_BOOL || scalar > v1::SCALAR_LONG_DOUBLE) {
+  if (scalar < v1::SCALAR_BOOL || static_cast<std::size_t>(scalar) > number_types().size()) {
     throw std::invalid_argument("unknown scalar type " + std::to_string(scalar));
   }
   return static_cast<Scalar>(scalar);

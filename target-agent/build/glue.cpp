@@ -71,8 +71,9 @@ constexpr std::string_view kStrictC =
     "#pragma GCC diagnostic error \"-Wpointer-sign\"\n";
 
 std::string preamble(GlueForm form) {
-  return fmt::format("#include <stddef.h>\n#include <stdint.h>\n#include <silpil/{}>\n",
-                     form == GlueForm::references ? "reference.h" : "export.h");
+  return fmt::format("#include <stddef.h>\n#include <stdint.h>\n#include <silpil/{}>\n{}",
+                     form == GlueForm::references ? "reference.h" : "export.h",
+                     naming_of_cuda_numbers());
 }
 
 using Functions = std::map<int, const v1::Function*>;
@@ -101,7 +102,8 @@ class UnitWriter {
 
   std::vector<Unit> finish() && {
     if (mex_indices_.empty()) return std::move(units_);
-    std::string text = defines_of(request_) + "#include <silpil/mex/runtime.h>\n";
+    std::string text =
+        defines_of(request_) + "#include <silpil/mex/runtime.h>\n" + definition_of_mex_classes();
     for (const int index : mex_indices_) {
       text += fmt::format(
           "SIL_EXPORT const sil_module::Function sil_function_{}[sil_module::kVariants] = "

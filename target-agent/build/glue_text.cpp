@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <boost/algorithm/string/case_conv.hpp>
+
+#include "common/numbers/number_types.h"
 #include "common/os/linker_names.h"
 #include "proto/wire/arguments.h"
 
@@ -31,10 +34,12 @@ std::string export_of_variable(const std::string& name, int index, GlueForm form
 
 // What declares the types that a library's function may have.
 std::string declarations_for(const std::string& types) {
-  const auto has = [&](const char* word) { return types.find(word) != std::string::npos; };
+  const auto has = [&](std::string_view word) { return types.find(word) != std::string::npos; };
   std::string text = "#include <cuda_runtime.h>\n";
-  if (has("__half")) text += "#include <cuda_fp16.h>\n";
-  if (has("__nv_bfloat16")) text += "#include <cuda_bf16.h>\n";
+  for (const NumberType& type : number_types()) {
+    if (!type.header.empty() && has(type.cpp_name()))
+      text += fmt::format("#include <{}>\n", type.header);
+  }
   if (has("std::complex")) text += "#include <complex>\n";
   if (has("_T")) text += "#include <tmwtypes.h>\n";
   constexpr std::string_view kEmx = "emxArray_";
@@ -55,6 +60,29 @@ std::string one_line(std::string text) {
     throw std::invalid_argument("not a single line: " + text);
   }
   return text;
+}
+
+std::string naming_of_cuda_numbers() {
+  std::string text;
+  for (const NumberType& type : number_types()) {
+    if (type.header.empty()) continue;
+    text += fmt::format(
+        "struct {0};\nnamespace sil_module {{ template <> struct ScalarOf< ::{0}> "
+        "{{ static constexpr unsigned char kScalar = {1}; }}; }}\n",
+        type.cpp_name(), static_cast<int>(type.scalar));
+  }
+  return text;
+}
+
+std::string definition_of_mex_classes() {
+  std::string classes = "mxUNKNOWN_CLASS";
+  for (const NumberType& type : number_types()) {
+    std::string name = boost::to_upper_copy(std::string(type.matlab_class));
+    // MATLAB hands the bits of a half to MEX as a uint16, and other small floats follow suit.
+    if (is_narrower_than_float(type.scalar)) name = fmt::format("UINT{}", 8 * size_of(type.scalar));
+    classes += fmt::format(", mx{}_CLASS", name.empty() ? "UNKNOWN" : name);
+  }
+  return fmt::format("const mxClassID sil_mex::kClasses[] = {{{}}};\n", classes);
 }
 
 std::string export_of(const v1::Function& function, const std::string& name, int index,

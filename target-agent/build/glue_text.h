@@ -10,6 +10,12 @@ namespace sil::build {
 
 std::string one_line(std::string text);
 
+// Lets signatures recognise the number types that CUDA defines as structs.
+std::string naming_of_cuda_numbers();
+
+// Tells the MEX runtime which class each number type has.
+std::string definition_of_mex_classes();
+
 // Exports what C++ calls `name` as the request's function `index`.
 std::string export_of(const v1::Function& function, const std::string& name, int index,
                       GlueForm form);

@@ -1,8 +1,8 @@
 #include "target-agent/cuda/prebuilt_signature.h"
 
 #include <boost/algorithm/string/erase.hpp>
-#include <map>
 
+#include "common/numbers/number_types.h"
 #include "common/os/linker_names.h"
 #include "proto/wire/arguments.h"
 #include "target-agent/cuda/cubin.h"
@@ -44,23 +44,19 @@ std::optional<std::vector<PtxParameter>> ptx_parameters(const std::string& image
   return parameters;
 }
 
+// Plain char is left out, because its sign differs between machines.
+std::optional<Scalar> number_called(const std::string& cpp_name) {
+  if (cpp_name == "char") return std::nullopt;
+  for (const NumberType& type : number_types()) {
+    for (const auto& [names, lanes] : type.spellings) {
+      if (lanes == 1 && names.front() == cpp_name) return type.scalar;
+    }
+  }
+  return std::nullopt;
+}
+
 // `type` is as the demangler spells it. One that is no plain number leaves `parameter` as it is.
 void refine_by_cpp(std::string type, v1::Parameter& parameter) {
-  static const std::map<std::string, Scalar> kNumbers = {{"bool", Scalar::boolean},
-                                                         {"signed char", Scalar::i8},
-                                                         {"unsigned char", Scalar::u8},
-                                                         {"short", Scalar::i16},
-                                                         {"unsigned short", Scalar::u16},
-                                                         {"int", Scalar::i32},
-                                                         {"unsigned int", Scalar::u32},
-                                                         {"long", Scalar::i64},
-                                                         {"unsigned long", Scalar::u64},
-                                                         {"long long", Scalar::i64},
-                                                         {"unsigned long long", Scalar::u64},
-                                                         {"__half", Scalar::f16},
-                                                         {"__nv_bfloat16", Scalar::bf16},
-                                                         {"float", Scalar::f32},
-                                                         {"double", Scalar::f64}};
   boost::algorithm::erase_all(type, " restrict");
   boost::algorithm::erase_all(type, " volatile");
   if (type.find('*') != kAbsent) {
@@ -70,11 +66,11 @@ void refine_by_cpp(std::string type, v1::Parameter& parameter) {
     boost::algorithm::erase_all(type, " const");
     boost::algorithm::erase_first(type, "*");
   }
-  if (const auto number = kNumbers.find(type); number != kNumbers.end()) {
+  if (const std::optional<Scalar> number = number_called(type)) {
     parameter.set_kind(v1::Parameter::NUMBER);
-    parameter.set_scalar(wire::to_wire(number->second));
+    parameter.set_scalar(wire::to_wire(*number));
     parameter.set_lanes(1);
-    parameter.set_bytes(size_of(number->second));
+    parameter.set_bytes(size_of(*number));
   }
 }
 

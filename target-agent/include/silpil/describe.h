@@ -9,11 +9,7 @@
 #define SIL_CONSTEXPR constexpr
 #endif
 
-// NOLINTBEGIN(bugprone-reserved-identifier): CUDA's names.
-struct __half;
-struct __nv_bfloat16;
 struct CUstream_st;
-// NOLINTEND(bugprone-reserved-identifier)
 
 namespace sil_module {
 
@@ -28,7 +24,7 @@ struct MakeVoid {
 template <class... SilTypes>
 using VoidIfValid = typename MakeVoid<SilTypes...>::Type;
 
-// `kScalar` is 0 for what is no plain number.
+// `kScalar` is 0 for what is no plain number. The glue adds CUDA's own types, such as __half.
 template <class SilType>
 struct ScalarOf {
   static constexpr unsigned char kScalar = 0;
@@ -50,8 +46,6 @@ SIL_SCALAR(long, 8);
 SIL_SCALAR(unsigned long, 9);
 SIL_SCALAR(long long, 8);
 SIL_SCALAR(unsigned long long, 9);
-SIL_SCALAR(__half, 10);
-SIL_SCALAR(__nv_bfloat16, 11);
 SIL_SCALAR(float, 12);
 SIL_SCALAR(double, 13);
 SIL_SCALAR(long double, 14);
@@ -178,7 +172,7 @@ SIL_CONSTEXPR bool is_made_of(unsigned scalar, unsigned lanes, unsigned element_
   const Parameter real = Pointee<SilField>::get();
   const bool is_loose = real.kind == kChar || real.kind == kEnum || real.scalar == 1 || scalar == 1;
   return real.bytes == element_bytes && real.lanes == lanes &&
-         (real.scalar == scalar || (is_loose && scalar < ScalarOf<__half>::kScalar));
+         (real.scalar == scalar || (is_loose && scalar <= ScalarOf<unsigned long>::kScalar));
 }
 
 // How a parameter is described, and how it is read from the `arguments` of Function::call. A

@@ -1,1 +1,1 @@
-silpil_test(data_test sil_numbers)
+silpil_test(data_test sil_wire)

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "common/base/digest.h"
+#include "common/numbers/number_types.h"
 
 namespace sil {
 namespace {

@@ -13,12 +13,10 @@ namespace sil_mex {
 
 constexpr unsigned char kInoutRole = 3;
 
+// By the protocol's Scalar. The glue defines it.
+extern const mxClassID kClasses[];
+
 inline Form form_of(const sil_module::Array& argument) {
-  // By the protocol's Scalar. MATLAB hands the bits of 16-bit floats to MEX as uint16.
-  static const mxClassID kClasses[] = {
-      mxUNKNOWN_CLASS, mxLOGICAL_CLASS, mxINT8_CLASS,   mxUINT8_CLASS,  mxINT16_CLASS,
-      mxUINT16_CLASS,  mxINT32_CLASS,   mxUINT32_CLASS, mxINT64_CLASS,  mxUINT64_CLASS,
-      mxUINT16_CLASS,  mxUINT16_CLASS,  mxSINGLE_CLASS, mxDOUBLE_CLASS, mxUNKNOWN_CLASS};
   const mwSize one = 1;
   return make_form(std::max(argument.rank, 1), argument.rank > 0 ? argument.shape : &one,
                    kClasses[argument.scalar], argument.lanes == 2 ? mxCOMPLEX : mxREAL);
