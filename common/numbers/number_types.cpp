@@ -107,6 +107,23 @@ std::vector<NumberType> table_of_types() {
       {.scalar = Scalar::long_double,
        .name = "long double",
        .format = {LDBL_MANT_DIG, DBL_MIN, DBL_MAX}},
+      {.scalar = Scalar::e4m3,
+       .name = "fp8_e4m3",
+       .spellings = {{{"__nv_fp8_e4m3", "fp8_e4m3"}}},
+       .header = "cuda_fp8.h",
+       .format = {.significand_bits = 4,
+                  .smallest_normal = 0x1p-6,
+                  .largest = 448,
+                  .has_infinity = false,
+                  .saturates = true}},
+      {.scalar = Scalar::e5m2,
+       .name = "fp8_e5m2",
+       .spellings = {{{"__nv_fp8_e5m2", "fp8_e5m2"}}},
+       .header = "cuda_fp8.h",
+       .format = {.significand_bits = 3,
+                  .smallest_normal = 0x1p-14,
+                  .largest = 57344,
+                  .saturates = true}},
   };
 }
 

@@ -14,6 +14,8 @@ struct FloatFormat {
   double smallest_normal = 0;
   double largest = 0;
   bool has_infinity = true;
+  // Converting to it turns a number that is out of range into the largest one of the same sign.
+  bool saturates = false;
 
   // Half the distance from 1 to the next number.
   [[nodiscard]] double unit_roundoff() const;

@@ -26,6 +26,8 @@ enum class Scalar : std::uint8_t {
   f32,
   f64,
   long_double,
+  e4m3,
+  e5m2,
 };
 
 // Calls `visitor` with std::type_identity of the C++ type that stores `scalar`. A bool is stored as
@@ -47,6 +49,8 @@ constexpr decltype(auto) visit_scalar(Scalar scalar, Visitor&& visitor) {
     case Scalar::f32: return visitor(std::type_identity<float>{});
     case Scalar::f64: return visitor(std::type_identity<double>{});
     case Scalar::long_double: return visitor(std::type_identity<long double>{});
+    case Scalar::e4m3: return visitor(std::type_identity<Fp8E4m3>{});
+    case Scalar::e5m2: return visitor(std::type_identity<Fp8E5m2>{});
   }
   throw std::invalid_argument("unknown scalar type");
 }

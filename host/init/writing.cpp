@@ -88,13 +88,14 @@ std::string cpp_type_of(const std::string& type) {
                                        : type;
 }
 
-// For the vector types among these.
-void add_headers(const std::vector<DraftArgument>& arguments, std::set<std::string>& headers) {
+// For the types that a skeleton spells out. A single number that is no field becomes T.
+void add_headers(const std::vector<DraftArgument>& arguments, std::set<std::string>& headers,
+                 bool are_fields = false) {
   for (const DraftArgument& each : arguments) {
     const std::optional<ElementType> element = element_type_of(each.type);
     if (!element) continue;
     const std::string_view header = number_type(element->scalar).header;
-    if (!header.empty()) headers.emplace(header);
+    if (!header.empty() && (are_fields || element->lanes > 1)) headers.emplace(header);
     if (element->lanes > 1)
       headers.insert(cpp_type_of(each.type).ends_with("Complex") ? "cuComplex.h"
                                                                  : "cuda_runtime.h");
@@ -155,7 +156,7 @@ std::string skeleton_text(std::span<const Draft> drafts, const std::string& skel
   if (functions.empty()) return "";
   std::string structs;
   for (const DraftStruct& each : structs_of(drafts)) {
-    add_headers(each.fields, headers);
+    add_headers(each.fields, headers, true);
     structs += fmt::format("\nstruct {} {{\n", each.name);
     for (const DraftArgument& field : each.fields)
       structs +=

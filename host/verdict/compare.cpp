@@ -12,6 +12,9 @@ namespace sil::verdict {
 namespace {
 
 constexpr std::size_t kWorstKept = 5;
+// With a significand as short as this, one step is an error of 6% or more.
+constexpr int kFewBits = 4;
+constexpr std::uint64_t kExponentMask = 0x7FFULL << 52;
 
 using Buffer = std::array<double, kBlockNumbers>;
 
@@ -24,13 +27,24 @@ struct Terms {
   double smallest_normal = 0;
   // From here on, a number rounds to infinity.
   double overflow = INFINITY;
+  // The largest number of a type that saturates, and otherwise 0.
+  double saturated = 0;
+  // The type has so few digits that a pass must be the nearest number, and not one step below it.
+  bool wants_nearest = false;
 };
 
 Terms terms_of(const Bound& bound, Scalar scalar) {
   if (!is_floating(scalar)) return {bound.absolute + bound.ulps, bound.relative};
   const FloatFormat& format = format_of(scalar);
-  return {bound.absolute, bound.relative, bound.ulps * 2 * format.unit_roundoff(),
-          format.smallest_normal, format.overflow()};
+  Terms terms{bound.absolute, bound.relative, bound.ulps * 2 * format.unit_roundoff(),
+              format.smallest_normal};
+  if (format.saturates) {
+    terms.saturated = format.largest;
+  } else {
+    terms.overflow = format.overflow();
+  }
+  terms.wants_nearest = bound.ulps == 0.5 && format.significand_bits <= kFewBits;
+  return terms;
 }
 
 // Of one block.
@@ -44,7 +58,6 @@ struct Measured {
 SIL_VECTORISED void measure(const double* __restrict got, const double* __restrict want,
                             const double* __restrict own, std::size_t count, Terms terms,
                             Measured& __restrict out) {
-  constexpr std::uint64_t kExponentMask = 0x7FFULL << 52;
 #pragma omp simd
   for (std::size_t i = 0; i < count; ++i) {
     const double g = got[i];
@@ -129,14 +142,38 @@ class BlockReader {
   const Measured& read(std::size_t first, std::size_t count) {
     static constexpr Buffer kZeros{};
     block_.want = want_.read(first, std::span(want_buffer_).first(count));
-    measure(got_.read(first, std::span(got_buffer_).first(count)), block_.want,
-            bound_.own ? bound_.own.read(first, {}) : kZeros.data(), count, terms_, block_);
+    const double* got = got_.read(first, std::span(got_buffer_).first(count));
+    measure(got, block_.want, bound_.own ? bound_.own.read(first, {}) : kZeros.data(), count,
+            terms_, block_);
+    if (terms_.wants_nearest) tighten_below_powers_of_two(got, count);
+    if (terms_.saturated > 0) accept_saturated(got, count);
     if (got_.scalar() == Scalar::i64) remeasure<std::int64_t>(first, count);
     if (got_.scalar() == Scalar::u64) remeasure<std::uint64_t>(first, count);
     return block_;
   }
 
  private:
+  // Numbers lie twice as close below a power of two as above it. Half of the wider spacing would
+  // let 0.875 pass for 1.
+  void tighten_below_powers_of_two(const double* got, std::size_t count) {
+    for (std::size_t i = 0; i < count; ++i) {
+      const auto binade =
+          std::bit_cast<double>(std::bit_cast<std::uint64_t>(block_.want[i]) & kExponentMask);
+      if (std::isinf(binade) || binade <= terms_.smallest_normal || !(std::fabs(got[i]) < binade))
+        continue;
+      block_.allowances[i] -= terms_.per_binade * binade / 2;
+      block_.ratios[i] = block_.errors[i] / block_.allowances[i];
+    }
+  }
+
+  // The largest number of a type that saturates stands for all that lie beyond it.
+  void accept_saturated(const double* got, std::size_t count) {
+    for (std::size_t i = 0; i < count; ++i) {
+      if (got[i] == std::clamp(block_.want[i], -terms_.saturated, terms_.saturated))
+        block_.errors[i] = block_.ratios[i] = 0;
+    }
+  }
+
   // A double holds only 53 of their bits.
   template <class Integer>
   void remeasure(std::size_t first, std::size_t count) {

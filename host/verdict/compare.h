@@ -40,7 +40,8 @@ struct Comparison {
 };
 
 // NaN matches NaN, an infinity matches the same infinity, and -0 matches +0. An infinity also
-// matches a number that the output's type may round to it. `scale` is that of `want`.
+// matches a number that the output's type may round to it, and the largest number of a type that
+// saturates matches all beyond it. `scale` is that of `want`.
 Comparison compare(const Tensor& got, const Tensor& want, const Scale& scale, const Bound& bound);
 
 // The indices of the first `most` failures.

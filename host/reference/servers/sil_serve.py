@@ -113,6 +113,9 @@ def bytes_of(value: Any) -> bytes:
     elif hasattr(value, "__cuda_array_interface__") and hasattr(value, "get"):
         value = value.get()
     array = np.asarray(value)
+    if array.dtype.kind == "V" and np.can_cast(array.dtype, np.float64):
+        # The package ml_dtypes adds bfloat16 and fp8 to NumPy, with this kind.
+        array = array.astype(np.float64)
     if array.dtype.kind not in "biufc":
         raise Refusal(f"returns {type(value).__name__} of dtype {array.dtype}, not numbers")
     is_complex = array.dtype.kind == "c"
