@@ -1,0 +1,1 @@
+silpil_test(reference_test sil_examine sil_test_project)
