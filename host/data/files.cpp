@@ -80,6 +80,34 @@ Array read_mat(const Place& place) {
   throw Unusable(finished.output.substr(finished.output.rfind('\n') + 1));
 }
 
+std::string contents_of(const fs::path& file) {
+  if (fs::file_size(file) > kLargestArray + kLongestNpyStart) {
+    throw Unusable(fmt::format("is more than {} GiB", kLargestArray >> 30));
+  }
+  return os::read_file(file);
+}
+
+Array read_npy_file(const Place& place) { return read_npy(contents_of(place.file), dotted(place)); }
+
+Array read_csv_file(const Place& place) {
+  if (fs::file_size(place.file) > kLargestCsvFile) {
+    throw Unusable(
+        fmt::format("is more than {} GiB of text; use .npy for that much", kLargestCsvFile >> 30));
+  }
+  return read_csv(contents_of(place.file), dotted(place));
+}
+
+Array read_png_file(const Place& place) {
+  if (!dotted(place).empty())
+    throw Unusable("is one image, without a part called " + dotted(place));
+  return read_png(contents_of(place.file));
+}
+
+// The formats of data files, by their extensions.
+const std::map<std::string, Array (*)(const Place&)> kReaders = {
+    {".npy", read_npy_file}, {".npz", read_npz},      {".mat", read_mat},
+    {".csv", read_csv_file}, {".tsv", read_csv_file}, {".png", read_png_file}};
+
 // What a checkout without Git LFS has in place of the file.
 void refuse_placeholder(const fs::path& file) {
   constexpr std::uintmax_t kLargestPointer = 1024;
@@ -92,31 +120,12 @@ void refuse_placeholder(const fs::path& file) {
 
 }  // namespace
 
-bool is_data_file(const fs::path& file) {
-  const std::string extension = extension_of(file);
-  return extension == ".npy" || extension == ".npz" || extension == ".mat" || extension == ".csv" ||
-         extension == ".tsv" || extension == ".png";
-}
+bool is_data_file(const fs::path& file) { return kReaders.contains(extension_of(file)); }
 
 Array read_array(const Place& place) try {
   refuse_placeholder(place.file);
-  const std::string extension = extension_of(place.file);
-  if (extension == ".npz") return read_npz(place);
-  if (extension == ".mat") return read_mat(place);
-  const bool is_csv = extension != ".npy" && extension != ".png";
-  if (is_csv && fs::file_size(place.file) > kLargestCsvFile) {
-    throw Unusable(
-        fmt::format("is more than {} GiB of text; use .npy for that much", kLargestCsvFile >> 30));
-  }
-  if (fs::file_size(place.file) > kLargestArray + kLongestNpyStart) {
-    throw Unusable(fmt::format("is more than {} GiB", kLargestArray >> 30));
-  }
-  const std::string bytes = os::read_file(place.file);
-  if (extension == ".npy") return read_npy(bytes, dotted(place));
-  if (is_csv) return read_csv(bytes, dotted(place));
-  if (!dotted(place).empty())
-    throw Unusable("is one image, without a part called " + dotted(place));
-  return read_png(bytes);
+  const auto reader = kReaders.find(extension_of(place.file));
+  return reader != kReaders.end() ? reader->second(place) : read_csv_file(place);
 } catch (const std::system_error& error) {
   throw Unusable(std::string("cannot be read: ") + error.what());
 }

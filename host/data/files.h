@@ -25,7 +25,7 @@ struct Place {
   }
 };
 
-// Throws Unusable.
+// A file with an extension of no format is read as CSV. Throws Unusable.
 Array read_array(const Place& place);
 
 // Reads each array once for each type.
