@@ -8,10 +8,15 @@
 
 namespace sil::reference {
 
-// One of a test's functions on the host: its reference, `prepare`, check or plant. Whatever is
-// wrong with it ends the test with target::TestStopped and an error, never with a failure of the
-// code under test. It takes and gives tensors by argument of the test, in the roles that
-// code::convention_of says; with steps, it starts afresh and is called for each.
+// One of a test's functions on the host: its reference, `prepare`, check or plant. It hides whether
+// that is compiled, a script or a recording.
+//
+// It takes and gives tensors by argument of the test, in the roles that code::convention_of says.
+// With steps, it starts afresh for each case and is called for each step.
+//
+// Whatever is wrong with it ends the test with target::TestStopped and an error, never with a
+// failure of the code under test. The exception is evaluate(), whose inputs are our own making, and
+// which gives nothing if the function fails on them.
 class Callee : public verdict::Model {
  public:
   struct Answer {

@@ -41,8 +41,16 @@ struct Member {
   std::function<examine::Agents(std::function<bool()> is_cancelled)> connect;
 };
 
-// Deals tests to targets until all are done, all targets are lost, or stop() is called. What a lost
-// target had not finished goes to another, once: a test that brings boards down must not reach all.
+// Decides which test runs on which target, and when, so that a run keeps all its targets busy and
+// survives the loss of some.
+//
+// Call run() once. It reads each test's sources, takes the earlier results that still stand, and
+// gives each target a Station that takes tests until all are done, all targets are lost, or stop()
+// is called.
+//
+// What a lost target had not finished goes to another, but only once: a test that brings boards
+// down must not reach them all. The observer is called from the stations' threads. The tests must
+// outlive the runner.
 class Runner {
  public:
   Runner(const std::vector<plan::PlannedTest>& tests, std::vector<Member> members,

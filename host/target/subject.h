@@ -10,7 +10,12 @@ namespace sil::target {
 //
 // Run 0 is undisturbed. Run 1 has another poison, its arrays at the far end of their pages, and its
 // work reordered. On a GPU, run 2 has a third poison and arrays that end exactly at an unmapped
-// page, which costs them the alignment that correct code may rely on.
+// page, which costs them the alignment that correct code may rely on. A fault that one set of
+// conditions hides thus shows under another.
+//
+// Make jobs with job_for() and submit() them in batches, or run() one and wait. A crash or a hang
+// is a result, and the next job gets a new worker. The code's statics live as long as the worker,
+// so call restart() where they must start anew. Only job_for() may be called from several threads.
 class Subject : public verdict::Model {
  public:
   static constexpr std::size_t kFlushRun = 2;

@@ -1,5 +1,7 @@
 #include "host/target/translation.h"
 
+#include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <cmath>
 
 namespace sil::target {
@@ -15,23 +17,12 @@ static_assert(static_cast<int>(Variant::in_long_double) == v1::VARIANT_LONG_DOUB
               static_cast<int>(timing::Activity::Direction::to_host) ==
                   v1::Timeline::Span::TO_HOST);
 
+// A fault's kind has the name of its finding: OUT_OF_BOUNDS is "out-of-bounds". One that only a
+// newer agent knows must not pass.
 FindingKind finding_kind_of(v1::Fault::Kind kind) {
-  switch (kind) {
-    case v1::Fault::MISMATCH: return FindingKind::mismatch;
-    case v1::Fault::OUT_OF_BOUNDS: return FindingKind::out_of_bounds;
-    case v1::Fault::INPUT_MODIFIED: return FindingKind::input_modified;
-    case v1::Fault::UNINITIALIZED: return FindingKind::uninitialized;
-    case v1::Fault::RACE: return FindingKind::race;
-    case v1::Fault::SYNC: return FindingKind::sync;
-    case v1::Fault::CUDA_ERROR: return FindingKind::cuda_error;
-    case v1::Fault::TIMEOUT: return FindingKind::timeout;
-    case v1::Fault::BUILD_ERROR: return FindingKind::build_error;
-    case v1::Fault::OUT_OF_MEMORY: return FindingKind::out_of_memory;
-    case v1::Fault::UNSUPPORTED: return FindingKind::unsupported;
-    case v1::Fault::TOOL_ERROR: return FindingKind::tool_error;
-    // So too a kind that only a newer agent knows: it must not pass.
-    default: return FindingKind::crash;
-  }
+  std::string name = boost::to_lower_copy(v1::Fault::Kind_Name(kind), std::locale::classic());
+  std::ranges::replace(name, '_', '-');
+  return finding_kind_named(name).value_or(FindingKind::crash);
 }
 
 timing::Samples samples_in(const v1::Samples& samples) {

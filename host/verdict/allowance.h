@@ -10,8 +10,15 @@
 
 namespace sil::verdict {
 
-// The derived allowance of one floating-point output; docs/tolerance.md gives the rule. Every term
-// only widens it, so each is measured only when those before it were not enough.
+// The derived allowance of one floating-point output: how far a correct kernel may be from the
+// wanted values, so that users need not guess a tolerance. docs/tolerance.md gives the rule.
+//
+// It starts at its tightest. Compare against bound(), and while that fails, call widen() and
+// compare again. Every term only widens it, so most cases never pay for the later ones.
+//
+// Widening calls the reference several times, on perturbed inputs that it may not survive. A wide
+// allowance can also excuse anything, so the caller must ask whether a pass under it is evidence,
+// as OutputJudge does. The question must outlive it.
 class Allowance {
  public:
   Allowance(const Question& question, std::size_t output, const Scale& scale);

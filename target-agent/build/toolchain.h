@@ -70,7 +70,14 @@ struct BuildFailure : std::exception {
 // A compiler's output without the lines of source that it quotes, which may say anything.
 std::string without_quoted_source(const std::string& output);
 
-// Thread-safe.
+// Turns sources into what one kind of worker loads: a cubin, or a shared object for the GPU, the
+// CPU target or references.
+//
+// The Builder prepares a Job, calls build(), and caches the file that it makes. A toolchain runs
+// its tools only through Job::run, which observes what they read.
+//
+// Whatever changes its output must be in name(), in programs() or in a file that a tool opens.
+// Otherwise a stale build is reused. Thread-safe.
 class Toolchain {
  public:
   virtual ~Toolchain() = default;

@@ -13,7 +13,13 @@
 
 namespace sil::service {
 
-// The calls of agent.proto, without gRPC. Each status that they list is an exception here:
+// The service on a target: it stores files, builds them, and has workers run the builds. It never
+// loads users' code itself, so that no kernel can bring it down.
+//
+// Its methods are the calls of agent.proto, without gRPC, so that tests can call them directly.
+// Whoever can call them can run any code as the agent's user.
+//
+// Each status that they list is an exception here:
 // std::invalid_argument, store::NotFound, TooLarge, QueueFull and supervise::DeviceError, and for a
 // full disk or memory std::system_error and std::bad_alloc. os::UnusableCache is one more.
 // Thread-safe.

@@ -54,8 +54,15 @@ struct FaultError : std::exception {
   v1::Fault fault;
 };
 
-// One way to run the user's code: on the GPU, on the CPU target, or as a reference.
-// std::bad_alloc from load() or run() is reported as OUT_OF_MEMORY.
+// One way to run the user's code: on the GPU, on the CPU target, or as a reference. It is all that
+// the three workers do not share.
+//
+// A worker's main() makes one and passes it to serve(), which speaks the protocol and loops over
+// the steps. It calls hello() once, load() for each build, and run() for each call of the function.
+//
+// The user's code runs in the same process, and may crash, exit or hang in load() or run(). So what
+// it does wrong is a fault in the result, and nothing may rely on a destructor being run.
+// std::bad_alloc from either is reported as OUT_OF_MEMORY.
 class Backend {
  public:
   virtual ~Backend() = default;
