@@ -10,6 +10,7 @@ endif()
 
 option(SILPIL_TESTS "Build the tests" ON)
 option(SILPIL_HOST "Build sil and pil, besides the agent" ON)
+set(SILPIL_SANITIZE "" CACHE STRING "Check our own code: address (ASan and UBSan) or thread (TSan)")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

@@ -17,6 +17,11 @@ if(SILPIL_CCACHE)
   set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${SILPIL_CCACHE})
 endif()
 
+set(SILPIL_STATIC_RUNTIME -static-libstdc++ -static-libgcc)
+if(SILPIL_SANITIZE)
+  include(${CMAKE_CURRENT_LIST_DIR}/Sanitizers.cmake)
+endif()
+
 add_library(sil_options INTERFACE)
 target_include_directories(sil_options INTERFACE ${PROJECT_SOURCE_DIR})
 # Fused multiply-add would make inputs and allowances differ between machines.
@@ -36,7 +41,7 @@ endfunction()
 function(silpil_program name main destination)
   add_executable(${name} ${main} ${SILPIL_PROGRAM_SOURCES})
   target_link_libraries(${name} PRIVATE sil_options ${ARGN})
-  target_link_options(${name} PRIVATE -static-libstdc++ -static-libgcc)
+  target_link_options(${name} PRIVATE ${SILPIL_STATIC_RUNTIME})
   set_target_properties(${name} PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${destination})
   install(TARGETS ${name} RUNTIME DESTINATION ${destination})
@@ -52,6 +57,7 @@ endfunction()
 
 # One GoogleTest program from the .cpp files of the current folder. It lands beside bin/, and so
 # finds share/ as the programs do. Each of its tests may take TIMEOUT seconds, by default 600.
+# tests/labels.cmake labels them.
 function(silpil_test name)
   cmake_parse_arguments(arg "" TIMEOUT "" ${ARGN})
   if(NOT arg_TIMEOUT)
@@ -62,5 +68,21 @@ function(silpil_test name)
   target_link_libraries(${name} PRIVATE sil_test_support GTest::gmock_main ${arg_UNPARSED_ARGUMENTS})
   target_compile_options(${name} PRIVATE -O0)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-bin)
-  gtest_discover_tests(${name} DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT ${arg_TIMEOUT})
+  # The emulator defines TSan's hooks itself.
+  if(SILPIL_SANITIZE STREQUAL "thread" AND ARGN MATCHES "sil_emulator")
+    set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+    return()
+  endif()
+  gtest_discover_tests(${name} NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
+    PROPERTIES TIMEOUT ${arg_TIMEOUT})
+
+  set(kind e2e)
+  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+  if(folder MATCHES "^tests/(unit|layers)")
+    set(kind unit)
+  endif()
+  set(script ${CMAKE_CURRENT_BINARY_DIR}/${name}_labels.cmake)
+  file(WRITE ${script} "include(\"${PROJECT_SOURCE_DIR}/tests/labels.cmake\")\n"
+    "silpil_label(${kind} \${${name}_TESTS})\n")
+  set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${script})
 endfunction()

@@ -1,6 +1,16 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+if(SILPIL_SANITIZE)
+  # Some tests run our programs as another user, who must be able to write reports too.
+  add_test(NAME Sanitizers.StartWithNoReports
+    COMMAND sh -c [[rm -rf "$0" && mkdir -m 1777 "$0"]] ${SILPIL_SANITIZER_REPORTS})
+  add_test(NAME Sanitizers.ReportedNothing
+    COMMAND ${PROJECT_SOURCE_DIR}/cmake/sanitizers/check-reports ${SILPIL_SANITIZER_REPORTS})
+  set_tests_properties(Sanitizers.StartWithNoReports PROPERTIES FIXTURES_SETUP sanitizer_reports)
+  set_tests_properties(Sanitizers.ReportedNothing PROPERTIES FIXTURES_CLEANUP sanitizer_reports)
+endif()
+
 add_subdirectory(support)
 add_subdirectory(unit/base)
 add_subdirectory(unit/cxx)

@@ -1,6 +1,11 @@
 silpil_data_folder(include cuda)
 add_subdirectory(toolchain)
 
+# Kernels' threads abandon their stacks, on which ASan would leave stale marks.
+if(SILPIL_SANITIZE STREQUAL "address")
+  add_compile_options(--param=asan-stack=0)
+endif()
+
 silpil_library(sil_emulator sil_worker sil_boost_context)
 # These folders are one library, and so one unit, in which the checks are inlined into the hooks.
 file(GLOB parts CONFIGURE_DEPENDS api/*.cpp checks/*.cpp hooks/*.cpp memory/*.cpp schedule/*.cpp)
@@ -13,5 +18,9 @@ target_link_libraries(sil_emulator_exports INTERFACE
 target_link_options(sil_emulator_exports INTERFACE
   -Wl,--dynamic-list=${CMAKE_CURRENT_SOURCE_DIR}/exports.list)
 
-silpil_program(sil-worker-cpu cpu_main.cpp libexec/silpil sil_emulator_exports)
-target_link_options(sil-worker-cpu PRIVATE -static-libstdc++ -static-libgcc)
+# The worker defines TSan's hooks itself, to check kernels.
+if(SILPIL_SANITIZE STREQUAL "thread")
+  silpil_unsanitized_program(sil-worker-cpu libexec/silpil)
+else()
+  silpil_program(sil-worker-cpu cpu_main.cpp libexec/silpil sil_emulator_exports)
+endif()
