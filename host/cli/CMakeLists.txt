@@ -1,7 +1,6 @@
 silpil_library(sil_cli sil_board sil_init sil_mutate sil_session sil_report sil_shards
   sil_suite sil_toml CLI11::CLI11)
 target_compile_definitions(sil_cli PRIVATE SIL_RELEASE="${PROJECT_VERSION}")
-silpil_data_folder(doctor doctor)
 silpil_data_folder(completion completion)
 foreach(program sil pil)
   install(FILES completion/sil.bash DESTINATION share/bash-completion/completions RENAME ${program})

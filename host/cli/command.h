@@ -5,6 +5,7 @@
 
 #include "common/base/bug.h"
 #include "host/cli/run_options.h"
+#include "host/session/outcome.h"
 
 // What the commands share.
 namespace sil::cli {
@@ -14,7 +15,8 @@ constexpr int kExitFailed = 1;
 constexpr int kExitMistake = 2;
 constexpr int kExitNoTarget = 3;
 
-constexpr const char* kUnfinished = "the run did not finish";
+using session::kInterrupted;
+using session::kUnfinished;
 
 // kExitBug if the problem is a bug of ours, and else `otherwise`.
 int exit_code_for(const std::string& problem, int otherwise);

@@ -249,8 +249,9 @@ int run_program(Program program, int count, char** arguments) {
     } else {
       add_examples(app, {"board add jetson nvidia@orin.local", "run --board jetson", "run --help"});
     }
-    RunOptions options{.program = count > 0 ? arguments[0] : name,
-                       .needs_board = program == Program::pil};
+    RunOptions options;
+    options.program = count > 0 ? arguments[0] : name;
+    options.needs_board = program == Program::pil;
     NewBoard new_board;
     CertificateOrder order;
     std::string suite_folder = ".";

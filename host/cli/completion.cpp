@@ -49,6 +49,7 @@ Words candidates_for(const CLI::App* command, const Words& earlier, const std::s
   if (awaiting != nullptr) return values_of(*awaiting, paths);
   Words candidates;
   for (const CLI::Option* option : command->get_options()) {
+    if (option->get_group().empty()) continue;  // The help leaves it out too.
     if (word.starts_with('-')) {
       for (const std::string& name : option->get_lnames()) candidates.push_back("--" + name);
     } else if (option->get_positional() && candidates.empty()) {

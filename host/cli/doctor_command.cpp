@@ -4,55 +4,31 @@
 #include <iostream>
 #include <sstream>
 
-#include "common/os/files.h"
+#include "host/cli/command.h"
+#include "host/cli/named_targets.h"
 #include "host/cli/report_files.h"
-#include "host/cli/selected_tests.h"
-#include "host/cli/target_agents.h"
 #include "host/cli/write_report.h"
 #include "host/report/checkup_text.h"
 #include "host/report/json.h"
 #include "host/report/terminal.h"
-#include "host/schedule/runner.h"
+#include "host/session/checkup.h"
 #include "host/support/input_error.h"
+#include "host/target/errors.h"
 
 namespace sil::cli {
 namespace {
 
-std::vector<Checkup::Item> items_of(const v1::Inspection& inspection) {
-  std::vector<Checkup::Item> items;
-  for (const v1::Inspection::Item& item : inspection.items()) {
-    items.push_back({item.name(), item.detail(), item.fix()});
-  }
-  return items;
-}
+// Less than a run shows: no progress, and no command to repeat.
+struct TrialPrinter : session::Listener {
+  explicit TrialPrinter(std::ostream& out) : terminal(out, false, 0) {}
 
-void inspect(const examine::Agents& agents, Checkup& checkup) {
-  v1::InspectRequest request;
-  const v1::Inspection inspection = agents.target.connection().inspect(request);
-  checkup.on_target = items_of(inspection);
-  for (const v1::Inspection::Property& property : inspection.properties()) {
-    checkup.properties.emplace_back(property.name(), property.value());
-  }
-  if (agents.target.is_private()) return;
-  request.set_only_host_tools(true);
-  checkup.on_host = items_of(agents.references.connection().inspect(request));
-}
+  void noted(const std::string& text) override { terminal.note(text); }
+  void waiting(unsigned clients_ahead) override { terminal.waiting(clients_ahead); }
+  void target_reached(const TargetInfo& target) override { terminal.start(target, 1, 0); }
+  void test_finished(TestResult& test) override { terminal.test_finished(test); }
 
-schedule::Outcome try_kernel(const examine::Agents& agents, const std::string& board,
-                             report::Terminal& terminal) {
-  const auto tests = selected_tests(
-      {.paths = {(os::installation_root() / "share/silpil/doctor/sil.toml").string()}});
-  agents.target.on_waiting([&](unsigned ahead) { terminal.waiting(ahead); });
-  const schedule::Observer observer{
-      .target_reached =
-          [&](TargetInfo& target) {
-            target.board = board;
-            terminal.start(target, tests.size(), 0);
-          },
-      .progress = [](const std::string&, std::size_t, std::size_t) {},
-      .test_finished = [&](TestResult& test) { terminal.test_finished(test); }};
-  return schedule::Runner(tests, agents, observer, {.strict = true}).run();
-}
+  report::Terminal terminal;
+};
 
 }  // namespace
 
@@ -62,34 +38,31 @@ int doctor_command(const RunOptions& options) {
     const Checkup unfinished{.trial = {.complete = false, .problem = kUnfinished}};
     if (takes_early_report(options.json)) write_report(options.json, report::to_json(unfinished));
   }
-  const auto targets = targets_of(options);
-  if (targets.size() > 1) throw InputError("doctor takes one board");
-  if (targets[0] && !targets[0]->pool.empty())
-    throw InputError("doctor takes one board, such as " + targets[0]->pool[0] + ", and no pool");
+  std::deque<session::Session> sessions = sessions_for(options);
+  if (sessions.size() > 1) throw InputError("doctor takes one board");
+  session::Session& session = sessions[0];
+  if (!session.pool().empty())
+    throw InputError("doctor takes one board, such as " + session.pool()[0] + ", and no pool");
   std::signal(SIGPIPE, SIG_IGN);
-  const std::string board = targets[0] ? targets[0]->name : "";
+  const std::string board = session.board_name();
   std::ostringstream unseen;
   std::ostream& out = options.json == "-" ? unseen : std::cout;
-  report::Terminal terminal(out, false, 0);
+  TrialPrinter printer(out);
 
   Checkup checkup;
-  schedule::Outcome outcome;
   try {
-    const TargetAgents agents(
-        options, {targets[0]},
-        {[&](const std::string& text) { terminal.note(text); }, [] { return false; }});
-    inspect(agents.get(), checkup);
+    checkup = session::inspect(session, printer);
     out << report::checks_text(checkup, board) << std::flush;
-    outcome = try_kernel(agents.get(), board, terminal);
+    checkup.trial = session.run(session::trial_tests(), {.strict = true}, &printer).result;
   } catch (const target::TargetLost& lost) {
-    outcome = {{.complete = false, .problem = lost.what(), .target_lost = true}};
+    checkup.trial = {.complete = false, .problem = lost.what(), .target_lost = true};
   }
-  checkup.trial = outcome.result;
+  session.disconnect();
   checkup.trial.target.board = board;
   if (checkup.trial.target.kind.empty()) {
     complain(checkup.trial.problem);
   } else {
-    terminal.finish(checkup.trial);
+    printer.terminal.finish(checkup.trial);
   }
   if (options.json == "-") {
     std::cout << report::to_json(checkup);

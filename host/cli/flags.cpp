@@ -7,6 +7,7 @@
 #include "common/base/verbose.h"
 #include "host/cli/run_command.h"
 #include "host/cli/watch_command.h"
+#include "host/support/input_error.h"
 
 namespace sil::cli {
 namespace {
@@ -52,11 +53,40 @@ void add_spreading(CLI::App& command, RunOptions& options) {
       ->needs(slurm);
 }
 
+// An option that takes one of these values, by its name.
+template <class Enum>
+CLI::Option* add_choice(CLI::App& command, const char* name, auto& chosen, std::vector<Enum> values,
+                        const char* help) {
+  std::vector<std::string> names;
+  names.reserve(values.size());
+  for (const Enum value : values) names.emplace_back(name_of(value));
+  const auto choose = [&chosen, values](const std::string& text) {
+    chosen = *std::ranges::find(values, text, [](Enum value) { return name_of(value); });
+  };
+  return command.add_option_function<std::string>(name, choose, help)->check(CLI::IsMember(names));
+}
+
+// What the reports that were asked for need of the run.
+void follow_reports(RunOptions& options) {
+  using Timeline = session::Timing::Timeline;
+  if (!options.coverage.empty()) options.tool = session::Tool::coverage;
+  if (!options.html.empty()) options.timing.timeline = Timeline::if_possible;
+  if (!options.trace.empty()) options.timing.timeline = Timeline::required;
+}
+
+void follow_call(RunOptions& options) {
+  if (options.watch || options.slurm > 0 || !options.paths.empty())
+    throw InputError("a call from GoogleTest takes no path, --watch or --slurm");
+  options.arrays = RunOptions::Arrays::returned;
+}
+
 // What `run` and `bench` share.
 CLI::App& add_running_command(CLI::App& app, const char* name, const char* help, Program program,
                               RunOptions& options, Action& chosen) {
   CLI::App& command = add_command(app, name, help, chosen, [&options, name] {
-    options.is_bench = std::string_view(name) == "bench";
+    options.timing.samples = std::string_view(name) == "bench";
+    follow_reports(options);
+    if (!options.call.empty()) follow_call(options);
     take_resumed_file(options);
     return options.watch ? watch_command(options) : run_command(options);
   });
@@ -69,8 +99,9 @@ CLI::App& add_running_command(CLI::App& app, const char* name, const char* help,
   command.add_flag(
       "--resume", options.resume,
       "Runs only what an earlier run lacks; a PATH that ends in .json names its results");
-  command.add_flag("--save-arrays", options.saves_arrays,
-                   "Saves the arrays of each test's last case, if none fails");
+  command.add_flag_callback(
+      "--save-arrays", [&] { options.arrays = RunOptions::Arrays::saved; },
+      "Saves the arrays of each test's last case, if none fails");
   add_shard(command, options);
   if (program == Program::sil) add_spreading(command, options);
   add_baseline(command, options);
@@ -116,10 +147,9 @@ void add_json(CLI::App& command, std::string& file) {
 
 void add_target(CLI::App& command, Program program, RunOptions& options) {
   if (program == Program::sil) {
-    command
-        .add_option("--target", options.target,
-                    "The GPU, the CPU, or (default) the CPU only where there is no GPU")
-        ->check(CLI::IsMember({"auto", "gpu", "cpu"}));
+    using enum session::Device;
+    add_choice(command, "--target", options.device, std::vector{automatic, gpu, cpu},
+               "The GPU, the CPU, or (default) the CPU only where there is no GPU");
   } else {
     command.add_option("--board", options.boards, "A board of boards.toml, or user@host")
         ->allow_extra_args(false)
@@ -198,14 +228,14 @@ void add_reports(CLI::App& command, RunOptions& options) {
 void add_baseline(CLI::App& command, RunOptions& options) {
   auto* baseline =
       command
-          .add_option("--baseline", options.baseline,
+          .add_option("--baseline", options.timing.baseline,
                       "Fails what has become slower than in these results, as --json wrote them")
           ->check(check_names_a_path)
           ->type_name("FILE");
   const auto set = [&options](double percent) {
     if (!std::isfinite(percent) || percent < 0)
       throw CLI::ValidationError("--threshold", "must be a percentage of 0 or more, such as 5");
-    options.threshold = percent;
+    options.timing.threshold_percent = percent;
   };
   command
       .add_option_function<double>("--threshold", set, "The slowdown that is let pass (default 2)")
@@ -216,8 +246,9 @@ void add_baseline(CLI::App& command, RunOptions& options) {
 void add_run_command(CLI::App& app, Program program, RunOptions& options, Action& chosen) {
   CLI::App& command = add_running_command(app, "run", "Runs suites and judges the results", program,
                                           options, chosen);
-  auto* sanitize = command.add_flag("--sanitize", options.sanitize,
-                                    "Also runs cases under compute-sanitizer's four tools (GPU)");
+  auto* sanitize = command.add_flag_callback(
+      "--sanitize", [&] { options.tool = session::Tool::sanitizers; },
+      "Also runs cases under compute-sanitizer's four tools (GPU)");
   auto* coverage = command
                        .add_option("--coverage", options.coverage,
                                    "Writes the coverage of device code as lcov (CPU target)")
@@ -225,16 +256,22 @@ void add_run_command(CLI::App& app, Program program, RunOptions& options, Action
                        ->type_name("FILE")
                        ->excludes(sanitize)
                        ->excludes("--resume");
-  command.add_flag("--debug", options.debug, "Runs one case under gdb or cuda-gdb")
+  command
+      .add_flag_callback(
+          "--debug", [&] { options.tool = session::Tool::debugger; },
+          "Runs one case under gdb or cuda-gdb")
       ->excludes(sanitize, coverage)
       ->excludes("--resume", "--baseline", "--trace");
   command
-      .add_option("--checks", options.checks,
-                  "With off, outputs are only compared, which is faster and misses more")
+      .add_option_function<std::string>(
+          "--checks", [&](const std::string& text) { options.is_checked = text == "on"; },
+          "With off, outputs are only compared, which is faster and misses more")
       ->check(CLI::IsMember({"on", "off"}))
       ->excludes(coverage)
       ->excludes("--debug", "--baseline");
   command.get_option("--shard")->excludes("--debug");
+  // It is for the GoogleTest library, and an empty group keeps it out of the help.
+  command.add_option("--call", options.call)->group("");
   if (program != Program::sil) {
     return add_examples(command, {"run --board nvidia@orin.local kernels/",
                                   "run --board orin --board nano --junit results.xml"});
@@ -254,14 +291,12 @@ void add_run_command(CLI::App& app, Program program, RunOptions& options, Action
 void add_bench_command(CLI::App& app, Program program, RunOptions& options, Action& chosen) {
   CLI::App& command = add_running_command(
       app, "bench", "Runs suites, and then times the tests that pass", program, options, chosen);
-  command
-      .add_option("--cache", options.cache,
-                  "The L2 cache before each call: as the last left it (default), or emptied")
-      ->check(CLI::IsMember({"warm", "cold"}));
-  command
-      .add_option("--timer", options.timer,
-                  "What times kernels (default: CUPTI where it is allowed, else events)")
-      ->check(CLI::IsMember({"cupti", "events"}));
+  using Cache = session::Timing::Cache;
+  using Timer = session::Timing::Timer;
+  add_choice(command, "--cache", options.timing.cache, std::vector{Cache::warm, Cache::cold},
+             "The L2 cache before each call: as the last left it (default), or emptied");
+  add_choice(command, "--timer", options.timing.timer, std::vector{Timer::cupti, Timer::events},
+             "What times kernels (default: CUPTI where it is allowed, else events)");
   const std::string bench = program == Program::sil ? "bench " : "bench --board jetson ";
   add_examples(command,
                {bench + "--json baseline.json", bench + "--baseline baseline.json --threshold 5"});

@@ -5,9 +5,9 @@
 #include "common/base/shell_word.h"
 #include "common/os/files.h"
 #include "host/cli/command.h"
-#include "host/cli/selected_tests.h"
 #include "host/init/proposal.h"
 #include "host/report/text.h"
+#include "host/session/selection.h"
 #include "host/support/input_error.h"
 
 namespace sil::cli {
@@ -15,8 +15,8 @@ namespace fs = std::filesystem;
 using report::printable;
 
 int init_command(const RunOptions& options, const std::string& folder) {
-  const init::Proposal proposal =
-      init::propose({{options.paths.begin(), options.paths.end()}, folder, additions_of(options)});
+  const init::Proposal proposal = init::propose(
+      {{options.paths.begin(), options.paths.end()}, folder, session::additions_of(options)});
   for (const std::string& reason : proposal.left_out) complain("Left out " + reason + ".");
   if (proposal.tests.empty()) {
     throw InputError(proposal.left_out.empty()

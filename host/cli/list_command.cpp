@@ -5,9 +5,9 @@
 #include <iostream>
 
 #include "host/cli/command.h"
-#include "host/cli/selected_tests.h"
 #include "host/report/json.h"
 #include "host/report/text.h"
+#include "host/session/selection.h"
 
 namespace sil::cli {
 namespace {
@@ -34,8 +34,9 @@ std::string line_of(const CaseResult& each) {
 }  // namespace
 
 int list_command(const RunOptions& options, const Listing& listing) {
-  std::vector<plan::PlannedTest> tests = selected_tests(options);
-  if (std::optional<Shard> shard = options.shard) tests = tests_of_shard(options, tests, *shard);
+  session::Tests tests = session::tests_at(options.paths, options);
+  if (std::optional<Shard> shard = options.shard)
+    tests = session::tests_of_shard(tests, options, options.first_board(), *shard);
   std::vector<report::ListedTest> outlines;
   outlines.reserve(tests.size());
   for (const plan::PlannedTest& planned : tests)

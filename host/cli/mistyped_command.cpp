@@ -19,11 +19,11 @@ void withdraw_reports_named_in(const CLI::App& app, std::span<char*> words,
   if (!kJsonOfCommand.contains(name)) return;
   const CLI::App& command = *app.get_subcommand(name);
 
-  RunOptions named{.coverage = ""};
+  RunOptions named;
   const std::map<std::string, std::string*> paths = {
-      {"json", &named.json},         {"junit", &named.junit}, {"markdown", &named.markdown},
-      {"html", &named.html},         {"trace", &named.trace}, {"gitlab", &named.gitlab},
-      {"coverage", &*named.coverage}};
+      {"json", &named.json},        {"junit", &named.junit}, {"markdown", &named.markdown},
+      {"html", &named.html},        {"trace", &named.trace}, {"gitlab", &named.gitlab},
+      {"coverage", &named.coverage}};
   // Any other word may have been meant as a file to read.
   std::vector<std::string> others;
   for (std::size_t i = 1; i < words.size(); ++i) {

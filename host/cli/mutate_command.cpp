@@ -8,7 +8,6 @@
 #include "common/os/files.h"
 #include "host/cli/interrupts.h"
 #include "host/cli/report_files.h"
-#include "host/cli/selected_tests.h"
 #include "host/cli/write_report.h"
 #include "host/code/kind.h"
 #include "host/mutate/campaign.h"
@@ -39,7 +38,7 @@ void try_all(mutate::Campaign& campaign, const mutate::Trials& trials) {
 }
 
 int run_campaign(const RunOptions& options, mutate::Trials& trials) {
-  auto tests = selected_tests(options);
+  auto tests = session::tests_at(options.paths, options);
   std::erase_if(tests, [](const plan::PlannedTest& planned) {
     const suite::Test& test = planned.test;
     const std::optional<std::string> why = code::kind_of(test).why_no_mutants();
@@ -52,13 +51,13 @@ int run_campaign(const RunOptions& options, mutate::Trials& trials) {
   // No mutant's build is of use again, so the agents get a cache that ends with the copies.
   const os::TemporaryFolder scratch(os::scratch_folder().lexically_normal());
   ::setenv("SIL_CACHE_DIR", scratch.path().c_str(), 1);
-  mutate::Campaign campaign(tests, options.target, scratch.path(), trials);
+  mutate::Campaign campaign(tests, options.device, scratch.path(), trials);
   const Interrupts interrupts([&] { campaign.stop(); });
   try {
     try_all(campaign, trials);
   } catch (const std::exception&) {
     if (interrupts.signal() == 0) throw;
-    trials.problem = "interrupted";
+    trials.problem = kInterrupted;
     return 128 + interrupts.signal();
   }
   if (trials.count(Fate::survived) > 0) return kExitFailed;

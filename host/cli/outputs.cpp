@@ -77,7 +77,7 @@ std::vector<Output> outputs_of(const RunOptions& options, Kind json) {
                              {"--markdown", Kind::summary, options.markdown},
                              {"--trace", Kind::trace, options.trace},
                              {"--gitlab", Kind::gitlab, options.gitlab},
-                             {"--coverage", Kind::coverage, options.coverage.value_or("")}};
+                             {"--coverage", Kind::coverage, options.coverage}};
   std::erase_if(all, [](const Output& output) { return output.path.empty(); });
   return all;
 }

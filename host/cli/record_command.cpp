@@ -6,7 +6,6 @@
 
 #include "host/cli/command.h"
 #include "host/cli/interrupts.h"
-#include "host/cli/selected_tests.h"
 #include "host/report/text.h"
 #include "host/session/record.h"
 #include "host/target/errors.h"
@@ -17,11 +16,12 @@ int record_command(const RunOptions& options) {
   const std::string folder = options.recordings.empty() ? "recordings" : options.recordings;
   RunOptions live = options;
   live.recordings.clear();
-  const auto tests = selected_tests(live);
+  const auto tests = session::tests_at(options.paths, live);
 
   hold_interrupts();
-  const auto agent = target::AgentClient::start_private("cpu");
-  const Interrupts interrupts([&] { agent->cancel_all(); });
+  session::Session session({.device = session::Device::cpu});
+  std::stop_source stopping;
+  const Interrupts interrupts([&] { stopping.request_stop(); });
   std::size_t made = 0;
   std::size_t failed = 0;
   const auto tell = [&](const plan::PlannedTest& planned, const session::Recorded& recorded) {
@@ -43,7 +43,7 @@ int record_command(const RunOptions& options) {
     std::cout.flush();
   };
   try {
-    session::record(tests, folder, options.seed, *agent, tell);
+    session::record(session, tests, folder, options.seed, tell, stopping.get_token());
   } catch (const target::TargetLost& lost) {
     if (interrupts.signal() != 0) return 128 + interrupts.signal();
     complain(lost.what());

@@ -19,6 +19,7 @@
 #include "host/report/lcov.h"
 #include "host/report/markdown.h"
 #include "host/report/trace.h"
+#include "host/session/resuming.h"
 #include "host/support/input_error.h"
 
 namespace sil::cli {
@@ -120,7 +121,8 @@ std::optional<std::string> objection_among(const std::vector<Output>& outputs, c
 void move_to_journal(const fs::path& results) try {
   const std::string text = os::read_file(results);
   const std::vector<RunResult> runs = report::runs_from_json(text, results.string());
-  RunOptions as_then{.shard = runs.at(0).shard};
+  RunOptions as_then;
+  as_then.shard = runs.at(0).shard;
   for (const RunResult& run : runs) {
     if (!run.target.board.empty()) as_then.boards.push_back(run.target.board);
   }
@@ -164,7 +166,7 @@ void claim_outputs(const std::vector<Output>& outputs, const std::vector<std::st
 
 void claim_outputs(const RunOptions& options) {
   std::vector<std::string> inputs = options.paths;
-  inputs.push_back(options.baseline);
+  inputs.push_back(options.timing.baseline);
   // A resumed run may well continue its own results.
   if (std::error_code missing; !fs::equivalent(options.resume_from, options.json, missing))
     inputs.push_back(options.resume_from);
@@ -200,21 +202,7 @@ std::vector<RunResult> starting_results(const RunOptions& options) {
   if (!options.resume) return runs;
 
   const fs::path file = file_to_resume(options);
-  for (RunResult& earlier : earlier_results(options, file)) {
-    if (earlier.tests.empty()) continue;
-    const auto same = std::find_if(runs.begin(), runs.end(), [&](const RunResult& run) {
-      return run.target.board == earlier.target.board;
-    });
-    if (same == runs.end() || earlier.seed != options.seed) {
-      throw InputError(fmt::format(
-          "--resume: {} has results of {} with --seed {}; give the same, or leave out --resume",
-          file.string(),
-          earlier.target.board.empty() ? "`sil run`" : "--board " + earlier.target.board,
-          earlier.seed));
-    }
-    same->target = std::move(earlier.target);
-    same->tests = std::move(earlier.tests);
-  }
+  session::take_over(earlier_results(options, file), file.string(), runs);
   return runs;
 }
 

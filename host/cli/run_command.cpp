@@ -4,14 +4,16 @@
 #include <deque>
 #include <iostream>
 
+#include "host/cli/command.h"
 #include "host/cli/interrupts.h"
+#include "host/cli/library_call.h"
+#include "host/cli/named_targets.h"
 #include "host/cli/report_files.h"
-#include "host/cli/selected_tests.h"
+#include "host/cli/run_printer.h"
 #include "host/cli/slurm_run.h"
-#include "host/cli/target_run.h"
-#include "host/cli/tool_options.h"
 #include "host/report/comparison.h"
 #include "host/report/lcov.h"
+#include "host/session/run.h"
 #include "host/support/input_error.h"
 
 namespace sil::cli {
@@ -27,61 +29,67 @@ void compare_boards(const std::vector<RunResult>& runs) {
   }
 }
 
+session::Tests chosen_tests(const RunOptions& options) {
+  if (options.call.empty()) return session::tests_at(options.paths, options);
+  std::vector<session::Call> calls;
+  calls.push_back(read_call(options.call));
+  return session::tests_of(std::move(calls), options);
+}
+
 int run_tests(const RunOptions& options, std::vector<RunResult>& starting) {
   check_tool_options(options);
-  const auto targets = targets_of(options);
-  auto tests = selected_tests(options);
-  std::vector<plan::PlannedTest> all_tests;
+  std::deque<session::Session> sessions = sessions_for(options);
+  session::Tests tests = chosen_tests(options);
+  session::Tests all_tests;
   if (std::optional<Shard> shard = options.shard) {
     all_tests = std::move(tests);
-    tests = tests_of_shard(options, all_tests, *shard);
+    tests = session::tests_of_shard(all_tests, options, options.first_board(), *shard);
     for (RunResult& run : starting) run.shard = shard;
   }
-  if (options.debug) narrow_for_debugger(tests);
 
   hold_interrupts();
-  std::deque<TargetRun> runs;
+  std::deque<RunPrinter> printers;
+  std::deque<session::Run> runs;
   const auto so_far = [&] {
     std::vector<RunResult> results;
     results.reserve(runs.size());
-    for (const TargetRun& run : runs) results.push_back(run.so_far());
+    for (const session::Run& run : runs) results.push_back(run.so_far());
     return results;
   };
   std::optional<Checkpoints> checkpoints(std::in_place, options, so_far);
-  for (std::size_t i = 0; i < targets.size(); ++i) {
-    runs.emplace_back(
-        options, tests, targets[i], starting[i], [&] { checkpoints->request(); },
-        Lent{.all_tests = options.shard ? &all_tests : nullptr});
+  for (std::size_t i = 0; i < sessions.size(); ++i) {
+    RunPrinter& printer = printers.emplace_back(options, tests, sessions[i].board_name());
+    printer.on_advance = [&] { checkpoints->request(); };
+    runs.emplace_back(sessions[i], tests, options, printer,
+                      session::Part{starting[i], options.shard ? &all_tests : nullptr});
   }
   const Interrupts interrupts(
       [&] {
-        for (TargetRun& run : runs) run.stop();
+        for (session::Run& run : runs) run.stop();
       },
-      [&] { return runs[0].is_debugging(); });
-  // Without the resumed tests of a target that was not reached.
+      [&] { return printers[0].is_debugging.load(); });
+  // Without the resumed tests of a target that was not reached, which don't decide the exit code.
   std::vector<RunResult> outcomes(runs.size());
-  Coverage coverage;
-  std::vector<std::jthread> others;
-  const auto run_on = [&](std::size_t index) {
-    schedule::Outcome outcome = runs[index].run();
-    outcomes[index] = std::move(outcome.result);
-    if (index == 0) coverage = std::move(outcome.coverage);
+  session::Outcome first;
+  session::execute_together(runs, [&](std::size_t index, session::Outcome outcome) {
+    sessions[index].disconnect();
+    printers[index].finish(outcome);
+    outcomes[index] = outcome.result;
+    if (index == 0) first = std::move(outcome);
     if (runs.size() > 1) checkpoints->request();
-  };
-  for (std::size_t i = 1; i < runs.size(); ++i) others.emplace_back(run_on, i);
-  run_on(0);
-  others.clear();
+  });
   checkpoints.reset();
+  if (!options.call.empty()) answer_call(options.call, std::move(first.outputs));
 
   const std::vector<RunResult> results = so_far();
   compare_boards(results);
-  if (options.coverage && !outcomes[0].target.kind.empty())
-    std::cout << report::summary_of(coverage) << std::endl;
+  if (!options.coverage.empty() && first.reached_target())
+    std::cout << report::summary_of(first.coverage) << std::endl;
   const bool is_complete = std::all_of(results.begin(), results.end(),
                                        [](const RunResult& run) { return run.complete; });
   const int code =
       interrupts.signal() != 0 && !is_complete ? 128 + interrupts.signal() : exit_code_of(outcomes);
-  return end_with_reports(code, options, results, coverage);
+  return end_with_reports(code, options, results, first.coverage);
 }
 
 }  // namespace

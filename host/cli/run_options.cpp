@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "common/base/shell_word.h"
-#include "host/cli/gpus.h"
+#include "host/session/gpus.h"
 #include "host/support/literal_glob.h"
 
 namespace sil::cli {
@@ -15,8 +15,8 @@ std::vector<std::string> judging_arguments(const RunOptions& options) {
   };
   if (options.seed != 0) add("--seed", std::to_string(options.seed));
   if (!options.recordings.empty()) add("--recordings", options.recordings);
-  if (options.sanitize) words.emplace_back("--sanitize");
-  if (!options.is_checked()) add("--checks", "off");
+  if (options.tool == session::Tool::sanitizers) words.emplace_back("--sanitize");
+  if (!options.is_checked) add("--checks", "off");
   for (const std::string& folder : options.include) add("-I", folder);
   for (const std::string& define : options.defines) add("-D", define);
   return words;
@@ -25,19 +25,14 @@ std::vector<std::string> judging_arguments(const RunOptions& options) {
 std::vector<std::string> timing_arguments(const RunOptions& options) {
   std::vector<std::string> words;
   const auto add = [&](const char* name, const std::string& value) {
-    if (!value.empty()) words.insert(words.end(), {name, value});
+    words.insert(words.end(), {name, value});
   };
-  add("--cache", options.cache);
-  add("--timer", options.timer);
-  add("--baseline", options.baseline);
-  if (options.threshold) add("--threshold", fmt::format("{}", *options.threshold));
+  const session::Timing& timing = options.timing;
+  if (timing.cache) add("--cache", name_of(*timing.cache));
+  if (timing.timer) add("--timer", name_of(*timing.timer));
+  if (!timing.baseline.empty()) add("--baseline", timing.baseline);
+  if (timing.threshold_percent) add("--threshold", fmt::format("{}", *timing.threshold_percent));
   return words;
-}
-
-std::string settings_of(const RunOptions& options) {
-  return fmt::format("{} {} {} {} {} {}{}", SIL_RELEASE, options.seed, options.case_id,
-                     options.strict, options.sanitize, options.recordings,
-                     options.is_checked() ? "" : " unchecked");
 }
 
 std::string repeat_command(const RunOptions& options, const std::string& board,
@@ -48,11 +43,11 @@ std::string repeat_command(const RunOptions& options, const std::string& board,
       std::any_of(test.cases.begin(), test.cases.end(),
                   [](const CaseResult& each) { return each.before.has_value(); });
   std::string command = shell_word(options.program) +
-                        (is_of_time && options.is_bench ? " bench " : " run ") +
+                        (is_of_time && options.timing.samples ? " bench " : " run ") +
                         shell_word(test.suite.starts_with('-') ? "./" + test.suite : test.suite);
   command += !board.empty() ? " --board " + shell_word(board) : " --target " + target_kind;
-  if (test.ran_on.starts_with(kGpuName))
-    command += " --gpus " + test.ran_on.substr(kGpuName.size());
+  if (test.ran_on.starts_with(session::kGpuName))
+    command += " --gpus " + test.ran_on.substr(session::kGpuName.size());
   command += " --filter " + shell_word(literal_glob(test.name));
   if (const std::string& id = test.findings.at(0).case_id; !id.empty())
     command += " --case " + shell_word(id);

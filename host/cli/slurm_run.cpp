@@ -12,11 +12,11 @@
 #include "host/cli/command.h"
 #include "host/cli/interrupts.h"
 #include "host/cli/merge_command.h"
+#include "host/cli/named_targets.h"
 #include "host/cli/report_files.h"
-#include "host/cli/selected_tests.h"
-#include "host/cli/tool_options.h"
 #include "host/report/json_reader.h"
 #include "host/report/summary.h"
+#include "host/session/selection.h"
 #include "host/shards/merging.h"
 #include "host/shards/slurm.h"
 #include "host/target/errors.h"
@@ -42,14 +42,15 @@ bool asks_for_gpus(const std::string& option) {
 
 std::string script_for(const RunOptions& options, unsigned count, const fs::path& folder) {
   std::vector<std::string> words = {(os::installation_root() / "bin/sil").string(),
-                                    options.is_bench ? "bench" : "run", "--target", options.target};
+                                    options.timing.samples ? "bench" : "run", "--target",
+                                    name_of(options.device)};
   for (const auto& more : {judging_arguments(options), timing_arguments(options)})
     words.insert(words.end(), more.begin(), more.end());
   for (const std::string& glob : options.filters) words.push_back("--filter=" + glob);
   for (const std::string& gpu : options.gpus) words.push_back("--gpus=" + gpu);
   if (!options.case_id.empty()) words.push_back("--case=" + options.case_id);
   if (options.strict) words.emplace_back("--strict");
-  if (options.saves_arrays) words.emplace_back("--save-arrays");
+  if (options.arrays == RunOptions::Arrays::saved) words.emplace_back("--save-arrays");
   if (verbose::is_on()) words.emplace_back("--verbose");
 
   std::string script = "#!/bin/sh\nexec";
@@ -94,7 +95,7 @@ class SlurmRun {
     parts.reserve(plan_.count);
     for (unsigned i = 0; i < plan_.count; ++i) {
       if (!parts_[i])
-        parts_[i] = cut_short(i, is_interrupted ? "interrupted" : trouble.value_or(""));
+        parts_[i] = cut_short(i, is_interrupted ? kInterrupted : trouble.value_or(""));
       parts.push_back({file_of(i, "json").string(), {*parts_[i]}});
     }
     std::vector<RunResult> runs = shards::merge(std::move(parts));
@@ -117,8 +118,9 @@ class SlurmRun {
   std::unique_ptr<shards::JobArray> submit() {
     std::vector<std::string> requests = options_.slurm_options;
     // A node shows a task only the GPUs that it asked for.
-    if (options_.target == "auto" && shards::cluster_has_gpus()) options_.target = "gpu";
-    if (options_.target == "gpu" && std::none_of(requests.begin(), requests.end(), asks_for_gpus))
+    using enum session::Device;
+    if (options_.device == automatic && shards::cluster_has_gpus()) options_.device = gpu;
+    if (options_.device == gpu && std::none_of(requests.begin(), requests.end(), asks_for_gpus))
       requests.insert(requests.begin(), "--gres=gpu:1");
     os::write_file(folder_ / "job.sh", script_for(options_, plan_.count, folder_));
     auto job = std::make_unique<shards::JobArray>(folder_ / "job.sh", plan_.count, requests);
@@ -163,7 +165,7 @@ class SlurmRun {
     }
     if (!ends_[index]) ends_[index] = Clock::now();
     const std::optional<RunResult> written = read(index);
-    if (written && written->problem != kUnfinished && written->problem != "interrupted") {
+    if (written && written->problem != kUnfinished && written->problem != kInterrupted) {
       parts_[index] = written;
     } else if (!task.has_exited() || written || Clock::now() - *ends_[index] > kLongestLag) {
       parts_[index] = cut_short(index, fmt::format("its task ended as {}; see {}", task.state,
@@ -210,9 +212,9 @@ class SlurmRun {
 int run_on_slurm(const RunOptions& options) {
   check_tool_options(options);
   // A mistake shows here, and not after a wait in the queue.
-  const auto all = selected_tests(options);
+  const auto all = session::tests_at(options.paths, options);
   Shard plan{1, static_cast<unsigned>(std::min<std::size_t>(options.slurm, all.size()))};
-  tests_of_shard(options, all, plan);
+  session::tests_of_shard(all, options, "", plan);
   hold_interrupts();
   return SlurmRun(options, plan).run();
 }

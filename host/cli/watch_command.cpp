@@ -4,20 +4,19 @@
 #include <csignal>
 #include <iostream>
 #include <sstream>
+#include <thread>
 
 #include "host/cli/command.h"
 #include "host/cli/interrupts.h"
+#include "host/cli/named_targets.h"
 #include "host/cli/report_files.h"
-#include "host/cli/target_run.h"
-#include "host/cli/watched_tests.h"
+#include "host/cli/run_printer.h"
 #include "host/report/summary.h"
+#include "host/session/watched_tests.h"
 #include "host/support/input_error.h"
 
 namespace sil::cli {
 namespace {
-
-// One to use, and one for when a fault has spent that.
-constexpr unsigned kIdleWorkers = 2;
 
 bool has_same_verdicts(const std::vector<TestResult>& drafts, const std::vector<TestResult>& real) {
   return std::equal(drafts.begin(), drafts.end(), real.begin(), real.end(),
@@ -29,7 +28,8 @@ bool has_same_verdicts(const std::vector<TestResult>& drafts, const std::vector<
 
 class Watch {
  public:
-  explicit Watch(const RunOptions& options) : options_(options), tests_(options) {}
+  explicit Watch(const RunOptions& options)
+      : options_(options), tests_(options.paths, options), session_(local_target(options)) {}
 
   int run() {
     write_early_reports(options_, starting_results(options_));
@@ -74,11 +74,11 @@ class Watch {
     all_.tests = tests_.results();
     write_early_reports(options_, {&all_, 1});
     // A tool or a meter takes longer than any build.
-    const bool accept_drafts =
-        !options_.sanitize && options_.trace.empty() && options_.html.empty();
+    const bool accept_drafts = options_.tool == session::Tool::none &&
+                               options_.timing.timeline == session::Timing::Timeline::none;
     if (const auto due = tests_.due(accept_drafts); !due.empty()) {
-      const schedule::Outcome outcome = run_until_saved(due, nullptr);
-      if (outcome.result.target.kind.empty() && !was_cut_short_) {
+      const session::Outcome outcome = run_until_saved(due, nullptr);
+      if (!outcome.reached_target() && !was_cut_short_) {
         report_no_run(outcome.result.problem);
         return exit_code_of(outcome.result);
       }
@@ -89,7 +89,7 @@ class Watch {
     if (all_.complete) all_.problem.clear();
     write_final_reports(options_, {&all_, 1});
     if (was_cut_short_ || is_outdated_) return std::nullopt;
-    ready_agents(true);
+    session_.warm_up();
     if (std::any_of(all_.tests.begin(), all_.tests.end(),
                     [](const auto& test) { return test.resumed; }))
       std::cout << "With the tests that did not change: "
@@ -111,47 +111,33 @@ class Watch {
                             shown.str());
   }
 
-  schedule::Outcome run_until_saved(const std::vector<plan::PlannedTest>& due, std::ostream* out) {
-    ready_agents(false);
-    TargetRun running(options_, due, std::nullopt, {}, {}, {&*agents_, out});
-    schedule::Outcome outcome;
+  session::Outcome run_until_saved(const session::Tests& due, std::ostream* out) {
+    RunPrinter printer(options_, due, "", out);
+    std::stop_source stopping;
+    session::Outcome outcome;
     {
       was_cut_short_ = false;
       const std::jthread lookout([&](const std::stop_token& done) {
         const bool was_saved = tests_.files().await_change(
             false, [&] { return done.stop_requested() || is_ending(); });
         was_cut_short_ = was_saved || is_ending();
-        if (was_cut_short_) running.stop();
+        if (was_cut_short_) stopping.request_stop();
       });
-      outcome = running.run();
+      outcome = session_.run(due, options_, &printer, stopping.get_token());
     }
+    printer.finish(outcome);
     // What a lost target has cut short is no result.
     if (!outcome.result.target_lost && !tests_.keep(outcome.result.tests)) is_outdated_ = true;
-    if (!outcome.result.target.kind.empty()) all_.target = outcome.result.target;
+    if (outcome.reached_target()) all_.target = outcome.result.target;
     all_.seconds = outcome.result.seconds;
     if (!outcome.result.complete) all_.problem = outcome.result.problem;
     return outcome;
   }
 
-  // Replaces an agent that is gone. What is wrong with a new one is left for a run to report.
-  void ready_agents(bool for_later) {
-    if (agents_) {
-      try {
-        target::AgentClient& agent = agents_->get().target;
-        agent.resume();
-        agent.describe(for_later ? kIdleWorkers : 0, for_later);
-        return;
-      } catch (const target::TargetLost&) {
-        agents_.reset();
-      }
-    }
-    agents_.emplace(options_, Site(), board::Connecting());
-  }
-
   const RunOptions& options_;
   Interrupts interrupts_{[] {}};
-  WatchedTests tests_;
-  std::optional<TargetAgents> agents_;
+  session::WatchedTests tests_;
+  session::Session session_;
   RunResult all_{.seed = options_.seed};
   // Why the suites could not be read, the last time.
   std::string mistake_;

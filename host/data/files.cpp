@@ -130,14 +130,19 @@ Array read_array(const Place& place) try {
   throw Unusable(std::string("cannot be read: ") + error.what());
 }
 
+std::shared_ptr<const Files::Elements> Files::elements_of(const Array& array, ElementType type,
+                                                          bool is_complex) {
+  Elements elements{as_elements(array, type, is_complex)};
+  elements.digest =
+      Hasher().add_field(shape_text(elements.array.shape)).add(elements.array.bytes).finish();
+  return std::make_shared<const Elements>(std::move(elements));
+}
+
 std::shared_ptr<const Files::Elements> Files::read(const Place& place, ElementType type,
                                                    bool is_complex) try {
   std::shared_ptr<const Elements>& known = known_[{place, type.scalar, type.lanes, is_complex}];
   if (known) return known;
-  Elements elements{as_elements(read_array(place), type, is_complex)};
-  elements.digest =
-      Hasher().add_field(shape_text(elements.array.shape)).add(elements.array.bytes).finish();
-  return known = std::make_shared<const Elements>(std::move(elements));
+  return known = elements_of(read_array(place), type, is_complex);
 } catch (const std::bad_alloc&) {
   throw Unusable("does not fit in the memory that this process may use");
 }

@@ -39,6 +39,9 @@ class Files {
 
   // As as_elements() gives them. Throws Unusable.
   std::shared_ptr<const Elements> read(const Place& place, ElementType type, bool is_complex);
+  // The same for an array that is in no file.
+  static std::shared_ptr<const Elements> elements_of(const Array& array, ElementType type,
+                                                     bool is_complex);
 
  private:
   std::map<std::tuple<Place, Scalar, unsigned, bool>, std::shared_ptr<const Elements>> known_;

@@ -56,6 +56,7 @@ void Examination::show_runs(const Checks& checks, std::size_t end) {
   for (std::size_t run = first; run < end && evidence_.is_well_formed(); ++run) {
     if (!evidence_.job.has_completed(run)) continue;
     arrange(run);
+    if (!evidence_.question.test.has_judge) accept_unjudged();
     for (const auto& check : checks) check->judge(evidence_, run);
   }
 }
@@ -71,6 +72,13 @@ void Examination::arrange(std::size_t run) {
     } catch (const verdict::BadExtent& bad) {
       evidence_.add(bad);
     }
+  }
+}
+
+void Examination::accept_unjudged() {
+  for (Output& output : evidence_.outputs) {
+    const std::string& name = evidence_.question.test.arguments[output.argument].name;
+    output.ruling = verdict::Ruling{{.name = name, .method = "none"}};
   }
 }
 

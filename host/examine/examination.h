@@ -48,6 +48,8 @@ class Examination {
   // Up to the run `end`.
   void show_runs(const Checks& checks, std::size_t end);
   void arrange(std::size_t run);
+  // For a call that asks only for its outputs: any values will do.
+  void accept_unjudged();
 
   Evidence evidence_;
 };

@@ -68,12 +68,10 @@ std::vector<SuiteTest> list_tests(const std::string& path, const Options& option
 
 Outcome run_test(const SuiteTest& test, const Options& options) {
   return detail::run(
-             {fs::absolute(test.suite).string(), "--filter=" + sil::literal_glob(test.name)},
-             options)
-      .outcome;
+      {fs::absolute(test.suite).string(), "--filter=" + sil::literal_glob(test.name)}, options);
 }
 
-detail::Ran detail::run(const Words& arguments, const Options& options) {
+Outcome detail::run(const Words& arguments, const Options& options) {
   const os::TemporaryFolder folder;
   const fs::path file = folder.path() / "results.json";
   const std::string& board = options.target.board_name;
@@ -83,27 +81,26 @@ detail::Ran detail::run(const Words& arguments, const Options& options) {
     words.insert(words.end(), more.begin(), more.end());
   const Invocation invocation(board.empty() ? "sil" : "pil", words, options);
 
-  Ran ran;
-  ran.outcome.report = invocation.output;
-  if (!fs::exists(file)) return ran;
+  Outcome outcome;
+  outcome.report = invocation.output;
+  if (!fs::exists(file)) return outcome;
   const auto results = nlohmann::json::parse(os::read_file(file));
-  if (results.at("tests").size() != 1) return ran;
+  if (results.at("tests").size() != 1) return outcome;
   const auto& test = results.at("tests").at(0);
   for (const auto& found : test.at("findings")) {
     Finding& finding =
-        ran.outcome.findings.emplace_back(Finding{found.at("kind"), found.at("message")});
+        outcome.findings.emplace_back(Finding{found.at("kind"), found.at("message")});
     if (found.at("lines").empty()) continue;
     finding.file = found.at("lines").at(0).at("file");
     finding.line = found.at("lines").at(0).at("line");
   }
-  if (!results.at("complete")) return ran;
+  if (!results.at("complete")) return outcome;
   using Verdict = Outcome::Verdict;
-  ran.outcome.verdict = invocation.code == 0           ? Verdict::pass
-                        : invocation.code == 1         ? Verdict::fail
-                        : test.at("verdict") == "skip" ? Verdict::skip
-                                                       : Verdict::error;
-  ran.saved = test.at("saved");
-  return ran;
+  outcome.verdict = invocation.code == 0           ? Verdict::pass
+                    : invocation.code == 1         ? Verdict::fail
+                    : test.at("verdict") == "skip" ? Verdict::skip
+                                                   : Verdict::error;
+  return outcome;
 }
 
 }  // namespace silpil

@@ -4,7 +4,9 @@
 
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/trim.hpp>
+#include <mutex>
 #include <numeric>
+#include <thread>
 
 #include "common/os/files.h"
 #include "host/schedule/runner.h"
@@ -47,34 +49,12 @@ std::chrono::milliseconds timeout_for(const suite::Test& test, const TestResult&
 
 }  // namespace
 
-// A private agent whose calls stop() can end.
-class Campaign::Agent {
- public:
-  explicit Agent(Campaign& campaign)
-      : client(target::AgentClient::start_private(campaign.target_)), campaign_(campaign) {
-    const std::scoped_lock lock(campaign_.mutex_);
-    campaign_.agents_.insert(client.get());
-    if (campaign_.stopped_) client->cancel_all();
-  }
-  Agent(const Agent&) = delete;
-  Agent& operator=(const Agent&) = delete;
-  ~Agent() {
-    const std::scoped_lock lock(campaign_.mutex_);
-    campaign_.agents_.erase(client.get());
-  }
-
-  const std::unique_ptr<target::AgentClient> client;
-
- private:
-  Campaign& campaign_;
-};
-
-Campaign::Campaign(const std::vector<plan::PlannedTest>& tests, std::string target,
+Campaign::Campaign(const std::vector<plan::PlannedTest>& tests, session::Device device,
                    fs::path scratch, Trials& trials)
-    : tests_(tests), target_(std::move(target)), scratch_(std::move(scratch)), trials_(trials) {}
+    : tests_(tests), device_(device), scratch_(std::move(scratch)), trials_(trials) {}
 
-void Campaign::find_mutants(Agent& agent) {
-  sites_ = sources_.emplace(tests_, *agent.client).sites();
+void Campaign::find_mutants(target::AgentClient& agent) {
+  sites_ = sources_.emplace(tests_, agent).sites();
   for (const Site& site : sites_) {
     trials_.mutants.push_back(trial_of(site, sources_->text_of(site.file)));
   }
@@ -96,12 +76,15 @@ std::vector<TestResult> Campaign::check_original() {
   Site unmutated{.tests = std::vector<std::size_t>(tests_.size())};
   std::iota(unmutated.tests.begin(), unmutated.tests.end(), 0);
   const os::TemporaryFolder folder(scratch_);
-  Agent agent(*this);
-  machine_ = target::machine_of(*agent.client, 1);
-  trials_.target = target_ = machine_.info.kind;
-
-  find_mutants(agent);
-  const auto results = run_until_failure(sources_->copy(unmutated, folder.path()), agent);
+  session::Session session({.device = device_});
+  const auto prepare = [&](const examine::Agents& agents) {
+    machine_ = target::machine_of(agents.target, 1);
+    trials_.target = machine_.info.kind;
+    device_ = machine_.is_gpu() ? session::Device::gpu : session::Device::cpu;
+    find_mutants(agents.target);
+  };
+  session.lend_agents(prepare, nullptr, stopping_.get_token());
+  const auto results = run_until_failure(sources_->copy(unmutated, folder.path()), session);
   const auto is_skipped = [](const TestResult& result) { return result.verdict == Verdict::skip; };
   const bool any_ran = !std::all_of(results.begin(), results.end(), is_skipped);
   for (const TestResult& result : results) {
@@ -158,12 +141,6 @@ void Campaign::run(const std::function<void(const Trial&)>& on_trial) {
   if (problem) std::rethrow_exception(problem);
 }
 
-void Campaign::stop() {
-  const std::scoped_lock lock(mutex_);
-  stopped_ = true;
-  for (target::AgentClient* agent : agents_) agent->cancel_all();
-}
-
 void Campaign::try_mutant(const Site& site, Trial& trial) {
   judge(trial, run_mutant(site));
   if (trial.fate != Fate::survived || !site.mutant.conditional) return;
@@ -185,27 +162,17 @@ std::vector<TestResult> Campaign::run_mutant(const Site& site) {
     share += schedule::memory_share(tests[i].test, tests[i].cases, machine_);
   }
   const schedule::MemoryBudget::Lease lease(budget_, share);
-  Agent agent(*this);
-  return run_until_failure(tests, agent);
+  session::Session session({.device = device_});
+  return run_until_failure(tests, session);
 }
 
 std::vector<TestResult> Campaign::run_until_failure(const std::vector<plan::PlannedTest>& tests,
-                                                    Agent& agent) {
-  std::vector<TestResult> results;
-  bool failed = false;
-  const schedule::Observer observer{.target_reached = [](TargetInfo&) {},
-                                    .progress = [](const std::string&, std::size_t, std::size_t) {},
-                                    .test_finished =
-                                        [&](TestResult& result) {
-                                          if (failed) return;
-                                          results.push_back(result);
-                                          failed = result.verdict == Verdict::fail;
-                                          if (failed) agent.client->cancel_all();
-                                        }};
-  const schedule::Outcome outcome =
-      schedule::Runner(tests, {*agent.client, *agent.client}, observer).run();
-  if (!failed && !outcome.result.complete) throw target::TargetLost(outcome.result.problem);
-  return results;
+                                                    session::Session& session) {
+  RunResult result =
+      session.run(tests, {.ends_at_first_failure = true}, nullptr, stopping_.get_token()).result;
+  if (result.complete || result.problem == schedule::kEndedAtFailure)
+    return std::move(result.tests);
+  throw target::TargetLost(result.problem);
 }
 
 }  // namespace sil::mutate

@@ -123,8 +123,18 @@ void Runner::prepare() {
   }
 }
 
-void Runner::serve(Seat& seat) {
+void Runner::guard(Seat& seat, const std::function<void()>& work) {
   try {
+    work();
+  } catch (const target::TargetLost& lost) {
+    lose(seat, lost.what());
+  } catch (const std::exception& error) {
+    stop(message_of(error));
+  }
+}
+
+void Runner::serve(Seat& seat) {
+  guard(seat, [&] {
     // After a whole run, an agent that was reached is given the time to end.
     const examine::Agents agents = seat.member.connect([this, &seat] {
       const std::scoped_lock lock(mutex_);
@@ -145,11 +155,7 @@ void Runner::serve(Seat& seat) {
     station.stop();
     const std::scoped_lock lock(mutex_);
     seat.station = nullptr;
-  } catch (const target::TargetLost& lost) {
-    lose(seat, lost.what());
-  } catch (const std::exception& error) {
-    stop(message_of(error));
-  }
+  });
 }
 
 void Runner::work_at(Seat& seat, Station& station) {
@@ -158,7 +164,9 @@ void Runner::work_at(Seat& seat, Station& station) {
     if (is_over_ || seat.loss) return;
     seat.station = &station;
   }
-  try {
+  // The others would wait for ever for the test of a thread that has thrown.
+  const auto take = [&] { guard(seat, [&] { take_tests(seat, station); }); };
+  guard(seat, [&] {
     // Where others take most tests, most builds would be wasted.
     if (seats_.size() == 1) station.start_all_builds();
     admit(seat, station.reach(tests_.size()));
@@ -166,13 +174,9 @@ void Runner::work_at(Seat& seat, Station& station) {
     // A member that is reached first must leave tests for the others.
     const std::size_t share = (tests_.size() + seats_.size() - 1) / seats_.size();
     for (std::size_t i = 1; i < std::min(station.tests_at_once(), share); ++i)
-      helpers.emplace_back([&] { take_tests(seat, station); });
-    take_tests(seat, station);
-  } catch (const target::TargetLost& lost) {
-    lose(seat, lost.what());
-  } catch (const std::exception& refused) {
-    stop(message_of(refused));
-  }
+      helpers.emplace_back(take);
+    take();
+  });
 }
 
 void Runner::admit(const Seat& seat, TargetInfo target) {
@@ -269,8 +273,14 @@ std::optional<Finding> Runner::lose(Seat& seat, const std::string& why) {
 }
 
 void Runner::announce_finished() {
+  bool has_failed = false;
   for (; published_ < finished_.size() && finished_[published_]; ++published_) {
     observer_.test_finished(*finished_[published_]);
+    has_failed |= finished_[published_]->verdict == Verdict::fail;
+  }
+  if (has_failed && settings_.ends_at_first_failure && published_ < finished_.size()) {
+    fail_for(kEndedAtFailure, false);
+    stop_all();
   }
   // A member that is still connecting need not.
   if (published_ == finished_.size()) stop_all();

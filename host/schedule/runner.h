@@ -10,6 +10,9 @@
 
 namespace sil::schedule {
 
+// The `problem` of a run that Settings::ends_at_first_failure has cut short.
+constexpr const char* kEndedAtFailure = "the run ended at its first failure";
+
 // Any thread may call these.
 struct Observer {
   // For the first target that is reached. It may refuse it by throwing InputError, which ends the
@@ -79,6 +82,8 @@ class Runner {
   };
 
   void prepare();
+  // What `work` throws loses the seat, or else stops the run.
+  void guard(Seat& seat, const std::function<void()>& work);
   void serve(Seat& seat);
   void work_at(Seat& seat, Station& station);
   void admit(const Seat& seat, TargetInfo target);

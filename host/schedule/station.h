@@ -16,6 +16,8 @@ namespace sil::schedule {
 struct Settings {
   // A skipped test is an error.
   bool strict = false;
+  // The tests after the first that fails, in their order, need not finish.
+  bool ends_at_first_failure = false;
   passes::Tools tools;
   passes::Measuring measuring;
 };

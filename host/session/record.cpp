@@ -69,11 +69,8 @@ fs::path record_test(const plan::PlannedTest& planned, const std::vector<Group>&
   return recorder.finish(*used);
 }
 
-}  // namespace
-
-void record(const std::vector<plan::PlannedTest>& tests, const fs::path& folder, std::uint64_t seed,
-            target::AgentClient& agent,
-            const std::function<void(const plan::PlannedTest&, const Recorded&)>& on_test) {
+void record_on(target::AgentClient& agent, const Tests& tests, const fs::path& folder,
+               std::uint64_t seed, const OnRecorded& on_test) {
   os::SharedArena arena(os::memory_size());
   code::SourceFiles files;
   target::Builds builds(core_count());
@@ -108,6 +105,16 @@ void record(const std::vector<plan::PlannedTest>& tests, const fs::path& folder,
     }
     on_test(tests[i], recorded);
   }
+}
+
+}  // namespace
+
+void record(Session& session, const Tests& tests, const fs::path& folder, std::uint64_t seed,
+            const OnRecorded& on_test, const std::stop_token& stop) {
+  const auto work = [&](const examine::Agents& agents) {
+    record_on(agents.references, tests, folder, seed, on_test);
+  };
+  session.lend_agents(work, nullptr, stop);
 }
 
 }  // namespace sil::session

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "host/plan/selection.h"
-#include "host/target/agent_client.h"
+#include "host/session/session.h"
 
 namespace sil::session {
 
@@ -13,10 +12,12 @@ struct Recorded {
   std::vector<std::string> left_out;
 };
 
+using OnRecorded = std::function<void(const plan::PlannedTest&, const Recorded&)>;
+
 // Calls the references and `prepare` functions of `tests`, one test at a time, and saves what they
-// give in `folder`. Throws target::TargetLost and std::system_error.
-void record(const std::vector<plan::PlannedTest>& tests, const std::filesystem::path& folder,
-            std::uint64_t seed, target::AgentClient& agent,
-            const std::function<void(const plan::PlannedTest&, const Recorded&)>& on_test);
+// give in `folder`. It needs no GPU, so `session` may well be on the CPU target. Throws
+// std::system_error, and target::TargetLost, as it also does after `stop`.
+void record(Session& session, const Tests& tests, const std::filesystem::path& folder,
+            std::uint64_t seed, const OnRecorded& on_test, const std::stop_token& stop = {});
 
 }  // namespace sil::session

@@ -125,6 +125,7 @@ Source literal_in(const Node& node, const Argument& argument, const Test& test) 
 
 // As opposed to literal numbers.
 bool names_source(const Node& node, const Test& test) {
+  if (node.array) return true;
   if (node.kind != Node::Kind::string) return false;
   const std::string_view text = trimmed(node.text);
   if (data::is_data_file(trimmed(text.substr(0, text.find(':'))))) return true;

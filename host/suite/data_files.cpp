@@ -89,16 +89,20 @@ std::optional<Source> file_source_in(const Node& node, const Test& test, const A
   const std::string_view text = trimmed(node.text);
   const std::size_t colon = std::min(text.find(':'), text.size());
   const std::string_view file = trimmed(text.substr(0, colon));
-  if (!data::is_data_file(file)) return std::nullopt;
-  if (!is_file(test.folder / file)) fail_missing(node, "file", file);
-  const data::Place place{resolved(test.folder, file),
-                          std::string(trimmed(text.substr(std::min(colon + 1, text.size())))),
-                          rest};
+  data::Place place;
+  if (!node.array) {
+    if (!data::is_data_file(file)) return std::nullopt;
+    if (!is_file(test.folder / file)) fail_missing(node, "file", file);
+    place = {resolved(test.folder, file),
+             std::string(trimmed(text.substr(std::min(colon + 1, text.size())))), rest};
+  }
   ElementType type = argument.type;
   if (is_expected && is_floating(type.scalar)) type.scalar = Scalar::f64;
   try {
     return Source{.kind = Source::Kind::file,
-                  .stored = files.read(place, type, argument.is_complex()),
+                  .stored = node.array
+                                ? data::Files::elements_of(*node.array, type, argument.is_complex())
+                                : files.read(place, type, argument.is_complex()),
                   .file = place.file,
                   .text = std::string(text),
                   .line = node.line};

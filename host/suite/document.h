@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "host/data/array.h"
 #include "host/suite/expression.h"
 
 // A TOML file as a tree that keeps the order and the line of everything in it.
@@ -38,6 +40,8 @@ struct Node {
   // A boolean is 0 or 1.
   Number value;
   std::vector<Node> children;
+  // In a call, a string may stand for this array in memory, as it would name one in a file.
+  std::shared_ptr<const data::Array> array;
 
   [[nodiscard]] bool is_number() const { return kind == Kind::integer || kind == Kind::real; }
   [[nodiscard]] bool is_compound() const { return kind == Kind::table || kind == Kind::list; }

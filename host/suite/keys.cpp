@@ -23,7 +23,8 @@ void check_keys(const Node& table) {
   for (const Node& node : table.table()) node.require_key_among(known_keys());
 }
 
-Keys::Keys(const Node& test, const Node* defaults, std::set<const Node*>& used_defaults)
+Keys::Keys(const Node& test, const Node* defaults, std::set<const Node*>& used_defaults,
+           bool needs_judge)
     : test_(test), used_defaults_(used_defaults) {
   check_keys(test);
   for (const Node& node : test.table()) keys_.push_back(&node);
@@ -39,7 +40,7 @@ Keys::Keys(const Node& test, const Node* defaults, std::set<const Node*>& used_d
   }
   if (find("reference") != nullptr || find("expected") != nullptr) {
     choose("reference", "expected");
-  } else if (find("check") == nullptr) {
+  } else if (needs_judge && !has_judge()) {
     test.fail(fmt::format(R"(test {} needs "reference" or "expected", or a "check")",
                           in_quotes(test.key)));
   }
@@ -63,6 +64,10 @@ bool Keys::choose(std::string_view first, std::string_view second) {
 void Keys::rule_out(std::string_view key, std::string_view needed) {
   if (is_own(key)) find(key)->fail(fmt::format(R"("{}" applies only with "{}")", key, needed));
   std::erase(keys_, find(key));
+}
+
+bool Keys::has_judge() const {
+  return find("reference") != nullptr || find("expected") != nullptr || find("check") != nullptr;
 }
 
 const Node* Keys::find(std::string_view key) const {

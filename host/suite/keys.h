@@ -20,11 +20,14 @@ void check_keys(const Node& table);
 class Keys {
  public:
   // `used_defaults` collects the entries that by_name gave to some test. `defaults` may be null.
-  Keys(const Node& test, const Node* defaults, std::set<const Node*>& used_defaults);
+  Keys(const Node& test, const Node* defaults, std::set<const Node*>& used_defaults,
+       bool needs_judge = true);
 
   [[nodiscard]] const Node& test() const { return test_; }
   [[nodiscard]] const std::vector<const Node*>& all() const { return keys_; }
   [[nodiscard]] const Node* find(std::string_view key) const;
+  // Whether anything says what the outputs should be.
+  [[nodiscard]] bool has_judge() const;
   [[nodiscard]] const Node& require(std::string_view key) const;
 
   // The entries of the table `key`, which must be among `names`. A default may also name what only

@@ -73,6 +73,7 @@ std::string definition_of(const Keys& keys, bool only_of_data, const Shared& sha
 void read_test(const Keys& keys, Shared& shared, Test& test) {
   test.name = keys.test().key;
   test.line = keys.test().line;
+  test.has_judge = keys.has_judge();
   if (trimmed(test.name).empty()) keys.test().fail("a test needs a name");
   for (const Node* node : keys.all()) test.key_lines[node->key] = node->line;
 
@@ -175,6 +176,17 @@ std::vector<Test> read_suite(std::string_view text, const std::string& name,
   } catch (const MistakeAt& mistake) {
     throw InputError(fmt::format("{}:{}: {}", name, mistake.line, mistake.what()));
   }
+}
+
+Test read_call(const Node& table, const std::string& name, const std::filesystem::path& folder,
+               const CodeRules& rules, const Additions& additions) try {
+  Test test{.suite = name, .folder = folder};
+  Shared shared{rules, additions};
+  std::set<const Node*> no_defaults;
+  read_test(Keys(table, nullptr, no_defaults, false), shared, test);
+  return test;
+} catch (const MistakeAt& mistake) {
+  throw InputError(fmt::format("{}: {}", name, mistake.what()));
 }
 
 }  // namespace sil::suite

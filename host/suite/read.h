@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "host/suite/code_rules.h"
+#include "host/suite/document.h"
 #include "host/suite/test.h"
 
 namespace sil::suite {
@@ -15,5 +16,9 @@ namespace sil::suite {
 std::vector<Test> read_suite(std::string_view text, const std::string& name,
                              const std::filesystem::path& folder, const CodeRules& rules,
                              const Additions& additions = {});
+
+// The test in a table that was made in memory. It need not have a judge. Throws InputError.
+Test read_call(const Node& table, const std::string& name, const std::filesystem::path& folder,
+               const CodeRules& rules, const Additions& additions);
 
 }  // namespace sil::suite

@@ -257,7 +257,9 @@ struct Test {
   std::vector<Parameter> parameters;
   std::optional<Expression> where;
 
-  // Without a reference, it has `expected` or a check.
+  // Only a call can be without a reference, `expected` and a check. Its outputs are then compared
+  // with nothing, and it passes if no other check finds a fault.
+  bool has_judge = true;
   std::map<Purpose, HostFunction> helpers;
   std::vector<Precision> precision;
   bool deterministic = false;

@@ -88,6 +88,13 @@ std::unique_ptr<AgentClient> AgentClient::start_private(
       std::nullopt);
 }
 
+bool AgentClient::answers() try {
+  connection_->find_missing({});
+  return true;
+} catch (const TargetLost&) {
+  return false;
+}
+
 v1::Description AgentClient::describe(unsigned expected_runs, bool expects_drafts) {
   v1::DescribeRequest request;
   request.set_expects_drafts(expects_drafts);

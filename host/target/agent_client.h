@@ -38,6 +38,9 @@ class AgentClient {
   // It shares our files and memory.
   [[nodiscard]] bool is_private() const { return !remote_; }
 
+  // Whether it is still there, whatever the state of its device. It does not throw.
+  bool answers();
+
   // Also checks that it speaks our protocol, and that its device is one that was asked for.
   v1::Description describe(unsigned expected_runs, bool expects_drafts = false);
 

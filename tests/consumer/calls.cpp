@@ -65,6 +65,12 @@ TEST(Call, TakesAnEntryWithItsStreamAndResult) {
   EXPECT_THAT(result.output<int>(1), ElementsAre(2));
 }
 
+TEST(Call, WithAMistakeInItsKeysIsAnError) {
+  const auto result = kernel("amplify", 1).set("gird", "1")(1, in(Floats{1}), out<float>(1));
+  EXPECT_EQ(result.verdict, silpil::Outcome::Verdict::error);
+  EXPECT_THAT(result.report, ::testing::HasSubstr("unknown key \"gird\""));
+}
+
 TEST(Call, OnATargetThatIsNotThereIsAnError) {
   const auto result =
       kernel("amplify", 1).on(silpil::Target::board("none"))(1, in(Floats{1}), out<float>(1));

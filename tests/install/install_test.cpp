@@ -46,7 +46,7 @@ class Installed : public Project {
               ContainsRegex("suite.wrong_gain [.*]+Failed"), HasSubstr("1 tests failed out of 3")));
     EXPECT_THAT(
         call({path("build/calls")}, "my project").output,
-        AllOf(HasSubstr("[  PASSED  ] 8 tests."),
+        AllOf(HasSubstr("[  PASSED  ] 9 tests."),
               HasSubstr("[  FAILED  ] 1 test, listed below:\n[  FAILED  ] Suite.wrong_gain"),
               HasSubstr("suites/sil.toml:15: Failure")));
   }

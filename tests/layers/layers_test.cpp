@@ -31,8 +31,9 @@ const std::vector<Names> kHost = {
     {"host/examine"},
     {"host/passes"},
     {"host/schedule"},
-    {"host/mutate", "host/shards"},
+    {"host/shards"},
     {"host/session"},
+    {"host/mutate"},
     {"host/cli"},
 };
 const std::vector<Names> kAgent = {

@@ -1,10 +1,9 @@
 #pragma once
 
 #include <complex>
+#include <cstdint>
 #include <cstring>
-#include <limits>
 #include <map>
-#include <sstream>
 #include <stdexcept>
 #include <type_traits>
 
@@ -48,22 +47,13 @@ struct Argument {
   // As a suite spells it; empty for a scalar and a stream.
   std::string role;
   Array array;
-  // Of a scalar, in TOML.
-  std::string value;
 
   Argument(std::string its_role, Array its_array)
       : role(std::move(its_role)), array(std::move(its_array)) {}
 
   template <class T, class = std::enable_if_t<std::is_arithmetic_v<T>>>
-  Argument(T scalar) : array{Array::type_of<T>(), 1, ""} {  // NOLINT(google-explicit-constructor)
-    std::ostringstream text;
-    text.imbue(std::locale::classic());
-    text.precision(std::numeric_limits<double>::max_digits10);
-    // In quotes it may be beyond TOML's integers.
-    const char* quote = std::is_unsigned_v<T> ? "\"" : "";
-    text << quote << std::scientific << +scalar << quote;
-    value = text.str();
-  }
+  Argument(T scalar)  // NOLINT(google-explicit-constructor)
+      : array(Array::of(std::vector<T>{scalar})) {}
 };
 
 template <class Values>
@@ -87,7 +77,11 @@ inline Argument stream() { return {"", {"stream", 0, ""}}; }
 // All that describes one call.
 struct Call {
   std::vector<std::string> sources;
-  // Keys of a suite, with their values in TOML.
+  bool is_kernel = true;
+  std::string function;
+  std::vector<std::uint64_t> grid;
+  std::vector<std::uint64_t> block;
+  // Other keys of a suite, with their values in TOML.
   std::map<std::string, std::string> keys;
   std::vector<Argument> arguments;
   // Empty if nothing is returned.

@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-namespace sil::cli {
+namespace sil::session {
 
 using Files = std::set<std::filesystem::path>;
 
@@ -41,4 +41,4 @@ class WatchedFiles {
 // The folders that are searched for suites, and the suites in them or else all their files.
 Files files_under(const std::vector<std::string>& paths, bool only_suites);
 
-}  // namespace sil::cli
+}  // namespace sil::session

@@ -6,7 +6,7 @@
 #include <string_view>
 
 // This machine's GPUs, numbered from 0 as CUDA shows them to this process. Throws InputError.
-namespace sil::cli {
+namespace sil::session {
 
 // With its number, this names a GPU in results.
 constexpr std::string_view kGpuName = "GPU ";
@@ -20,4 +20,4 @@ std::optional<unsigned> allotted_gpu();
 // What makes a child see that GPU alone.
 std::map<std::string, std::string> environment_for(unsigned gpu);
 
-}  // namespace sil::cli
+}  // namespace sil::session

@@ -1,4 +1,4 @@
-#include "host/cli/gpus.h"
+#include "host/session/gpus.h"
 
 #include <fmt/core.h>
 
@@ -10,7 +10,7 @@
 
 #include "host/support/input_error.h"
 
-namespace sil::cli {
+namespace sil::session {
 namespace {
 
 constexpr const char* kVisible = "CUDA_VISIBLE_DEVICES";
@@ -44,4 +44,4 @@ std::map<std::string, std::string> environment_for(unsigned gpu) {
   return {{kVisible, devices[gpu]}};
 }
 
-}  // namespace sil::cli
+}  // namespace sil::session

@@ -1,4 +1,4 @@
-#include "host/cli/watched_files.h"
+#include "host/session/watched_files.h"
 
 #include <fmt/core.h>
 #include <sys/stat.h>
@@ -7,7 +7,7 @@
 
 #include "host/suite/load.h"
 
-namespace sil::cli {
+namespace sil::session {
 namespace {
 namespace fs = std::filesystem;
 using Clock = std::chrono::steady_clock;
@@ -91,4 +91,4 @@ Files files_under(const std::vector<std::string>& paths, bool only_suites) {
   return files;
 }
 
-}  // namespace sil::cli
+}  // namespace sil::session

@@ -1,14 +1,12 @@
-#include "host/cli/watched_tests.h"
+#include "host/session/watched_tests.h"
 
 #include <algorithm>
 
-#include "host/cli/command.h"
-#include "host/cli/selected_tests.h"
-#include "host/reference/interpreter.h"
 #include "host/schedule/recipe.h"
+#include "host/session/selection.h"
 #include "host/support/input_error.h"
 
-namespace sil::cli {
+namespace sil::session {
 namespace {
 namespace fs = std::filesystem;
 
@@ -45,7 +43,7 @@ Files files_named_by(const suite::Test& test, const schedule::Recipe& recipe) {
 }  // namespace
 
 Files WatchedTests::all_files(const std::vector<Entry>& entries) const {
-  Files all = files_under(options_.paths, true);
+  Files all = files_under(paths_, true);
   for (const Entry& entry : entries) {
     // A file that appears may be one that the code lacked.
     for (const fs::path& file : entry.named) all.insert({file, file.parent_path()});
@@ -67,7 +65,7 @@ std::vector<WatchedTests::Entry> WatchedTests::read() {
       code::SourceFiles sources;
       std::map<Name, const Entry*> known;
       for (const Entry& entry : entries_) known[name_of(entry.planned.test)] = &entry;
-      for (plan::PlannedTest& planned : selected_tests(options_)) {
+      for (plan::PlannedTest& planned : tests_at(paths_, options_)) {
         const schedule::Recipe recipe(planned, sources);
         Entry entry{.digest = planned.test.definition + recipe.code,
                     .named = files_named_by(planned.test, recipe)};
@@ -80,7 +78,7 @@ std::vector<WatchedTests::Entry> WatchedTests::read() {
     } catch (const InputError&) {
       // Any file may be the one that mends it.
       Files all = all_files(entries_);
-      all.merge(files_under(options_.paths, false));
+      all.merge(files_under(paths_, false));
       if (!watched_.watch(all) || std::exchange(is_last_try, true)) throw;
     }
   }
@@ -101,7 +99,6 @@ bool WatchedTests::refresh() {
     entry.result->line = test.line;
     entry.result->resumed = true;
   }
-  reference::Interpreter::forget_outdated();
   entries_ = std::move(entries);
   return !known.empty() || !has_all_results();
 }
@@ -154,4 +151,4 @@ bool WatchedTests::has_all_results() const {
                      [](const Entry& entry) { return entry.result.has_value(); });
 }
 
-}  // namespace sil::cli
+}  // namespace sil::session

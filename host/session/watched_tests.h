@@ -1,15 +1,16 @@
 #pragma once
 
-#include "host/cli/run_options.h"
-#include "host/cli/watched_files.h"
 #include "host/plan/selection.h"
+#include "host/session/options.h"
+#include "host/session/watched_files.h"
 
-namespace sil::cli {
+namespace sil::session {
 
 // The selected tests as their files now are, and the results that still stand.
 class WatchedTests {
  public:
-  explicit WatchedTests(const RunOptions& options) : options_(options) {}
+  WatchedTests(std::vector<std::string> paths, const Options& options)
+      : paths_(std::move(paths)), options_(options) {}
 
   // Reads the suites again, and drops the results that changes have outdated. Returns whether that
   // has changed anything. Throws InputError.
@@ -44,9 +45,10 @@ class WatchedTests {
   std::vector<Entry> read();
   [[nodiscard]] Files all_files(const std::vector<Entry>& entries) const;
 
-  const RunOptions& options_;
+  const std::vector<std::string> paths_;
+  const Options& options_;
   std::vector<Entry> entries_;
   WatchedFiles watched_;
 };
 
-}  // namespace sil::cli
+}  // namespace sil::session

@@ -1,0 +1,1 @@
+silpil_test(session_test sil_session sil_test_project)
