@@ -53,10 +53,14 @@ class Kind {
   [[nodiscard]] virtual std::vector<std::string> extensions() const { return {}; }
 
   // By default, whether a source has one of extensions(). It is asked often, so it reads no file.
-  // It is first asked when only the test's sources and function are known.
+  // It is first asked when only the test's sources are known, and its function if it names one.
   [[nodiscard]] virtual bool claims(const suite::Test& test) const;
 
-  // These two are called as suite::CodeRules says, and throw suite::MistakeAt.
+  // These three are called as suite::CodeRules says, and throw suite::MistakeAt. Any key but
+  // `source` may be implied, `entry` and `args` too.
+  [[nodiscard]] virtual std::vector<suite::Node> implied_keys(const suite::Test& /*test*/) const {
+    return {};
+  }
   virtual void read_keys(const suite::Keys& /*keys*/, suite::Test& /*test*/) const {}
   virtual void check_arguments(const suite::Test& /*test*/) const {}
 

@@ -36,7 +36,11 @@ class AllKinds final : public suite::CodeRules {
 
   [[nodiscard]] const std::vector<std::string>& extensions() const override { return extensions_; }
 
-  // From the last, so that the test's own kind has the last word.
+  [[nodiscard]] std::vector<suite::Node> implied_keys(const suite::Test& test) const override {
+    return kind_of(test).implied_keys(test);
+  }
+
+  // The most general kind is asked first.
   void read_keys(const suite::Keys& keys, suite::Test& test) const override {
     for (auto kind = special_kinds().rbegin(); kind != special_kinds().rend(); ++kind) {
       if ((*kind)->claims(test)) (*kind)->read_keys(keys, test);

@@ -69,9 +69,8 @@ void replace_exports(const codegen::Generated& generated, std::vector<Export>& e
 void Matlab::read_keys(const suite::Keys& keys, suite::Test& test) const {
   if (test.kind == suite::Test::Kind::kernel)
     keys.require("kernel").fail(R"(a .m file holds a function, so the test needs an "entry")");
-  if (const suite::Node* layout = keys.find("layout"); layout != nullptr && !test.is_column_major)
-    layout->fail("code from a .m file is always column-major");
-  test.is_column_major = true;
+  if (!test.is_column_major)
+    keys.require("layout").fail("code from a .m file is always column-major");
 }
 
 void Matlab::check_arguments(const suite::Test& test) const {

@@ -8,6 +8,9 @@ namespace sil::code {
 class Matlab final : public Source {
  public:
   [[nodiscard]] std::vector<std::string> extensions() const override { return {".m"}; }
+  [[nodiscard]] std::vector<suite::Node> implied_keys(const suite::Test& /*test*/) const override {
+    return {{.kind = suite::Node::Kind::string, .key = "layout", .text = "column-major"}};
+  }
   void read_keys(const suite::Keys& keys, suite::Test& test) const override;
   void check_arguments(const suite::Test& test) const override;
   [[nodiscard]] std::optional<LineRange> definition_in(const suite::Test& test,

@@ -62,10 +62,6 @@ void put_on_device(const std::set<std::size_t>& inputs, Convention& convention) 
 
 }  // namespace
 
-void Mex::read_keys(const suite::Keys& keys, suite::Test& test) const {
-  if (keys.find("layout") == nullptr) test.is_column_major = true;
-}
-
 void Mex::check_arguments(const suite::Test& test) const {
   for (const suite::Argument& argument : test.arguments) {
     const suite::Declared& declared = test.declared[argument.declared];

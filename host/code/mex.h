@@ -11,7 +11,9 @@ class Mex final : public Source {
   [[nodiscard]] bool claims(const suite::Test& test) const override {
     return test.kind == suite::Test::Kind::entry && test.function == "mexFunction";
   }
-  void read_keys(const suite::Keys& keys, suite::Test& test) const override;
+  [[nodiscard]] std::vector<suite::Node> implied_keys(const suite::Test& /*test*/) const override {
+    return {{.kind = suite::Node::Kind::string, .key = "layout", .text = "column-major"}};
+  }
   void check_arguments(const suite::Test& test) const override;
 
  private:

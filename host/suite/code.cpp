@@ -162,6 +162,12 @@ std::string library_in(const Node& node) {
   return name;
 }
 
+void read_function(const Keys& keys, Test& test) {
+  test.kind = keys.find("kernel") != nullptr ? Test::Kind::kernel : Test::Kind::entry;
+  if (const Node* node = keys.find(test.kind == Test::Kind::kernel ? "kernel" : "entry"))
+    test.function = function_in(*node, node->string());
+}
+
 }  // namespace
 
 bool has_extension_among(const fs::path& file, const std::vector<std::string>& extensions) {
@@ -169,11 +175,13 @@ bool has_extension_among(const fs::path& file, const std::vector<std::string>& e
   return std::ranges::count(extensions, extension) > 0;
 }
 
-void read_code(const Keys& keys, const CodeRules& rules, Test& test) {
-  test.sources = sources_in(keys.require("source"), test.folder, rules);
-  test.kind = keys.find("kernel") != nullptr ? Test::Kind::kernel : Test::Kind::entry;
-  const Node& function = keys.require(test.kind == Test::Kind::kernel ? "kernel" : "entry");
-  test.function = function_in(function, function.string());
+void read_code(Keys& keys, const CodeRules& rules, Test& test) {
+  // The sources and the function tell the kind of code, which may imply keys that are missing.
+  if (const Node* node = keys.find("source")) test.sources = sources_in(*node, test.folder, rules);
+  read_function(keys, test);
+  keys.complete(rules.implied_keys(test));
+  static_cast<void>(keys.require("source"));
+  if (test.function.empty()) read_function(keys, test);
   if (const Node* node = keys.find("layout")) test.is_column_major = is_column_major_in(*node);
   rules.read_keys(keys, test);
   if (const Node* node = keys.find("init")) test.init = function_in(*node, node->string());

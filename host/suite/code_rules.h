@@ -17,7 +17,10 @@ class CodeRules {
 
   // Of the files that `source` may name, in the order in which a message lists them.
   [[nodiscard]] virtual const std::vector<std::string>& extensions() const = 0;
-  // Checks and completes a test whose sources, function and layout have been read.
+  // Keys for a test that lacks them. Only its sources have been read, and its function if it names
+  // one.
+  [[nodiscard]] virtual std::vector<Node> implied_keys(const Test& test) const = 0;
+  // Checks a test whose sources, function and layout have been read, and reads a kind's own keys.
   virtual void read_keys(const Keys& keys, Test& test) const = 0;
   // Checks a test whose `args`, `symbols` and `returns` have been read, but for their dimensions.
   virtual void check_arguments(const Test& test) const = 0;

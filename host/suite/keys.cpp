@@ -8,6 +8,14 @@
 #include "host/suite/words.h"
 
 namespace sil::suite {
+namespace {
+
+void set_line(Node& node, unsigned line) {
+  node.line = line;
+  for (Node& child : node.children) set_line(child, line);
+}
+
+}  // namespace
 
 const std::vector<std::string>& known_keys() {
   static const std::vector<std::string> kKnown = {
@@ -25,13 +33,22 @@ void check_keys(const Node& table) {
 
 Keys::Keys(const Node& test, const Node* defaults, std::set<const Node*>& used_defaults,
            bool needs_judge)
-    : test_(test), used_defaults_(used_defaults) {
+    : test_(test), used_defaults_(used_defaults), needs_judge_(needs_judge) {
   check_keys(test);
   for (const Node& node : test.table()) keys_.push_back(&node);
   if (defaults != nullptr) {
     for (const Node& node : defaults->table()) {
       if (!is_own(node.key)) keys_.push_back(&node);
     }
+  }
+  if (find("kernel") != nullptr) choose("kernel", "entry");
+}
+
+void Keys::complete(std::vector<Node> implied) {
+  implied_ = std::move(implied);
+  for (Node& node : implied_) {
+    set_line(node, test_.line);
+    if (find(node.key) == nullptr) keys_.push_back(&node);
   }
   if (choose("kernel", "entry")) {
     for (const char* key : {"memory", "returns", "init", "terminate"}) rule_out(key, "entry");
@@ -40,9 +57,9 @@ Keys::Keys(const Node& test, const Node* defaults, std::set<const Node*>& used_d
   }
   if (find("reference") != nullptr || find("expected") != nullptr) {
     choose("reference", "expected");
-  } else if (needs_judge && !has_judge()) {
-    test.fail(fmt::format(R"(test {} needs "reference" or "expected", or a "check")",
-                          in_quotes(test.key)));
+  } else if (needs_judge_ && !has_judge()) {
+    test_.fail(fmt::format(R"(test {} needs "reference" or "expected", or a "check")",
+                           in_quotes(test_.key)));
   }
   if (find("steps") == nullptr) rule_out("plant", "steps");
   if (find("plant") == nullptr) rule_out("step_size", "plant");

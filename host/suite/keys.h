@@ -15,13 +15,19 @@ const std::vector<std::string>& known_keys();
 // Fails for a key of a test or of [defaults] that is unknown.
 void check_keys(const Node& table);
 
-// The keys that apply to one test: its own, and the defaults that it neither replaces nor rules
-// out.
+// The keys that apply to one test: its own, the defaults that it neither replaces nor rules out,
+// and last those that its kind of code implies.
 class Keys {
  public:
   // `used_defaults` collects the entries that by_name gave to some test. `defaults` may be null.
   Keys(const Node& test, const Node* defaults, std::set<const Node*>& used_defaults,
        bool needs_judge = true);
+  Keys(const Keys&) = delete;
+  Keys& operator=(const Keys&) = delete;
+
+  // Adds those of `implied` that the test lacks, at the test's line. Then fails for a key that is
+  // missing or ruled out. It is called once, when the kind of the test's code is known.
+  void complete(std::vector<Node> implied);
 
   [[nodiscard]] const Node& test() const { return test_; }
   [[nodiscard]] const std::vector<const Node*>& all() const { return keys_; }
@@ -45,6 +51,8 @@ class Keys {
   const Node& test_;
   std::vector<const Node*> keys_;
   std::set<const Node*>& used_defaults_;
+  bool needs_judge_;
+  std::vector<Node> implied_;
 };
 
 }  // namespace sil::suite

@@ -1,6 +1,6 @@
 #include "host/suite/read.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -70,14 +70,14 @@ std::string definition_of(const Keys& keys, bool only_of_data, const Shared& sha
   return definition.finish();
 }
 
-void read_test(const Keys& keys, Shared& shared, Test& test) {
+void read_test(Keys keys, Shared& shared, Test& test) {
   test.name = keys.test().key;
   test.line = keys.test().line;
-  test.has_judge = keys.has_judge();
   if (trimmed(test.name).empty()) keys.test().fail("a test needs a name");
-  for (const Node* node : keys.all()) test.key_lines[node->key] = node->line;
 
   read_code(keys, shared.rules, test);
+  for (const Node* node : keys.all()) test.key_lines[node->key] = node->line;
+  test.has_judge = keys.has_judge();
   test.include.insert(test.include.end(), shared.additions.include.begin(),
                       shared.additions.include.end());
   read_helpers(keys, test);

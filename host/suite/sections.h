@@ -10,8 +10,9 @@
 // order.
 namespace sil::suite {
 
-// source, kernel, entry, init, terminate, include, flags, libraries, timeout, layout.
-void read_code(const Keys& keys, const CodeRules& rules, Test& test);
+// source, kernel, entry, init, terminate, include, flags, libraries, timeout, layout. Completes
+// `keys`.
+void read_code(Keys& keys, const CodeRules& rules, Test& test);
 // reference, prepare, check, plant, deadline, step_size.
 void read_helpers(const Keys& keys, Test& test);
 // args, symbols, returns. Gives the texts of the dimensions of each.
