@@ -5,6 +5,7 @@
 #include <cstring>
 #include <stdexcept>
 
+#include "common/base/bug.h"
 #include "common/base/parallel.h"
 #include "common/numbers/number_types.h"
 #include "common/numbers/vectorised.h"
@@ -174,13 +175,13 @@ class Drawing {
   }
 
   void operator()(const Literal& literal) const {
-    if (literal.numbers->size() < count_) throw std::invalid_argument("too few literal numbers");
+    assert_that(literal.numbers->size() >= count_, "a literal fills its array");
     for (std::size_t i = 0; i < count_; ++i)
       store((*literal.numbers)[i], scalar_, &out_[i * size_]);
   }
 
   void operator()(const Stored& stored) const {
-    if (stored.bytes->size() < out_.size()) throw std::invalid_argument("too few stored numbers");
+    assert_that(stored.bytes->size() >= out_.size(), "stored numbers fill their array");
     std::memcpy(out_.data(), stored.bytes->data(), out_.size());
   }
 

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include "common/base/bug.h"
 #include "common/numbers/number_types.h"
 
 namespace sil::vectors {
@@ -40,7 +41,7 @@ Limits limits_of(Scalar scalar) {
     if constexpr (std::is_integral_v<T>) {
       return {std::numeric_limits<T>::min(), std::numeric_limits<T>::max()};
     } else {
-      throw std::invalid_argument("not an integer type");
+      fail_assertion("only an integer type is asked for its limits");
     }
   });
 }

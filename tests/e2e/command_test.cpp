@@ -54,6 +54,22 @@ void hang(int, const float*, float*) { fclose(fopen("hanging", "w")); for (volat
   os::DescriptorPair output_ = os::make_pipe();
 };
 
+TEST_F(Command, ABugInAWorkerIsExitFourAndNoVerdict) {
+  write_suite("good = { kernel = 'scale' }");
+  // In place of a worker, it sends one WorkerReply with a `failure` of 56 bytes.
+  write("worker", R"(#!/bin/sh
+printf '\072\0\0\0\042\070This is a bug in silpil, not in your code or your suite.' >&3
+sleep 1)");
+  prepare_with({"chmod", "+x", "worker"});
+  environment_["SIL_LAUNCHER"] = path("worker");
+  const Ran ran = sil({});
+  EXPECT_EQ(ran.code, 4) << ran.output;
+  EXPECT_THAT(ran.output, HasSubstr("a bug in silpil"));
+  EXPECT_EQ(ran.results["complete"], false);
+  EXPECT_EQ(ran.results["target_lost"], false);
+  EXPECT_EQ(ran.results["tests"].size(), 0);
+}
+
 TEST_F(Command, VerboseShowsTheAgentsCommandsAndTheTimesOnStandardErrorAlone) {
   write_suite("good = { kernel = 'scale' }");
   environment_["SIL_CACHE_DIR"] = path(".cache");

@@ -67,6 +67,12 @@ TEST(KindsOfCode, NoneIsRecognisedOutsideItsFolder) {
   EXPECT_THAT(files_outside_code_with("code::kind_of"), Contains(HasSubstr("host/schedule/")));
 }
 
+TEST(Layers, TheProtocolsTypesStopAtTheTarget) {
+  const std::vector<Match> matches = matches_in_host("v1::", "(v1::)");
+  EXPECT_THAT(matches, ::testing::Not(IsEmpty()));
+  for (const Match& match : matches) EXPECT_THAT(match.file, ::testing::StartsWith("host/target/"));
+}
+
 TEST(KindsOfCode, BuildsAreDescribedWithoutTheProtocol) {
   for (const std::string word : {"v1::", "proto/"}) {
     for (const Match& match : matches_in_host(word, "(" + word + ")")) {

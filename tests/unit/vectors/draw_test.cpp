@@ -1,4 +1,5 @@
 #include "host/vectors/draw.h"
+#include "common/base/bug.h"
 
 #include <gmock/gmock.h>
 
@@ -162,7 +163,7 @@ TEST(Draw, ConstantsSequencesAndLiterals) {
   const Literal literal = {
       std::make_shared<std::vector<Number>>(std::vector<Number>{whole(2), 0.1, std::nan("")})};
   EXPECT_THAT(drawn(literal, Scalar::f32, 3), ElementsAre(2, double{0.1F}, ::testing::IsNan()));
-  EXPECT_THROW(drawn(literal, Scalar::f32, 4), std::invalid_argument);
+  EXPECT_THROW(drawn(literal, Scalar::f32, 4), BrokenInvariant);
 }
 
 TEST(Draw, EveryPermutationOccurs) {
