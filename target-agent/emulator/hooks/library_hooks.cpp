@@ -23,8 +23,8 @@ void* copy(void* to, const void* from, std::size_t bytes, const void* code) {
   return std::memmove(to, from, bytes);
 }
 
-void* allocate(std::size_t bytes) {
-  void* block = std::malloc(bytes);
+// `block` is null if the allocation failed.
+void* note_allocation(void* block, std::size_t bytes) {
   if (block == nullptr && sil::os::are_mappings_limited() && bytes < sil::os::physical_memory())
     sil::worker::abandon_for_memory("no memory is left for its own allocations");
   if (Grid::running() != nullptr && block != nullptr)
@@ -32,8 +32,9 @@ void* allocate(std::size_t bytes) {
   return block;
 }
 
-void* allocate_or_throw(std::size_t bytes) {
-  void* block = allocate(bytes);
+// `new` throws in host code, but returns null in a kernel.
+void* note_new(void* block, std::size_t bytes) {
+  note_allocation(block, bytes);
   if (block == nullptr && Grid::running() == nullptr) throw std::bad_alloc();
   return block;
 }
@@ -52,9 +53,13 @@ void* __wrap_memset(void* to, int value, std::size_t bytes) {
   before_bulk(to, bytes, Mode::kWrite, __builtin_return_address(0));
   return std::memset(to, value, bytes);
 }
-void* __wrap_malloc(std::size_t bytes) { return allocate(bytes); }
-// operator new and operator new[].
-void* __wrap__Znwm(std::size_t bytes) { return allocate_or_throw(bytes); }
-void* __wrap__Znam(std::size_t bytes) { return allocate_or_throw(bytes); }
+void* __wrap_malloc(std::size_t bytes) { return note_allocation(std::malloc(bytes), bytes); }
+// operator new and operator new[]. The user's code gives their blocks to the real operator delete.
+void* __wrap__Znwm(std::size_t bytes) {
+  return note_new(::operator new(bytes, std::nothrow), bytes);
+}
+void* __wrap__Znam(std::size_t bytes) {
+  return note_new(::operator new[](bytes, std::nothrow), bytes);
+}
 }
 // NOLINTEND(bugprone-reserved-identifier)
