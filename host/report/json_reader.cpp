@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <nlohmann/json.hpp>
 
@@ -33,6 +34,18 @@ double real_of(const Json& json) {
   return json == "inf" ? kInfinity : json == "-inf" ? -kInfinity : json.get<double>();
 }
 
+// The JSON library would cast any real number, which is undefined for one that does not fit.
+template <class T>
+T integer_of(const Json& json) {
+  if (json.is_number_float()) {
+    const double real = json.get<double>();
+    const double limit = std::ldexp(1.0, std::numeric_limits<T>::digits);
+    if (real >= limit || real < (std::is_signed_v<T> ? -limit : 0))
+      throw InputError(json.dump() + " is out of range");
+  }
+  return json.get<T>();
+}
+
 template <class T>
 void read(const Json& object, const char* name, T& value);
 
@@ -42,6 +55,8 @@ void take(const Json& json, T& value) {
     for_each_field(value, [&](const char* name, auto& field) { read(json, name, field); });
   } else if constexpr (std::is_same_v<T, double>) {
     value = real_of(json);
+  } else if constexpr (std::is_integral_v<T>) {
+    value = integer_of<T>(json);
   } else {
     json.get_to(value);
   }
@@ -106,7 +121,7 @@ Finding finding_of(const Json& json) {
   read(json, "hints", finding.hints);
   finding.elements = list_in(json, "elements", element_of);
   finding.lines = list_in(json, "lines", [](const Json& line) {
-    return SourceLine{line.at("file").get<std::string>(), line.at("line").get<unsigned>()};
+    return SourceLine{line.at("file").get<std::string>(), integer_of<unsigned>(line.at("line"))};
   });
   return finding;
 }

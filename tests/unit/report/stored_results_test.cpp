@@ -77,6 +77,13 @@ TEST(StoredResults, AnythingElseIsRefusedWithItsCause) {
   }
 }
 
+TEST(StoredResults, ACountThatFitsNoIntegerIsRefused) {
+  nlohmann::json damaged = nlohmann::json::parse(to_json(two_boards()));
+  damaged.at("tests").at(0).at("line") = 1e300;
+  EXPECT_THAT([&] { (void)runs_from_json(damaged.dump(), "r.json"); },
+              ::testing::ThrowsMessage<InputError>(HasSubstr("r.json: 1e+300 is out of range")));
+}
+
 TEST(StoredResults, AnyValueInAnyPlaceIsReadOrRefused) {
   using nlohmann::json;
   const json whole = json::parse(to_json(two_boards()));
