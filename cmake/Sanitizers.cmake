@@ -17,10 +17,20 @@ else()
 endif()
 
 set(SILPIL_SANITIZER_REPORTS ${PROJECT_BINARY_DIR}/sanitizer-reports)
-set(settings ${PROJECT_BINARY_DIR}/generated/sanitizer_settings.cpp)
-configure_file(${CMAKE_CURRENT_LIST_DIR}/sanitizers/settings.cpp.in ${settings} @ONLY)
+
+function(silpil_write_sanitizer_settings)
+  set(parts ${GRPC_STATIC_LIBRARIES})
+  list(FILTER parts INCLUDE REGEX "^(grpc|gpr|upb|absl_)")
+  list(REMOVE_DUPLICATES parts)
+  list(TRANSFORM parts REPLACE ".+" "called_from_lib:lib\\0.so")
+  list(JOIN parts "\n" SILPIL_CALLS_FROM_GRPC)
+  configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/sanitizers/settings.cpp.in
+    ${PROJECT_BINARY_DIR}/generated/sanitizer_settings.cpp @ONLY)
+endfunction()
+# gRPC has not been found yet.
+cmake_language(DEFER CALL silpil_write_sanitizer_settings)
 # It is declared before the flags are set, because it runs before the sanitizers are ready.
-add_library(sil_sanitizer_settings OBJECT ${settings})
+add_library(sil_sanitizer_settings OBJECT ${PROJECT_BINARY_DIR}/generated/sanitizer_settings.cpp)
 
 # Our shared libraries are left out, since programs that are not ours load them.
 set(type $<TARGET_PROPERTY:TYPE>)

@@ -154,7 +154,10 @@ last = { kernel = "scale", params = { n = [70000, 80000] } })");
                fmt::join(*at_half_time, " "), fmt::join(now, " "));
     // gRPC keeps a few threads, and malloc some memory, for the next burst.
     EXPECT_LE(now[1], at_half_time->at(1) + 8);
+    // A sanitizer keeps memory that was freed, and ASan reports leaks itself when the agent ends.
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
     EXPECT_LE(now[2], at_half_time->at(2) + (8 << 10));
+#endif
     ::kill(agents_.back().id(), SIGTERM);
     EXPECT_TRUE(agents_.back().wait_for(30s));
   }
