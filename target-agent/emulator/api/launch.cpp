@@ -97,6 +97,7 @@ Launch::Launch(dim3 grid_size, dim3 block_size, size_t shared, cudaStream_t queu
   if (Grid::running() != nullptr) refuse("dynamic parallelism (a launch in device code)");
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): fmt has checked its format at compile time.
 Launch::~Launch() {
   innermost = outer;
   if (submitted) return;
