@@ -40,6 +40,8 @@ std::string seen_state(const fs::path& path) {
 }
 
 bool holds(const std::string& path, std::string_view state) {
+  if (state.starts_with(Dependencies::kRewritten))
+    state.remove_prefix(Dependencies::kRewritten.size());
   if (state == Dependencies::kUnsettled) return false;
   if (state == Dependencies::kAbsent) return !is_there(path);
   if (std::error_code gone; state.starts_with(Dependencies::kLink))
@@ -66,6 +68,10 @@ void Dependencies::add_stamp(const fs::path& file) { add(file, stamp_of(file)); 
 
 void Dependencies::add_seen(const fs::path& path) { add(path, seen_state(path)); }
 
+void Dependencies::add_rewritten(const fs::path& file) {
+  states_[file] = std::string(kRewritten) + contents_state(file);
+}
+
 void Dependencies::add_names(const fs::path& folder, const std::string& extension) {
   const fs::path pattern = folder / ("*" + extension);
   add(pattern, names_state(pattern));
@@ -79,7 +85,10 @@ void Dependencies::add_absent(const fs::path& path) {
 
 void Dependencies::add(const std::string& path, std::string_view state) {
   const auto [known, is_new] = states_.try_emplace(path, state);
-  if (!is_new && known->second != state) known->second = kUnsettled;
+  if (is_new || known->second == state) return;
+  const bool is_rewritten = state.starts_with(kRewritten) || known->second.starts_with(kRewritten);
+  known->second =
+      is_rewritten ? std::string(kRewritten) + contents_state(path) : std::string(kUnsettled);
 }
 
 void Dependencies::add(const Dependencies& others) {
@@ -92,6 +101,14 @@ std::vector<fs::path> Dependencies::files() const {
     if (state != kAbsent && !state.starts_with(kNames) && !state.starts_with(kLink) &&
         !state.starts_with(kSeen))
       found.emplace_back(path);
+  }
+  return found;
+}
+
+std::vector<fs::path> Dependencies::rewritten() const {
+  std::vector<fs::path> found;
+  for (const auto& [path, state] : states_) {
+    if (state.starts_with(kRewritten)) found.emplace_back(path);
   }
   return found;
 }

@@ -32,16 +32,19 @@ class Dependencies {
   static constexpr std::string_view kLink = "link:";
   // It was asked about but not opened. The size and time follow, unless it is a folder.
   static constexpr std::string_view kSeen = "seen:";
+  // The code read it and also changed it. The state that it left it in follows.
+  static constexpr std::string_view kRewritten = "rewritten:";
 
-  // These note how things are now.
+  // These note how things are now. A rewritten file loses any earlier state.
   void add_contents(const std::filesystem::path& file);
   void add_stamp(const std::filesystem::path& file);
   void add_seen(const std::filesystem::path& path);
+  void add_rewritten(const std::filesystem::path& file);
   void add_names(const std::filesystem::path& folder, const std::string& extension);
   // Of a path that was not found. The first part of it that is missing stands for all below.
   void add_absent(const std::filesystem::path& path);
 
-  // A path that is known with another state becomes unsettled.
+  // A path that is known with another state becomes unsettled, unless it is rewritten.
   void add(const std::string& path, std::string_view state);
   void add(const Dependencies& others);
   void remove(const std::string& path) { states_.erase(path); }
@@ -49,6 +52,8 @@ class Dependencies {
   [[nodiscard]] const States& states() const { return states_; }
   // Those that were opened.
   [[nodiscard]] std::vector<std::filesystem::path> files() const;
+  // Those that the code also changed.
+  [[nodiscard]] std::vector<std::filesystem::path> rewritten() const;
   [[nodiscard]] bool is_current() const;
 
   bool operator==(const Dependencies&) const = default;

@@ -51,22 +51,24 @@ void Observation::add(std::span<const FileLog::Entry> entries) {
   for (const FileLog::Entry& entry : entries) {
     if (entry.kind == Kind::written || entry.kind == Kind::amended || entry.kind == Kind::updated)
       written_.insert(entry.path);
+    if (entry.kind == Kind::written || entry.kind == Kind::amended) changed_.insert(entry.path);
   }
-  for (const FileLog::Entry& entry : entries) add_one(entry);
-  for (const std::string& file : written_) {
+  // A change to a file that they have not touched since is someone else's.
+  std::set<std::string> touched;
+  for (const FileLog::Entry& entry : entries) {
+    add_one(entry);
+    if (written_.contains(entry.path)) touched.insert(entry.path);
+  }
+  for (const std::string& file : touched) {
     if (own_.contains(file)) continue;
     const auto opened = opened_.find(file);
     const std::optional<FileVersion> version = version_of(file);
     if (opened == opened_.end()) {
       users_.remove(file);
-    } else if (version != opened->second) {
-      users_.remove(file);
-      if (!version || is_a_cache(file)) {
-        disown(file);
-      } else {
-        opened->second = *version;
-        users_.add_contents(file);
-      }
+    } else if (is_a_cache(file) || !version) {
+      if (version != opened->second) disown(file);
+    } else if (version != opened->second || changed_.contains(file)) {
+      users_.add_rewritten(file);
     }
   }
   for (const auto& [folder, asked] : listed_) add_names_in(folder);
@@ -187,6 +189,7 @@ void Observation::start_again() {
   users_ = installed_ = {};
   opened_.clear();
   written_.clear();
+  changed_.clear();
   own_.clear();
   add(std::exchange(libraries_, {}));
 }

@@ -52,8 +52,9 @@ class Observation {
   Dependencies users_;
   Dependencies installed_;
   std::map<std::string, FileVersion> opened_;
-  // Those that they may have changed, and of these, those that are not their input.
+  // Those that they may have changed, those that they meant to, and those that are not their input.
   std::set<std::string> written_;
+  std::set<std::string> changed_;
   std::set<std::string> own_;
   // Each folder that was listed, with the names that were asked about since.
   std::map<std::string, std::set<std::string>> listed_;

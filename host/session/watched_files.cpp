@@ -32,7 +32,7 @@ WatchedFiles::Stamp WatchedFiles::stamp_of(const fs::path& file) {
 WatchedFiles::Stamps WatchedFiles::current(bool of_folders_too) const {
   Stamps now = stamps_;
   for (auto& [file, stamp] : now) {
-    if (of_folders_too || !stamp.is_folder) stamp = stamp_of(file);
+    if (of_folders_too || !(stamp.is_folder || expected_.contains(file))) stamp = stamp_of(file);
   }
   return now;
 }

@@ -16,6 +16,9 @@ class WatchedFiles {
   // In place of those before. Returns whether any is new, and so may have changed unseen.
   bool watch(const Files& files);
 
+  // The tests change these themselves, so from now on they count as folders do.
+  void expect_changes_in(const Files& files) { expected_.insert(files.begin(), files.end()); }
+
   // Those that have changed since they were last taken.
   [[nodiscard]] Files changes() const;
   void take_changes();
@@ -36,6 +39,7 @@ class WatchedFiles {
   [[nodiscard]] Stamps current(bool of_folders_too) const;
 
   Stamps stamps_;
+  Files expected_;
 };
 
 // The folders that are searched for suites, and the suites in them or else all their files.

@@ -127,6 +127,17 @@ bool WatchedTests::keep(const std::vector<TestResult>& results) {
     entry.result = *found->second;
     kept.push_back(&entry);
   }
+  // Tests that share a file which they change would otherwise outdate each other for ever.
+  Files rewritten;
+  for (const Entry* entry : kept) {
+    for (const fs::path& file : entry->used.rewritten()) rewritten.insert(file);
+  }
+  for (Entry& entry : entries_) {
+    for (const fs::path& file : entry.used.rewritten()) {
+      if (rewritten.contains(file)) entry.used.add_rewritten(file);
+    }
+  }
+  watched_.expect_changes_in(rewritten);
   // A file that is watched only from now on may have changed since it was used.
   watched_.watch(all_files(entries_));
   bool all_stand = true;

@@ -183,6 +183,20 @@ TEST_P(Watch, FollowsWhatAReferenceOpensAndNotWhatItWrites) {
   EXPECT_EQ(verdict("script"), "fail mismatch");
 }
 
+TEST_P(Watch, TestsThatReadAndChangeOneFileComeToRestAndStillFollowIt) {
+  SIL_NEEDS_NUMPY();
+  write("state", "2\n");
+  write("r.py",
+        "def scale(n, x):\n    print(n, file=open('state', 'a'))\n"
+        "    return int(open('state').readline()) * x\n");
+  write_suite(
+      "a = { kernel = 'scale', reference = 'r.py:scale' }\n"
+      "b = { kernel = 'scale', reference = 'r.py:scale' }");
+  EXPECT_THAT(start(), HasSubstr("4 passed"));
+  write("state", "3\n");
+  EXPECT_THAT(next_round(), HasSubstr("2 failed"));
+}
+
 SIL_ON_EACH_TARGET(Watch);
 
 }  // namespace

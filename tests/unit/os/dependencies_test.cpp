@@ -99,6 +99,7 @@ TEST_F(Observed, AFileThatItReadAndAlsoWroteCountsAsItLeftIt) {
     EXPECT_TRUE(used.is_current()) << script;
     write_file(at("a"), "5");
     EXPECT_FALSE(used.is_current()) << script;
+    EXPECT_FALSE(record().is_current()) << script;
   }
 }
 
