@@ -34,9 +34,9 @@ std::string names_state(const fs::path& pattern) {
 
 std::string seen_state(const fs::path& path) {
   std::error_code unknown;
-  const bool is_folder = fs::is_directory(path, unknown);
+  const bool is_passing = fs::is_directory(path, unknown) || may_be_report(path);
   const std::string stamp = stamp_of(path);
-  return stamp.empty() ? stamp : std::string(Dependencies::kSeen) + (is_folder ? "" : stamp);
+  return stamp.empty() ? stamp : std::string(Dependencies::kSeen) + (is_passing ? "" : stamp);
 }
 
 bool holds(const std::string& path, std::string_view state) {
@@ -47,6 +47,8 @@ bool holds(const std::string& path, std::string_view state) {
   if (std::error_code gone; state.starts_with(Dependencies::kLink))
     return fs::read_symlink(fs::path(path).parent_path(), gone) ==
            state.substr(Dependencies::kLink.size());
+  if (state.starts_with(Dependencies::kTime))
+    return state.substr(Dependencies::kTime.size()) == stamp_of(fs::path(path).parent_path());
   if (state.starts_with(Dependencies::kSeen)) return state == seen_state(path);
   if (state.starts_with(Dependencies::kStamp)) return state == stamp_of(path);
   return state ==
@@ -67,6 +69,10 @@ void Dependencies::add_contents(const fs::path& file) { add(file, contents_state
 void Dependencies::add_stamp(const fs::path& file) { add(file, stamp_of(file)); }
 
 void Dependencies::add_seen(const fs::path& path) { add(path, seen_state(path)); }
+
+void Dependencies::add_time(const fs::path& path) {
+  add(path / "..", std::string(kTime) + stamp_of(path));
+}
 
 void Dependencies::add_rewritten(const fs::path& file) {
   states_[file] = std::string(kRewritten) + contents_state(file);
@@ -98,8 +104,7 @@ void Dependencies::add(const Dependencies& others) {
 std::vector<fs::path> Dependencies::files() const {
   std::vector<fs::path> found;
   for (const auto& [path, state] : states_) {
-    if (state != kAbsent && !state.starts_with(kNames) && !state.starts_with(kLink) &&
-        !state.starts_with(kSeen))
+    if (state != kAbsent && !is_of_parent(state) && !state.starts_with(kSeen))
       found.emplace_back(path);
   }
   return found;

@@ -30,8 +30,11 @@ class Dependencies {
   static constexpr std::string_view kNames = "names:";
   // The path is "LINK/.", and what the link holds follows.
   static constexpr std::string_view kLink = "link:";
-  // It was asked about but not opened. The size and time follow, unless it is a folder.
+  // It was asked about but not opened. The size and time follow, unless it is a folder or
+  // may be a report.
   static constexpr std::string_view kSeen = "seen:";
+  // The path is "PATH/..", and the time at which PATH was modified follows.
+  static constexpr std::string_view kTime = "time:";
   // The code read it and also changed it. The state that it left it in follows.
   static constexpr std::string_view kRewritten = "rewritten:";
 
@@ -39,6 +42,7 @@ class Dependencies {
   void add_contents(const std::filesystem::path& file);
   void add_stamp(const std::filesystem::path& file);
   void add_seen(const std::filesystem::path& path);
+  void add_time(const std::filesystem::path& path);
   void add_rewritten(const std::filesystem::path& file);
   void add_names(const std::filesystem::path& folder, const std::string& extension);
   // Of a path that was not found. The first part of it that is missing stands for all below.
@@ -48,6 +52,11 @@ class Dependencies {
   void add(const std::string& path, std::string_view state);
   void add(const Dependencies& others);
   void remove(const std::string& path) { states_.erase(path); }
+
+  // Whether a state tells of the parent of its path.
+  static bool is_of_parent(std::string_view state) {
+    return state.starts_with(kNames) || state.starts_with(kLink) || state.starts_with(kTime);
+  }
 
   [[nodiscard]] const States& states() const { return states_; }
   // Those that were opened.

@@ -1,6 +1,7 @@
 #include "common/os/folder_names.h"
 
 #include <algorithm>
+#include <set>
 
 #include "common/os/system.h"
 
@@ -26,12 +27,27 @@ bool leads_to(const fs::path& entry, const fs::path& extension, int depth) {
 
 }  // namespace
 
+bool holds_scripts(const fs::path& folder) {
+  return std::ranges::any_of(entries_of(folder), is_script);
+}
+
+bool may_be_report(const fs::path& file) {
+  static const std::set<fs::path> kOfReports = {".json", ".xml", ".html", ".md", ".info"};
+  return kOfReports.contains(file.extension()) && holds_scripts(file.parent_path());
+}
+
 std::vector<fs::path> names_matching(const fs::path& pattern) {
   const int depth = is_script(pattern) ? kDeepestScript : 0;
+  const auto matches = [&](const fs::path& entry) {
+    if (!pattern.has_extension()) return !is_passing(entry);
+    if (pattern.extension() != ".*") return leads_to(entry, pattern.extension(), depth);
+    std::error_code unknown;
+    return !is_passing(entry) && !is_script(entry) && !may_be_report(entry) &&
+           !fs::is_directory(entry, unknown);
+  };
   std::vector<fs::path> names;
   for (const fs::path& entry : entries_of(pattern.parent_path())) {
-    if (pattern.has_extension() ? leads_to(entry, pattern.extension(), depth) : !is_passing(entry))
-      names.push_back(entry.filename());
+    if (matches(entry)) names.push_back(entry.filename());
   }
   return names;
 }

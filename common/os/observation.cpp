@@ -51,7 +51,6 @@ void Observation::add(std::span<const FileLog::Entry> entries) {
   for (const FileLog::Entry& entry : entries) {
     if (entry.kind == Kind::written || entry.kind == Kind::amended || entry.kind == Kind::updated)
       written_.insert(entry.path);
-    if (entry.kind == Kind::written || entry.kind == Kind::amended) changed_.insert(entry.path);
   }
   // A change to a file that they have not touched since is someone else's.
   std::set<std::string> touched;
@@ -60,6 +59,11 @@ void Observation::add(std::span<const FileLog::Entry> entries) {
     if (written_.contains(entry.path)) touched.insert(entry.path);
   }
   for (const std::string& file : touched) {
+    // Its folder was only checked to be fit for writing.
+    const std::string folder = fs::path(file).parent_path();
+    if (const auto state = users_.states().find(folder);
+        state != users_.states().end() && state->second == Dependencies::kSeen)
+      users_.remove(folder);
     if (own_.contains(file)) continue;
     const auto opened = opened_.find(file);
     const std::optional<FileVersion> version = version_of(file);
@@ -67,17 +71,49 @@ void Observation::add(std::span<const FileLog::Entry> entries) {
       users_.remove(file);
     } else if (is_a_cache(file) || !version) {
       if (version != opened->second) disown(file);
-    } else if (version != opened->second || changed_.contains(file)) {
+    } else if (version != opened->second) {
       users_.add_rewritten(file);
     }
   }
-  for (const auto& [folder, asked] : listed_) add_names_in(folder);
+  add_times();
+  for (const auto& [folder, asked] : listed_) {
+    add_names_in(folder);
+    if (programs_ == Programs::octave && asked.empty()) add_all_names_in(folder);
+  }
+}
+
+void Observation::add_times() {
+  const auto is_written = [&](const std::string& path) {
+    const auto inner = written_.lower_bound(path + "/");
+    return written_.contains(path) || (inner != written_.end() && inner->starts_with(path + "/"));
+  };
+  for (const auto& [folder, rivals] : compared_) {
+    for (const std::string& path : rivals) {
+      if (is_written(path)) {
+        users_.remove(path + "/..");
+      } else if (rivals.size() > 1 && !users_.states().contains(path + "/..")) {
+        users_.add_time(path);
+      }
+    }
+  }
+}
+
+void Observation::add_all_names_in(const fs::path& folder) {
+  if (!users_.states().contains(folder / "*.*")) users_.add_names(folder, ".*");
 }
 
 void Observation::add_one(const FileLog::Entry& entry) {
+  if (entry.kind == Kind::read && made_if_missing_.erase(entry.path) > 0) {
+    own_.erase(entry.path);
+    opened_[entry.path] = {};
+  }
   if (own_.contains(entry.path) || entry.kind == Kind::amended) return;
   if (entry.kind == Kind::written) {
-    if (!opened_.contains(entry.path)) disown(entry.path);
+    if (opened_.contains(entry.path)) return;
+    const auto state = users_.states().find(entry.path);
+    if (state != users_.states().end() && state->second == Dependencies::kAbsent)
+      made_if_missing_.insert(entry.path);
+    disown(entry.path);
   } else if (entry.kind == Kind::read || entry.kind == Kind::updated ||
              entry.kind == Kind::loaded) {
     add_opened(entry);
@@ -86,24 +122,26 @@ void Observation::add_one(const FileLog::Entry& entry) {
   } else if (installed_files_.has(entry.path)) {
     return;
   } else if (entry.kind == Kind::listed) {
-    listed_[entry.path].clear();
+    // Octave asks about the names in a folder of its path. A listing without that is the user's.
+    const auto [listed, is_new] = listed_.try_emplace(entry.path);
+    if (programs_ == Programs::octave && !is_new && listed->second.empty())
+      add_all_names_in(entry.path);
+    listed->second.clear();
   } else if (entry.kind == Kind::resolved) {
     add_links_in(entry.path, users_);
   } else if (const fs::path path = entry.path; path.stem() == "*" && path.has_extension()) {
     if (!users_.states().contains(path)) users_.add_names(path.parent_path(), path.extension());
+    if (const auto listed = listed_.find(path.parent_path()); listed != listed_.end())
+      listed->second.insert(path.filename());
   } else {
     users_.add_absent(entry.path);
   }
 }
 
-// Its folder was only checked to be fit for writing.
 void Observation::disown(const std::string& file) {
   own_.insert(file);
   users_.remove(file);
   installed_.remove(file);
-  const auto folder = users_.states().find(fs::path(file).parent_path());
-  if (folder != users_.states().end() && folder->second == Dependencies::kSeen)
-    users_.remove(std::string(folder->first));
 }
 
 bool Observation::is_in_a_home(const fs::path& path) const {
@@ -149,8 +187,19 @@ void Observation::add_found(const FileLog::Entry& entry) {
       programs_ == Programs::octave && listed != listed_.end() &&
       listed->second.insert(path.filename()).second)
     return;
+  // Its dir() asks twice, also about "..".
+  if (path.filename() == "..") {
+    if (programs_ == Programs::octave && listed_.contains(path.parent_path()))
+      add_all_names_in(path.parent_path());
+    return;
+  }
+  std::error_code unknown;
+  const bool is_folder = fs::is_directory(path, unknown);
+  if (!is_script(path) && !may_be_report(path) &&
+      (!is_folder || (is_in_a_home(path) && !holds_scripts(path))))
+    compared_[path.parent_path()].insert(path);
   if (users_.states().contains(path)) return;
-  if (std::error_code unknown; fs::is_directory(path, unknown)) {
+  if (is_folder) {
     if (is_in_a_home(path)) users_.add_seen(path);
     return;
   }
@@ -189,7 +238,8 @@ void Observation::start_again() {
   users_ = installed_ = {};
   opened_.clear();
   written_.clear();
-  changed_.clear();
+  made_if_missing_.clear();
+  compared_.clear();
   own_.clear();
   add(std::exchange(libraries_, {}));
 }

@@ -39,6 +39,8 @@ class Observation {
   void add_one(const FileLog::Entry& entry);
   void add_opened(const FileLog::Entry& entry);
   void add_found(const FileLog::Entry& entry);
+  void add_times();
+  void add_all_names_in(const std::filesystem::path& folder);
   void disown(const std::string& file);
   [[nodiscard]] bool is_in_a_home(const std::filesystem::path& path) const;
   [[nodiscard]] bool is_a_cache(const std::filesystem::path& file);
@@ -52,10 +54,13 @@ class Observation {
   Dependencies users_;
   Dependencies installed_;
   std::map<std::string, FileVersion> opened_;
-  // Those that they may have changed, those that they meant to, and those that are not their input.
+  // Those that they may have changed, and of these, those that are not their input.
   std::set<std::string> written_;
-  std::set<std::string> changed_;
   std::set<std::string> own_;
+  // Those that they made because they were missing, such as settings with their defaults.
+  std::set<std::string> made_if_missing_;
+  // By folder: the data that they asked about, perhaps to take the newest.
+  std::map<std::string, std::set<std::string>> compared_;
   // Each folder that was listed, with the names that were asked about since.
   std::map<std::string, std::set<std::string>> listed_;
   std::vector<FileLog::Entry> libraries_;

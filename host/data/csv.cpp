@@ -117,7 +117,10 @@ class Table {
       }
       const auto first = row.cells.begin() + layout_.column.value_or(0);
       if (gap || std::count(first, first + (layout_.column ? 1 : layout_.width), "") > 0)
-        throw Unusable(fmt::format("has an empty cell on line {}", gap.value_or(row.line)));
+        throw Unusable(
+            fmt::format("has an empty cell on line {}; write nan for a missing value, and save a "
+                        "pandas table with index=False",
+                        gap.value_or(row.line)));
       ++rows;
     });
     return rows;

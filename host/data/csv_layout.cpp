@@ -120,15 +120,27 @@ void refuse_doubtful_width(std::string_view text, const Layout& layout, const Ro
   }
 }
 
+bool looks_written_by_python(std::string_view number) {
+  constexpr std::ptrdiff_t kDigitsOfSpreadsheets = 15;
+  if (number.ends_with(".0")) return true;
+  if (number.find('.') == std::string_view::npos) return false;
+  number = number.substr(0, number.find_first_of("eE"));
+  number.remove_prefix(std::min(number.find_first_of("123456789"), number.size()));
+  return std::ranges::count_if(number, [](char c) { return c >= '0' && c <= '9'; }) >
+         kDigitsOfSpreadsheets;
+}
+
 // pandas heads columns that have no names with their numbers. A lone 0 is common in data, and is
-// doubted only above a number such as 1.0, whose writer would have made it 0.0.
+// doubted only above a number that Python has written, as 1.0 or with more digits than a
+// spreadsheet has, since Python would have made it 0.0.
 void refuse_numbered_header(std::string_view text, const Layout& layout, const Row& first) {
   for (std::size_t i = 0; i < layout.width; ++i) {
     if (first.cells[i] != std::to_string(i)) return;
   }
   bool is_doubtful = false;
   for_each_row(text, layout.separator, [&](const Row& row) {
-    is_doubtful = row.line > first.line && (layout.width > 1 || row.cells[0].ends_with(".0"));
+    is_doubtful =
+        row.line > first.line && (layout.width > 1 || looks_written_by_python(row.cells[0]));
     return !is_doubtful;
   });
   if (!is_doubtful) return;

@@ -55,7 +55,9 @@ long double DecimalMarks::number_at(const Row& row, std::size_t column) const {
   const char mark = is_open ? cell[mark_at] : own.has_decimal_comma ? ',' : '.';
   const std::optional<long double> number = number_in_cell(cell, mark);
   if (!number) {
-    throw Unusable(fmt::format("has {} on line {}, which is not a number", shown(cell), row.line));
+    throw Unusable(
+        fmt::format("has {} on line {}, which is not a number; write nan for a missing value",
+                    shown(cell), row.line));
   }
   if (is_open && !is_fraction(mark)) {
     throw Unusable(

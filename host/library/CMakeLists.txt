@@ -7,6 +7,7 @@ endforeach()
 foreach(name parallel shell_word verbose)
   target_sources(silpil PRIVATE ${PROJECT_SOURCE_DIR}/common/base/${name}.cpp)
 endforeach()
+target_sources(silpil PRIVATE ${PROJECT_SOURCE_DIR}/host/result/finding_kind.cpp)
 target_include_directories(silpil PUBLIC include)
 set_target_properties(silpil PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden
   ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

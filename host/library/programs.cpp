@@ -6,6 +6,7 @@
 
 #include "common/os/files.h"
 #include "common/os/process.h"
+#include "host/result/finding_kind.h"
 #include "host/support/literal_glob.h"
 
 namespace silpil {
@@ -101,6 +102,10 @@ Outcome detail::run(const Words& arguments, const Options& options) {
                     : test.at("verdict") == "skip" ? Verdict::skip
                                                    : Verdict::error;
   return outcome;
+}
+
+bool is_kind_of_finding(const std::string& name) {
+  return sil::finding_kind_named(name).has_value();
 }
 
 }  // namespace silpil

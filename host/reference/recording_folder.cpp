@@ -138,7 +138,8 @@ std::string RecordingFolder::manifest_for(const Dependencies& used, std::uint64_
   const ScriptRivals rivals(used.files());
   for (const auto& [path, state] : used.states()) {
     const std::string name = fs::path(path).lexically_relative(test_.folder);
-    if (is_of_this_machine(path, test_.folder)) continue;
+    if (is_of_this_machine(path, test_.folder) || state.starts_with(Dependencies::kTime)) continue;
+    if (state.starts_with(Dependencies::kRewritten)) manifest["rewritten"].push_back(name);
     if (state.starts_with(Dependencies::kNames)) {
       const fs::path pattern = path;
       if (os::is_script(pattern)) {
@@ -199,12 +200,22 @@ void RecordingFolder::check_files(const Json& manifest, const Dependencies& incl
                                       const fs::path& file) { return digest_of_file(file, keeps); };
   std::set<std::pair<fs::path, std::string>> recorded;
   std::vector<fs::path> used;
+  const auto rewritten = manifest.value("rewritten", std::set<std::string>());
   for (const auto& entry : manifest.at("files").items()) {
     const fs::path file = test_.folder / entry.key();
     checked.add_contents(file);
-    if (!fs::is_regular_file(file)) throw stale(entry.key(), "is gone");
-    if (digest_as_recorded(file) != entry.value().get<std::string>())
-      throw stale(entry.key(), "has changed");
+    const bool is_rewritten = rewritten.contains(entry.key());
+    if (is_rewritten && !fs::exists(file)) continue;
+    if (!fs::is_regular_file(file))
+      throw stale(entry.key(),
+                  "is gone; if it is a cache that is not committed, delete it before you record");
+    if (digest_as_recorded(file) != entry.value().get<std::string>()) {
+      throw stale(
+          entry.key(),
+          is_rewritten
+              ? "has changed; the reference changes it too, and should not read what it writes"
+              : "has changed");
+    }
     used.push_back(file);
     recorded.emplace(file.filename(), entry.value());
   }

@@ -11,6 +11,7 @@
 
 #include "common/os/dependencies.h"
 #include "host/result/exhibits.h"
+#include "host/result/finding_kind.h"
 #include "host/result/shared_items.h"
 #include "host/result/shared_vector.h"
 #include "host/result/timing.h"
@@ -18,39 +19,6 @@
 // The one record that feeds every report. Its texts come from users' files, compilers and kernels:
 // they may hold any bytes, valid UTF-8 or not.
 namespace sil {
-
-// From best to worst.
-enum class Verdict { skip, pass, error, fail };
-
-enum class FindingKind {
-  mismatch,
-  unwritten,
-  out_of_bounds,
-  input_modified,
-  uninitialized,
-  race,
-  sync,
-  nondeterministic,
-  cuda_error,
-  crash,
-  timeout,
-  build_error,
-  reference_error,
-  inconclusive,
-  out_of_memory,
-  target_lost,
-  unsupported,
-  tool_error,
-  deadline,
-  slower,
-};
-
-// As reports spell them: "pass", "out-of-bounds".
-std::string_view name_of(Verdict verdict);
-std::string_view name_of(FindingKind kind);
-Verdict verdict_of(FindingKind kind);
-std::optional<Verdict> verdict_named(std::string_view name);
-std::optional<FindingKind> finding_kind_named(std::string_view name);
 
 // Integers stay exact, beyond 2^53 too.
 using Number = std::variant<std::int64_t, std::uint64_t, double>;

@@ -22,7 +22,8 @@ bool was_disturbed(const CaseResult& result) {
 Resumption::Resumption(std::string settings, const std::vector<TestResult>& earlier)
     : settings_(std::move(settings)) {
   for (const TestResult& test : earlier) {
-    if (test.dependencies &&
+    // Code that changes its own input may give another result the next time.
+    if (test.dependencies && test.dependencies->rewritten().empty() &&
         std::none_of(test.findings.begin(), test.findings.end(), may_be_the_machine) &&
         std::none_of(test.cases.begin(), test.cases.end(), was_disturbed)) {
       by_fingerprint_.emplace(test.fingerprint, test);

@@ -48,9 +48,8 @@ Files WatchedTests::all_files(const std::vector<Entry>& entries) const {
     // A file that appears may be one that the code lacked.
     for (const fs::path& file : entry.named) all.insert({file, file.parent_path()});
     for (const auto& [path, state] : entry.used.states()) {
-      const bool is_of_parent =
-          state.starts_with(os::Dependencies::kNames) || state.starts_with(os::Dependencies::kLink);
-      all.insert(is_of_parent ? fs::path(path).parent_path() : fs::path(path));
+      all.insert(os::Dependencies::is_of_parent(state) ? fs::path(path).parent_path()
+                                                       : fs::path(path));
     }
   }
   return all;

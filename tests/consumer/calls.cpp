@@ -1,4 +1,5 @@
 // It runs in its own folder. Suite.wrong_gain must fail.
+#include <gtest/gtest-spi.h>
 #include <silpil/gtest.h>
 
 namespace {
@@ -42,6 +43,8 @@ TEST(Call, IsComparedWithinTheDerivedAllowance) {
 TEST(Call, WithRightNumbersButAStrayAccessMatchesNothing) {
   const silpil::Result result = kernel("amplify", 32)(3, in(Floats{1, 2}), out<float>(2));
   EXPECT_THAT(result, HasFinding("out-of-bounds"));
+  EXPECT_NONFATAL_FAILURE(EXPECT_THAT(result, testing::Not(HasFinding("out_of_bounds"))),
+                          "has no finding called");
   EXPECT_THAT(result, Not(Gives(Floats{3, 6})));
   EXPECT_THROW(static_cast<void>(result.output<float>()), std::runtime_error);
 }

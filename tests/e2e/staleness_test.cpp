@@ -201,6 +201,18 @@ const std::vector<Edit> kOfTheReference = {
       {"d/a", "1"},
       {"d/b", "2"}},
      {{"d/a", "3"}}},
+    {"PythonNameAmongThoseBesideIt",
+     "reference = 'r.py:scale'",
+     {{"r.py", "import os\ndef scale(n, x): return (2 + ('legacy.flag' in os.listdir('.'))) * x"}},
+     {{"legacy.flag", ""}}},
+    {"OctaveNameAmongThoseBesideIt",
+     "reference = 'r.m:r'",
+     {{"r.m", in_matlab("y = (2 + any(strcmp(readdir('.'), 'legacy.flag'))) * x;")}},
+     {{"legacy.flag", ""}}},
+    {"OctaveEntryAmongThoseBesideIt",
+     "reference = 'r.m:r'",
+     {{"r.m", in_matlab("y = (2 + any(strcmp({dir('.').name}, 'legacy.flag'))) * x;")}},
+     {{"legacy.flag", ""}}},
     {"PythonDataThatIsAlsoAppendedTo",
      "reference = 'r.py:scale'",
      {{"r.py", "G = int(open('g').read())\nopen('g', 'a').close()\ndef scale(n, x): return G * x"},
@@ -251,10 +263,10 @@ class Staleness : public Project {
   void expect_noticed_by_resume(const Edit& edit, const std::string& target) const {
     write_test(edit.keys);
     write_all(edit.before);
-    write("old notes.md", "");
+    if (!edit.name.ends_with("BesideIt")) write("old notes.md", "");
     const Ran first = sil({}, target);
     ASSERT_EQ(first.verdict("t"), "pass") << first.output;
-    fs::rename(path("old notes.md"), path("notes.md"));
+    write_all({{"old notes.md", kGone}, {"notes.md", ""}});
     EXPECT_EQ(sil({"--resume"}, target).test("t")["resumed"], true)
         << first.test("t")["depends_on"];
     write_all(edit.after);
@@ -283,13 +295,13 @@ TEST_P(EditedReference, IsRunAgain) { expect_noticed_by_resume(GetParam(), "cpu"
 TEST_P(EditedReference, MakesItsRecordingStale) {
   write_test(GetParam().keys);
   write_all(GetParam().before);
-  write("old notes.md", "");
+  // Code that looks at every name beside it depends on them all.
+  const bool sees_all = GetParam().name.ends_with("BesideIt");
+  if (!sees_all) write("old notes.md", "");
   record();
-  write_all({{"old notes.md", kGone},
-             {"unrelated.py", ""},
-             {"unrelated.m", ""},
-             {"unrelated.txt", ""},
-             {"other/gain.m", ""}});
+  write_all(
+      {{"old notes.md", kGone}, {"unrelated.py", ""}, {"unrelated.m", ""}, {"other/gain.m", ""}});
+  if (!sees_all) write("unrelated.txt", "");
   const Ran replayed = sil({"--recordings", "recordings"});
   ASSERT_EQ(replayed.verdict("t"), "pass") << replayed.output;
   write_all(GetParam().after);
@@ -315,6 +327,32 @@ TEST_F(Staleness, ALibraryThatAScriptLoadsCounts) {
   EXPECT_EQ(sil({}).verdict("t"), "pass");
   build_library("3");
   EXPECT_EQ(sil({"--resume"}).verdict("t"), "fail mismatch");
+}
+
+TEST_F(Staleness, AReferenceThatChangesItsOwnInputIsNeverResumed) {
+  write_test("reference = 'r.py:scale'");
+  write("g", "2");
+  write("r.py",
+        "G = int(open('g').read())\nopen('g', 'w').write('3')\ndef scale(n, x): return G * x");
+  ASSERT_EQ(sil({}).verdict("t"), "pass");
+  EXPECT_EQ(sil({"--resume"}).verdict("t"), "fail mismatch");
+}
+
+TEST_F(Staleness, ARecordingDoesWithoutWhatItsReferenceMakesButFollowsAnEditOfIt) {
+  write_test("reference = 'r.py:scale'");
+  write("r.py", R"(import os
+if not os.path.exists('g'): print(2, file=open('g', 'w'))
+def scale(n, x):
+    os.makedirs('logs', exist_ok=True)
+    print(n, file=open('logs/calls', 'a'))
+    return int(open('g').read()) * x)");
+  record();
+  fs::remove_all(path("logs"));
+  fs::remove(path("g"));
+  EXPECT_EQ(sil({"--recordings", "recordings"}).verdict("t"), "pass");
+  write("g", "3");
+  EXPECT_THAT(sil({"--recordings", "recordings"}).message("t", "reference-error"),
+              HasSubstr("g has changed"));
 }
 
 TEST_F(Staleness, ARelativePathOfCompiledCodeCountsFromWhereWeRun) {

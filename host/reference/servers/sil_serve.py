@@ -20,7 +20,7 @@ import inspect
 import os
 import sys
 import traceback
-from types import CodeType, ModuleType
+from types import CodeType, FrameType, ModuleType
 from typing import Any, Callable
 
 REQUESTS = os.fdopen(3, "rb")
@@ -157,13 +157,25 @@ def compile_users_files_afresh() -> None:
     setattr(importlib.machinery.SourceFileLoader, "get_code", get_code)
 
 
+def is_users_listing(frame: FrameType | None) -> bool:
+    """Imports, packages and patterns list folders too, but do not use every name."""
+    library = os.path.dirname(os.__file__) + os.sep
+    while frame is not None and frame.f_code.co_name in ("iterdir", "walk", "_walk"):
+        frame = frame.f_back
+    file = frame.f_code.co_filename if frame is not None else "<"
+    return not file.startswith(("<", library)) and "-packages" + os.sep not in file
+
+
 def note_pattern(event: str, details: tuple[Any, ...]) -> None:
     """The observer sees only that a folder is listed. A question about "*.csv" tells it what for."""
     if event in ("glob.glob", "pathlib.Path.glob"):
         parts = details[:1] if event == "glob.glob" else details[:2]
         folder, name = os.path.split(os.path.join(*map(os.fsdecode, parts)))
         if "*" in name and "*" not in folder:
-            os.path.exists(os.path.join(folder, "*" + os.path.splitext("x" + name)[1]))
+            os.path.exists(os.path.join(folder, "*" + (os.path.splitext("x" + name)[1] or ".*")))
+    elif event in ("os.listdir", "os.scandir") and not isinstance(details[0], int):
+        if is_users_listing(sys._getframe(1)):
+            os.path.exists(os.path.join(os.fsdecode(details[0] or "."), "*.*"))
 
 
 class Server:

@@ -51,7 +51,8 @@ TEST(Csv, ARowOfEmptyCellsAmongTheDataMayBeMissingValues) {
 }
 
 TEST(Csv, TheNumbersThatPandasHeadsColumnsWithAreNotTakenForData) {
-  for (const char* file : {"0,1,2\n0.5,1.5,2.5\n", "0;1\n7;8\n", "0\n0.5\n1.0\n"})
+  for (const char* file :
+       {"0,1,2\n0.5,1.5,2.5\n", "0;1\n7;8\n", "0\n0.5\n1.0\n", "0\n0.5488135039273248\n"})
     EXPECT_THAT(column(file, ""), HasSubstr("counts its columns from 0 on line 1")) << file;
   for (const char* file : {"0.0,1\n7,8\n", "a,b\n0,1\n7,8\n", "0\n0.5\n1\n", "0,1,2\n"})
     EXPECT_THAT(column(file, ""), ::testing::StartsWith("[")) << file;

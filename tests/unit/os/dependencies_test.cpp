@@ -130,6 +130,18 @@ TEST_F(Observed, AFileThatWasOnlyAskedAboutCountsByItsPresenceSizeAndTime) {
   }
 }
 
+TEST_F(Observed, FilesAndFoldersThatCompeteToBeTheNewestCountByTheirTimes) {
+  for (const char* changed : {"cal/a", "cal/b", "runs/1"}) {
+    observation_.start_again();
+    for (const char* name : {"cal/a", "cal/b", "runs/1/g", "runs/2/g"}) write_file(at(name), "1");
+    run_shell("test cal/a -nt cal/b; test runs/1 -nt runs/2; cat cal/a runs/2/g");
+    const Dependencies used = record();
+    EXPECT_TRUE(used.is_current());
+    fs::last_write_time(at(changed), fs::file_time_type::clock::now() - std::chrono::hours(1));
+    EXPECT_FALSE(used.is_current()) << changed;
+  }
+}
+
 TEST_F(Observed, AListedFolderOfDataCountsByAllItsNames) {
   write_file(at("data/a.bin"), "1");
   run_shell("cat data/*");

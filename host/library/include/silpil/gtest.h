@@ -91,6 +91,8 @@ MATCHER(RunsCleanly, "") { return arg.verdict == Outcome::Verdict::pass; }
 
 // `kind` is as results spell it: "race".
 MATCHER_P(HasFinding, kind, "") {
+  // A misspelt kind would make Not(HasFinding(...)) true of any outcome.
+  if (!is_kind_of_finding(kind)) ADD_FAILURE() << "silpil has no finding called \"" << kind << '"';
   return std::any_of(arg.findings.begin(), arg.findings.end(),
                      [&](const Finding& finding) { return finding.kind == kind; });
 }

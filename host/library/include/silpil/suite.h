@@ -37,6 +37,9 @@ struct Finding {
   int line = 0;
 };
 
+// Whether results can have a finding with this name.
+bool is_kind_of_finding(const std::string& name);
+
 struct Outcome {
   // A mistake, and a target that was lost, are errors.
   enum class Verdict { pass, fail, error, skip };
