@@ -92,6 +92,15 @@ void Dependencies::add_absent(const fs::path& path) {
 void Dependencies::add(const std::string& path, std::string_view state) {
   const auto [known, is_new] = states_.try_emplace(path, state);
   if (is_new || known->second == state) return;
+  // One program may open a file that another only asks about.
+  const auto is_of_contents = [](std::string_view each) {
+    return each != kAbsent && !each.starts_with(kSeen);
+  };
+  if (state.starts_with(kSeen) && is_of_contents(known->second)) return;
+  if (known->second.starts_with(kSeen) && is_of_contents(state)) {
+    known->second = state;
+    return;
+  }
   const bool is_rewritten = state.starts_with(kRewritten) || known->second.starts_with(kRewritten);
   known->second =
       is_rewritten ? std::string(kRewritten) + contents_state(path) : std::string(kUnsettled);

@@ -128,7 +128,7 @@ TEST(Csv, NoRowIsLost) {
   EXPECT_EQ(column("speed,note\n5,3\" disk\n6,\"a \"\"b\"\"\r\nc\"\n7,\n"), "[3]: 5 6 7");
   for (const char* file : {"speed,note\n5,\"a\n6,b\n", "speed,note\n5,\"a\n6,\"b\"\n7,c\n"})
     EXPECT_THAT(column(file), HasSubstr("a quote on line 2 that is not closed")) << file;
-  EXPECT_EQ(column("speed\n5\n\"\"\n6\n"), "has an empty cell on line 3");
+  EXPECT_THAT(column("speed\n5\n\"\"\n6\n"), HasSubstr("has an empty cell on line 3; write nan"));
   std::string titles;
   for (int i = 0; i < 200; ++i) titles += "Title\n";
   EXPECT_EQ(column(titles + "a,b\n1,2\n", ""), "[1][2]: 1 2");
