@@ -55,8 +55,8 @@ void add_spreading(CLI::App& command, RunOptions& options) {
 
 // An option that takes one of these values, by its name.
 template <class Enum>
-CLI::Option* add_choice(CLI::App& command, const char* name, auto& chosen, std::vector<Enum> values,
-                        const char* help) {
+CLI::Option* add_choice(CLI::App& command, const char* name, auto& chosen,
+                        const std::vector<Enum>& values, const char* help) {
   std::vector<std::string> names;
   names.reserve(values.size());
   for (const Enum value : values) names.emplace_back(name_of(value));

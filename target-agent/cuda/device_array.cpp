@@ -63,10 +63,10 @@ GuardedPages::GuardedPages(std::size_t least_bytes) {
 
 GuardedPages::~GuardedPages() {
   if (guard_bytes_ == 0) {
-    driver().cuMemFree(reserved_);
+    opened_driver().cuMemFree(reserved_);
   } else {
-    driver().cuMemUnmap(start(), bytes_);
-    driver().cuMemAddressFree(reserved_, bytes_ + 2 * guard_bytes_);
+    opened_driver().cuMemUnmap(start(), bytes_);
+    opened_driver().cuMemAddressFree(reserved_, bytes_ + 2 * guard_bytes_);
   }
 }
 

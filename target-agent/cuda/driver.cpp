@@ -53,6 +53,9 @@ const Driver& driver() {
   return api;
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): only the first call of driver() can throw.
+const Driver& opened_driver() noexcept { return driver(); }
+
 std::string text_of(Status status) { return describe(driver(), status); }
 
 void check(Status status, const char* action) {

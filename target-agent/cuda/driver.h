@@ -158,6 +158,8 @@ struct DriverUnavailable : std::runtime_error {
 
 // Loads and initialises it at the first call. Throws DriverUnavailable.
 const Driver& driver();
+// For whoever holds something of the driver's, such as a destructor.
+const Driver& opened_driver() noexcept;
 
 // "an illegal memory access was encountered (CUDA_ERROR_ILLEGAL_ADDRESS)".
 std::string text_of(Status status);

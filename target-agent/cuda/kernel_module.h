@@ -11,7 +11,7 @@ namespace sil::cuda {
 // A kernel on the device, with the variables that a Load selects.
 struct KernelModule {
   struct Unload {
-    void operator()(Module handle) const noexcept { driver().cuModuleUnload(handle); }
+    void operator()(Module handle) const noexcept { opened_driver().cuModuleUnload(handle); }
   };
 
   std::unique_ptr<OpaqueModule, Unload> module;

@@ -16,7 +16,7 @@ class DeviceMemory {
   }
   DeviceMemory(const DeviceMemory&) = delete;
   DeviceMemory& operator=(const DeviceMemory&) = delete;
-  ~DeviceMemory() { driver().cuMemFree(address_); }
+  ~DeviceMemory() { opened_driver().cuMemFree(address_); }
 
   [[nodiscard]] Address address() const { return address_; }
 

@@ -30,7 +30,7 @@ class QueuedFills {
 
  private:
   struct Destroy {
-    void operator()(Event event) const noexcept { driver().cuEventDestroy(event); }
+    void operator()(Event event) const noexcept { opened_driver().cuEventDestroy(event); }
   };
 
   std::map<Address, std::unique_ptr<OpaqueEvent, Destroy>> events_;

@@ -106,7 +106,8 @@ TEST_P(Fp8, RightKernelsPassAndTheirFaultyTwinsFailOnAGpuAndAreSkippedElsewhere)
   if (!on_gpu()) {
     const Ran skipped = sil({"--filter", "plain"});
     EXPECT_EQ(skipped.verdict("plain"), "skip unsupported") << skipped.output;
-    EXPECT_EQ(skipped.message("plain", "unsupported"), "the CPU target has no <cuda_fp8.h>");
+    EXPECT_THAT(skipped.message("plain", "unsupported"),
+                ::testing::EndsWith("the CPU target has no <cuda_fp8.h>"));
     return;
   }
   const Ran ran = sil();

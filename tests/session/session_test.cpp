@@ -12,10 +12,10 @@
 namespace sil::session {
 namespace {
 using suite::Role;
-using testing::python_with_numpy;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
+using testing::python_with_numpy;
 using ::testing::SizeIs;
 using ::testing::ThrowsMessage;
 using Floats = std::vector<float>;

@@ -8,9 +8,16 @@
 #include "silpil_cpu/qualifiers.h"
 #include "vector_types.h"
 
+// Callers may pass any number as one of these enums, and the runtime must be able to refuse it.
+#ifdef __cplusplus
+#define SILPIL_OF_ANY_INT : int
+#else
+#define SILPIL_OF_ANY_INT
+#endif
+
 // NOLINTBEGIN(modernize-use-using, bugprone-macro-parentheses)
 #define SILPIL_ERROR_VALUE(name, value, text) name = value,
-enum cudaError { SILPIL_CUDA_ERRORS(SILPIL_ERROR_VALUE) };
+enum cudaError SILPIL_OF_ANY_INT { SILPIL_CUDA_ERRORS(SILPIL_ERROR_VALUE) };
 #undef SILPIL_ERROR_VALUE
 typedef enum cudaError cudaError_t;
 
@@ -50,20 +57,20 @@ typedef void (*cudaStreamCallback_t)(cudaStream_t stream, cudaError_t status, vo
 #define cudaCpuDeviceId (-1)
 #define cudaInvalidDeviceId (-2)
 
-enum cudaMemcpyKind {
+enum cudaMemcpyKind SILPIL_OF_ANY_INT {
   cudaMemcpyHostToHost,
   cudaMemcpyHostToDevice,
   cudaMemcpyDeviceToHost,
   cudaMemcpyDeviceToDevice,
   cudaMemcpyDefault,
 };
-enum cudaMemoryType {
+enum cudaMemoryType SILPIL_OF_ANY_INT {
   cudaMemoryTypeUnregistered,
   cudaMemoryTypeHost,
   cudaMemoryTypeDevice,
   cudaMemoryTypeManaged,
 };
-enum cudaMemoryAdvise {
+enum cudaMemoryAdvise SILPIL_OF_ANY_INT {
   cudaMemAdviseSetReadMostly = 1,
   cudaMemAdviseUnsetReadMostly,
   cudaMemAdviseSetPreferredLocation,
@@ -71,28 +78,32 @@ enum cudaMemoryAdvise {
   cudaMemAdviseSetAccessedBy,
   cudaMemAdviseUnsetAccessedBy,
 };
-enum cudaFuncCache {
+enum cudaFuncCache SILPIL_OF_ANY_INT {
   cudaFuncCachePreferNone,
   cudaFuncCachePreferShared,
   cudaFuncCachePreferL1,
   cudaFuncCachePreferEqual,
 };
-enum cudaSharedMemConfig {
+enum cudaSharedMemConfig SILPIL_OF_ANY_INT {
   cudaSharedMemBankSizeDefault,
   cudaSharedMemBankSizeFourByte,
   cudaSharedMemBankSizeEightByte,
 };
-enum cudaSharedCarveout {
+enum cudaSharedCarveout SILPIL_OF_ANY_INT {
   cudaSharedmemCarveoutDefault = -1,
   cudaSharedmemCarveoutMaxL1 = 0,
   cudaSharedmemCarveoutMaxShared = 100,
 };
-enum cudaFuncAttribute {
+enum cudaFuncAttribute SILPIL_OF_ANY_INT {
   cudaFuncAttributeMaxDynamicSharedMemorySize = 8,
   cudaFuncAttributePreferredSharedMemoryCarveout = 9,
 };
-enum cudaLimit { cudaLimitStackSize, cudaLimitPrintfFifoSize, cudaLimitMallocHeapSize };
-enum cudaComputeMode {
+enum cudaLimit SILPIL_OF_ANY_INT {
+  cudaLimitStackSize,
+  cudaLimitPrintfFifoSize,
+  cudaLimitMallocHeapSize
+};
+enum cudaComputeMode SILPIL_OF_ANY_INT {
   cudaComputeModeDefault,
   cudaComputeModeExclusive,
   cudaComputeModeProhibited,
@@ -147,7 +158,7 @@ enum cudaComputeMode {
   X(MemoryPoolsSupported, 115, memoryPoolsSupported)
 
 #define SILPIL_ATTRIBUTE_VALUE(name, value, field) cudaDevAttr##name = value,
-enum cudaDeviceAttr { SILPIL_DEVICE_ATTRIBUTES(SILPIL_ATTRIBUTE_VALUE) };
+enum cudaDeviceAttr SILPIL_OF_ANY_INT { SILPIL_DEVICE_ATTRIBUTES(SILPIL_ATTRIBUTE_VALUE) };
 #undef SILPIL_ATTRIBUTE_VALUE
 
 struct cudaDeviceProp {

@@ -27,7 +27,7 @@ std::string message_after(void (*work)()) {
   return "";
 }
 
-void read_past_the_end() { static_cast<void>(std::vector<int>().at(1)); }
+void read_past_the_end() { std::vector<int>().at(1) = 0; }
 
 TEST(Bug, ABrokenAssertionSaysWhereItIsAndHowToReportIt) {
   EXPECT_EQ(message_after([] { assert_that(true, "all is well"); }), "");

@@ -27,7 +27,7 @@ TEST(NumberTypes, EachScalarOfTheProtocolHasItsRow) {
   }
   EXPECT_THROW(wire::from_wire(v1::SCALAR_UNSPECIFIED), std::invalid_argument);
   EXPECT_THROW(wire::from_wire(static_cast<v1::Scalar>(v1::Scalar_MAX + 1)), std::invalid_argument);
-  EXPECT_THROW(number_type(Scalar{}), std::invalid_argument);
+  EXPECT_THROW(number_type(static_cast<Scalar>(0)), std::invalid_argument);
 }
 
 TEST(NumberTypes, NoNameMeansTwoTypes) {

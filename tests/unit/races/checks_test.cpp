@@ -128,7 +128,7 @@ TEST_F(Checks, AMaskMustNameItsLaneAndShouldNameTheSource) {
 }
 
 struct SlowCheck final : Check {
-  static constexpr const char* kName = "slow";
+  [[maybe_unused]] static constexpr const char* kName = "slow";
   using Check::Check;
   void on_access(Region& /*region*/, const MemoryAccess& /*access*/) override {}
 };
