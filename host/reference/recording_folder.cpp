@@ -14,6 +14,7 @@
 #include "common/os/system.h"
 #include "host/data/array.h"
 #include "host/data/zip.h"
+#include "host/reference/recorded_times.h"
 #include "host/reference/script_rivals.h"
 
 namespace sil::reference {
@@ -138,7 +139,7 @@ std::string RecordingFolder::manifest_for(const Dependencies& used, std::uint64_
   const ScriptRivals rivals(used.files());
   for (const auto& [path, state] : used.states()) {
     const std::string name = fs::path(path).lexically_relative(test_.folder);
-    if (is_of_this_machine(path, test_.folder) || state.starts_with(Dependencies::kTime)) continue;
+    if (is_of_this_machine(path, test_.folder)) continue;
     if (state.starts_with(Dependencies::kRewritten)) manifest["rewritten"].push_back(name);
     if (state.starts_with(Dependencies::kNames)) {
       const fs::path pattern = path;
@@ -153,6 +154,11 @@ std::string RecordingFolder::manifest_for(const Dependencies& used, std::uint64_
     } else if (state.starts_with(Dependencies::kLink)) {
       // One with an absolute path leads elsewhere on each machine.
       if (state[Dependencies::kLink.size()] != '/') manifest["links"][name] = state;
+    } else if (state.starts_with(Dependencies::kTime)) {
+      const fs::path timed = fs::path(path).parent_path();
+      const std::optional<std::int64_t> time = modified_at(timed);
+      if (time && is_of_the_project(timed, test_.folder) && !is_kept_by_tools(timed, test_.folder))
+        manifest["times"][timed.lexically_relative(test_.folder).string()] = *time;
     } else if (state.starts_with(Dependencies::kSeen)) {
       if (!is_of_the_project(path, test_.folder) || is_kept_by_tools(path, test_.folder)) continue;
       // Times differ between machines, so a file counts by its contents.
@@ -229,6 +235,10 @@ void RecordingFolder::check_files(const Json& manifest, const Dependencies& incl
     checked.add_seen(folder);
     if (!fs::is_directory(folder)) throw stale(name, "is gone");
   }
+  const auto times = manifest.value("times", RecordedTimes());
+  for (const auto& [name, time] : times) checked.add_time(test_.folder / name);
+  if (const auto name = first_reordered(times, test_.folder))
+    throw stale(*name, "has become newer or older than another, which the reference may choose by");
   const Json lists = manifest.value("lists", Json::object());
   for (const auto& entry : lists.items()) {
     const fs::path pattern = test_.folder / entry.key();

@@ -355,6 +355,29 @@ def scale(n, x):
               HasSubstr("g has changed"));
 }
 
+TEST_F(Staleness, ARecordingFollowsTheOrderOfTimesWhereTheyWereKept) {
+  write_test("reference = 'r.py:scale'");
+  write_all({{"d/a", "3"},
+             {"d/b", "2"},
+             {"r.py",
+              "import glob, os\ndef scale(n, x): return int(open(max(glob.glob('d/*'), "
+              "key=os.path.getmtime)).read()) * x"}});
+  const auto set_age = [&](const char* file, int hours) {
+    fs::last_write_time(path(file), fs::file_time_type::clock::now() - std::chrono::hours(hours));
+  };
+  const Words replay = {"--recordings", "recordings", "--resume"};
+  set_age("d/a", 9);
+  set_age("d/b", 8);
+  record();
+  set_age("d/a", 10);
+  EXPECT_EQ(sil(replay).verdict("t"), "pass");
+  set_age("d/a", 7);
+  EXPECT_THAT(sil(replay).message("t", "reference-error"), HasSubstr("d/a has become newer"));
+  // As in a new clone.
+  set_age("d/b", 7);
+  EXPECT_EQ(sil(replay).verdict("t"), "pass");
+}
+
 TEST_F(Staleness, ARelativePathOfCompiledCodeCountsFromWhereWeRun) {
   write_test("");
   write_all({{"r.cpp", in_cpp(kReadsGain, "read()")}, {"gain.txt", "2"}, {"other/gain.txt", "3"}});
