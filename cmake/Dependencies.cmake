@@ -38,6 +38,13 @@ silpil_third_party(sil_protobuf protobuf z)
 silpil_third_party(sil_crypto crypto)
 silpil_third_party(sil_boost_context boost_context)
 
+# Debian ships no archive of fmt, and in each library its headers would take seconds to compile. So
+# they are compiled once, with their functions kept.
+file(CONFIGURE OUTPUT generated/fmt.cpp CONTENT "#include <fmt/format.h>\n")
+add_library(sil_fmt STATIC ${PROJECT_BINARY_DIR}/generated/fmt.cpp)
+target_link_libraries(sil_fmt PRIVATE fmt::fmt-header-only)
+target_compile_options(sil_fmt PRIVATE -fkeep-inline-functions -ffunction-sections)
+
 if(NOT SILPIL_HOST)
   return()
 endif()

@@ -17,6 +17,15 @@ if(SILPIL_CCACHE)
   set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${SILPIL_CCACHE})
 endif()
 
+# g++ spends a fifth of its time on a large unit collecting its own garbage. Where each core has the
+# memory, it waits until there is a gigabyte. The code that it makes is the same.
+cmake_host_system_information(RESULT machine QUERY TOTAL_PHYSICAL_MEMORY NUMBER_OF_LOGICAL_CORES)
+list(JOIN machine " / " mebibytes_per_core)
+math(EXPR mebibytes_per_core ${mebibytes_per_core})
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND mebibytes_per_core GREATER 3000)
+  add_compile_options(--param=ggc-min-heapsize=1048576 --param=ggc-min-expand=100)
+endif()
+
 set(SILPIL_STATIC_RUNTIME -static-libstdc++ -static-libgcc)
 if(SILPIL_SANITIZE)
   include(${CMAKE_CURRENT_LIST_DIR}/Sanitizers.cmake)
@@ -30,12 +39,17 @@ target_compile_options(sil_options INTERFACE
   -ffunction-sections $<$<BOOL:${SILPIL_WERROR}>:-Werror>)
 target_link_options(sil_options INTERFACE -Wl,--gc-sections)
 
-# The .cpp files of the current folder, but for programs' entry points (*_main.cpp).
+# The .cpp files of the current folder, but for programs' entry points (*_main.cpp). COLD says that
+# no time is spent in it, so that it is not worth optimising.
 function(silpil_library name)
+  cmake_parse_arguments(arg COLD "" "" ${ARGN})
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   list(FILTER sources EXCLUDE REGEX "_main\\.cpp$")
   add_library(${name} STATIC ${sources})
-  target_link_libraries(${name} PUBLIC sil_options ${ARGN})
+  target_link_libraries(${name} PUBLIC sil_options ${arg_UNPARSED_ARGUMENTS})
+  if(arg_COLD)
+    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-Og>)
+  endif()
 endfunction()
 
 function(silpil_program name main destination)

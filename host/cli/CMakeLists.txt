@@ -1,4 +1,4 @@
-silpil_library(sil_cli sil_board sil_init sil_mutate sil_session sil_report sil_shards
+silpil_library(sil_cli COLD sil_board sil_init sil_mutate sil_session sil_report sil_shards
   sil_suite sil_toml CLI11::CLI11)
 target_compile_definitions(sil_cli PRIVATE SIL_RELEASE="${PROJECT_VERSION}")
 silpil_data_folder(completion completion)

@@ -1,1 +1,1 @@
-silpil_library(sil_code sil_suite sil_result sil_source sil_codegen fmt::fmt-header-only)
+silpil_library(sil_code sil_suite sil_result sil_source sil_codegen sil_fmt)

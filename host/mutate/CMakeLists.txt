@@ -1,1 +1,1 @@
-silpil_library(sil_mutate sil_session sil_report sil_source)
+silpil_library(sil_mutate COLD sil_session sil_report sil_source)

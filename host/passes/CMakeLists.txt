@@ -1,1 +1,1 @@
-silpil_library(sil_passes sil_examine sil_timing)
+silpil_library(sil_passes COLD sil_examine sil_timing)

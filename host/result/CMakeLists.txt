@@ -1,1 +1,1 @@
-silpil_library(sil_result sil_os fmt::fmt-header-only)
+silpil_library(sil_result sil_os sil_fmt)

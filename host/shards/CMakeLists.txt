@@ -1,1 +1,1 @@
-silpil_library(sil_shards sil_schedule)
+silpil_library(sil_shards COLD sil_schedule)

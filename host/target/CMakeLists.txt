@@ -1,2 +1,2 @@
 silpil_library(sil_target sil_agent_proto sil_wire sil_verdict sil_timing sil_code
-  fmt::fmt-header-only)
+  sil_fmt)

@@ -1,1 +1,1 @@
-silpil_library(sil_timing sil_numbers sil_result fmt::fmt-header-only)
+silpil_library(sil_timing sil_numbers sil_result sil_fmt)

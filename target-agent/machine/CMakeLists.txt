@@ -1,1 +1,1 @@
-silpil_library(sil_machine sil_tools ${CMAKE_DL_LIBS})
+silpil_library(sil_machine COLD sil_tools ${CMAKE_DL_LIBS})

@@ -1,1 +1,1 @@
-silpil_test(codegen_test sil_codegen fmt::fmt-header-only)
+silpil_test(codegen_test sil_codegen sil_fmt)
