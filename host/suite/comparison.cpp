@@ -46,8 +46,8 @@ Tolerance tolerance_in(const Node& node) {
 
 Precision precision_in(const Node& node) {
   // In the order of Precision.
-  static const std::array<std::string, 5> kNames = {"fast-math", "tf32", "half", "bfloat16",
-                                                    "float"};
+  static const std::array<std::string, 7> kNames = {
+      "fast-math", "tf32", "half", "bfloat16", "float", "half-sums", "bfloat16-sums"};
   const auto* found = std::find(kNames.begin(), kNames.end(), node.string());
   if (found == kNames.end()) {
     node.fail("unknown precision " + in_quotes(node.text) + suggestion(node.text, kNames));

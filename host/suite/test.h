@@ -59,7 +59,7 @@ struct Tolerance {
   std::optional<double> differing;
 };
 
-enum class Precision { fast_math, tf32, half, bfloat16, single };
+enum class Precision { fast_math, tf32, half, bfloat16, single, half_sums, bfloat16_sums };
 
 // A struct of [types], laid out as C would.
 struct Record {

@@ -42,8 +42,9 @@ Declared declared_by(const suite::Test& test) {
   for (const Precision precision : test.precision) {
     if (precision == Precision::fast_math) sum.absolute += 0x1p-20;
     if (precision == Precision::tf32) sum.of_operands += 0x1p-9;
-    if (precision == Precision::bfloat16) sum.of_operations += 0x1p-6;
-    if (precision == Precision::half) {
+    if (precision == Precision::bfloat16 || precision == Precision::bfloat16_sums)
+      sum.of_operations += 0x1p-6;
+    if (precision == Precision::half || precision == Precision::half_sums) {
       sum.of_operations += 0x1p-9;
       sum.absolute += 0x1p-22;
     }
