@@ -7,6 +7,7 @@
 #include "common/base/digest.h"
 #include "common/os/files.h"
 #include "common/os/folder_names.h"
+#include "common/os/our_reports.h"
 
 namespace sil::os {
 namespace {
@@ -34,7 +35,7 @@ std::string names_state(const fs::path& pattern) {
 
 std::string seen_state(const fs::path& path) {
   std::error_code unknown;
-  const bool is_passing = fs::is_directory(path, unknown) || may_be_report(path);
+  const bool is_passing = fs::is_directory(path, unknown) || is_report(path);
   const std::string stamp = stamp_of(path);
   return stamp.empty() ? stamp : std::string(Dependencies::kSeen) + (is_passing ? "" : stamp);
 }

@@ -1,8 +1,8 @@
 #include "common/os/folder_names.h"
 
 #include <algorithm>
-#include <set>
 
+#include "common/os/our_reports.h"
 #include "common/os/system.h"
 
 namespace sil::os {
@@ -10,7 +10,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // A build folder may be large, and each check searches it.
-constexpr int kDeepestScript = 2;
+constexpr int kDeepestSearched = 2;
 
 bool is_passing(const fs::path& entry) {
   return entry.filename().string().starts_with('.') || entry.extension() == ".part" ||
@@ -19,7 +19,7 @@ bool is_passing(const fs::path& entry) {
 
 bool leads_to(const fs::path& entry, const fs::path& extension, int depth) {
   if (is_passing(entry)) return false;
-  if (entry.extension() == extension) return true;
+  if (entry.extension() == extension) return !is_report(entry);
   return depth > 0 && std::ranges::any_of(entries_of(entry), [&](const fs::path& inner) {
            return leads_to(inner, extension, depth - 1);
          });
@@ -31,18 +31,13 @@ bool holds_scripts(const fs::path& folder) {
   return std::ranges::any_of(entries_of(folder), is_script);
 }
 
-bool may_be_report(const fs::path& file) {
-  static const std::set<fs::path> kOfReports = {".json", ".xml", ".html", ".md", ".info"};
-  return kOfReports.contains(file.extension()) && holds_scripts(file.parent_path());
-}
-
 std::vector<fs::path> names_matching(const fs::path& pattern) {
-  const int depth = is_script(pattern) ? kDeepestScript : 0;
+  const int depth = is_script(pattern) || pattern.stem() == "***" ? kDeepestSearched : 0;
   const auto matches = [&](const fs::path& entry) {
     if (!pattern.has_extension()) return !is_passing(entry);
     if (pattern.extension() != ".*") return leads_to(entry, pattern.extension(), depth);
     std::error_code unknown;
-    return !is_passing(entry) && !is_script(entry) && !may_be_report(entry) &&
+    return !is_passing(entry) && !is_script(entry) && !is_report(entry) &&
            !fs::is_directory(entry, unknown);
   };
   std::vector<fs::path> names;

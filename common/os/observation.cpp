@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "common/os/folder_names.h"
+#include "common/os/our_reports.h"
 
 namespace sil::os {
 namespace {
@@ -77,8 +78,8 @@ void Observation::add(std::span<const FileLog::Entry> entries) {
   }
   add_times();
   for (const auto& [folder, asked] : listed_) {
+    if (programs_ == Programs::octave && asked.empty()) add_names_once(folder, ".*");
     add_names_in(folder);
-    if (programs_ == Programs::octave && asked.empty()) add_all_names_in(folder);
   }
 }
 
@@ -98,8 +99,8 @@ void Observation::add_times() {
   }
 }
 
-void Observation::add_all_names_in(const fs::path& folder) {
-  if (!users_.states().contains(folder / "*.*")) users_.add_names(folder, ".*");
+void Observation::add_names_once(const fs::path& folder, const std::string& ending) {
+  if (!users_.states().contains(folder / ("*" + ending))) users_.add_names(folder, ending);
 }
 
 void Observation::add_one(const FileLog::Entry& entry) {
@@ -125,12 +126,12 @@ void Observation::add_one(const FileLog::Entry& entry) {
     // Octave asks about the names in a folder of its path. A listing without that is the user's.
     const auto [listed, is_new] = listed_.try_emplace(entry.path);
     if (programs_ == Programs::octave && !is_new && listed->second.empty())
-      add_all_names_in(entry.path);
+      add_names_once(entry.path, ".*");
     listed->second.clear();
   } else if (entry.kind == Kind::resolved) {
     add_links_in(entry.path, users_);
   } else if (const fs::path path = entry.path; path.stem() == "*" && path.has_extension()) {
-    if (!users_.states().contains(path)) users_.add_names(path.parent_path(), path.extension());
+    add_names_once(path.parent_path(), path.extension());
     if (const auto listed = listed_.find(path.parent_path()); listed != listed_.end())
       listed->second.insert(path.filename());
   } else {
@@ -190,12 +191,12 @@ void Observation::add_found(const FileLog::Entry& entry) {
   // Its dir() asks twice, also about "..".
   if (path.filename() == "..") {
     if (programs_ == Programs::octave && listed_.contains(path.parent_path()))
-      add_all_names_in(path.parent_path());
+      add_names_once(path.parent_path(), ".*");
     return;
   }
   std::error_code unknown;
   const bool is_folder = fs::is_directory(path, unknown);
-  if (!is_script(path) && !may_be_report(path) &&
+  if (!is_script(path) && !is_report(path) &&
       (!is_folder || (is_in_a_home(path) && !holds_scripts(path))))
     compared_[path.parent_path()].insert(path);
   if (users_.states().contains(path)) return;
@@ -224,14 +225,18 @@ void Observation::add_names_in(const fs::path& folder) {
   // Without scripts it holds data, and any new name there may matter.
   if (!was_seen && (of_scripts.empty() || names_matching(folder / ("*" + of_scripts)).empty()))
     extensions.insert("");
+  const bool uses_every_name = users_.states().contains(folder / "*.*");
   for (const fs::path& file : users_.files()) {
-    // "**.csv" matches as "*.csv" does, and says that the program did not ask for it by pattern.
-    if (file.parent_path() == folder && file.has_extension() && !is_script(file))
-      extensions.insert("*" + file.extension().string());
+    if (is_script(file)) continue;
+    if (file.parent_path() == folder) {
+      // "**.csv" matches as "*.csv" does, and says that the program did not ask for it by pattern.
+      if (file.has_extension()) extensions.insert("*" + file.extension().string());
+    } else if (uses_every_name && file.string().starts_with((folder / "").string())) {
+      // It may have chosen this subfolder among others like it.
+      extensions.insert(file.has_extension() ? "**" + file.extension().string() : "");
+    }
   }
-  for (const std::string& extension : extensions) {
-    if (!users_.states().contains(folder / ("*" + extension))) users_.add_names(folder, extension);
-  }
+  for (const std::string& extension : extensions) add_names_once(folder, extension);
 }
 
 void Observation::start_again() {

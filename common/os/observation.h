@@ -40,7 +40,7 @@ class Observation {
   void add_opened(const FileLog::Entry& entry);
   void add_found(const FileLog::Entry& entry);
   void add_times();
-  void add_all_names_in(const std::filesystem::path& folder);
+  void add_names_once(const std::filesystem::path& folder, const std::string& ending);
   void disown(const std::string& file);
   [[nodiscard]] bool is_in_a_home(const std::filesystem::path& path) const;
   [[nodiscard]] bool is_a_cache(const std::filesystem::path& file);

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <fstream>
-#include <nlohmann/json.hpp>
 #include <set>
 
 #include "host/code/kind.h"
@@ -12,46 +10,6 @@ namespace sil::cli {
 namespace {
 namespace fs = std::filesystem;
 using Kind = Output::Kind;
-
-std::string start_of(const fs::path& file) {
-  std::string text(std::size_t{1} << 20, '\0');
-  text.resize(std::ifstream(file).read(text.data(), std::ssize(text)).gcount());
-  return text;
-}
-
-// The outermost keys in the start of a JSON text, and "shard{" if that one has an object.
-std::set<std::string> keys_in(const std::string& start) {
-  using Event = nlohmann::json::parse_event_t;
-  std::set<std::string> keys;
-  std::string latest;
-  const auto note = [&](int depth, Event event, const nlohmann::json& parsed) {
-    if (depth == 1 && event == Event::key) keys.insert(latest = parsed);
-    if (depth == 1 && event == Event::object_start) keys.insert(latest + "{");
-    return depth == 0 || event == Event::key;
-  };
-  const auto cut_short = nlohmann::json::parse(start, note, false);
-  return keys;
-}
-
-bool is_of_kind(const std::string& start, Kind kind) {
-  const auto has = [&](const char* text) { return start.find(text) != std::string::npos; };
-  const auto has_keys = [&](const std::set<std::string>& wanted) {
-    return std::ranges::includes(keys_in(start), wanted);
-  };
-  switch (kind) {
-    case Kind::results:
-    case Kind::merged: return has_keys({"format", "complete", "target{"});
-    case Kind::mutants: return has_keys({"format", "complete", "mutants"});
-    case Kind::checkup: return has_keys({"format", "ok", "checks"});
-    case Kind::junit: return start.starts_with("<?xml") && has("<testsuites name=\"silpil\"");
-    case Kind::page: return start.starts_with("<!DOCTYPE html>") && has("<title>silpil</title>");
-    case Kind::summary: return start.starts_with("### silpil: ");
-    case Kind::trace: return has_keys({"displayTimeUnit", "traceEvents"});
-    case Kind::gitlab: return start == "[]\n" || (start.starts_with('[') && has("\"silpil/"));
-    case Kind::coverage: return start.starts_with("TN:\nSF:") && !has("\nFN");
-  }
-  return false;
-}
 
 // Such a file may be empty and still be needed.
 bool is_named_as_input(const fs::path& file) {
@@ -95,11 +53,10 @@ std::optional<std::string> objection_to(const Output& output,
   std::error_code missing;
   if (!fs::exists(*file, missing)) return std::nullopt;
   if (fs::is_directory(*file)) return refusal("is a folder");
-  const std::string start = start_of(*file);
-  if (fs::is_empty(*file) ? is_named_as_input(*file) : !is_of_kind(start, output.kind))
+  if (fs::is_empty(*file) ? is_named_as_input(*file) : !os::is_report(*file, output.kind))
     return refusal("exists, and is not an earlier report of this kind");
   // As when the shell has made `--json shard-*.json` into `--json shard-1.json shard-2.json`.
-  if (output.kind == Kind::merged && keys_in(start).contains("shard{"))
+  if (output.kind == Kind::merged && os::is_report_of_a_shard(*file))
     return refusal("holds the results of a shard");
   return std::nullopt;
 }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "common/os/our_reports.h"
 #include "host/cli/run_options.h"
 
 // Which files a command may write. It replaces only an earlier report of the same kind, so that a
@@ -12,18 +13,7 @@
 namespace sil::cli {
 
 struct Output {
-  enum class Kind {
-    results,
-    merged,
-    mutants,
-    checkup,
-    junit,
-    page,
-    summary,
-    trace,
-    gitlab,
-    coverage
-  };
+  using Kind = os::ReportKind;
   // "--json".
   std::string option;
   Kind kind;

@@ -146,7 +146,7 @@ std::string RecordingFolder::manifest_for(const Dependencies& used, std::uint64_
       if (os::is_script(pattern)) {
         manifest["scripts"][name] = rivals.matching(pattern);
       } else if (pattern.has_extension()
-                     ? pattern.stem() == "*"
+                     ? pattern.stem() != "**"
                      : was_read_from(pattern.parent_path(), used) &&
                            !os::is_within(fs::canonical(folder_), pattern.parent_path())) {
         manifest["lists"][name] = state;
@@ -242,7 +242,7 @@ void RecordingFolder::check_files(const Json& manifest, const Dependencies& incl
   const Json lists = manifest.value("lists", Json::object());
   for (const auto& entry : lists.items()) {
     const fs::path pattern = test_.folder / entry.key();
-    checked.add_names(pattern.parent_path(), pattern.extension());
+    checked.add_names(pattern.parent_path(), pattern.filename().string().substr(1));
     if (checked.states().at(pattern) != entry.value().get<std::string>())
       throw stale(entry.key(), "matches other files");
   }
