@@ -30,6 +30,7 @@ class Examination {
   [[nodiscard]] std::vector<KernelUse> kernels(const target::Built& code) const;
   // How its arrays change along the steps. None if the test has no `steps`.
   [[nodiscard]] std::vector<Signal> signals() const;
+  [[nodiscard]] const target::Job& job() const { return evidence_.job; }
   [[nodiscard]] bool lost_worker() const { return evidence_.job.results.back().worker_lost; }
 
   // Whether a finding or a NaN rests on the wanted values, so that they deserve a second look.

@@ -34,6 +34,8 @@ class Rig {
   // the next is running.
   void run(std::span<const plan::Case> cases, const OnCase& on_case);
 
+  target::Subject& subject() { return *subject_; }
+
   // What the code is given in this case. With a plant, that takes a run.
   Tensors inputs_of(const plan::Case& planned);
 

@@ -46,6 +46,9 @@ bool Tally::add(Examination& examination, CaseResult result) {
   if (is_first_failure || (is_last && !snapshot_)) result_.signals = examination.signals();
   if (examination.note() && result_.notes.size() < kMostFailedCases)
     result_.notes.push_back(*examination.note());
+  for (const target::RunResult& run : examination.job().results) {
+    for (const std::string& sentence : run.unchecked) note(sentence);
+  }
   if (!examination.findings().empty()) {
     if (is_first_failure) {
       snapshot_ = examination.snapshot();
@@ -85,6 +88,10 @@ bool Tally::has_timed_out() const {
 }
 
 void Tally::add(Finding finding) { result_.findings.push_back(std::move(finding)); }
+
+void Tally::note(const std::string& sentence) {
+  if (std::ranges::count(result_.notes, sentence) == 0) result_.notes.push_back(sentence);
+}
 
 void Tally::note_vacuity() {
   const std::size_t inconclusive =

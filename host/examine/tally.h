@@ -31,6 +31,12 @@ class Tally {
 
   void add(const KernelUse& kernel) { result_.add(kernel); }
 
+  // A repeat is dropped.
+  void note(const std::string& sentence);
+
+  // A case that was not planned is about to be added.
+  void expect_another_case() { ++planned_cases_; }
+
   [[nodiscard]] std::size_t cases_done() const { return cases_done_; }
 
   // With `strict`, a skipped test is an error.

@@ -6,6 +6,7 @@
 
 #include "host/result/coverage.h"
 #include "host/result/result.h"
+#include "host/target/branches.h"
 #include "host/timing/recorded.h"
 
 // What a worker is asked to do, and what comes of it, in the host's own types. run.proto says more
@@ -62,6 +63,8 @@ struct Run {
   std::optional<unsigned> guard_only;
   Purpose purpose = Purpose::check;
   bool cold_cache = false;
+  // On the CPU target: the conditions whose first evaluations the result is to list.
+  std::vector<std::uint32_t> traced_conditions;
   // An output need not be fetched if it has the bits that the job's first run gave it.
   bool may_repeat = false;
 
@@ -96,6 +99,10 @@ struct RunResult {
   std::vector<float> step_seconds;
   std::string printed;
   std::vector<LaunchedKernel> kernels;
+  // What a detector could not look at, a sentence each.
+  std::vector<std::string> unchecked;
+  std::vector<Branch> branches;
+  std::vector<Evaluation> evaluations;
   // Under Tool::coverage, the last result of a batch has that of them all.
   Coverage coverage;
   timing::Samples samples;

@@ -7,6 +7,7 @@
 #include "host/target/errors.h"
 #include "host/target/signature.h"
 #include "host/target/stream.h"
+#include "host/target/translation.h"
 
 namespace sil::target {
 namespace {
@@ -47,6 +48,10 @@ Subject::Subject(const suite::Test& test, AgentClient& agent, const Open& open,
   }
   refuse_if(adapt(convention_, test, test.function, loaded.signatures(0), Fit::exact));
   refuse_if(misfit_of_symbols(test, loaded));
+}
+
+BranchTable Subject::branch_table() const {
+  return from_wire(executor_.stream().loaded().branch_table());
 }
 
 std::vector<Run> Subject::runs_for(const plan::Case& planned) const {

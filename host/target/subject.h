@@ -33,6 +33,9 @@ class Subject : public verdict::Model {
   Job run(const plan::Case& planned, const Tensors& inputs);
   Job run(const plan::Case& planned, const Tensors& inputs, const std::vector<Run>& runs);
 
+  // Empty but on the CPU target, with its detectors.
+  [[nodiscard]] BranchTable branch_table() const;
+
   [[nodiscard]] std::vector<Run> runs_for(const plan::Case& planned) const;
   // The run that gives the time of a case that has passed, and whether that is run 0. An entry's
   // checks take longer than much of its work.

@@ -9,6 +9,7 @@ namespace {
 
 static_assert(static_cast<int>(Variant::in_long_double) == v1::VARIANT_LONG_DOUBLE &&
               static_cast<int>(Tool::debugger) == v1::TOOL_DEBUGGER &&
+              static_cast<int>(Evaluation::Relation::at_least) == v1::Evaluation::AT_LEAST &&
               static_cast<int>(Run::Placement::back) == v1::Run::BACK &&
               static_cast<int>(Run::Schedule::delayed) == v1::Run::DELAYED &&
               static_cast<int>(Run::Rounding::downward) == v1::Run::DOWNWARD &&
@@ -70,6 +71,7 @@ v1::Run to_wire(const Run& run) {
   told.set_placement(static_cast<v1::Run::Placement>(run.placement));
   told.set_schedule(static_cast<v1::Run::Schedule>(run.schedule));
   told.set_alignment(run.alignment);
+  told.mutable_traced_conditions()->Add(run.traced_conditions.begin(), run.traced_conditions.end());
   told.set_variant(static_cast<v1::Variant>(run.variant));
   told.set_rounding(static_cast<v1::Run::Rounding>(run.rounding));
   if (run.guard_only) told.add_guard_only(*run.guard_only);
@@ -99,6 +101,14 @@ RunResult from_wire(const v1::RunResult& result) {
                 .step_seconds = {result.step_seconds().begin(), result.step_seconds().end()},
                 .printed = result.printed()};
   for (const v1::Fault& fault : result.faults()) run.faults.push_back(from_wire(fault));
+  run.unchecked.assign(result.unchecked().begin(), result.unchecked().end());
+  for (const std::uint32_t way : result.branches())
+    run.branches.push_back({way / 4, (way & 1) != 0, (way & 2) != 0});
+  for (const v1::Evaluation& told : result.evaluations()) {
+    run.evaluations.push_back(
+        {told.condition(), told.thread(), static_cast<Evaluation::Relation>(told.relation()),
+         told.is_of_integers(), told.left(), told.right(), told.gap(), told.is_nearest()});
+  }
   for (const v1::KernelUse& use : result.kernels()) {
     run.kernels.push_back({{use.name(), use.threads(), use.registers(), use.local_bytes(),
                             use.shared_bytes(), std::round(use.occupancy() * 1e4) / 1e4},
@@ -113,6 +123,20 @@ RunResult from_wire(const v1::RunResult& result) {
   if (result.has_samples()) run.samples = samples_in(result.samples());
   if (result.has_timeline()) run.trace = trace_in(result.timeline());
   return run;
+}
+
+BranchTable from_wire(const v1::BranchTable& told) {
+  BranchTable table{
+      .unfollowed_files = {told.unfollowed_files().begin(), told.unfollowed_files().end()}};
+  for (const v1::BranchTable::Condition& each : told.conditions()) {
+    const auto file = static_cast<int>(each.file());
+    table.conditions.push_back({file >= 0 && file < told.files_size() ? told.files(file) : "",
+                                each.line(),
+                                {each.if_true().first(), each.if_true().last()},
+                                {each.if_false().first(), each.if_false().last()},
+                                each.classifies()});
+  }
+  return table;
 }
 
 Conditions from_wire(const v1::Conditions& told) {

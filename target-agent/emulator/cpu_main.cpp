@@ -6,6 +6,7 @@
 #include <climits>
 
 #include "target-agent/emulator/checks/all_checks.h"
+#include "target-agent/emulator/checks/omissions.h"
 #include "target-agent/emulator/device.h"
 #include "target-agent/emulator/include/silpil_cpu/launch.h"
 #include "target-agent/emulator/schedule/grid.h"
@@ -83,6 +84,7 @@ class CpuBackend final : public worker::Backend {
   v1::RunResult run(const worker::Call& call) override {
     state_.run = call.run;
     state_.streams.set_reversed(call.run.schedule() == v1::Run::REVERSED);
+    state_.memory.begin_run();
     worker::Frame frame(call, object_->function());
     stage_arrays(call, frame);
     if (call.is_first) object_->call_init();
@@ -108,6 +110,7 @@ class CpuBackend final : public worker::Backend {
     for (const v1::Fault& fault : std::exchange(state_.faults, {})) *result.add_faults() = fault;
     for (const v1::Fault& fault : std::exchange(state_.suspicions, {}))
       *result.add_faults() = fault;
+    report_omissions(result);
     return result;
   }
 

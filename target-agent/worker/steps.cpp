@@ -1,5 +1,6 @@
 #include "target-agent/worker/steps.h"
 
+#include <algorithm>
 #include <atomic>
 #include <utility>
 
@@ -108,6 +109,11 @@ v1::RunResult run_once(Backend& backend, const v1::Case& request, const v1::Run&
       *part.add_faults() = wire::make_fault(v1::Fault::TOOL_ERROR, "its client stopped the run");
     }
     add_new_faults(part, step, whole);
+    for (const std::string& sentence : part.unchecked()) {
+      if (std::ranges::count(whole.unchecked(), sentence) == 0) whole.add_unchecked(sentence);
+    }
+    whole.mutable_branches()->MergeFrom(part.branches());
+    whole.mutable_evaluations()->MergeFrom(part.evaluations());
     whole.set_completed(part.completed());
     if (!part.completed() || part.worker_lost()) {
       // Nothing has undone `init`, so no other run may follow.

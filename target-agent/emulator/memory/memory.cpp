@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "target-agent/emulator/checks/omissions.h"
 #include "target-agent/emulator/memory/address_map.h"
 #include "target-agent/worker/placement.h"
 
@@ -73,6 +74,10 @@ std::optional<v1::Fault> Memory::release(const void* start) {
   node.mapped().region = {node.mapped().bytes, node.mapped().region.name};
   freed_.push_back(std::move(node.mapped()));
   if (freed_.size() > kMostFreed) freed_.pop_front();
+  if (++freed_in_run_ == kMostFreed + 1) {
+    admit_omission("A use of freed memory was looked for only in the last " +
+                   std::to_string(kMostFreed) + " buffers that the code had freed.");
+  }
   return fault;
 }
 
@@ -120,16 +125,19 @@ const Region* Memory::guarding(const void* address) const {
 }
 
 void Memory::note_write(const void* to, const void* from, std::size_t bytes) {
-  const auto flags_at = [&](const void* address) -> std::uint8_t* {
+  const auto followed_at = [&](const void* address) -> Region* {
     Region* region = region_at(address);
-    if (region == nullptr || region->unset.empty() || !region->holds(address, bytes))
-      return nullptr;
-    return &region->unset[region->offset_of(address)];
+    return region != nullptr && region->unset.is_following() && region->holds(address, bytes)
+               ? region
+               : nullptr;
   };
-  std::uint8_t* target = flags_at(to);
+  Region* target = followed_at(to);
   if (target == nullptr) return;
-  const std::uint8_t* source = flags_at(from);
-  source != nullptr ? std::memmove(target, source, bytes) : std::memset(target, 0, bytes);
+  if (const Region* source = followed_at(from)) {
+    target->unset.copy(target->offset_of(to), source->unset, source->offset_of(from), bytes);
+  } else {
+    target->unset.mark_written(target->offset_of(to), bytes);
+  }
 }
 
 std::size_t Memory::available() const { return device_memory_bytes() - allocated_; }

@@ -42,6 +42,7 @@ class Memory {
   void add_heap_block(std::span<std::byte> block);
   // `start` is that of an allocation. Returns a fault if its canaries were overwritten.
   std::optional<v1::Fault> release(const void* start);
+  void begin_run() { freed_in_run_ = 0; }
   // Frees all that allocate() gave.
   void release_owned();
 
@@ -67,6 +68,7 @@ class Memory {
   std::map<const void*, Allocation> allocations_;
   // They keep their addresses for a while, so that a stale pointer meets no new allocation.
   std::deque<Allocation> freed_;
+  std::size_t freed_in_run_ = 0;
   std::map<const void*, std::span<std::byte>> heap_blocks_;
   std::size_t allocated_ = 0;
 };

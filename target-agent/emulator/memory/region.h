@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -7,10 +8,11 @@
 #include <vector>
 
 #include "common/numbers/element_type.h"
+#include "target-agent/emulator/memory/unset_bytes.h"
 
 namespace sil::emulator {
 
-struct Cell;
+struct Access;
 
 // An array or variable as the checks on device code see it.
 struct Region {
@@ -23,10 +25,13 @@ struct Region {
     kUnchecked,
   };
 
-  // The race detector's cells for a stretch of the region, each for 2^shift bytes.
+  // What the race detector keeps of a stretch of the region, in cells of 2^shift bytes.
   struct Page {
-    Cell* cells = nullptr;
-    unsigned shift = 0;
+    // Each is null, or has an access for each cell.
+    std::array<Access*, 3> accesses{};
+    // Wider than any cell, until the page is first accessed.
+    unsigned shift = 5;
+    bool is_given_up = false;
   };
 
   [[nodiscard]] std::size_t offset_of(const void* address) const {
@@ -43,9 +48,8 @@ struct Region {
 
   // From now on, follows which bytes have been written. All hold `pattern`.
   void mark_unset(std::uint8_t pattern) {
-    constexpr std::size_t kLargestFollowed = std::size_t{256} << 20;
     poison = pattern;
-    unset.assign(bytes.size() <= kLargestFollowed ? bytes.size() : 0, 1);
+    unset.mark_all(bytes.size());
   }
 
   std::span<std::byte> bytes;
@@ -55,8 +59,7 @@ struct Region {
   // Whether `name` is that of one of the test's arguments.
   bool is_argument = false;
   std::uint8_t poison = 0;
-  // 1 for each byte that nothing has written. Empty if all count as written.
-  std::vector<std::uint8_t> unset;
+  UnsetBytes unset;
   // They are valid only in the launch that began at `pages_since`.
   std::vector<Page> pages;
   std::uint64_t pages_since = 0;

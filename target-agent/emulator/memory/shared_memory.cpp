@@ -1,5 +1,6 @@
 #include "target-agent/emulator/memory/shared_memory.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "target-agent/emulator/limits.h"
@@ -55,27 +56,23 @@ void SharedMemory::use(Variable& variable) {
   static_bytes_ += variable.bytes;
 }
 
-std::vector<std::byte> SharedMemory::save() const {
-  std::vector<std::byte> saved;
+SharedMemory::Saved SharedMemory::save() const {
+  Saved saved;
   for (const Variable* variable : in_use_) {
     const std::span<std::byte> bytes = variable->storage.bytes();
-    saved.insert(saved.end(), bytes.begin(), bytes.end());
+    saved.push_back({{bytes.begin(), bytes.end()}, variable->region.unset});
   }
   return saved;
 }
 
-void SharedMemory::restore(const std::vector<std::byte>& saved) {
-  std::size_t offset = 0;
-  for (Variable* variable : in_use_) {
-    std::byte* data = variable->storage.bytes().data();
-    if (offset < saved.size()) {
-      std::memcpy(data, &saved[offset], variable->bytes);
-      // What this block had written is no longer known.
-      variable->region.unset.clear();
+void SharedMemory::restore(const Saved& saved) {
+  for (std::size_t i = 0; i < in_use_.size(); ++i) {
+    if (i < saved.size()) {
+      std::ranges::copy(saved[i].bytes, in_use_[i]->storage.bytes().begin());
+      in_use_[i]->region.unset = saved[i].unset;
     } else {
-      poison(*variable);
+      poison(*in_use_[i]);
     }
-    offset += variable->bytes;
   }
 }
 

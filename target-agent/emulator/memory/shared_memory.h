@@ -28,6 +28,12 @@ namespace sil::emulator {
 class SharedMemory {
  public:
   using Variable = silpil_cpu::SharedVariable;
+  // What one variable holds for a block that is not running.
+  struct Contents {
+    std::vector<std::byte> bytes;
+    UnsetBytes unset;
+  };
+  using Saved = std::vector<Contents>;
 
   SharedMemory();
 
@@ -42,9 +48,9 @@ class SharedMemory {
   // Of the variables declared in functions that the running kernel has come to.
   [[nodiscard]] std::size_t static_bytes() const { return static_bytes_; }
 
-  [[nodiscard]] std::vector<std::byte> save() const;
+  [[nodiscard]] Saved save() const;
   // What `saved` lacks is poisoned, so an empty one starts a block.
-  void restore(const std::vector<std::byte>& saved);
+  void restore(const Saved& saved);
 
   // Null if no variable of the running kernel holds `address`.
   Region* region_at(const void* address);
