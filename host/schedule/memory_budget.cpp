@@ -7,6 +7,7 @@
 
 #include "common/os/shared_arena.h"
 #include "host/target/errors.h"
+#include "proto/wire/detectors.h"
 
 namespace sil::schedule {
 namespace {
@@ -19,9 +20,9 @@ constexpr double kHeadroom = 2.5;
 // What a process has mapped before any array: its code, its threads' stacks and its heap.
 constexpr double kProcessBytes = 64 << 20;
 
-// The CPU target's race detector takes this much for each byte that may be written, up to a bound.
+// The CPU target's race detector takes up to this much for each number that may be written.
+constexpr double kRaceBytesPerNumber = 48;
 constexpr double kRaceBytesPerByte = 12;
-constexpr double kMostRaceBytes = 288 << 20;
 
 // The least that the plan and the result keep of each case.
 constexpr double kBytesPerRecord = 1024;
@@ -35,6 +36,8 @@ struct Needs {
   double of_target = 0;
   // What the CPU target's detectors add to that.
   double of_detectors = 0;
+  // What they take beyond it if they can. The case runs without that too.
+  double wished_by_detectors = 0;
 
   [[nodiscard]] double of_arrays() const { return shared + of_reference + of_target; }
   [[nodiscard]] double of_one_worker() const {
@@ -45,6 +48,7 @@ struct Needs {
 Needs needs_of(const suite::Test& test, const plan::Case& planned, bool on_gpu) {
   Needs needs;
   double written = 0;
+  double numbers_written = 0;
   for (std::size_t i = 0; i < test.arguments.size(); ++i) {
     const suite::Argument& argument = test.arguments[i];
     const auto once = static_cast<double>(planned.arguments[i].bytes);
@@ -62,9 +66,15 @@ Needs needs_of(const suite::Test& test, const plan::Case& planned, bool on_gpu) 
     if (test.is_column_major || !argument.offsets.empty()) needs.shared += 3 * bytes;
     if (!on_gpu || test.declared[argument.declared].memory != suite::Memory::device)
       needs.of_target += once;
-    if (argument.role != suite::Role::in) written += once;
+    if (argument.role == suite::Role::in) continue;
+    written += once;
+    numbers_written += once / static_cast<double>(size_of(argument.type.scalar));
   }
-  if (!on_gpu) needs.of_detectors = std::min(written * kRaceBytesPerByte, kMostRaceBytes);
+  if (on_gpu) return needs;
+  needs.of_detectors = std::min<double>(written * kRaceBytesPerByte, wire::kLeastRaceBytes);
+  const auto most = static_cast<double>(wire::most_race_bytes(os::usable_memory()));
+  needs.wished_by_detectors =
+      std::max(0.0, std::min(numbers_written * kRaceBytesPerNumber, most) - needs.of_detectors);
   return needs;
 }
 
@@ -175,7 +185,9 @@ double memory_share(const suite::Test& test, const std::vector<plan::Case>& case
   double largest = share_of_a_batch(test, cases);
   for (const plan::Case& planned : cases) {
     Needs needs = needs_of(test, planned, on_gpu);
-    if (!machine.is_private) needs.of_detectors = 0;
+    if (!machine.is_private) needs.of_detectors = needs.wished_by_detectors = 0;
+    largest = std::max(largest, (needs.of_arrays() + needs.wished_by_detectors) /
+                                    static_cast<double>(os::memory_size()));
     for (const Room& room : rooms) {
       const double needed = room.needed(planned, needs);
       if (room.is_shared) largest = std::max(largest, needed / room.bytes);

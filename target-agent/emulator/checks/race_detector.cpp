@@ -3,30 +3,12 @@
 #include <bit>
 #include <cstring>
 
-#include "common/os/mapping.h"
-#include "target-agent/worker/backend.h"
-
 namespace sil::emulator {
 namespace {
 
 constexpr std::size_t kWidestCell = 16;
-constexpr std::size_t kMostCells = std::size_t{6} << 20;
-
-// Cells are mapped in steps of this many, which are whole huge pages.
-constexpr std::size_t kCellsPerStep = std::size_t{1} << 18;
-
-// Every launch uses these anew. What earlier ones left is older than its horizon, and so harmless.
-// To go on without them would hide races, so the run ends if they can't be had.
-Cell* first_cells(std::size_t count) try {
-  static const os::Mapping& mapping =
-      *new os::Mapping(os::Mapping::reserve_for_huge_pages(kMostCells * sizeof(Cell)));
-  static std::size_t mapped = 0;
-  for (; mapped < count; mapped += kCellsPerStep)
-    mapping.open(mapped * sizeof(Cell), kCellsPerStep * sizeof(Cell));
-  return reinterpret_cast<Cell*>(mapping.data());
-} catch (const std::bad_alloc&) {
-  worker::abandon_for_memory("no memory is left for the race detector");
-}
+// It holds all of a block's shared memory.
+constexpr std::size_t kSmallArrayBytes = std::size_t{256} << 10;
 
 inline bool may_meet(Mode a, Mode b) {
   const auto signals = [](Mode mode) { return is_strong(mode) || mode == Mode::kFencedWrite; };
@@ -35,10 +17,13 @@ inline bool may_meet(Mode a, Mode b) {
 
 }  // namespace
 
-RaceDetector::RaceDetector(std::function<void(const Race&)> report)
-    : report_(std::move(report)), start_(Clock::tick()), horizon_(start_) {
-  first_cells(1);
-}
+RaceDetector::RaceDetector(std::function<void(const Race&)> report,
+                           std::function<void(const Region&)> give_up, std::size_t pool_bytes)
+    : report_(std::move(report)),
+      give_up_(std::move(give_up)),
+      pool_(pool_bytes),
+      start_(Clock::tick()),
+      horizon_(start_) {}
 
 inline bool RaceDetector::is_ordered(const Access& earlier, const Region& region) const {
   if (is_old_or_own(earlier)) return true;
@@ -56,35 +41,43 @@ bool RaceDetector::is_handed_over(const Access& earlier) const {
          (has_fences_ && earlier.time < fences_.fenced(earlier.thread, *block_));
 }
 
-inline void RaceDetector::read(Cell& cell, const Region& region, const std::byte* address,
-                               Access access) {
-  const Access& last = cell.write;
-  if (may_meet(last.mode(), access.mode())) {
-    block_->acquire(rank_, last.time);
-  } else if (!is_ordered(last, region)) {
-    const bool certain = !is_strong(last.mode()) && last.mode() != Mode::kAgreedWrite;
-    report_({&region, address, last, access, certain});
-  }
-  cell.reads[is_ordered(cell.reads[0], region) ? 0 : 1] = access;
+inline Access* RaceDetector::keep(const Cell& cell, Slot slot, Access access) {
+  Access*& accesses = cell.page.accesses[slot];
+  if (accesses == nullptr) accesses = room_for(cell.region, cell.page, cell.page.shift);
+  return accesses == nullptr ? nullptr : &(accesses[cell.index] = access);
 }
 
-inline void RaceDetector::write(Cell& cell, const Region& region, const std::byte* address,
-                                std::size_t bytes, Access access) {
-  if (access.mode() >= Mode::kExchange && may_meet(cell.write.mode(), access.mode()))
-    block_->acquire(rank_, cell.write.time);
-  for (const Access* earlier : {&cell.write, cell.reads.data(), &cell.reads[1]}) {
-    if (is_ordered(*earlier, region) || may_meet(earlier->mode(), access.mode())) continue;
-    const Race race{&region, address, *earlier, access,
-                    writes(earlier->mode()) || !is_strong(access.mode())};
+inline void RaceDetector::read(const Cell& cell, Access access) {
+  const Access last = cell.kept(kWrite);
+  if (may_meet(last.mode(), access.mode())) {
+    block_->acquire(rank_, last.time);
+  } else if (!is_ordered(last, cell.region)) {
+    const bool certain = !is_strong(last.mode()) && last.mode() != Mode::kAgreedWrite;
+    report_({&cell.region, cell.address, last, access, certain});
+  }
+  keep(cell, is_ordered(cell.kept(kRead), cell.region) ? kRead : kOtherRead, access);
+}
+
+inline void RaceDetector::write(const Cell& cell, Access access) {
+  const Access last = cell.kept(kWrite);
+  if (access.mode() >= Mode::kExchange && may_meet(last.mode(), access.mode()))
+    block_->acquire(rank_, last.time);
+  Access* const kept = keep(cell, kWrite, access);
+  if (kept == nullptr) return;
+  for (const Slot slot : {kWrite, kRead, kOtherRead}) {
+    const Access earlier = slot == kWrite ? last : cell.kept(slot);
+    if (is_ordered(earlier, cell.region) || may_meet(earlier.mode(), access.mode())) continue;
+    const Race race{&cell.region, cell.address, earlier, access,
+                    writes(earlier.mode()) || !is_strong(access.mode())};
     if (access.mode() >= Mode::kExchange || !race.certain) {
       report_(race);
     } else {
-      unsettled_.push_back({race, &cell, bytes, {}});
-      std::memcpy(unsettled_.back().before.data(), address, bytes);
+      const std::size_t bytes = std::size_t{1} << cell.page.shift;
+      unsettled_.push_back({race, kept, bytes, {}});
+      std::memcpy(unsettled_.back().before.data(), cell.address, bytes);
     }
-    break;
+    return;
   }
-  cell.write = access;
 }
 
 void RaceDetector::check(Region& region, const std::byte* address, std::size_t bytes, Mode mode,
@@ -104,32 +97,38 @@ void RaceDetector::check(Region& region, const std::byte* address, std::size_t b
   const unsigned shift = std::countr_zero(offset | bytes | kWidestCell);
   for (const std::size_t end = offset + bytes; offset < end;) {
     Region::Page& page = region.pages[offset / kPageBytes];
-    if ((page.cells == nullptr || page.shift > shift) && !refine(page, shift)) return;
-    Cell& cell = page.cells[offset % kPageBytes >> page.shift];
-    const std::size_t width = std::size_t{1} << page.shift;
-    if (writes(mode)) {
-      write(cell, region, region.bytes.data() + offset, width, access);
-    } else {
-      read(cell, region, region.bytes.data() + offset, access);
+    if (page.shift > shift) refine(region, page, shift);
+    if (page.is_given_up) {
+      // It may be a flag, and to miss what that orders would raise a false alarm elsewhere.
+      if (is_strong(mode)) block_->acquire(rank_, Clock::now());
+      offset += kPageBytes - offset % kPageBytes;
+      continue;
     }
-    offset += width;
+    const Cell cell{region, page, offset % kPageBytes >> page.shift, region.bytes.data() + offset};
+    writes(mode) ? write(cell, access) : read(cell, access);
+    offset += std::size_t{1} << page.shift;
   }
 }
 
-bool RaceDetector::refine(Region::Page& page, unsigned shift) {
-  const std::size_t count = kPageBytes >> shift;
-  if (count > kMostCells - cells_used_) {
-    page = {};
-    cells_used_ = kMostCells;
-    return false;
+void RaceDetector::refine(const Region& region, Region::Page& page, unsigned shift) {
+  for (Access*& accesses : page.accesses) {
+    if (accesses == nullptr) continue;
+    Access* const finer = room_for(region, page, shift);
+    if (finer == nullptr) return;
+    for (std::size_t i = 0; i < kPageBytes >> shift; ++i)
+      finer[i] = accesses[i >> (page.shift - shift)];
+    accesses = finer;
   }
-  Cell* cells = first_cells(cells_used_ + count) + cells_used_;
-  cells_used_ += count;
-  if (page.cells != nullptr) {
-    for (std::size_t i = 0; i < count; ++i) cells[i] = page.cells[i >> (page.shift - shift)];
+  page.shift = shift;
+}
+
+Access* RaceDetector::room_for(const Region& region, Region::Page& page, unsigned shift) {
+  Access* const room = pool_.take(kPageBytes >> shift, region.bytes.size() <= kSmallArrayBytes);
+  if (room == nullptr) {
+    page = {.shift = 0, .is_given_up = true};
+    give_up_(region);
   }
-  page = {cells, shift};
-  return true;
+  return room;
 }
 
 void RaceDetector::fence(silpil_cpu::Scope scope) {
@@ -141,8 +140,8 @@ void RaceDetector::judge_unsettled() {
   for (const Unsettled& write : unsettled_) {
     if (std::memcmp(write.before.data(), write.race.address, write.bytes) != 0) {
       report_(write.race);
-    } else if (write.cell->write.mode() == Mode::kWrite) {
-      write.cell->write.set_mode(Mode::kAgreedWrite);
+    } else if (write.kept->mode() == Mode::kWrite) {
+      write.kept->set_mode(Mode::kAgreedWrite);
     }
   }
   unsettled_.clear();

@@ -6,6 +6,7 @@
 #include <functional>
 #include <vector>
 
+#include "target-agent/emulator/checks/access_pool.h"
 #include "target-agent/emulator/checks/memory_access.h"
 #include "target-agent/emulator/checks/ordering.h"
 #include "target-agent/emulator/memory/region.h"
@@ -40,12 +41,6 @@ struct Access {
   std::uint32_t what;
 };
 
-// The last write to some bytes, and two of the reads: one unordered read is enough for a race.
-struct Cell {
-  Access write;
-  std::array<Access, 2> reads;
-};
-
 struct Race {
   const Region* region;
   const std::byte* address;
@@ -56,9 +51,15 @@ struct Race {
 };
 
 // Finds the races of one launch, whatever order its threads happen to run in.
+//
+// For each cell of an array it keeps the last write and two of the reads: one unordered read is
+// enough for a race. A page gets room for each of the three only when it first needs that, so an
+// array that is only written takes a third.
 class RaceDetector {
  public:
-  explicit RaceDetector(std::function<void(const Race&)> report);
+  // `give_up` is called for an array of which a part finds no room in `pool_bytes`.
+  RaceDetector(std::function<void(const Race&)> report, std::function<void(const Region&)> give_up,
+               std::size_t pool_bytes = AccessPool::default_bytes());
 
   // Thread `rank` of `block` runs from now on.
   void enter(BlockOrder& block, unsigned rank) {
@@ -73,14 +74,16 @@ class RaceDetector {
     const std::size_t offset = region.offset_of(address);
     if (region.pages_since != start_ || offset % bytes != 0) return false;
     const Region::Page& page = region.pages[offset / kPageBytes];
-    if (std::size_t{1} << page.shift != bytes || page.cells == nullptr) return false;
-    Cell& cell = page.cells[offset % kPageBytes / bytes];
-    __builtin_prefetch(&cell + kCellsAhead, 1);
-    if (!is_old_or_own(cell.write) || !is_old_or_own(cell.reads[0])) return false;
-    if (writes(mode) && (!is_old_or_own(cell.reads[1]) || has_fences_ || !unsettled_.empty()))
-      return false;
-    (writes(mode) ? cell.write : cell.reads[0]) =
-        Access{Clock::now(), thread_, Access::what_of(code, mode)};
+    Access* const kept = page.accesses[writes(mode) ? kWrite : kRead];
+    if (std::size_t{1} << page.shift != bytes || kept == nullptr) return false;
+    const std::size_t cell = offset % kPageBytes / bytes;
+    __builtin_prefetch(kept + cell + kCellsAhead, 1);
+    const auto is_alone = [&](Slot slot) {
+      return page.accesses[slot] == nullptr || is_old_or_own(page.accesses[slot][cell]);
+    };
+    if (!is_alone(kWrite) || !is_alone(kRead)) return false;
+    if (writes(mode) && (!is_alone(kOtherRead) || has_fences_ || !unsettled_.empty())) return false;
+    kept[cell] = Access{Clock::now(), thread_, Access::what_of(code, mode)};
     return true;
   }
   // Called before the access, which lies within `region`.
@@ -99,10 +102,25 @@ class RaceDetector {
   // Later threads mostly take the cells that follow.
   static constexpr std::size_t kCellsAhead = 32;
 
+  // Indices of Region::Page::accesses.
+  enum Slot : std::uint8_t { kWrite, kRead, kOtherRead };
+
+  // Some bytes of a region that are accessed together.
+  struct Cell {
+    [[nodiscard]] Access kept(Slot slot) const {
+      return page.accesses[slot] != nullptr ? page.accesses[slot][index] : Access{};
+    }
+
+    const Region& region;
+    Region::Page& page;
+    std::size_t index;
+    const std::byte* address;
+  };
+
   // A write that races unless it leaves the bytes as they were.
   struct Unsettled {
     Race race;
-    Cell* cell;
+    Access* kept;
     std::size_t bytes;
     std::array<std::byte, 16> before;
   };
@@ -112,18 +130,22 @@ class RaceDetector {
   }
   [[nodiscard]] bool is_ordered(const Access& earlier, const Region& region) const;
   [[nodiscard]] bool is_handed_over(const Access& earlier) const;
-  void read(Cell& cell, const Region& region, const std::byte* address, Access access);
-  void write(Cell& cell, const Region& region, const std::byte* address, std::size_t bytes,
-             Access access);
-  // Gives `page` cells of 2^shift bytes. False if there is no room left for them.
-  bool refine(Region::Page& page, unsigned shift);
+  void read(const Cell& cell, Access access);
+  void write(const Cell& cell, Access access);
+  // Where the access is now kept. Null if the page had to be given up.
+  Access* keep(const Cell& cell, Slot slot, Access access);
+  // Splits the page's cells into ones of 2^shift bytes, or gives it up.
+  void refine(const Region& region, Region::Page& page, unsigned shift);
+  // Room for one access to each cell of 2^shift bytes. Without it, the page is given up.
+  Access* room_for(const Region& region, Region::Page& page, unsigned shift);
   void judge_unsettled();
 
   std::function<void(const Race&)> report_;
+  std::function<void(const Region&)> give_up_;
+  AccessPool pool_;
   Time start_;
   // All that came before is ordered: the launch, or the last grid barrier.
   Time horizon_;
-  std::size_t cells_used_ = 0;
   Fences fences_;
   bool has_fences_ = false;
   std::vector<Unsettled> unsettled_;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "target-agent/emulator/checks/check.h"
+#include "target-agent/emulator/checks/omissions.h"
 #include "target-agent/emulator/checks/race_detector.h"
 #include "target-agent/emulator/checks/wording.h"
 
@@ -48,7 +49,17 @@ class RaceCheck final : public Check {
     race.certain ? kernel_.report(fault) : kernel_.suspect(fault);
   }
 
-  RaceDetector detector_{[this](const Race& race) { report(race); }};
+  void give_up(const Region& region) {
+    if (std::exchange(last_given_up_, &region) == &region) return;
+    admit_omission(fmt::format(
+        "Races in a part of {} were not looked for: {} touches more than the detector can follow "
+        "in its {} MiB, which grow with the machine's memory.",
+        region.name, kernel_.name(), AccessPool::default_bytes() >> 20));
+  }
+
+  RaceDetector detector_{[this](const Race& race) { report(race); },
+                         [this](const Region& region) { give_up(region); }};
+  const Region* last_given_up_ = nullptr;
   const void* last_code_ = nullptr;
   bool has_found_ = false;
   bool has_suspected_ = false;

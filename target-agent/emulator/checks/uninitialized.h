@@ -2,10 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <array>
-#include <cstring>
-
 #include "target-agent/emulator/checks/check.h"
 #include "target-agent/emulator/checks/wording.h"
 
@@ -20,30 +16,25 @@ class UninitializedCheck final : public Check {
 
   [[gnu::always_inline]] bool try_plain_access(Region& region,
                                                const MemoryAccess& access) override {
-    if (region.unset.empty()) return true;
-    std::uint8_t* flags = &region.unset[region.offset_of(access.address)];
-    if (!writes(access.mode)) return std::memcmp(flags, kAllWritten.data(), access.bytes) == 0;
-    std::memset(flags, 0, access.bytes);
+    if (!region.unset.is_following()) return true;
+    const std::size_t offset = region.offset_of(access.address);
+    if (offset % access.bytes != 0) return false;
+    if (!writes(access.mode)) return !region.unset.any_aligned(offset, access.bytes);
+    region.unset.mark_written_aligned(offset, access.bytes);
     return true;
   }
 
   void on_access(Region& region, const MemoryAccess& access) override {
-    if (region.unset.empty()) return;
-    std::uint8_t* flags = &region.unset[region.offset_of(access.address)];
-    if (!any_set(flags, access.bytes)) return;
+    if (!region.unset.is_following()) return;
+    const std::size_t offset = region.offset_of(access.address);
+    const std::optional<std::size_t> unset = region.unset.first_in(offset, access.bytes);
+    if (!unset) return;
     if (access.mode == Mode::kAtomic ? !has_found_ : !writes(access.mode) && !has_suspected_)
-      report(region, std::find(flags, flags + access.bytes, 1) - region.unset.data(), access);
-    if (writes(access.mode)) std::memset(flags, 0, access.bytes);
+      report(region, *unset, access);
+    if (writes(access.mode)) region.unset.mark_written(offset, access.bytes);
   }
 
  private:
-  static constexpr std::array<std::uint8_t, 16> kAllWritten{};
-
-  static bool any_set(const std::uint8_t* flags, std::size_t count) {
-    if (count != sizeof(std::uint32_t)) return std::memchr(flags, 1, count) != nullptr;
-    return std::memcmp(flags, kAllWritten.data(), sizeof(std::uint32_t)) != 0;
-  }
-
   [[gnu::noinline]] void report(const Region& region, std::size_t offset,
                                 const MemoryAccess& access) {
     // Code without hooks, such as the math library, may have written it.

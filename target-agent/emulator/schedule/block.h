@@ -9,6 +9,7 @@
 #include "target-agent/emulator/include/silpil_cpu/hooks.h"
 #include "target-agent/emulator/include/vector_types.h"
 #include "target-agent/emulator/limits.h"
+#include "target-agent/emulator/memory/shared_memory.h"
 
 namespace sil::emulator {
 
@@ -85,7 +86,7 @@ class Block {
   [[nodiscard]] silpil_cpu::BarrierVotes votes() const { return votes_; }
 
   // Its shared memory, while another block runs.
-  std::vector<std::byte> saved_shared;
+  SharedMemory::Saved saved_shared;
 
  private:
   // A live lane is in exactly one of the other sets.

@@ -5,6 +5,7 @@
 
 #include <cstring>
 #include <random>
+#include <set>
 
 namespace sil::emulator {
 namespace {
@@ -53,8 +54,9 @@ class Launch {
   int latest_value_ = 0;
   Region region_;
   RaceDetector detector_{[this](const Race& race) {
-    if (race.certain) races.push_back(race);
-  }};
+                           if (race.certain) races.push_back(race);
+                         },
+                         [](const Region&) { ADD_FAILURE() << "it gave up"; }};
 };
 
 // Thread 0 writes, something happens, and then `reader` reads.
@@ -140,6 +142,65 @@ TEST(Races, BytesOfOneWordAreApartUntilItIsReadWhole) {
   // The earlier word is still known, although its cells were split since.
   launch.access_bytes(1, Mode::kRead, 6, 1);
   EXPECT_EQ(launch.races.size(), 4);
+}
+
+// A frame of bytes and a small array of ints, with a detector that has room for `pool_bytes`.
+class LargeLaunch {
+ public:
+  static constexpr std::size_t kFrameBytes = std::size_t{1} << 19;
+  static constexpr std::size_t kRoomForWrites = kFrameBytes * sizeof(Access) * 8 / 7 + 8;
+
+  explicit LargeLaunch(std::size_t pool_bytes)
+      : detector_([this](const Race& race) { races += race.certain ? 1 : 0; },
+                  [this](const Region& region) { given_up.insert(region.name); }, pool_bytes) {
+    block_.begin(0);
+    for (std::size_t i = 0; i < kFrameBytes; ++i) access(0, Mode::kWrite, frame, i);
+  }
+
+  void access(unsigned thread, Mode mode, Region& region, std::size_t offset) {
+    detector_.enter(block_, thread);
+    detector_.check(region, &region.bytes[offset], 1, mode, nullptr);
+    if (writes(mode)) region.bytes[offset] = static_cast<std::byte>(thread + 1);
+    detector_.settle();
+  }
+  void fence() { detector_.fence(Scope::kDevice); }
+
+  std::vector<std::byte> bytes{kFrameBytes + 4};
+  Region frame{std::span(bytes).first(kFrameBytes), "frame"};
+  Region counter{std::span(bytes).last(4), "counter"};
+  int races = 0;
+  std::set<std::string> given_up;
+
+ private:
+  BlockOrder block_{kThreads};
+  RaceDetector detector_;
+};
+
+TEST(Races, AnArrayThatIsOnlyWrittenTakesOneAccessForEachCell) {
+  LargeLaunch launch(LargeLaunch::kRoomForWrites);
+  launch.access(1, Mode::kWrite, launch.frame, LargeLaunch::kFrameBytes - 1);
+  EXPECT_EQ(launch.races, 1);
+  EXPECT_THAT(launch.given_up, ::testing::IsEmpty());
+}
+
+TEST(Races, AnArrayThatFindsNoRoomIsNamedAndCrowdsOutNoSmallOne) {
+  LargeLaunch launch(LargeLaunch::kRoomForWrites / 2);
+  launch.access(0, Mode::kWrite, launch.counter, 0);
+  launch.access(1, Mode::kWrite, launch.counter, 0);
+  EXPECT_EQ(launch.races, 1);
+  EXPECT_THAT(launch.given_up, ::testing::ElementsAre("frame"));
+}
+
+TEST(Races, AFlagThatFindsNoRoomStillHandsOver) {
+  LargeLaunch launch(LargeLaunch::kRoomForWrites / 2);
+  launch.access(0, Mode::kWrite, launch.counter, 0);
+  launch.fence();
+  launch.access(0, Mode::kAtomic, launch.frame, LargeLaunch::kFrameBytes - 1);
+  launch.access(1, Mode::kAtomic, launch.frame, LargeLaunch::kFrameBytes - 1);
+  launch.access(1, Mode::kRead, launch.counter, 0);
+  EXPECT_EQ(launch.races, 0);
+  launch.access(2, Mode::kRead, launch.counter, 0);
+  EXPECT_EQ(launch.races, 1);
 }
 
 // As on the CPU target, each thread runs from one barrier to the next before another does.
