@@ -17,6 +17,7 @@ using target::TestStopped;
 Helpers::Helpers(const suite::Test& test, const reference::HelperOpens& opens,
                  target::AgentClient& agent, os::SharedArena& arena)
     : test_(test), arena_(arena) {
+  if (opens.recording) recorded_additions_ = opens.recording->added;
   for (const Purpose purpose : suite::kPurposes) {
     if (opens.recording && reference::is_recordable(test, purpose)) {
       callees_[purpose] = reference::open_recorded(test, purpose, *opens.recording, arena);

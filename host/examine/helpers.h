@@ -16,6 +16,11 @@ class Helpers {
   // Null if there is none.
   [[nodiscard]] reference::Callee* find(suite::Purpose purpose) const;
 
+  // Null unless a recording stands in for some.
+  [[nodiscard]] const reference::AddedCases* recorded_additions() const {
+    return recorded_additions_ ? &*recorded_additions_ : nullptr;
+  }
+
   // The drawn inputs, with what `prepare` gave in their place.
   [[nodiscard]] Tensors with_prepared(const plan::Case& planned, Tensors drawn,
                                       const Tensors& prepared) const;
@@ -32,6 +37,7 @@ class Helpers {
   const suite::Test& test_;
   os::SharedArena& arena_;
   std::map<suite::Purpose, std::unique_ptr<reference::Callee>> callees_;
+  std::optional<reference::AddedCases> recorded_additions_;
 };
 
 }  // namespace sil::examine

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "host/plan/sources.h"
 #include "host/target/errors.h"
 #include "host/vectors/draw.h"
 #include "host/vectors/random.h"
@@ -40,6 +41,14 @@ Tensor drawn(const vectors::Source& source, const suite::Argument& argument, Ele
   return by_index;
 }
 
+Tensor drawn_input(const vectors::Source& source, const suite::Test& test, const plan::Case& planned,
+                   std::size_t argument, os::SharedArena& arena) {
+  const suite::Argument& declared = test.arguments[argument];
+  return drawn(source, declared, declared.type, planned.arguments[argument].shape,
+               declared.role == suite::Role::in ? planned.steps.count() : 1, test.is_column_major,
+               arena);
+}
+
 // A bad extent is found when the values are arranged.
 void check_covers_extent(const suite::Test& test, const plan::Case& planned, const Tensors& want,
                          std::size_t output) try {
@@ -64,15 +73,21 @@ Tensors draw_inputs(const suite::Test& test, const plan::Case& planned, os::Shar
     const suite::Argument& declared = test.arguments[i];
     const plan::Argument& argument = planned.arguments[i];
     if (argument.source) {
-      inputs[i] = drawn(planned.source_of(i), declared, declared.type, argument.shape,
-                        declared.role == suite::Role::in ? planned.steps.count() : 1,
-                        test.is_column_major, arena);
+      inputs[i] = drawn_input(planned.source_of(i), test, planned, i, arena);
     } else if (!argument.value.empty()) {
       inputs[i] = Tensor(arena, declared.type.scalar, argument.elements * declared.type.lanes);
       std::copy(argument.value.begin(), argument.value.end(), inputs[i].bytes().begin());
     }
   }
   return inputs;
+}
+
+Tensor draw_plain(const suite::Test& test, const plan::Case& planned, std::size_t argument,
+                  os::SharedArena& arena) {
+  vectors::Source source =
+      plan::default_source(0, test.arguments[argument].type, planned.arguments[argument].elements);
+  source.key = planned.source_of(argument).key;
+  return drawn_input(source, test, planned, argument, arena);
 }
 
 Tensors expected_values(const suite::Test& test, const plan::Case& planned,

@@ -5,6 +5,7 @@
 #include "common/os/large_arrays.h"
 #include "host/examine/closed_loop.h"
 #include "host/examine/inputs.h"
+#include "host/target/errors.h"
 
 namespace sil::examine {
 namespace {
@@ -41,6 +42,7 @@ Rig::Rig(const plan::PlannedTest& planned, const Agents& agents, const Opens& op
   subject_.emplace(test_, agents.target, opens.code.open, opens.convention, machine, arena);
   if (!planned.is_checked) subject_->turn_checks_off();
   helpers_ready.get();
+  screening_.emplace(test_, *helpers_);
   checks_ = checks_for({test_, helpers_->find(Purpose::check)});
 }
 
@@ -51,21 +53,66 @@ void Rig::run(std::span<const plan::Case> cases, const OnCase& on_case) {
     }
     return;
   }
+  for (bool goes_on = true; goes_on && !cases.empty();) {
+    // A corner comes alone, since the time of one step towards it decides on the next.
+    const plan::Origin origin = cases[0].origin;
+    std::span<const plan::Case> alike = {
+        cases.begin(),
+        std::ranges::find_if(cases, [&](const plan::Case& each) { return each.origin != origin; })};
+    if (origin != plan::Origin::core)
+      alike = alike.first(cases[0].is_near_corner() ? 1 : batch_length(alike, overlap_bytes()));
+    goes_on = cases[0].is_added() ? run_screened(alike, on_case) : run_overlapping(alike, on_case);
+    cases = cases.subspan(alike.size());
+  }
+}
+
+// A case may take seven times its size, and two must then fit in an arena that a limit has cut.
+std::uint64_t Rig::overlap_bytes() const {
+  return std::min<std::uint64_t>(kOverlapBytes, arena_.capacity() / 16);
+}
+
+bool Rig::run_overlapping(std::span<const plan::Case> cases, const OnCase& on_case) {
   // Other work would count against a deadline.
   const bool overlaps = !test_.deadline;
-  // A case may take seven times its size, and two must then fit in an arena that a limit has cut.
-  const std::uint64_t overlap_bytes =
-      std::min<std::uint64_t>(kOverlapBytes, arena_.capacity() / 16);
   std::optional<Batch> running;
   while (running || !cases.empty()) {
     std::optional<Batch> next;
-    if (!cases.empty() && (!running || (overlaps && cases[0].total_bytes <= overlap_bytes))) {
-      next = submit(cases.first(batch_length(cases, overlap_bytes)));
+    if (!cases.empty() && (!running || (overlaps && cases[0].total_bytes <= overlap_bytes()))) {
+      next = submit(cases.first(batch_length(cases, overlap_bytes())));
       cases = cases.subspan(next->cases.size());
     }
-    if (running && !examine(*std::move(running), on_case)) return;
+    if (running && !examine(*std::move(running), on_case)) return false;
     running = std::move(next);
   }
+  return true;
+}
+
+bool Rig::run_screened(std::span<const plan::Case> cases, const OnCase& on_case) {
+  std::vector<Screening::Outcome> outcomes;
+  std::vector<target::Job> jobs;
+  for (const plan::Case& planned : cases) {
+    const Screening::Outcome& outcome = outcomes.emplace_back(screening_->screen(planned));
+    if (!outcome.omission) jobs.push_back(subject_->job_for(planned, outcome.inputs));
+  }
+  if (!jobs.empty()) jobs = subject_->submit(std::move(jobs)).get();
+  auto job = jobs.begin();
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    const Screening::Outcome outcome = std::move(outcomes[i]);
+    reference::Callee::Pending answer;
+    if (outcome.answer) answer = [&] { return *outcome.answer; };
+    if (!(outcome.omission ? leave_out(cases[i], *outcome.omission, on_case)
+                           : examine(cases[i], std::move(*job++), answer, on_case)))
+      return false;
+  }
+  return true;
+}
+
+bool Rig::leave_out(const plan::Case& planned, reference::Omission omission,
+                    const OnCase& on_case) {
+  const Tensors nothing(test_.arguments.size());
+  const verdict::Question question{test_, planned, nothing, {test_, planned, nothing}, *subject_};
+  Examination examination(*subject_, question, omission);
+  return on_case(examination, examination.result());
 }
 
 Tensors Rig::inputs_of(const plan::Case& planned) {
@@ -151,10 +198,16 @@ bool Rig::examine(const plan::Case& planned, target::Job job,
       test_, planned, job.inputs, helpers_->arrange(planned, wanted.outputs),
       answer ? static_cast<verdict::Model&>(*helpers_->find(Purpose::reference)) : *subject_};
   Examination examination(*subject_, question, std::move(job));
-  examination.apply(checks_);
-  if (answer && examination.doubts_want()) helpers_->audit(question);
+  try {
+    examination.apply(checks_);
+    if (answer && examination.doubts_want()) helpers_->audit(question);
+  } catch (const target::TestStopped& stopped) {
+    if (!screening_->excuses(planned, stopped.finding)) throw;
+    return leave_out(planned, reference::Omission::unanswered, on_case);
+  }
   CaseResult result = examination.result();
   if (answer) result.reference_seconds = wanted.seconds;
+  screening_->note_times(planned, result.target_seconds.value_or(0), wanted.seconds);
   return on_case(examination, std::move(result));
 }
 

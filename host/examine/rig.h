@@ -4,6 +4,7 @@
 
 #include "host/examine/examination.h"
 #include "host/examine/helpers.h"
+#include "host/examine/screening.h"
 
 namespace sil::examine {
 
@@ -31,7 +32,8 @@ class Rig {
       const target::Machine& machine, os::SharedArena& arena);
 
   // Drawing, the reference, the target and judging overlap: while one batch of cases is examined,
-  // the next is running.
+  // the next is running. An added case is screened first. If it is left out, `on_case` gets an
+  // examination with that omission, and a result that is no evidence.
   void run(std::span<const plan::Case> cases, const OnCase& on_case);
 
   target::Subject& subject() { return *subject_; }
@@ -46,6 +48,11 @@ class Rig {
     std::vector<reference::Callee::Pending> on_reference;
   };
 
+  // These return false to stop.
+  bool run_overlapping(std::span<const plan::Case> cases, const OnCase& on_case);
+  bool run_screened(std::span<const plan::Case> cases, const OnCase& on_case);
+  bool leave_out(const plan::Case& planned, reference::Omission omission, const OnCase& on_case);
+  [[nodiscard]] std::uint64_t overlap_bytes() const;
   Batch submit(std::span<const plan::Case> cases);
   bool examine(Batch batch, const OnCase& on_case);
   bool run_in_loop(const plan::Case& planned, const OnCase& on_case);
@@ -56,6 +63,7 @@ class Rig {
   const suite::Test& test_;
   os::SharedArena& arena_;
   std::optional<Helpers> helpers_;
+  std::optional<Screening> screening_;
   Checks checks_;
   std::optional<target::Subject> subject_;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -8,6 +9,7 @@
 #include <vector>
 
 #include "host/plan/steps.h"
+#include "host/plan/variation.h"
 #include "host/result/result.h"
 #include "host/vectors/source.h"
 
@@ -38,11 +40,25 @@ struct Coordinates {
   unsigned distribution = 0;
   // One for each of ranges_of(test).
   std::vector<std::int64_t> range_values;
+  Variations variations;
+};
+
+// Why a case is planned. All but the `core` ones are added to what the suite asks for in so many
+// words: one is dropped if the reference can't answer it, or if a recording lacks it.
+enum class Origin : std::uint8_t {
+  core,
+  // Another distribution, or a variation, at sizes that another case has.
+  more_inputs,
+  // Every range has a multiple of a power of two.
+  aligned,
+  // Every range has its last value, or the same share of it. These run only if time allows.
+  towards_corner,
+  corner,
 };
 
 // One call of a test's function, with nothing left to decide.
 struct Case {
-  // "3f9a1c", or with ranges "3f9a1c-257". It does not depend on the seed.
+  // "3f9a1c", with ranges "3f9a1c-257", with a variation "3f9a1c-257+zeros". It does not depend on the seed.
   std::string id;
   // Parameters, then defines.
   SharedItems<NamedSetting> params;
@@ -62,7 +78,19 @@ struct Case {
   // Of all arrays, in all steps. Below 2^63.
   std::uint64_t total_bytes = 0;
   Coordinates coordinates;
+  Origin origin = Origin::core;
+  // If it is not zero, the test's functions on the host get no longer than this for the case.
+  std::chrono::milliseconds patience{};
 
+  [[nodiscard]] bool is_added() const { return origin != Origin::core; }
+  [[nodiscard]] bool is_near_corner() const {
+    return origin == Origin::towards_corner || origin == Origin::corner;
+  }
+  // Other inputs would only repeat a size, and a corner may be left out of the next run.
+  [[nodiscard]] bool is_worth_timing() const {
+    return origin == Origin::core || origin == Origin::aligned;
+  }
+  [[nodiscard]] bool is_varied() const { return !coordinates.variations.empty(); }
   // What an input is drawn from in this case.
   [[nodiscard]] vectors::Source source_of(std::size_t argument) const;
 };

@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "host/plan/sources.h"
+#include "host/plan/varied_sources.h"
 #include "host/suite/words.h"
 #include "host/vectors/number.h"
 #include "host/vectors/random.h"
@@ -129,6 +130,25 @@ std::vector<Argument> evaluate(const Point& point, unsigned distribution, Case& 
   return arguments;
 }
 
+// Returns whether each variation has changed an array.
+bool vary(const suite::Test& test, const Variations& variations, std::vector<Argument>& arguments) {
+  bool all_change = true;
+  for (const Variation& variation : variations) {
+    bool changes = false;
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+      Argument& array = arguments[i];
+      if (!array.source || variation.argument.value_or(i) != i) continue;
+      auto source = varied_source(variation, test.arguments[i], array, *array.source);
+      if (!source) continue;
+      source->key = array.source->key;
+      array.source = std::make_shared<const vectors::Source>(*std::move(source));
+      changes = true;
+    }
+    all_change &= changes;
+  }
+  return all_change;
+}
+
 // Only tells items apart, so it need be neither stable nor strong.
 std::uint64_t joined(std::uint64_t hash, std::uint64_t more) {
   return (std::rotl(hash, 23) ^ more) * 0x9e3779b97f4a7c15;
@@ -160,8 +180,10 @@ Case CaseMaker::resolve(Coordinates coordinates) {
   if (test.key_lines.contains("compare"))
     result.numbers.assign(point.numbers().begin(), point.numbers().end());
   result.arguments.reserve(test.arguments.size());
-  for (Argument& argument : evaluate(point, coordinates.distribution, result))
-    result.arguments.push_shared(shared(std::move(argument)));
+  std::vector<Argument> arguments = evaluate(point, coordinates.distribution, result);
+  vary(test, coordinates.variations, arguments);
+  for (Argument& argument : arguments) result.arguments.push_shared(shared(std::move(argument)));
+  if (!coordinates.variations.empty()) result.origin = Origin::more_inputs;
   result.coordinates = std::move(coordinates);
   return result;
 }
@@ -172,10 +194,24 @@ CaseMaker::Size CaseMaker::size_at(const Coordinates& coordinates) const {
       evaluate(space_.point(coordinates), coordinates.distribution, outline);
   Size size{outline.total_bytes};
   for (std::size_t i = 0; i < arguments.size(); ++i) {
-    if (takes_default(space_.test().arguments[i]))
-      size.default_elements = std::max(size.default_elements, arguments[i].elements);
+    const suite::Argument& declared = space_.test().arguments[i];
+    const Argument& array = arguments[i];
+    if (takes_default(declared))
+      size.default_elements = std::max(size.default_elements, array.elements);
+    if (array.source && array.elements > size.variable_elements &&
+        may_vary(declared, *array.source)) {
+      size.variable_elements = array.elements;
+      size.short_axes = std::ranges::count_if(array.shape, [](auto length) { return length < 4; });
+    }
   }
   return size;
+}
+
+bool CaseMaker::is_varied_at(const Coordinates& coordinates) const {
+  Case outline;
+  std::vector<Argument> arguments =
+      evaluate(space_.point(coordinates), coordinates.distribution, outline);
+  return vary(space_.test(), coordinates.variations, arguments);
 }
 
 std::shared_ptr<const NamedSetting> CaseMaker::setting_at(const Point& point,

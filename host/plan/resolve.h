@@ -25,9 +25,15 @@ class CaseMaker {
     std::uint64_t total_bytes = 0;
     // Of the longest array that `inputs` does not name.
     std::uint64_t default_elements = 0;
+    // Of the longest array that a variation could change, and how many of its axes are too short to
+    // show a pattern.
+    std::uint64_t variable_elements = 0;
+    unsigned short_axes = 0;
   };
-  // Throws what resolve() would.
+  // These throw what resolve() would.
   [[nodiscard]] Size size_at(const Coordinates& coordinates) const;
+  // Whether each of its variations changes an array.
+  [[nodiscard]] bool is_varied_at(const Coordinates& coordinates) const;
 
  private:
   // By a hash, or by what selects the item.

@@ -15,17 +15,7 @@ using Columns = std::vector<std::vector<std::int64_t>>;
 
 // For a test with several ranges.
 constexpr std::size_t kSampledCases = 100;
-// The product of the values stands for the work of a case. Large values meet only below these.
-constexpr double kMostWork = 1 << 22;
-constexpr double kMostWorkAtLastValues = 1 << 24;
 constexpr std::size_t kSmallPicks = 4;
-
-double work_of(const RangeValues& values) {
-  double work = 1;
-  for (const std::int64_t value : values)
-    work *= std::max(1.0, std::fabs(static_cast<double>(value)));
-  return work;
-}
 
 std::vector<RangeValues> cross(const Columns& columns) {
   std::vector<RangeValues> rows(1);
@@ -90,6 +80,13 @@ std::vector<RangeValues> sample(const Columns& columns, std::size_t wanted, Rand
 }
 
 }  // namespace
+
+double work_of(const RangeValues& values) {
+  double work = 1;
+  for (const std::int64_t value : values)
+    work *= std::max(1.0, std::fabs(static_cast<double>(value)));
+  return work;
+}
 
 std::set<RangeValues> sample_ranges(const Space& space, const Where& where, std::size_t combination,
                                     std::uint64_t seed) {

@@ -13,4 +13,10 @@ namespace sil::plan {
 std::set<RangeValues> sample_ranges(const Space& space, const Where& where, std::size_t combination,
                                     std::uint64_t seed);
 
+// The product of the values stands for the work of a case. The sample has large values meet only
+// below the first of these, and the last values below the second.
+constexpr double kMostWork = 1 << 22;
+constexpr double kMostWorkAtLastValues = 1 << 24;
+double work_of(const RangeValues& values);
+
 }  // namespace sil::plan

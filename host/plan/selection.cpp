@@ -12,7 +12,7 @@ namespace sil::plan {
 
 std::vector<PlannedTest> select(std::vector<suite::Test> tests,
                                 const std::vector<std::string>& globs, const std::string& case_id,
-                                std::uint64_t seed) {
+                                std::uint64_t seed, const ReadComparands& read_comparands) {
   if (tests.empty()) throw InputError("the suites hold no tests");
   std::erase_if(tests, [&](const suite::Test& test) {
     return !globs.empty() && std::none_of(globs.begin(), globs.end(), [&](const std::string& glob) {
@@ -24,14 +24,15 @@ std::vector<PlannedTest> select(std::vector<suite::Test> tests,
   }
   std::vector<PlannedTest> planned;
   for (suite::Test& test : tests) {
-    std::vector<Case> cases;
+    Plan plan;
     if (case_id.empty()) {
-      cases = cases_of(test, seed);
+      plan = plan_of(test, seed, read_comparands);
     } else if (auto found = find_case(test, seed, case_id)) {
-      cases.push_back(*std::move(found));
+      plan.cases.push_back(*std::move(found));
     }
-    if (cases.empty()) continue;
-    planned.push_back({std::move(test), std::move(cases)});
+    if (plan.cases.empty()) continue;
+    planned.push_back(
+        {.test = std::move(test), .cases = std::move(plan.cases), .notes = std::move(plan.notes)});
     if (case_id.empty()) planned.back().shrink_seed = seed;
   }
   if (planned.empty()) throw InputError(fmt::format("no test has the case {}", case_id));

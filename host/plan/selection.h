@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "host/plan/case.h"
+#include "host/plan/comparands.h"
 #include "host/suite/test.h"
 
 namespace sil::plan {
@@ -23,13 +24,15 @@ struct PlannedTest {
   bool accepts_draft = false;
   // The arrays of its last case are saved, unless one fails.
   bool saves_arrays = false;
+  // What its plan has left out, a sentence each.
+  std::vector<std::string> notes;
 };
 
 // The tests whose names match any of `globs`, if there are any, with their cases or only the one
 // with `case_id`. Throws InputError, also if nothing is left.
 std::vector<PlannedTest> select(std::vector<suite::Test> tests,
                                 const std::vector<std::string>& globs, const std::string& case_id,
-                                std::uint64_t seed);
+                                std::uint64_t seed, const ReadComparands& read_comparands = {});
 
 // A case's id, parameters and inputs, as results name them.
 CaseResult identity_of(const suite::Test& test, const Case& planned);

@@ -265,6 +265,13 @@ bool takes_default(const suite::Argument& argument) {
   return is_input(argument.role) && argument.inputs.empty();
 }
 
+bool has_default_integers(const suite::Test& test) {
+  return std::ranges::any_of(test.arguments, [](const suite::Argument& argument) {
+    const Scalar scalar = argument.type.scalar;
+    return takes_default(argument) && !is_floating(scalar) && size_of(scalar) > 1;
+  });
+}
+
 unsigned distribution_count(const suite::Test& test) {
   unsigned count = 1;
   // It writes the inputs, so more would only repeat the case.

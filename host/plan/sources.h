@@ -17,6 +17,9 @@ void resolve_expected(const suite::Argument& declared, Steps steps, const Point&
 // Whether an argument is an input that `inputs` does not name.
 bool takes_default(const suite::Argument& argument);
 
+// Whether variations give some array of the test integers over their whole range.
+bool has_default_integers(const suite::Test& test);
+
 // How many default distributions differ for the arrays of this test. At least one.
 unsigned distribution_count(const suite::Test& test);
 

@@ -72,6 +72,9 @@ Space::Space(const suite::Test& test)
       }
     }
   }
+  // Each choice of defines is planned by itself.
+  for (; !lists_.empty() && lists_.back().stride >= per_build_; lists_.pop_back())
+    listed_values_ -= lists_.back().length;
   for (std::size_t i = 0; i < test.parameters.size(); ++i) {
     if (test.parameters[i].kind == Parameter::Kind::range) ranges_.push_back(i);
     if (test.parameters[i].kind == Parameter::Kind::measured) {
@@ -92,6 +95,10 @@ Space::Space(const suite::Test& test)
 std::size_t Space::next_stride(std::size_t choices) {
   const std::size_t stride = combinations_;
   combinations_ *= choices;
+  if (choices > 1) {
+    lists_.push_back({stride, choices, listed_values_});
+    listed_values_ += choices;
+  }
   if (combinations_ > kMostCases) fail_too_many_cases(test_);
   return stride;
 }

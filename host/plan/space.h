@@ -68,6 +68,14 @@ class Space {
   // The positions of the range parameters.
   [[nodiscard]] const std::vector<std::size_t>& ranges() const { return ranges_; }
 
+  // The values of all lists that have several, be they of `params`, `cases` or `inputs`, are
+  // numbered. A combination has one value of each such list.
+  [[nodiscard]] std::size_t lists() const { return lists_.size(); }
+  [[nodiscard]] std::size_t listed_values() const { return listed_values_; }
+  [[nodiscard]] std::size_t listed_value(std::size_t combination, std::size_t list) const {
+    return lists_[list].first_value + combination / lists_[list].stride % lists_[list].length;
+  }
+
   // Each range has its first value.
   [[nodiscard]] Point point(std::size_t combination) const;
   [[nodiscard]] Point point(const Coordinates& coordinates) const;
@@ -89,6 +97,12 @@ class Space {
     }
   };
 
+  struct List {
+    std::size_t stride;
+    std::size_t length;
+    std::size_t first_value;
+  };
+
   std::size_t next_stride(std::size_t choices);
 
   const suite::Test& test_;
@@ -98,6 +112,8 @@ class Space {
   std::vector<Axis> parameters_;
   std::vector<Axis> arguments_;
   std::vector<std::size_t> ranges_;
+  std::vector<List> lists_;
+  std::size_t listed_values_ = 0;
   // For each parameter, the floating-point scalar that it is rounded to, if any.
   std::vector<std::optional<Scalar>> rounding_;
 };

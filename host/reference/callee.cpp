@@ -41,7 +41,8 @@ Finding blame(const suite::Test& test, suite::Purpose purpose, Finding finding) 
 std::chrono::milliseconds time_limit_for(const suite::Test& test, const plan::Case& planned) {
   const auto by_size = std::min<std::chrono::milliseconds>(
       10s + std::chrono::milliseconds(planned.total_bytes / 64), 10min);
-  return test.key_lines.contains("timeout") ? std::max(by_size, test.timeout) : by_size;
+  const auto limit = test.key_lines.contains("timeout") ? std::max(by_size, test.timeout) : by_size;
+  return planned.patience > 0ms ? std::min(limit, planned.patience) : limit;
 }
 
 std::chrono::milliseconds probe_limit_for(double seconds) {

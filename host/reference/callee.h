@@ -22,6 +22,8 @@ class Callee : public verdict::Model {
   struct Answer {
     Tensors outputs;
     double seconds = 0;
+    // It was seen to overflow a signed integer, or to make a NaN that its outputs may not show.
+    bool is_undefined = false;
   };
   using Pending = std::function<Answer()>;
 
@@ -57,7 +59,7 @@ class Callee : public verdict::Model {
 Finding blame(const suite::Test& test, suite::Purpose purpose, Finding finding);
 
 // It may be far slower than the code under test, so its limit grows with the case, and `timeout`
-// only raises it.
+// only raises it. The case's patience lowers it.
 std::chrono::milliseconds time_limit_for(const suite::Test& test, const plan::Case& planned);
 
 // For one more evaluation of what took this long. An iteration may never converge on other inputs.

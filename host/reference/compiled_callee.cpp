@@ -123,9 +123,9 @@ class CompiledCallee final : public Callee {
     target::Job job = job_with(planned, inputs, run_for(arithmetic));
     job.timeout = probe_limit_for(latest_seconds_);
     job = test_.steps ? fresh_executor().run(std::move(job)) : probers_->run(std::move(job));
-    const target::RunResult& result = job.results[0];
-    if (result.faults.empty()) return std::move(job.outputs[0]);
-    if (result.faults[0].finding.kind == FindingKind::out_of_memory) throw std::bad_alloc();
+    const target::Fault* fault = job.results[0].certain_fault();
+    if (fault == nullptr) return std::move(job.outputs[0]);
+    if (fault->finding.kind == FindingKind::out_of_memory) throw std::bad_alloc();
     return std::nullopt;
   }
 
@@ -183,14 +183,14 @@ class CompiledCallee final : public Callee {
   Answer answer_of(const plan::Case& planned, target::Job job) {
     if (job.results.empty()) job = fresh_executor().run(std::move(job));
     const target::RunResult& result = job.results[0];
-    if (!result.faults.empty()) {
-      Finding finding = blame(test_, purpose_, result.faults[0].finding);
+    if (const target::Fault* fault = result.certain_fault()) {
+      Finding finding = blame(test_, purpose_, fault->finding);
       finding.case_id = planned.id;
       if (!result.printed.empty()) finding.message += "\n" + result.printed;
       throw TestStopped(finding);
     }
     latest_seconds_ = result.seconds;
-    return {std::move(job.outputs[0]), result.seconds};
+    return {std::move(job.outputs[0]), result.seconds, !result.faults.empty()};
   }
 
   const suite::Test& test_;

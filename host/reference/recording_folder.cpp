@@ -131,11 +131,13 @@ bool RecordingFolder::is_of_this_test(const Json& manifest) const {
   return manifest.at("suite") == suite_from_folder() && manifest.at("test") == test_.name;
 }
 
-std::string RecordingFolder::manifest_for(const Dependencies& used, std::uint64_t seed) const {
+std::string RecordingFolder::manifest_for(const Dependencies& used, std::uint64_t seed,
+                                          const AddedCases& added) const {
   Json manifest = {{"format", kFormat},       {"suite", suite_from_folder()},
                    {"test", test_.name},      {"seed", seed},
                    {"files", Json::object()}, {"absent", Json::array()},
                    {"lists", Json::object()}, {"keeps_lone_returns", true}};
+  for (const auto& [id, omission] : added) manifest["added"][id] = omission ? Json(*omission) : Json();
   const ScriptRivals rivals(used.files());
   for (const auto& [path, state] : used.states()) {
     const std::string name = fs::path(path).lexically_relative(test_.folder);
@@ -296,6 +298,11 @@ RecordingFolder::Found RecordingFolder::find(const Dependencies& included) const
       const Json manifest = manifest_in(file);
       check_files(manifest, included, found.dependencies);
       found.seed = manifest.at("seed").get<std::uint64_t>();
+      const Json added = manifest.value("added", Json::object());
+      for (const auto& entry : added.items()) {
+        auto& omission = found.added[entry.key()];
+        if (!entry.value().is_null()) omission = entry.value().get<Omission>();
+      }
       found.file = file;
       return found;
     } catch (const Unusable& unusable) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "common/os/dependencies.h"
+#include "host/reference/omission.h"
 #include "host/suite/test.h"
 
 namespace sil::reference {
@@ -20,7 +21,8 @@ class RecordingFolder {
 
   // Of a new recording that rests on these files. Throws data::Unusable if one of them has changed
   // since it was used.
-  [[nodiscard]] std::string manifest_for(const os::Dependencies& used, std::uint64_t seed) const;
+  [[nodiscard]] std::string manifest_for(const os::Dependencies& used, std::uint64_t seed,
+                                         const AddedCases& added) const;
   // Moves the new recording into place, removes the test's earlier ones, and returns its path.
   [[nodiscard]] std::filesystem::path install(const std::filesystem::path& draft) const;
 
@@ -30,6 +32,7 @@ class RecordingFolder {
     // Why not, as a sentence about the reference.
     std::string problem;
     std::uint64_t seed = 0;
+    AddedCases added;
     // All that the answer rests on.
     os::Dependencies dependencies;
   };

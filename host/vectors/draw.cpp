@@ -7,6 +7,7 @@
 
 #include "common/base/bug.h"
 #include "common/base/parallel.h"
+#include "common/numbers/axes.h"
 #include "common/numbers/number_types.h"
 #include "common/numbers/vectorised.h"
 #include "host/vectors/number.h"
@@ -89,6 +90,22 @@ std::uint64_t bits_of(const Number& number) {
   return static_cast<std::uint64_t>(as_whole(number).value());
 }
 
+// Random choices, one after another.
+class Dice {
+ public:
+  explicit Dice(std::uint64_t key) : key_(key) {}
+
+  std::uint64_t below(std::uint64_t count) {
+    if (thrown_ % kBlockSize == 0) random_integers({key_, thrown_ / kBlockSize}, UINT64_MAX, words_);
+    return static_cast<std::uint64_t>(__uint128_t{words_[thrown_++ % kBlockSize]} * count >> 64);
+  }
+
+ private:
+  std::uint64_t key_;
+  std::uint64_t thrown_ = 0;
+  Block<std::uint64_t> words_{};
+};
+
 class Drawing {
  public:
   Drawing(std::uint64_t key, Scalar scalar, std::span<std::byte> out)
@@ -164,20 +181,14 @@ class Drawing {
     (*this)(Iota{std::int64_t{0}, std::int64_t{1}});
     visit_scalar(scalar_, [&]<class T>(std::type_identity<T>) {
       auto* values = reinterpret_cast<T*>(out_.data());
-      Block<std::uint64_t> words;
-      for (std::size_t i = 0; i < count_; ++i) {
-        if (i % kBlockSize == 0) random_integers({key_, i / kBlockSize}, UINT64_MAX, words);
-        const auto other =
-            static_cast<std::size_t>(__uint128_t{words[i % kBlockSize]} * (i + 1) >> 64);
-        std::swap(values[i], values[other]);
-      }
+      Dice dice(key_);
+      for (std::size_t i = 0; i < count_; ++i) std::swap(values[i], values[dice.below(i + 1)]);
     });
   }
 
   void operator()(const Literal& literal) const {
     assert_that(literal.numbers->size() >= count_, "a literal fills its array");
-    for (std::size_t i = 0; i < count_; ++i)
-      store((*literal.numbers)[i], scalar_, &out_[i * size_]);
+    for (std::size_t i = 0; i < count_; ++i) set(i, (*literal.numbers)[i]);
   }
 
   void operator()(const Stored& stored) const {
@@ -185,7 +196,56 @@ class Drawing {
     std::memcpy(out_.data(), stored.bytes->data(), out_.size());
   }
 
+  void operator()(const Planted& planted) const {
+    Dice dice = draw_background(planted.background);
+    const std::size_t choices = planted.values.size();
+    std::size_t in_order = planted.spacing > 1 ? 0 : choices;
+    for (std::size_t i = 0; i < count_; ++i) {
+      if (dice.below(planted.spacing) == 0)
+        set(i, planted.values[in_order < choices ? in_order++ : dice.below(choices)]);
+    }
+  }
+
+  void operator()(const Silenced& silenced) const {
+    Dice dice = draw_background(silenced.background);
+    for (std::size_t i = 0; i < count_; ++i) {
+      if (dice.below(4) == 0) set(i, dice.below(2) == 0 ? 0.0 : -0.0);
+    }
+    Shape axes = silenced.shape;
+    std::erase(axes, 1);
+    if (axes.empty()) return;
+    const std::size_t slice = count_ / axes.front();
+    std::memset(&out_[axes.front() / 4 * slice * size_], 0, axes.front() / 2 * slice * size_);
+    if (axes.size() < 2 || axes.back() < 4) return;
+    const std::size_t lanes = count_ / count_of(axes);
+    for (std::size_t i = dice.below(axes.back()) * lanes; i < count_; i += axes.back() * lanes)
+      std::memset(&out_[i * size_], 0, lanes * size_);
+  }
+
+  void operator()(const Masked& masked) const {
+    Dice dice = draw_background(masked.background);
+    const std::size_t length = masked.row_length > 0 ? masked.row_length : count_;
+    for (std::size_t row = 0; length > 1 && row < count_ / length; ++row) {
+      const bool has_run = masked.row_length > 0 && row % 3 == 0;
+      const std::size_t run = has_run ? length / 2 + dice.below(length / 4 + 1) : 1;
+      for (std::size_t i = 0; i < length; ++i) {
+        if (i < run || (i > run && i % 2 == 0 && dice.below(2) == 0))
+          set(row * length + i, masked.infinity);
+      }
+    }
+  }
+
  private:
+  // The dice are independent of its numbers.
+  [[nodiscard]] Dice draw_background(const Background& background) const {
+    std::visit(*this, background);
+    return Dice(mix(key_, 1));
+  }
+
+  void set(std::size_t index, const Number& number) const {
+    store(number, scalar_, &out_[index * size_]);
+  }
+
   [[nodiscard]] Bits bits() const { return size_ >= 8 ? Bits::k64 : Bits::k32; }
 
   template <class Work>

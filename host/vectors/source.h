@@ -61,8 +61,38 @@ struct Stored {
   bool operator==(const Stored&) const = default;
 };
 
-using Distribution =
-    std::variant<Uniform, Normal, Magnitudes, Constant, Iota, Permutation, Literal, Stored>;
+// The next three put chosen numbers among random ones. Those lie on ties and thresholds on purpose.
+using Background = std::variant<Uniform, Normal, Magnitudes>;
+
+// One number in `spacing` is one of `values`. Unless that is every number, each of them is used
+// once, in order, before any is repeated.
+struct Planted {
+  Background background;
+  std::vector<Number> values;
+  unsigned spacing = 1;
+  bool operator==(const Planted&) const = default;
+};
+
+// Zeros of both signs here and there, and plain ones in a column and in the middle half of the
+// rows.
+struct Silenced {
+  Background background;
+  std::vector<std::uint64_t> shape;
+  bool operator==(const Silenced&) const = default;
+};
+
+// An infinity here and there, and in a run at the start of some rows. No row is without a finite
+// number, nor are two neighbours outside such a run.
+struct Masked {
+  Background background;
+  double infinity = 0;
+  // In numbers, or 0 if it is not known where rows start.
+  std::uint64_t row_length = 0;
+  bool operator==(const Masked&) const = default;
+};
+
+using Distribution = std::variant<Uniform, Normal, Magnitudes, Constant, Iota, Permutation, Literal,
+                                  Stored, Planted, Silenced, Masked>;
 
 struct Source {
   Distribution distribution;

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "common/os/files.h"
@@ -26,6 +27,16 @@ std::vector<std::string> keep_rint_at_nearest(std::vector<std::string>& link) {
     }
   }
   return compile;
+}
+
+// The one flag that a reference may get. The worker has the functions that its checks call.
+void report_overflows(const Job& job, std::vector<std::string>& compile,
+                      std::vector<std::string>& link) {
+  const std::string flag = "-fsanitize=signed-integer-overflow";
+  if (std::ranges::count(job.flags, flag) == 0) return;
+  compile.push_back(flag);
+  for (const char* operation : {"add", "sub", "mul", "negate", "divrem"})
+    link.push_back(fmt::format("-Wl,--wrap=__ubsan_handle_{}_overflow", operation));
 }
 
 class ReferenceToolchain : public Toolchain {
@@ -57,7 +68,8 @@ class ReferenceToolchain : public Toolchain {
   static void build_variants(const Job& job, unsigned variants) {
     const std::string compiler = host_compiler().string();
     std::vector<std::string> link = {compiler, "-shared", "-o", job.output.string(), "-pthread"};
-    const std::vector<std::string> nearest = keep_rint_at_nearest(link);
+    std::vector<std::string> hooks = keep_rint_at_nearest(link);
+    report_overflows(job, hooks, link);
     for (const Unit& unit : job.units) {
       const std::string object = unit.file.string() + ".o";
       const bool is_c = unit.file.extension() == ".c";
@@ -71,7 +83,7 @@ class ReferenceToolchain : public Toolchain {
            object, fmt::format("-DSIL_VARIANTS={}", variants), "-idirafter",
            (os::installation_root() / "share/silpil/cuda").string(), "-x", is_c ? "c" : "c++",
            is_c ? "-std=gnu11" : "-std=gnu++20", unit.file.string()});
-      compile.insert(compile.end(), nearest.begin(), nearest.end());
+      compile.insert(compile.end(), hooks.begin(), hooks.end());
       compile.insert(compile.end(), job.preprocessor_arguments.begin(),
                      job.preprocessor_arguments.end());
       compile.insert(compile.end(), {"-idirafter", job.stand_ins});

@@ -9,6 +9,7 @@
 #include "common/os/file_event.h"
 #include "common/os/large_arrays.h"
 #include "proto/wire/arguments.h"
+#include "target-agent/reference/undefined_arithmetic.h"
 #include "target-agent/worker/frame.h"
 #include "target-agent/worker/host_array.h"
 #include "target-agent/worker/shared_object.h"
@@ -97,7 +98,13 @@ class ReferenceBackend : public Backend {
     v1::RunResult result;
     const auto start = std::chrono::steady_clock::now();
     std::fesetround(rounding_mode(call.run.rounding()));
+    forget_undefined_arithmetic();
     frame.invoke(result);
+    if (has_met_undefined_arithmetic()) {
+      v1::Fault& doubt = *result.add_faults() =
+          wire::make_fault(v1::Fault::MISMATCH, "overflows an integer or makes a NaN");
+      doubt.set_tentative(true);
+    }
     std::fesetround(FE_TONEAREST);
     result.set_seconds(
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());

@@ -1,0 +1,197 @@
+#include "host/examine/screening.h"
+
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+
+#include "host/examine/inputs.h"
+#include "host/plan/sources.h"
+#include "host/target/errors.h"
+#include "host/vectors/number.h"
+
+namespace sil::examine {
+namespace {
+using plan::Origin;
+using reference::Omission;
+using suite::Purpose;
+using VariationKind = plan::Variation::Kind;
+
+// What one execution on the target and one call of the reference may be expected to take together.
+constexpr double kSecondsTowardsCorner = 0.25;
+constexpr double kSecondsAtCorner = 1;
+constexpr double kSecondsAtAllCorners = 3;
+
+bool has_variation(const plan::Case& planned, std::initializer_list<VariationKind> kinds) {
+  return std::ranges::any_of(planned.coordinates.variations, [&](const plan::Variation& each) {
+    return std::ranges::count(kinds, each.kind) > 0;
+  });
+}
+
+bool has_wide_integers(const plan::Case& planned) {
+  return std::ranges::any_of(planned.coordinates.variations, &plan::Variation::widens_integers);
+}
+
+template <class Predicate>
+bool any_number(const Tensors& tensors, bool floating, const Predicate& predicate) {
+  return std::ranges::any_of(tensors, [&](const Tensor& tensor) {
+    if (!tensor || is_floating(tensor.scalar()) != floating) return false;
+    for (std::size_t i = 0; i < tensor.count(); ++i) {
+      if (predicate(tensor, i)) return true;
+    }
+    return false;
+  });
+}
+
+// Whether a reference gives other results once its integer arrays have 64 bits.
+bool depends_on_width(const suite::Test& test, reference::Callee& reference,
+                      const plan::Case& planned, const Tensors& inputs, const Tensors& outputs) {
+  Tensors widened = inputs;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const Scalar scalar = test.arguments[i].type.scalar;
+    if (suite::is_input(test.arguments[i].role) && !is_floating(scalar) &&
+        scalar != Scalar::boolean && size_of(scalar) < 8)
+      widened[i] = inputs[i].copy_as(Scalar::i64);
+  }
+  const auto others = reference.evaluate(planned, widened, verdict::Arithmetic::best);
+  for (std::size_t i = 0; others && i < outputs.size(); ++i) {
+    for (std::size_t at = 0; at < outputs[i].count(); ++at) {
+      // NumPy computes with 16-bit integers in float, and with wider ones in double.
+      const double slack = is_floating(outputs[i].scalar()) ? 1e-2 : 0;
+      const double narrow = outputs[i].value(at);
+      const double wide = (*others)[i].value(at);
+      if (std::fabs(narrow - wide) > slack * (std::fabs(wide) + 1)) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+Screening::Outcome Screening::screen(const plan::Case& added) {
+  if (added.is_near_corner() && !has_time_for(added)) return {Omission::too_slow};
+  if (const reference::AddedCases* recorded = helpers_.recorded_additions()) {
+    const auto known = recorded->find(added.id);
+    if (known == recorded->end()) return {Omission::not_recorded};
+    return known->second ? Outcome{known->second} : ask(added);
+  }
+  if (hangs_on_wide_integers_ && has_wide_integers(added)) return {Omission::unanswered};
+  plan::Case hurried = added;
+  if (slowest_reference_) hurried.patience = reference::probe_limit_for(*slowest_reference_);
+  const auto start = std::chrono::steady_clock::now();
+  try {
+    Outcome outcome = ask(hurried);
+    if (outcome.answer && added.is_varied() && !is_defined(added, outcome.inputs, *outcome.answer))
+      return {Omission::undefined};
+    return outcome;
+  } catch (const target::TestStopped&) {
+    const bool has_hung =
+        std::chrono::steady_clock::now() - start >= reference::time_limit_for(test_, hurried);
+    hangs_on_wide_integers_ |= has_hung && has_wide_integers(added);
+    if (!has_hung || !added.is_near_corner()) return {Omission::unanswered};
+    seconds_near_corners_ = kSecondsAtAllCorners;
+    return {Omission::too_slow};
+  }
+}
+
+void Screening::note_times(const plan::Case& planned, double on_target, double in_reference) {
+  if (!planned.is_varied())
+    slowest_reference_ = std::max(slowest_reference_.value_or(0), in_reference);
+  if (planned.coordinates.range_values.size() < 2 || planned.is_varied()) return;
+  if (planned.is_near_corner()) {
+    seconds_near_corners_ += on_target + in_reference;
+    // It tells more than all the small cases.
+    std::erase_if(timed_, [&](const Timed& each) {
+      return each.coordinates.combination == planned.coordinates.combination;
+    });
+  }
+  timed_.push_back({planned.coordinates, planned.total_bytes, on_target + in_reference});
+}
+
+// Time is taken to grow with the product of the ranges. Each case that has run then gives an upper
+// estimate, and the least of those is also the least disturbed.
+bool Screening::has_time_for(const plan::Case& large) const {
+  const auto growth = [](auto from, auto to) {
+    return std::max(1.0, static_cast<double>(to) / std::max(1.0, static_cast<double>(from)));
+  };
+  double seconds = INFINITY;
+  for (const Timed& each : timed_) {
+    if (each.coordinates.combination != large.coordinates.combination) continue;
+    double factor = 1;
+    for (std::size_t i = 0; i < each.coordinates.range_values.size(); ++i)
+      factor *= growth(each.coordinates.range_values[i], large.coordinates.range_values[i]);
+    seconds =
+        std::min(seconds, each.seconds * std::max(factor, growth(each.bytes, large.total_bytes)));
+  }
+  return seconds <= std::min({large.origin == Origin::corner ? kSecondsAtCorner
+                                                             : kSecondsTowardsCorner,
+                              kSecondsAtAllCorners - seconds_near_corners_,
+                              std::chrono::duration<double>(test_.timeout).count() / 4});
+}
+
+Screening::Outcome Screening::ask(const plan::Case& planned) const {
+  Outcome outcome{.inputs = helpers_.inputs_of(planned)};
+  if (reference::Callee* reference = helpers_.find(Purpose::reference)) {
+    outcome.answer = reference->call(planned, outcome.inputs);
+    static_cast<void>(helpers_.arrange(planned, outcome.answer->outputs));
+  }
+  return outcome;
+}
+
+bool Screening::is_defined(const plan::Case& varied, const Tensors& inputs,
+                           const reference::Callee::Answer& answer) const {
+  const bool has_infinities =
+      has_variation(varied, {VariationKind::masked, VariationKind::infinite});
+  if (answer.is_undefined || !has_numbers(varied, answer.outputs, has_infinities)) return false;
+  if (has_wide_integers(varied)) return !script_overflows(varied, inputs, answer.outputs);
+  // What overflows in the reference at the declared precision may do so in the code under test.
+  reference::Callee& reference = *helpers_.find(Purpose::reference);
+  const auto is_double = [](const auto& argument) { return argument.type.scalar == Scalar::f64; };
+  if (!has_variation(varied, {VariationKind::negative, VariationKind::near, VariationKind::only,
+                              VariationKind::scaled}) ||
+      std::ranges::any_of(test_.arguments, is_double) ||
+      !reference.supports(verdict::Arithmetic::in_float))
+    return true;
+  const auto narrow = reference.evaluate(varied, inputs, verdict::Arithmetic::in_float);
+  return !narrow || has_numbers(varied, *narrow, has_numbers(varied, answer.outputs, true));
+}
+
+// A maximum that starts at -FLT_MAX and one that starts at -inf are both right, so the largest
+// float does not count as finite.
+bool Screening::has_numbers(const plan::Case& varied, const Tensors& outputs,
+                            bool must_be_finite) const try {
+  return !any_number(verdict::Arrangement(test_, varied, outputs).want(), true,
+                     [&](const Tensor& tensor, std::size_t i) {
+                       const double value = tensor.value(i);
+                       return std::isnan(value) || (must_be_finite && std::fabs(value) >= FLT_MAX);
+                     });
+} catch (const verdict::BadExtent&) {
+  return false;
+}
+
+bool Screening::script_overflows(const plan::Case& varied, const Tensors& inputs,
+                                 const Tensors& outputs) const {
+  using Language = suite::HostFunction::Language;
+  const Language language = test_.helpers.at(Purpose::reference).language;
+  // Its integers saturate. In bytes and samples that is what is meant, and in others an overflow.
+  if (language == Language::octave) {
+    return any_number(outputs, false, [](const Tensor& tensor, std::size_t i) {
+      const vectors::Limits limits = vectors::limits_of(tensor.scalar());
+      const auto value = vectors::as_whole(tensor.number(i));
+      return size_of(tensor.scalar()) >= 4 &&
+             (value == limits.highest || (value == limits.lowest && limits.lowest < 0));
+    });
+  }
+  reference::Callee& reference = *helpers_.find(Purpose::reference);
+  if (language != Language::python || !depends_on_width(test_, reference, varied, inputs, outputs))
+    return false;
+  // One that wraps on small numbers too, as a hash does, is meant to.
+  Tensors small = inputs;
+  for (std::size_t i = 0; i < small.size(); ++i) {
+    if (plan::takes_default(test_.arguments[i]))
+      small[i] = draw_plain(test_, varied, i, inputs[i].arena());
+  }
+  const auto plain = reference.evaluate(varied, small, verdict::Arithmetic::best);
+  return !plain || !depends_on_width(test_, reference, varied, small, *plain);
+}
+
+}  // namespace sil::examine

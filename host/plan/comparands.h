@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "host/suite/test.h"
+
+namespace sil::plan {
+
+// What a test's code and its reference compare their data with. Random inputs never equal any of it.
+struct Comparands {
+  // The likeliest to matter first.
+  std::vector<Number> constants;
+  // Positions among the test's parameters, as of a threshold that is an argument.
+  std::vector<std::size_t> parameters;
+};
+
+// Reads them, for one choice of defines. It may be empty.
+using ReadComparands =
+    std::function<Comparands(const suite::Test&, const std::vector<std::string>& defines)>;
+
+}  // namespace sil::plan
