@@ -4,6 +4,7 @@
 
 #include "host/examine/check.h"
 #include "host/explain/snapshot.h"
+#include "host/reference/omission.h"
 #include "host/target/built.h"
 
 namespace sil::examine {
@@ -18,6 +19,13 @@ class Examination {
   // `job` is the subject's job for this case, with results or not.
   Examination(target::Subject& subject, const verdict::Question& question, target::Job job)
       : evidence_{subject, question, std::move(job)} {}
+
+  // Of a case that was not run. It has no findings and no arrays, and is not to be applied.
+  Examination(target::Subject& subject, const verdict::Question& question,
+              reference::Omission omission)
+      : evidence_{subject, question, {.results = {{}}}}, omission_(omission) {}
+
+  [[nodiscard]] std::optional<reference::Omission> omission() const { return omission_; }
 
   // More runs are made as needed. Throws what the checks do.
   void apply(const Checks& checks);
@@ -53,6 +61,7 @@ class Examination {
   void accept_unjudged();
 
   Evidence evidence_;
+  std::optional<reference::Omission> omission_;
 };
 
 }  // namespace sil::examine

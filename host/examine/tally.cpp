@@ -30,19 +30,30 @@ void share_inputs(CaseResult& result, const std::vector<CaseResult>& earlier) {
   }
 }
 
+std::size_t end_of_core(const std::vector<plan::Case>& cases) {
+  const auto last = std::find_if_not(cases.rbegin(), cases.rend(), std::mem_fn(&plan::Case::is_added));
+  return last == cases.rend() ? cases.size() : cases.rend() - last;
+}
+
 }  // namespace
 
 Tally::Tally(const plan::PlannedTest& planned)
     : result_{.suite = planned.test.suite, .line = planned.test.line, .name = planned.test.name},
       planned_cases_(planned.cases.size()),
-      saves_arrays_(planned.saves_arrays) {}
+      end_of_core_(end_of_core(planned.cases)),
+      saves_arrays_(planned.saves_arrays),
+      omissions_(planned) {}
 
 bool Tally::add(Examination& examination, CaseResult result) {
-  const bool is_last = ++cases_done_ == planned_cases_;
+  const bool is_last = ++cases_done_ == end_of_core_;
   result_.cases.reserve(planned_cases_ + kShrunkCases);
   share_inputs(result, result_.cases.items());
   result_.cases.push_back(std::move(result));
-  const bool is_first_failure = !snapshot_ && result_.cases.back().verdict == Verdict::fail;
+  if (const auto omission = examination.omission()) {
+    omissions_.add(examination.planned(), *omission);
+    return true;
+  }
+  const bool is_first_failure = failed_cases_ == 0 && result_.cases.back().verdict == Verdict::fail;
   if (is_first_failure || (is_last && !snapshot_)) result_.signals = examination.signals();
   if (examination.note() && result_.notes.size() < kMostFailedCases)
     result_.notes.push_back(*examination.note());
@@ -65,7 +76,8 @@ bool Tally::add(Examination& examination, CaseResult result) {
     if (known->second) known->second = reason;
   }
   // Cases grow, and so do the reference's errors, so the last ones are worth asking about.
-  if (planned_cases_ - cases_done_ < kCasesAskedAboutReference && failed_cases_ == 0) {
+  if (cases_done_ <= end_of_core_ && end_of_core_ - cases_done_ < kCasesAskedAboutReference &&
+      failed_cases_ == 0) {
     if (auto doubt = examination.doubt_reference(is_last)) doubt_ = std::move(doubt);
   }
   return true;
@@ -101,7 +113,9 @@ void Tally::note_vacuity() {
     Finding finding{.kind = FindingKind::inconclusive,
                     .message = "the check could not have failed"};
     for (const auto& [output, reason] : vacuity_) finding.message += ": " + reason.value_or("");
-    if (!result_.cases.empty()) finding.case_id = result_.cases.back().id;
+    if (vacuity_.empty()) finding.message += ": the reference can't answer for these inputs";
+    if (!result_.cases.empty())
+      finding.case_id = result_.cases[std::min(end_of_core_, result_.cases.size()) - 1].id;
     for (CaseResult& result : result_.cases) result.verdict = Verdict::error;
     add(finding);
     return;
@@ -115,6 +129,7 @@ void Tally::note_vacuity() {
 TestResult Tally::finish(bool strict) && {
   if (result_.findings.empty()) note_vacuity();
   if (doubt_) result_.notes.push_back(*doubt_);
+  for (std::string& note : omissions_.notes()) result_.notes.push_back(std::move(note));
   for (std::size_t i = 0; snapshot_ && i < std::min(snapshot_->wrong_outputs.size(), kMostMaps);
        ++i)
     result_.maps.emplace_back(explain::map_of(snapshot_->wrong_outputs[i])).case_id =

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "host/examine/examination.h"
+#include "host/examine/omissions.h"
 #include "host/plan/selection.h"
 
 namespace sil::examine {
@@ -47,7 +48,10 @@ class Tally {
 
   TestResult result_;
   std::size_t planned_cases_;
+  // How many cases are done with the last that is not an added one.
+  std::size_t end_of_core_;
   bool saves_arrays_;
+  Omissions omissions_;
   std::size_t cases_done_ = 0;
   std::size_t failed_cases_ = 0;
   // For each output, why its check could not have failed, until a case comes in which it could.

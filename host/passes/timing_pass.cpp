@@ -130,7 +130,7 @@ void TimingPass::sample() {
   for (const Group& group : groups_) {
     Cases cases;
     for (const plan::Case& planned : group.cases) {
-      if (passed_.contains(planned.id)) cases.push_back(&planned);
+      if (passed_.contains(planned.id) && planned.is_worth_timing()) cases.push_back(&planned);
     }
     sample(group, cases);
   }
@@ -176,7 +176,8 @@ void TimingPass::time_singly(const Group& group, const Cases& cases) {
 void TimingPass::trace() {
   const auto largest =
       std::max_element(passed_.begin(), passed_.end(), [](const auto& a, const auto& b) {
-        return a.second.planned->total_bytes < b.second.planned->total_bytes;
+        return std::pair(!a.second.planned->is_added(), a.second.planned->total_bytes) <
+               std::pair(!b.second.planned->is_added(), b.second.planned->total_bytes);
       });
   if (largest == passed_.end()) return;
   run(*largest->second.group, {largest->second.planned}, Pass::trace,

@@ -129,7 +129,10 @@ void ToolPass::debug(target::Open open, const plan::Case& planned) {
 
 ToolPass::Cases ToolPass::worth_running(std::span<const plan::Case> cases) const {
   std::set<std::string_view> ids;
-  for (const CaseResult& judged : result_.cases) ids.insert(judged.id);
+  for (const CaseResult& judged : result_.cases) {
+    // One that was left out may have inputs that the code need not survive.
+    if (!judged.inconclusive || !judged.outputs.empty()) ids.insert(judged.id);
+  }
   for (const Finding& finding : result_.findings) {
     if (finding.kind == FindingKind::timeout) ids.erase(finding.case_id);
   }

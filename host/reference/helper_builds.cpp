@@ -2,6 +2,7 @@
 
 #include "common/base/digest.h"
 #include "host/code/helper_build.h"
+#include "host/plan/sources.h"
 #include "host/reference/callee.h"
 #include "host/reference/fmu_plant.h"
 #include "host/target/build_requests.h"
@@ -28,6 +29,9 @@ HelperBuilds::HelperBuilds(const plan::PlannedTest& planned, std::span<const pla
       continue;
     }
     wanted_[purpose] = code::build_of_helper(*test_, purpose, function, cases[0].defines, files);
+    // It slows a reference, and only large integers of our own making call for it.
+    if (purpose == Purpose::reference && plan::has_default_integers(*test_))
+      wanted_[purpose].flags.emplace_back("-fsanitize=signed-integer-overflow");
     digest.add_field(target::digest_of_build(wanted_[purpose]));
   }
   digest_ = digest.finish();

@@ -169,8 +169,8 @@ void Recorder::add_wanted(const verdict::Question& question, const Tensors& want
   }
 }
 
-fs::path Recorder::finish(const os::Dependencies& used) {
-  archive_.add(RecordingFolder::kManifest, folder_.manifest_for(used, seed_));
+fs::path Recorder::finish(const os::Dependencies& used, const AddedCases& added) {
+  archive_.add(RecordingFolder::kManifest, folder_.manifest_for(used, seed_, added));
   archive_.finish();
   return folder_.install(draft_.path() / "draft");
 }

@@ -21,7 +21,7 @@ class Recorder {
   void add_wanted(const verdict::Question& question, const Tensors& want);
 
   // The recording is stale once one of the files has changed. It replaces the test's earlier one.
-  std::filesystem::path finish(const os::Dependencies& used);
+  std::filesystem::path finish(const os::Dependencies& used, const AddedCases& added);
 
  private:
   void add(const std::string& name, const Tensor& tensor);

@@ -48,8 +48,10 @@ void ScriptRun::step() {
     result_count += is_output(parameter.role) ? 1 : 0;
   }
   try {
+    const bool is_strict = planned_.is_varied() &&
+                           script_.function.language == suite::HostFunction::Language::python;
     take_results(script_.ask(
-        "call", fmt::format("{} {}\n", argument_count, result_count) + arguments + results,
+        is_strict ? "strict_call" : "call", fmt::format("{} {}\n", argument_count, result_count) + arguments + results,
         limit_));
   } catch (const Failure& failure) {
     if (!planned_.steps.is_declared()) throw;
@@ -103,7 +105,10 @@ void ScriptRun::write_argument(const Parameter& parameter, std::string& to) cons
     if (parameter.record) to += argument.name.substr(parameter.name.size() + 1) + "\n";
     Shape shape = shape_of(i);
     if (argument.type.lanes > 1 && !argument.is_complex()) shape.push_back(argument.type.lanes);
-    write_array(input_of(parameter, i), type_of(i, false).scalar, argument.is_complex(), shape, to);
+    // Integers may have been widened, to see whether the function overflows.
+    const Tensor input = input_of(parameter, i);
+    write_array(input, is_floating(input.scalar()) ? type_of(i, false).scalar : input.scalar(),
+                argument.is_complex(), shape, to);
   }
 }
 

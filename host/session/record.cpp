@@ -4,6 +4,7 @@
 #include "common/os/mapping.h"
 #include "host/examine/helpers.h"
 #include "host/examine/inputs.h"
+#include "host/examine/screening.h"
 #include "host/reference/recording.h"
 #include "host/reference/script_callee.h"
 #include "host/target/errors.h"
@@ -27,7 +28,8 @@ std::vector<Purpose> recordable_of(const suite::Test& test) {
   return purposes;
 }
 
-void record_case(const suite::Test& test, const plan::Case& planned,
+// Returns the seconds that the reference took.
+double record_case(const suite::Test& test, const plan::Case& planned,
                  const examine::Helpers& helpers, os::SharedArena& arena,
                  reference::Recorder& recorder) {
   Tensors inputs = examine::draw_inputs(test, planned, arena);
@@ -37,12 +39,29 @@ void record_case(const suite::Test& test, const plan::Case& planned,
     inputs = helpers.with_prepared(planned, inputs, prepared);
   }
   reference::Callee* reference = helpers.find(Purpose::reference);
-  if (reference == nullptr) return;
-  const Tensors want = reference->call(planned, inputs).outputs;
+  if (reference == nullptr) return 0;
+  const reference::Callee::Answer answer = reference->call(planned, inputs);
+  const Tensors& want = answer.outputs;
   const verdict::Question question{test, planned, inputs, helpers.arrange(planned, want),
                                    *reference};
   helpers.audit(question);
   recorder.add_wanted(question, want);
+  return answer.seconds;
+}
+
+void record_cases(const suite::Test& test, std::span<const plan::Case> cases,
+                  const examine::Helpers& helpers, os::SharedArena& arena,
+                  reference::Recorder& recorder, reference::AddedCases& added) {
+  examine::Screening screening(test, helpers);
+  for (const plan::Case& each : cases) {
+    if (each.is_added() && (added[each.id] = screening.screen(each).omission)) continue;
+    try {
+      screening.note_times(each, 0, record_case(test, each, helpers, arena, recorder));
+    } catch (const target::TestStopped& stopped) {
+      if (!screening.excuses(each, stopped.finding)) throw;
+      added[each.id] = reference::Omission::unanswered;
+    }
+  }
 }
 
 fs::path record_test(const plan::PlannedTest& planned, const std::vector<Group>& groups,
@@ -55,10 +74,11 @@ fs::path record_test(const plan::PlannedTest& planned, const std::vector<Group>&
     reference::start_afresh(test, purpose, tracker.interpreter_for(purpose),
                             [&agent] { return agent.is_cancelled(); });
   }
+  reference::AddedCases added;
   for (const Group& group : groups) {
     tracker.add(group.builds.files_expected(true));
     const examine::Helpers helpers(test, group.builds.await(builds, tracker), agent, arena);
-    for (const plan::Case& each : group.cases) record_case(test, each, helpers, arena, recorder);
+    record_cases(test, group.cases, helpers, arena, recorder, added);
   }
   const std::optional<os::Dependencies> used = tracker.so_far();
   if (!used) {
@@ -66,7 +86,7 @@ fs::path record_test(const plan::PlannedTest& planned, const std::vector<Group>&
         "can't be made, since the files that its interpreter opens can't be seen; use one that "
         "is linked dynamically and runs in no sandbox");
   }
-  return recorder.finish(*used);
+  return recorder.finish(*used, added);
 }
 
 void record_on(target::AgentClient& agent, const Tests& tests, const fs::path& folder,

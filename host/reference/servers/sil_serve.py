@@ -6,6 +6,7 @@ A reply, on descriptor 4, is a line "ok LENGTH" or "error LENGTH" and then that 
   arity   gives the least and the most arguments that the function takes, and then the names of
           the parameters that have defaults
   call    is followed by its arguments and by the results that are wanted, and gives those
+  strict_call  is the same, but an overflow of a scalar or a NaN that becomes an integer is an error
   reset   forgets the user's modules, so that their globals start anew
 
 Before each reply it calls stat() on SIL_FILE_LOG, which has the observer log the loaded libraries.
@@ -20,6 +21,7 @@ import inspect
 import os
 import sys
 import traceback
+import warnings
 from types import CodeType, FrameType, ModuleType
 from typing import Any, Callable
 
@@ -264,6 +266,12 @@ class Server:
             parts += [bytes_of(value) for value in values]
         return b"".join(parts)
 
+    def strict_call(self, file: str, name: str) -> bytes:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", RuntimeWarning)
+            warnings.filterwarnings("error", "invalid value .* in cast|overflow .* in scalar")
+            return self.call(file, name)
+
     def reset(self, _file: str, _name: str) -> bytes:
         # A compiled extension can't be loaded twice.
         for name, file in users_modules().items():
@@ -275,7 +283,7 @@ class Server:
         return b""
 
     def serve(self) -> None:
-        commands = {"arity": self.arity, "call": self.call, "reset": self.reset}
+        commands = {f.__name__: f for f in (self.arity, self.call, self.strict_call, self.reset)}
         while command := read_line():
             file, name = read_line(), read_line()
             try:
