@@ -1,0 +1,1 @@
+silpil_library(sil_comparands sil_code sil_plan)
