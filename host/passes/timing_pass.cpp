@@ -130,7 +130,8 @@ void TimingPass::sample() {
   for (const Group& group : groups_) {
     Cases cases;
     for (const plan::Case& planned : group.cases) {
-      if (passed_.contains(planned.id) && planned.is_worth_timing()) cases.push_back(&planned);
+      if (passed_.contains(planned.id) && (planned.is_worth_timing() || group.cases.size() == 1))
+        cases.push_back(&planned);
     }
     sample(group, cases);
   }

@@ -4,6 +4,7 @@
 
 #include "common/base/verbose.h"
 #include "host/code/kind.h"
+#include "host/comparands/reader.h"
 #include "host/session/resuming.h"
 #include "host/session/timing_plan.h"
 #include "host/shards/dealing.h"
@@ -65,7 +66,10 @@ Tests tests_at(const std::vector<std::string>& paths, const Options& options) {
 }
 
 Tests plan_tests(std::vector<suite::Test> read, const Options& options) {
-  Tests tests = plan::select(std::move(read), options.filters, options.case_id, options.seed);
+  code::SourceFiles files;
+  Tests tests = plan::select(
+      std::move(read), options.filters, options.case_id, options.seed,
+      [&](const auto& test, const auto& defines) { return comparands::read(test, defines, files); });
   for (plan::PlannedTest& planned : tests) {
     planned.is_checked = options.is_checked;
     planned.saves_arrays =

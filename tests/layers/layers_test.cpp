@@ -25,7 +25,7 @@ const std::vector<Names> kHost = {
     {"host/data"},
     {"host/suite"},
     {"host/code", "host/plan"},
-    {"host/verdict"},
+    {"host/comparands", "host/verdict"},
     {"host/target"},
     {"host/board", "host/explain", "host/init", "host/reference"},
     {"host/examine"},
