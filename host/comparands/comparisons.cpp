@@ -1,5 +1,7 @@
 #include "host/comparands/comparisons.h"
 
+#include <cmath>
+
 namespace sil::comparands {
 namespace {
 using cxx::Span;
@@ -74,9 +76,8 @@ class ComparisonFinder {
     const cxx::Token& token = tokens_[at];
     if (token.is({"==", "!=", "<", ">", "<=", ">="}) && !program_.is_template_bracket(at)) {
       compare({program_.operand_before(at), program_.operand_after(at)}, token.is({"==", "!="}));
-    } else if (token == "in" && tokens_[at - 2] != "for") {
-      const std::size_t end = tokens_[at - 1] == "not" ? at - 1 : at;
-      compare({program_.operand_before(end), program_.operand_after(at)}, true);
+    } else if (token == "$in" && tokens_[at - 2] != "for") {
+      compare({program_.operand_before(at), program_.operand_after(at)}, true);
     } else if (token == "switch") {
       switched_ = tokens_[at + 1] == "(" ? tokens_.inside(at + 1) : program_.operand_after(at);
     } else if (token == "case") {
@@ -88,6 +89,7 @@ class ComparisonFinder {
 
   void read_call(std::size_t at) {
     const cxx::Token& name = tokens_[at];
+    if (tokens_[at + 1] == "(" && read_test_of_class(name, at + 1)) return;
     const bool equates = name.is({"isclose", "isin", "ismember", "isequal", "equal", "not_equal",
                                   "masked_equal", "masked_values", "__heq", "__hne"});
     if (!equates && !name.is({"min", "max", "fmin", "fmax", "fminf", "fmaxf", "minimum", "maximum",
@@ -102,6 +104,20 @@ class ComparisonFinder {
     if (!name.is({"clamp", "clip"}) && operands.size() > 2) operands.resize(2);
     if (is_method && name.is({"clamp", "clip"})) operands.push_back(program_.operand_before(at - 1));
     compare(operands, equates);
+  }
+
+  // Returns whether it is one.
+  bool read_test_of_class(const cxx::Token& name, std::size_t open) {
+    const bool asks_for_nan = name.is({"isnan", "isfinite", "nan_to_num", "nansum", "nanmean",
+                                       "nanmax", "nanmin", "nanargmax", "nanargmin", "nanmedian"});
+    const bool asks_for_infinity = name.is({"isinf", "isfinite"});
+    if (!asks_for_nan && !asks_for_infinity) return false;
+    const std::vector<Span> operands = program_.items_in(open);
+    if (operands.empty() || nature_of(operands[0], 0) != Nature::element) return true;
+    if (asks_for_nan) found_.push_back({NAN, {}, true, true});
+    if (asks_for_infinity)
+      found_.insert(found_.end(), {{INFINITY, {}, true, true}, {-INFINITY, {}, true, true}});
+    return true;
   }
 
   void compare(const std::vector<Span>& operands, bool is_equality) {

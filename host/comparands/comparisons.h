@@ -20,7 +20,7 @@ struct Comparison {
 };
 
 // In the order of the text. Comparisons of indices and sizes are left out. Taking a minimum or a
-// maximum counts as comparing.
+// maximum counts as comparing, and so do isinf() and isnan().
 std::vector<Comparison> comparisons_in(const Program& program, const suite::Test& test);
 
 }  // namespace sil::comparands

@@ -109,6 +109,8 @@ Constants::Values Constants::named(cxx::Span& rest) {
   while (rest.first + 2 < rest.end && tokens[rest.first + 1].is({".", "::", "->"})) rest.first += 2;
   const cxx::Token& word = tokens[rest.first++];
   const std::string_view name = word.text;
+  if (word.is({"INFINITY", "HUGE_VAL", "HUGE_VALF", "CUDART_INF", "CUDART_INF_F", "inf", "Inf"}))
+    return {INFINITY};
   if (rest.first < rest.end && program_.is_template_bracket(rest.first))
     rest.first = program_.after(rest.first);
   const std::size_t open = rest.first;

@@ -18,10 +18,7 @@ bool updates(const cxx::Token& token) {
 }
 
 bool ends_operand(const cxx::Token& token) {
-  if (token.is_word()) {
-    return token.is({"return", "if", "else", "elif", "elseif", "while", "for", "in", "and", "or",
-                     "not", "end", "case", "assert"});
-  }
+  if (token.is_word()) return token.is({"return", "if", "else", "while", "for", "$in", "case"});
   return token.kind == cxx::Token::Kind::end || updates(token) ||
          token.is({",", ";", "?", ":", "=", "&&", "||", "&", "|", "^", "==", "!=", "<", ">", "<=",
                    ">="});
@@ -97,7 +94,7 @@ void Program::read_assignments(Span span) {
       meanings_[name].is_updated |= updates(next);
     } else if (next.is({"++", "--"}) || tokens_[at - 1].is({"++", "--"})) {
       meanings_[name].is_updated = true;
-    } else if (next == "in" && tokens_[at - 1] == "for") {
+    } else if (next == "$in" && tokens_[at - 1] == "for") {
       meanings_[name].expressions.push_back(operand_after(at + 1));
     } else if (next == ":" && tokens_[at + 3] == "=" && name != "else") {
       meanings_[name].expressions.push_back(rest_from(at + 4));  // limit: float = 3

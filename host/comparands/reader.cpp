@@ -1,6 +1,5 @@
 #include "host/comparands/reader.h"
 
-#include <cfloat>
 #include <cmath>
 
 #include "common/os/files.h"
@@ -74,8 +73,10 @@ std::vector<Comparison> comparisons_of(const suite::Test& test,
   build.flags = flags.without_folders;
   build.include_folders.insert(build.include_folders.end(), flags.folders.begin(),
                                flags.folders.end());
-  for (const Comparison& each : comparisons_of(test, build, test.function, files))
-    all.push_back(each);
+  // What the code makes of a NaN can be judged only if the reference means to make something of it.
+  for (const Comparison& each : comparisons_of(test, build, test.function, files)) {
+    if (!std::isnan(each.constant)) all.push_back(each);
+  }
   return all;
 }
 
@@ -87,7 +88,6 @@ double nearest_float(Constants::Value value) {
 std::vector<Number> numbers_for(const Comparison& comparison, const std::vector<Comparison>& all,
                                 const suite::Test& test) {
   const Constants::Value value = comparison.constant;
-  if (!(std::fabs(value) <= DBL_MAX)) return {};
   const auto real = static_cast<double>(value);
   const bool is_whole = value == std::trunc(value) && value >= -0x1p63L && value < 0x1p64L;
   std::vector<Number> numbers = {is_whole ? vectors::number_of(static_cast<vectors::Whole>(value))
@@ -129,6 +129,8 @@ plan::Comparands read(const suite::Test& test, const std::vector<std::string>& d
     const Constants::Value size = std::fabs(each.constant);
     if (each.parameter) {
       if (each.is_of_element) add_new(found.parameters, *each.parameter);
+    } else if (std::isnan(size)) {
+      found.expects_nan |= each.is_of_element && each.is_equality;
     } else if (each.is_of_element || (of_computed < kMostOfComputed && size < kLargestOfComputed &&
                                       size > 1 / kLargestOfComputed)) {
       for (const Number& number : numbers_for(each, all, test))

@@ -11,6 +11,8 @@ namespace {
 
 using Respelling = std::pair<std::string_view, std::string_view>;
 
+bool is_of_word(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
+
 // Splits a script into statements that each stand on one line.
 class StatementReader {
  public:
@@ -18,9 +20,10 @@ class StatementReader {
 
   std::vector<std::string> run() && {
     static constexpr Respelling kOfPython[] = {
-        {"**", "@"}, {"@", "*"}, {"//", "/"}, {"\\\n", " "}, {"\\\r\n", " "}};
+        {"**", "@"}, {"@", "*"}, {"//", "/"}, {"\\\n", " "}, {"\\\r\n", " "},
+        {"in", "$in"}, {"not", " "}, {"and", "&&"}, {"or", "||"}, {"elif", "if"}, {"assert", "if"}};
     static constexpr Respelling kOfMatlab[] = {{".^", "@"}, {"^", "@"},   {".*", "*"},
-                                               {"./", "/"}, {"~=", "!="}, {"\\", "/"}};
+                                               {"./", "/"}, {"~=", "!="}, {"\\", "/"}, {"elseif", "if"}, {"end", ";"}};
     while (!text_.empty()) {
       const char next = text_[0];
       if (next == '#' || (next == '%' && !is_python_)) {
@@ -50,8 +53,12 @@ class StatementReader {
   }
 
   bool respell(std::span<const Respelling> respellings) {
-    const auto found = std::ranges::find_if(
-        respellings, [&](const Respelling& each) { return text_.starts_with(each.first); });
+    const auto found = std::ranges::find_if(respellings, [&](const Respelling& each) {
+      const std::size_t length = each.first.size();
+      return text_.starts_with(each.first) &&
+             !(is_of_word(text_[0]) &&
+               (is_of_word(last_) || (length < text_.size() && is_of_word(text_[length]))));
+    });
     if (found == respellings.end()) return false;
     text_.remove_prefix(found->first.size());
     lines_.back() += found->second;
@@ -60,8 +67,7 @@ class StatementReader {
   }
 
   [[nodiscard]] bool transposes() const {
-    return !is_python_ && (std::isalnum(static_cast<unsigned char>(last_)) != 0 ||
-                           std::string_view("_.)]}'").find(last_) != std::string_view::npos);
+    return !is_python_ && (is_of_word(last_) || std::string_view(".)]}'").find(last_) != std::string_view::npos);
   }
 
   // Returns what it has skipped.

@@ -42,6 +42,15 @@ bool any_number(const Tensors& tensors, bool floating, const Predicate& predicat
   });
 }
 
+// With the first default distribution in place of what the variations have made of it.
+Tensors plain_inputs(const suite::Test& test, const plan::Case& varied, Tensors inputs) {
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (plan::takes_default(test.arguments[i]))
+      inputs[i] = draw_plain(test, varied, i, inputs[i].arena());
+  }
+  return inputs;
+}
+
 // Whether a reference gives other results once its integer arrays have 64 bits.
 bool depends_on_width(const suite::Test& test, reference::Callee& reference,
                       const plan::Case& planned, const Tensors& inputs, const Tensors& outputs) {
@@ -139,9 +148,11 @@ Screening::Outcome Screening::ask(const plan::Case& planned) const {
 
 bool Screening::is_defined(const plan::Case& varied, const Tensors& inputs,
                            const reference::Callee::Answer& answer) const {
-  const bool has_infinities =
-      has_variation(varied, {VariationKind::masked, VariationKind::infinite});
+  const bool has_infinities = any_number(
+      inputs, true, [](const Tensor& tensor, std::size_t i) { return std::isinf(tensor.value(i)); });
   if (answer.is_undefined || !has_numbers(varied, answer.outputs, has_infinities)) return false;
+  if (has_variation(varied, {VariationKind::masked, VariationKind::infinite}))
+    return is_mask(varied, inputs, answer.outputs);
   if (has_wide_integers(varied)) return !script_overflows(varied, inputs, answer.outputs);
   // What overflows in the reference at the declared precision may do so in the code under test.
   reference::Callee& reference = *helpers_.find(Purpose::reference);
@@ -153,6 +164,27 @@ bool Screening::is_defined(const plan::Case& varied, const Tensors& inputs,
     return true;
   const auto narrow = reference.evaluate(varied, inputs, verdict::Arithmetic::in_float);
   return !narrow || has_numbers(varied, *narrow, has_numbers(varied, answer.outputs, true));
+}
+
+// An infinity is the usual way to keep an element out of a maximum, a minimum or a softmax. It is no
+// usual input of a function of single elements, for which (x + |x|) / 2 is as right as max(x, 0).
+bool Screening::is_mask(const plan::Case& varied, const Tensors& inputs,
+                        const Tensors& outputs) const {
+  const auto unmasked = helpers_.find(Purpose::reference)
+                            ->evaluate(varied, plain_inputs(test_, varied, inputs),
+                                       verdict::Arithmetic::best);
+  for (std::size_t output = 0; unmasked && output < outputs.size(); ++output) {
+    const Tensor& masked = outputs[output];
+    for (std::size_t i = 0; i < masked.count(); ++i) {
+      const auto is_infinite_there = [&](const Tensor& input) {
+        return input.count() == masked.count() && std::isinf(input.value(i));
+      };
+      if (std::fabs(masked.value(i) - (*unmasked)[output].value(i)) > 0 &&
+          std::ranges::none_of(inputs, is_infinite_there))
+        return true;
+    }
+  }
+  return false;
 }
 
 // A maximum that starts at -FLT_MAX and one that starts at -inf are both right, so the largest
@@ -185,11 +217,7 @@ bool Screening::script_overflows(const plan::Case& varied, const Tensors& inputs
   if (language != Language::python || !depends_on_width(test_, reference, varied, inputs, outputs))
     return false;
   // One that wraps on small numbers too, as a hash does, is meant to.
-  Tensors small = inputs;
-  for (std::size_t i = 0; i < small.size(); ++i) {
-    if (plan::takes_default(test_.arguments[i]))
-      small[i] = draw_plain(test_, varied, i, inputs[i].arena());
-  }
+  const Tensors small = plain_inputs(test_, varied, inputs);
   const auto plain = reference.evaluate(varied, small, verdict::Arithmetic::best);
   return !plain || !depends_on_width(test_, reference, varied, small, *plain);
 }

@@ -49,6 +49,8 @@ class Screening {
   [[nodiscard]] Outcome ask(const plan::Case& planned) const;
   [[nodiscard]] bool is_defined(const plan::Case& varied, const Tensors& inputs,
                                 const reference::Callee::Answer& answer) const;
+  [[nodiscard]] bool is_mask(const plan::Case& varied, const Tensors& inputs,
+                             const Tensors& outputs) const;
   [[nodiscard]] bool has_numbers(const plan::Case& varied, const Tensors& outputs,
                                  bool must_be_finite) const;
   [[nodiscard]] bool script_overflows(const plan::Case& varied, const Tensors& inputs,

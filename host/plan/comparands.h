@@ -14,6 +14,8 @@ struct Comparands {
   std::vector<Number> constants;
   // Positions among the test's parameters, as of a threshold that is an argument.
   std::vector<std::size_t> parameters;
+  // The reference looks for NaN among its inputs.
+  bool expects_nan = false;
 };
 
 // Reads them, for one choice of defines. It may be empty.

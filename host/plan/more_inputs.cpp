@@ -109,7 +109,7 @@ class InputAdder {
     std::vector<Number> constants;
     for (Number each : candidates) {
       if (const auto whole = vectors::as_whole(each)) each = vectors::number_of(*whole);
-      if (constants.size() < kMostConstants && std::isfinite(vectors::as_double(each)) &&
+      if (constants.size() < kMostConstants && !std::isnan(vectors::as_double(each)) &&
           std::ranges::count(constants, each) == 0 &&
           maker_.is_varied_at(with(pick, 0, {{Kind::near, {}, {each}}}).coordinates))
         constants.push_back(each);
@@ -131,6 +131,7 @@ class InputAdder {
         groups.push_back({Kind::near});
       groups.back().values.push_back(each);
     }
+    if (comparands.expects_nan) groups.push_back({Kind::near, {}, {double{NAN}}});
     for (const Variation& group : groups) add(pick, kPositiveDistribution, group);
   }
 

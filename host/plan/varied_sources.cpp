@@ -16,6 +16,7 @@ using vectors::as_double;
 using vectors::Background;
 using vectors::number_of;
 using vectors::Whole;
+using Kind = Variation::Kind;
 using Varied = std::optional<vectors::Source>;
 
 // Primes over 64. Their sums and products are exact, so what is tied in the reference is tied in
@@ -52,7 +53,6 @@ class Varier {
         scalar_(declared.type.scalar) {}
 
   [[nodiscard]] Varied vary(const Variation& variation) const {
-    using Kind = Variation::Kind;
     const bool is_chosen = variation.kind == Kind::near || variation.kind == Kind::only;
     if (!takes_default(declared_) && !is_chosen) return std::nullopt;
     switch (variation.kind) {

@@ -23,8 +23,11 @@ using ::testing::StartsWith;
 
 const std::string kNamedInput = "\ninputs = { x = 'normal(0, 1)' }";
 
+// Only the core cases.
 std::vector<Case> plan(const std::string& keys, std::uint64_t seed = 0) {
-  return cases_of(SuiteFolder().test(keys), seed);
+  std::vector<Case> cases = cases_of(SuiteFolder().test(keys), seed);
+  std::erase_if(cases, std::mem_fn(&Case::is_added));
+  return cases;
 }
 
 std::int64_t param(const Case& planned, std::size_t position) {
@@ -262,7 +265,8 @@ TEST(Ids, ReachValuesThatWereNotPicked) {
   const auto test = SuiteFolder().test("params = { n = '1..5000' }\nwhere = 'n != 78'");
   ASSERT_EQ(ranges_of(test).size(), 1);
   EXPECT_EQ(ranges_of(test)[0].last, 5000);
-  const Case last = cases_of(test, 0).back();
+  const std::vector<Case> all = cases_of(test, 0);
+  const Case last = *std::prev(std::ranges::find_if(all, &Case::is_added));
   const std::string code = last.id.substr(0, 6);
   const auto smaller = with_value(test, 0, last, "n", 77);
   ASSERT_TRUE(smaller);

@@ -1,0 +1,1 @@
+silpil_test(comparands_test sil_comparands)
