@@ -116,12 +116,22 @@ bool Examination::doubts_want() const {
   });
 }
 
-std::map<std::string, std::optional<std::string>> Examination::vacuity() const {
-  std::map<std::string, std::optional<std::string>> reasons;
+std::vector<const verdict::Ruling*> Examination::rulings() const {
+  std::vector<const verdict::Ruling*> rulings;
   for (const Output& output : evidence_.outputs) {
-    if (output.ruling) reasons[output.ruling->result.name] = output.ruling->vacuous_because;
+    if (output.ruling) rulings.push_back(&*output.ruling);
   }
-  return reasons;
+  return rulings;
+}
+
+void Examination::measure_resolutions(CaseResult& result) {
+  auto next = result.outputs.begin();
+  for (Output& output : evidence_.outputs) {
+    if (!output.ruling) continue;
+    OutputResult& measured = *next++;
+    if (output.judge && !output.ruling->vacuous_because)
+      measured.resolution = output.judge->measure_resolution();
+  }
 }
 
 std::optional<std::string> Examination::doubt_reference(bool anyway) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <map>
-
 #include "host/examine/check.h"
 #include "host/explain/snapshot.h"
 #include "host/reference/omission.h"
@@ -44,8 +42,11 @@ class Examination {
   // Whether a finding or a NaN rests on the wanted values, so that they deserve a second look.
   [[nodiscard]] bool doubts_want() const;
 
-  // For each output, why its check could not have failed, if so.
-  [[nodiscard]] std::map<std::string, std::optional<std::string>> vacuity() const;
+  // Of the outputs that were judged.
+  [[nodiscard]] std::vector<const verdict::Ruling*> rulings() const;
+
+  // Into its `result`. It costs runs of the reference.
+  void measure_resolutions(CaseResult& result);
 
   // A sentence if the reference is less accurate than the code under test. It costs runs of the
   // reference, so it looks only where the allowance had to be probed, or, `anyway`, at reductions.

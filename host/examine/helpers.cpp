@@ -5,6 +5,7 @@
 #include "host/examine/inputs.h"
 #include "host/reference/compiled_callee.h"
 #include "host/reference/recording.h"
+#include "host/reference/retyping.h"
 #include "host/reference/script_callee.h"
 #include "host/target/errors.h"
 #include "host/verdict/compare.h"
@@ -27,6 +28,9 @@ Helpers::Helpers(const suite::Test& test, const reference::HelperOpens& opens,
     } else if (opens.compiled.contains(purpose)) {
       callees_[purpose] =
           reference::open_compiled(test, purpose, agent, opens.compiled.at(purpose), arena);
+      if (purpose == Purpose::reference)
+        callees_[purpose]->retype_with(
+            reference::retyper_for(test, opens.reference_build.value(), agent, arena));
     }
   }
 }

@@ -1,7 +1,5 @@
 #include "host/examine/tally.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "host/explain/error_map.h"
@@ -31,7 +29,8 @@ void share_inputs(CaseResult& result, const std::vector<CaseResult>& earlier) {
 }
 
 std::size_t end_of_core(const std::vector<plan::Case>& cases) {
-  const auto last = std::find_if_not(cases.rbegin(), cases.rend(), std::mem_fn(&plan::Case::is_added));
+  const auto last =
+      std::find_if_not(cases.rbegin(), cases.rend(), std::mem_fn(&plan::Case::is_added));
   return last == cases.rend() ? cases.size() : cases.rend() - last;
 }
 
@@ -42,12 +41,14 @@ Tally::Tally(const plan::PlannedTest& planned)
       planned_cases_(planned.cases.size()),
       end_of_core_(end_of_core(planned.cases)),
       saves_arrays_(planned.saves_arrays),
-      omissions_(planned) {}
+      omissions_(planned),
+      evidence_(planned) {}
 
 bool Tally::add(Examination& examination, CaseResult result) {
   const bool is_last = ++cases_done_ == end_of_core_;
   result_.cases.reserve(planned_cases_ + kShrunkCases);
   share_inputs(result, result_.cases.items());
+  if (examination.findings().empty()) evidence_.add(examination, result);
   result_.cases.push_back(std::move(result));
   if (const auto omission = examination.omission()) {
     omissions_.add(examination.planned(), *omission);
@@ -71,10 +72,6 @@ bool Tally::add(Examination& examination, CaseResult result) {
            result_.cases.back().verdict == Verdict::fail;
   }
   if (is_last && saves_arrays_ && !snapshot_) snapshot_ = examination.snapshot();
-  for (const auto& [output, reason] : examination.vacuity()) {
-    const auto [known, is_new] = vacuity_.try_emplace(output, reason);
-    if (known->second) known->second = reason;
-  }
   // Cases grow, and so do the reference's errors, so the last ones are worth asking about.
   if (cases_done_ <= end_of_core_ && end_of_core_ - cases_done_ < kCasesAskedAboutReference &&
       failed_cases_ == 0) {
@@ -105,29 +102,9 @@ void Tally::note(const std::string& sentence) {
   if (std::ranges::count(result_.notes, sentence) == 0) result_.notes.push_back(sentence);
 }
 
-void Tally::note_vacuity() {
-  const std::size_t inconclusive =
-      std::count_if(result_.cases.begin(), result_.cases.end(),
-                    [](const CaseResult& result) { return result.inconclusive; });
-  if (inconclusive == result_.cases.size()) {
-    Finding finding{.kind = FindingKind::inconclusive,
-                    .message = "the check could not have failed"};
-    for (const auto& [output, reason] : vacuity_) finding.message += ": " + reason.value_or("");
-    if (vacuity_.empty()) finding.message += ": the reference can't answer for these inputs";
-    if (!result_.cases.empty())
-      finding.case_id = result_.cases[std::min(end_of_core_, result_.cases.size()) - 1].id;
-    for (CaseResult& result : result_.cases) result.verdict = Verdict::error;
-    add(finding);
-    return;
-  }
-  for (const auto& [output, reason] : vacuity_) {
-    if (reason)
-      result_.notes.push_back(fmt::format("{} was not really checked: {}.", output, *reason));
-  }
-}
-
 TestResult Tally::finish(bool strict) && {
-  if (result_.findings.empty()) note_vacuity();
+  if (result_.findings.empty()) evidence_.conclude(result_);
+  evidence_.share_resolutions(result_);
   if (doubt_) result_.notes.push_back(*doubt_);
   for (std::string& note : omissions_.notes()) result_.notes.push_back(std::move(note));
   for (std::size_t i = 0; snapshot_ && i < std::min(snapshot_->wrong_outputs.size(), kMostMaps);

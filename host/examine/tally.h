@@ -1,9 +1,8 @@
 #pragma once
 
-#include <map>
 #include <optional>
 
-#include "host/examine/examination.h"
+#include "host/examine/evidence_count.h"
 #include "host/examine/omissions.h"
 #include "host/plan/selection.h"
 
@@ -44,8 +43,6 @@ class Tally {
   TestResult finish(bool strict) &&;
 
  private:
-  void note_vacuity();
-
   TestResult result_;
   std::size_t planned_cases_;
   // How many cases are done with the last that is not an added one.
@@ -54,8 +51,7 @@ class Tally {
   Omissions omissions_;
   std::size_t cases_done_ = 0;
   std::size_t failed_cases_ = 0;
-  // For each output, why its check could not have failed, until a case comes in which it could.
-  std::map<std::string, std::optional<std::string>> vacuity_;
+  EvidenceCount evidence_;
   std::optional<std::string> doubt_;
   std::optional<plan::Case> to_shrink_;
   std::optional<explain::Snapshot> snapshot_;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "common/base/bug.h"
+#include "host/target/errors.h"
 
 namespace sil::reference {
 using namespace std::chrono_literals;
@@ -21,6 +22,16 @@ std::vector<Callee::Pending> Callee::start(std::span<const plan::Case> cases,
 std::unique_ptr<Callee::Stepper> Callee::begin(const plan::Case& /*planned*/,
                                                const Tensors& /*inputs*/) {
   fail_assertion("only a plant is run step by step");
+}
+
+verdict::Model* Callee::retyped(verdict::Retyping retyping) {
+  const auto [known, is_new] = retyped_.try_emplace(retyping);
+  try {
+    if (is_new && retyper_) known->second = retyper_(retyping);
+  } catch (const target::TestStopped&) {
+    return nullptr;
+  }
+  return known->second.get();
 }
 
 Finding blame(const suite::Test& test, suite::Purpose purpose, Finding finding) {

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <functional>
+#include <map>
 #include <memory>
 
 #include "host/verdict/model.h"
@@ -53,6 +54,15 @@ class Callee : public verdict::Model {
   [[nodiscard]] virtual bool takes_returned_value() const { return false; }
 
   [[nodiscard]] bool is_code_under_test() const override { return false; }
+
+  // It gives null, or throws target::TestStopped, if that does not build or fit the test.
+  using Retyper = std::function<std::unique_ptr<Callee>(verdict::Retyping)>;
+  void retype_with(Retyper retyper) { retyper_ = std::move(retyper); }
+  Model* retyped(verdict::Retyping retyping) override;
+
+ private:
+  Retyper retyper_;
+  std::map<verdict::Retyping, std::unique_ptr<Callee>> retyped_;
 };
 
 // A finding of any kind as this function's, with the line that names it.

@@ -5,6 +5,7 @@
 #include "host/target/errors.h"
 #include "host/target/helper_forms.h"
 #include "host/target/paced_run.h"
+#include "host/verdict/grade.h"
 
 namespace sil::reference {
 namespace {
@@ -120,7 +121,25 @@ class CompiledCallee final : public Callee {
 
   std::optional<Tensors> evaluate(const plan::Case& planned, const Tensors& inputs,
                                   Arithmetic arithmetic) override {
-    target::Job job = job_with(planned, inputs, run_for(arithmetic));
+    return probe(planned, inputs, run_for(arithmetic));
+  }
+
+  // A template shows its ties if it rounds one way in the precision under test.
+  std::optional<Tensors> evaluate_jittered(const plan::Case& planned, const Tensors& inputs,
+                                           const verdict::Jitter& jitter) override {
+    const Arithmetic native =
+        jitter.size < verdict::kFloatRoundoff ? Arithmetic::in_double : Arithmetic::in_float;
+    if (!jitter.is_for_ties || jitter.draw > 1 || !supports(native)) return std::nullopt;
+    target::Run run = run_for(native);
+    run.rounding =
+        jitter.draw == 0 ? target::Run::Rounding::upward : target::Run::Rounding::downward;
+    return probe(planned, inputs, run);
+  }
+
+ private:
+  std::optional<Tensors> probe(const plan::Case& planned, const Tensors& inputs,
+                               const target::Run& run) {
+    target::Job job = job_with(planned, inputs, run);
     job.timeout = probe_limit_for(latest_seconds_);
     job = test_.steps ? fresh_executor().run(std::move(job)) : probers_->run(std::move(job));
     const target::Fault* fault = job.results[0].certain_fault();
@@ -129,7 +148,6 @@ class CompiledCallee final : public Callee {
     return std::nullopt;
   }
 
- private:
   template <class Work>
   void blaming(const Work& work) const {
     try {

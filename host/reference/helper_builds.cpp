@@ -79,6 +79,7 @@ HelperOpens HelperBuilds::await(target::Builds& builds, Tracker& tracker) const 
       throw target::TestStopped(blame(*test_, purpose, *built.failure));
     }
     tracker.follow(opens.compiled[purpose] = std::move(built.open));
+    if (purpose == Purpose::reference) opens.reference_build = wanted_.at(purpose);
   }
   return opens;
 }

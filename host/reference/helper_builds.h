@@ -15,6 +15,8 @@ namespace sil::reference {
 struct HelperOpens {
   std::map<suite::Purpose, target::Open> compiled;
   std::map<suite::Purpose, std::shared_ptr<Interpreter>> scripts;
+  // Of a compiled reference, which may be built again with other types.
+  std::optional<code::Build> reference_build;
   // It stands in for those that can be recorded.
   std::optional<RecordingFolder::Found> recording;
 };

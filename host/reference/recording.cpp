@@ -6,6 +6,8 @@
 #include "host/data/npy.h"
 #include "host/target/errors.h"
 #include "host/verdict/allowance.h"
+#include "host/verdict/elementwise.h"
+#include "host/verdict/near_ties.h"
 
 namespace sil::reference {
 namespace {
@@ -28,6 +30,12 @@ std::string key_of(Purpose purpose, const plan::Case& planned, const Tensors& in
 Arithmetic native_of(const verdict::Model& model) {
   return model.supports(Arithmetic::in_double) ? Arithmetic::in_double : Arithmetic::in_float;
 }
+
+const std::array<std::pair<std::string, Tensor verdict::Probed::*>, 4> kProbedParts = {
+    {{".allowance", &verdict::Probed::allowance},
+     {".drifted", &verdict::Probed::drifted},
+     {".lowest", &verdict::Probed::lowest},
+     {".highest", &verdict::Probed::highest}}};
 
 class Recorded final : public Callee {
  public:
@@ -66,8 +74,13 @@ class Recorded final : public Callee {
   std::optional<verdict::Probed> recorded(const plan::Case& planned, const Tensors& inputs,
                                           std::size_t output) override {
     const std::string stem = key_of(purpose_, planned, inputs) + test_.arguments[output].name;
-    return verdict::Probed{read(stem + ".fan_in.npy").value(0), read(stem + ".sensitivity.npy"),
-                           read(stem + ".with_rounding.npy")};
+    if (archive_->has(stem + ".with_rounding.npy"))
+      return {{.allowance = allowance_from_terms(planned, inputs, output)}};
+    verdict::Probed probed;
+    for (const auto& [suffix, part] : kProbedParts) {
+      if (archive_->has(stem + suffix + ".npy")) probed.*part = read(stem + suffix + ".npy");
+    }
+    return probed;
   }
 
  private:
@@ -96,6 +109,31 @@ class Recorded final : public Callee {
       std::memcpy(tensor.at(0), array.data(), array.bytes.size());
     });
     return tensor;
+  }
+
+  // Release 0.1 stored two terms of a wider rule, which can't be taken apart.
+  Tensor allowance_from_terms(const plan::Case& planned, const Tensors& inputs,
+                              std::size_t output) {
+    const std::string key = key_of(purpose_, planned, inputs);
+    const std::string stem = key + test_.arguments[output].name;
+    const Tensor own = read(stem + ".with_rounding.npy");
+    const Tensor want = verdict::Arrangement(test_, planned, read_all(key, "want")).want()[output];
+    const verdict::Grade grade(test_, output);
+    const double share =
+        grade.of_operations(grade.is_mixed() ? verdict::kFloatRoundoff : grade.roundoff());
+    const double relative = std::min(0.25, share * std::sqrt(read(stem + ".fan_in.npy").value(0)));
+    const verdict::Scale scale = verdict::scale_of(want);
+    std::vector<double> ordinary;
+    verdict::for_sample(want.count(), 16384, [&](std::size_t i) {
+      if (std::fabs(want.value(i)) <= std::min(scale.ceiling, DBL_MAX))
+        ordinary.push_back(own.value(i));
+    });
+    const double shared = share * scale.rms + verdict::quantile_of(std::move(ordinary), 0.5);
+    return verdict::computed(
+        [&](double term, double wanted) {
+          return term + shared + relative * verdict::finite_size(wanted);
+        },
+        own, want);
   }
 
   // Empty if there are none.
@@ -158,14 +196,15 @@ void Recorder::add_wanted(const verdict::Question& question, const Tensors& want
     add(stem + ".want", want[i]);
     if (in_native)
       add(stem + (native == Arithmetic::in_float ? ".in_float" : ".in_double"), (*in_native)[i]);
-    if (!is_derived(test_.arguments[i])) continue;
+    if (test_.arguments[i].tolerance) continue;
+    const Tensor& arranged = question.want(i);
     const verdict::Probed probed =
-        verdict::Allowance(question, i, verdict::scale_of(question.want(i))).probe_fully();
-    const Tensor fan_in(want[i].arena(), Scalar::f64, 1);
-    std::memcpy(fan_in.at(0), &probed.fan_in, sizeof probed.fan_in);
-    add(stem + ".fan_in", fan_in);
-    add(stem + ".sensitivity", probed.sensitivity);
-    add(stem + ".with_rounding", probed.with_rounding);
+        is_derived(test_.arguments[i])
+            ? verdict::Allowance(question, i, verdict::scale_of(arranged)).probed()
+            : verdict::NearTies(question, i, arranged).probed();
+    for (const auto& [suffix, part] : kProbedParts) {
+      if (probed.*part) add(stem + suffix, probed.*part);
+    }
   }
 }
 

@@ -5,6 +5,9 @@
 #include "host/reference/script_arguments.h"
 #include "host/reference/script_run.h"
 #include "host/target/errors.h"
+#include "host/verdict/elementwise.h"
+#include "host/verdict/grade.h"
+#include "host/verdict/scale.h"
 
 namespace sil::reference {
 namespace {
@@ -73,24 +76,71 @@ class ScriptCallee final : public Callee {
   [[nodiscard]] bool takes_returned_value() const override { return takes_returned_value_; }
 
   [[nodiscard]] bool supports(Arithmetic arithmetic) const override {
-    if (arithmetic == Arithmetic::wider)
-      return script_.function.language == suite::HostFunction::Language::octave &&
-             has_narrow_floats();
-    return arithmetic == Arithmetic::best || (arithmetic == Arithmetic::in_float && is_wide_);
+    switch (arithmetic) {
+      case Arithmetic::best: return true;
+      case Arithmetic::in_float: return is_wide_;
+      case Arithmetic::wider: return is_octave() && has_narrow_floats();
+      case Arithmetic::upward:
+      case Arithmetic::downward: return is_octave();
+      default: return false;
+    }
   }
 
   std::optional<Tensors> evaluate(const plan::Case& planned, const Tensors& inputs,
                                   Arithmetic arithmetic) override {
-    try {
-      const bool is_wide =
-          arithmetic == Arithmetic::wider || (arithmetic == Arithmetic::best && is_wide_);
-      return run(planned, inputs, is_wide, probe_limit_for(latest_seconds_));
-    } catch (const Failure&) {
-      return std::nullopt;
-    }
+    const bool is_wide =
+        arithmetic == Arithmetic::wider || (arithmetic == Arithmetic::best && is_wide_);
+    return probe(planned, inputs, is_wide,
+                 int{arithmetic == Arithmetic::upward} - int{arithmetic == Arithmetic::downward});
+  }
+
+  std::optional<Tensors> evaluate_jittered(const plan::Case& planned, const Tensors& inputs,
+                                           const verdict::Jitter& jitter) override {
+    if (!is_octave()) return probe(planned, inputs, is_wide_, 0, jitter);
+    if (jitter.is_for_ties)
+      return jitter.draw < 2 ? probe(planned, inputs, false, 0, jitter) : std::nullopt;
+    if (jitter.size < verdict::kFloatRoundoff || jitter.draw > 3) return std::nullopt;
+    return with_doubles_as_coarse_as(jitter, planned, inputs);
   }
 
  private:
+  [[nodiscard]] bool is_octave() const {
+    return script_.function.language == suite::HostFunction::Language::octave;
+  }
+
+  std::optional<Tensors> probe(const plan::Case& planned, const Tensors& inputs, bool is_wide,
+                               int direction, const verdict::Jitter& jitter = {}) try {
+    return run(planned, inputs, is_wide, probe_limit_for(latest_seconds_), direction, jitter);
+  } catch (const Failure&) {
+    return std::nullopt;
+  }
+
+  // Octave's operators can't be made to err by more than a double does. So this magnifies what
+  // rounding its doubles one way does, less the drift of a sum and the bias of that rounding.
+  std::optional<Tensors> with_doubles_as_coarse_as(const verdict::Jitter& jitter,
+                                                   const plan::Case& planned,
+                                                   const Tensors& inputs) {
+    const std::optional<Tensors> nearest = probe(planned, inputs, true, 0);
+    const std::optional<Tensors> one_way =
+        probe(planned, inputs, true, jitter.draw % 2 == 0 ? 1 : -1);
+    std::optional<Tensors> outputs =
+        has_narrow_floats() ? probe(planned, inputs, false, 0) : nearest;
+    if (!nearest || !one_way || !outputs) return std::nullopt;
+    const double factor = jitter.size / verdict::kDoubleRoundoff / (2 * std::sqrt(jitter.terms));
+    for (std::size_t i = 0; i < outputs->size(); ++i) {
+      Tensor& output = (*outputs)[i];
+      if (!output || !is_floating(output.scalar())) continue;
+      // A larger change is a jump, or the rounding of a float.
+      const double largest = 0x1p-36 * verdict::scale_of(output).rms;
+      output = verdict::computed(
+          [=](double value, double a, double b) {
+            return std::fabs(a - b) <= largest ? value + factor * (a - b) : value;
+          },
+          output, (*one_way)[i], (*nearest)[i]);
+    }
+    return outputs;
+  }
+
   [[nodiscard]] bool has_narrow_floats() const {
     return std::any_of(test_.arguments.begin(), test_.arguments.end(),
                        [](const suite::Argument& argument) {
@@ -100,8 +150,11 @@ class ScriptCallee final : public Callee {
   }
 
   Tensors run(const plan::Case& planned, const Tensors& inputs, bool is_wide,
-              std::chrono::milliseconds limit) {
+              std::chrono::milliseconds limit, int direction = 0,
+              const verdict::Jitter& jitter = {}) {
     ScriptRun calls(script_, arena_, planned, inputs, is_wide, limit);
+    calls.direction = direction;
+    calls.jitter = jitter;
     for (std::size_t step = 0; step < planned.steps.count(); ++step) calls.step();
     if (purpose_ != Purpose::check) calls.outputs.pop_back();
     return std::move(calls.outputs);

@@ -48,11 +48,14 @@ void ScriptRun::step() {
     result_count += is_output(parameter.role) ? 1 : 0;
   }
   try {
-    const bool is_strict = planned_.is_varied() &&
-                           script_.function.language == suite::HostFunction::Language::python;
-    take_results(script_.ask(
-        is_strict ? "strict_call" : "call", fmt::format("{} {}\n", argument_count, result_count) + arguments + results,
-        limit_));
+    const bool is_strict =
+        planned_.is_varied() && script_.function.language == suite::HostFunction::Language::python;
+    take_results(script_.ask(is_strict ? "strict_call" : "call",
+                             fmt::format("{} {} {} {} {} {:d}\n", argument_count, result_count,
+                                         direction, jitter.size == 0 ? 0 : std::ilogb(jitter.size),
+                                         jitter.draw, jitter.is_for_ties) +
+                                 arguments + results,
+                             limit_));
   } catch (const Failure& failure) {
     if (!planned_.steps.is_declared()) throw;
     throw Failure(failure.kind, fmt::format("at step {} {}", step_, failure.what()),

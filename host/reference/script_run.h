@@ -17,6 +17,9 @@ class ScriptRun {
   void step();
 
   Tensors outputs;
+  // How its arithmetic is to err. Octave can round up (1) or down (-1).
+  int direction = 0;
+  verdict::Jitter jitter;
 
  private:
   using Parameter = code::Convention::Parameter;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <map>
 #include <vector>
 
 #include "host/report/details.h"
@@ -46,11 +47,12 @@ std::string cases_column(const TestResult& test) {
   return test.cases.size() == 1 ? all + " " : all;
 }
 
-// The worst error, and the median resolution, of the cases that are evidence.
+// Of the cases that are evidence: the worst error, and the median resolution of the coarsest
+// output.
 std::string accuracy_column(const TestResult& test) {
   std::optional<double> worst;
   bool exact = true;
-  std::vector<double> resolutions;
+  std::map<std::string_view, std::vector<double>> resolutions;
   for (const CaseResult& each : test.cases) {
     if (each.inconclusive || each.verdict == Verdict::skip) continue;
     for (const OutputResult& output : each.outputs) {
@@ -58,7 +60,7 @@ std::string accuracy_column(const TestResult& test) {
       worst = std::max(worst.value_or(0), std::isnan(output.ratio) ? INFINITY : output.ratio);
       exact = exact && output.method == "exact";
       if (output.resolution > 0 && std::isfinite(output.resolution))
-        resolutions.push_back(output.resolution);
+        resolutions[output.name].push_back(output.resolution);
     }
   }
   // Beside another kind of finding, a good figure would only mislead.
@@ -72,9 +74,20 @@ std::string accuracy_column(const TestResult& test) {
       fmt::format("worst {:>3}% of allowance",
                   percent > 0 && percent < 1 ? "<1" : fmt::format("{:.0f}", percent));
   if (resolutions.empty()) return text;
-  const auto middle = resolutions.begin() + resolutions.size() / 2;
-  std::nth_element(resolutions.begin(), middle, resolutions.end());
-  return fmt::format("{}, resolution {:.0e}", text, *middle);
+  double coarsest = 0;
+  for (auto& [output, of_cases] : resolutions) {
+    const auto middle = of_cases.begin() + std::ssize(of_cases) / 2;
+    std::ranges::nth_element(of_cases, middle);
+    coarsest = std::max(coarsest, *middle);
+  }
+  // Rounded up, since it is a promise.
+  const double digit = std::pow(10, std::floor(std::log10(coarsest)));
+  return fmt::format("{}, resolution {:.0e}", text, digit * std::ceil(coarsest / digit - 1e-6));
+}
+
+std::string evidence_column(const TestResult& test) {
+  const auto idle = std::ranges::count(test.cases, true, &CaseResult::inconclusive);
+  return idle > 0 && test.verdict == Verdict::pass ? counted(idle, "case") + " no evidence" : "";
 }
 
 // On the CPU target there is no deadline to hold it against.
@@ -209,8 +222,8 @@ void Terminal::test_finished(const TestResult& test) {
   suite_ = test.suite;
 
   std::string accuracy = accuracy_column(test);
-  if (const std::string timing = deadline_column(test); !timing.empty()) {
-    accuracy += (accuracy.empty() ? "" : ", ") + timing;
+  for (const std::string& more : {evidence_column(test), deadline_column(test)}) {
+    if (!more.empty()) accuracy += (accuracy.empty() ? "" : ", ") + more;
   }
   if (const auto change = change_of(test))
     accuracy += fmt::format("{}time {}", accuracy.empty() ? "" : ", ", change_text(*change));

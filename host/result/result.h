@@ -84,7 +84,8 @@ struct OutputResult {
   std::optional<Element> worst;
   // The worst error over its allowance: at most 1 passes. Infinite if an exact output differs.
   double ratio = 0;
-  // rms(allowance) / rms(want): the smallest relative fault that was sure to show. 0 if exact.
+  // The relative size of a fault that would have failed. 0 if exact, and NaN if it was not
+  // measured.
   double resolution = 0;
   // How it was compared: "exact", "derived" or "stated".
   std::string method;

@@ -1,115 +1,63 @@
 #include "host/verdict/allowance.h"
 
-#include <algorithm>
-#include <atomic>
-#include <cfloat>
-#include <cstring>
-#include <future>
-
 #include "common/numbers/number_types.h"
-#include "host/verdict/perturb.h"
+#include "host/verdict/elementwise.h"
+#include "host/verdict/indexing.h"
 
 namespace sil::verdict {
 namespace {
 
-using suite::Precision;
-using suite::Role;
-
-constexpr double kFloatRoundoff = 0x1p-24;
-constexpr double kDoubleRoundoff = 0x1p-53;
-
 // The rule's constants.
-constexpr double kRoundoffs = 32;
-constexpr double kTemplateNoiseFactor = 32;
+constexpr double kUsualQuantile = 0.9;
+// Of normally distributed numbers, the root mean square is these times their quantiles.
+constexpr double kRmsPerUsual = 0.6;
+constexpr double kRmsPerLowestTenth = 8;
+constexpr double kPooledSensitivity = 2;
+constexpr double kRoundoffsOfUpdatedValue = 8;
+constexpr double kUsualNoiseFactor = 32;
 constexpr double kDirectedNoiseFactor = 8;
-constexpr double kJitter = 0x1p-7;
-constexpr double kLargestDelta = 0.25;
 
-// Values that the user chose may lie exactly on a threshold, and on purpose. They are moved this
-// many times further and the change is scaled back, so a slope counts in full and a jump hardly.
-constexpr double kChosenStretch = 64;
+// A smaller update is rounding, as of a transform and its inverse.
+constexpr double kSmallestUpdate = 0x1p-20;
+constexpr double kLargestSmallUpdate = 0x1p-4;
 
-// What `precision` adds.
-struct Declared {
-  // Relative, once for each operand and once for each operation.
-  double of_operands = 0;
-  double of_operations = 0;
-  double absolute = 0;
-};
+// In units of the quick bound's floor. Chance cancellation stays below it, whereas a class of small
+// numbers that are wrong does not.
+constexpr double kMostLeaning = 4;
 
-Declared declared_by(const suite::Test& test) {
-  Declared sum;
-  for (const Precision precision : test.precision) {
-    if (precision == Precision::fast_math) sum.absolute += 0x1p-20;
-    if (precision == Precision::tf32) sum.of_operands += 0x1p-9;
-    if (precision == Precision::bfloat16 || precision == Precision::bfloat16_sums)
-      sum.of_operations += 0x1p-6;
-    if (precision == Precision::half || precision == Precision::half_sums) {
-      sum.of_operations += 0x1p-9;
-      sum.absolute += 0x1p-22;
-    }
-  }
-  return sum;
-}
+constexpr std::size_t kQuickSample = 48;
+// Outputs for other inputs are cheap up to here.
+constexpr std::uint64_t kSmallCaseBytes = std::uint64_t{1} << 20;
 
-// Arithmetic may be as coarse as the output or any array that feeds it. Narrower types than float
-// are taken to be computed in float.
-double roundoff_of(const suite::Test& test, std::size_t output) {
-  const auto any_is = [&](bool arrays, const auto& predicate) {
-    return std::any_of(test.arguments.begin(), test.arguments.end(), [&](const auto& argument) {
-      const bool feeds = arrays ? suite::is_input(argument.role) || argument.role == Role::scratch
-                                : argument.role == Role::value;
-      return feeds && predicate(argument.type.scalar);
-    });
-  };
-  const auto is_coarse = [](Scalar scalar) { return is_floating(scalar) && scalar != Scalar::f64; };
-  const bool in_float =
-      is_coarse(test.arguments[output].type.scalar) ||
-      any_is(any_is(true, is_floating), is_coarse) ||
-      std::count(test.precision.begin(), test.precision.end(), Precision::single) > 0;
-  return in_float ? kFloatRoundoff : kDoubleRoundoff;
-}
-
-// The floating-point inputs that are not all zero.
-struct Inputs {
-  std::vector<std::size_t> drawn;
-  std::vector<std::size_t> chosen;
-  std::vector<std::size_t> scalars;
-};
-
-Inputs floating_inputs(const Question& question) {
-  Inputs found;
-  for (std::size_t i = 0; i < question.inputs.size(); ++i) {
+std::optional<std::size_t> base_of(const Question& question, std::size_t output,
+                                   const Grade& grade) {
+  const Tensor& want = question.want(output);
+  const Scalar scalar = question.test.arguments[output].type.scalar;
+  const double smallest = kSmallestUpdate * grade.roundoff() / kFloatRoundoff;
+  for (std::size_t i = 0; i < question.inputs.size() && !is_narrower_than_float(scalar); ++i) {
     const Tensor& input = question.inputs[i];
-    if (!input || !is_floating(input.scalar()) || scale_of(input).largest == 0) continue;
-    const auto& source = question.planned.arguments[i].source;
-    if (!source) {
-      found.scalars.push_back(i);
-      continue;
-    }
-    const bool is_drawn = std::holds_alternative<vectors::Uniform>(source->distribution) ||
-                          std::holds_alternative<vectors::Normal>(source->distribution) ||
-                          std::holds_alternative<vectors::Magnitudes>(source->distribution);
-    (is_drawn && !question.model.is_code_under_test() ? found.drawn : found.chosen).push_back(i);
+    if (!input || input.scalar() != scalar || input.count() != want.count()) continue;
+    // Only an `inout` array is known to be updated. Another may be near the output by chance.
+    if (i != output && want.count() < kQuickSample) continue;
+    int lead = 0;
+    for_sample(want.count(), kQuickSample, [&](std::size_t k) {
+      if (lead < -8) return;
+      const double share = std::fabs(input.value(k) / want.value(k) - 1);
+      if (share > 0) lead += share > smallest && share < kLargestSmallUpdate ? 1 : -1;
+    });
+    if (lead > 0) return i;
   }
-  return found;
+  return std::nullopt;
 }
 
-// A copy with one number changed: far, or, for integers, which may be indices, to another of them.
-Tensor with_one_changed(const Tensor& input, std::uint64_t key) {
-  Tensor changed = input.copy_as(input.scalar());
-  const std::size_t index = scramble(key) % input.count();
-  if (is_floating(input.scalar())) {
-    const double far = std::min(2 * scale_of(input).largest + 1, format_of(input.scalar()).largest);
-    convert(Scalar::f64, &far, input.scalar(), changed.at(index), 1);
-    return changed;
-  }
-  std::size_t donor = index;
-  for (std::size_t tries = 1; tries <= 64 && input.number(donor) == input.number(index); ++tries) {
-    donor = scramble(key + tries) % input.count();
-  }
-  std::memcpy(changed.at(index), input.at(donor), size_of(input.scalar()));
-  return changed;
+// Of the numbers that are not 0.
+double low_size_of(const Tensor& sizes, const Scale& scale) {
+  std::vector<double> sample;
+  sample.reserve(kQuickSample);
+  for_sample(sizes.count(), kQuickSample, [&](std::size_t i) {
+    if (const double size = finite_size(sizes.value(i)); size > 0) sample.push_back(size);
+  });
+  return std::min(scale.rms, kRmsPerLowestTenth * quantile_of(std::move(sample), 0.1));
 }
 
 }  // namespace
@@ -117,204 +65,191 @@ Tensor with_one_changed(const Tensor& input, std::uint64_t key) {
 Allowance::Allowance(const Question& question, std::size_t output, const Scale& scale)
     : question_(question),
       output_(output),
-      scale_(scale),
-      unit_roundoff_(roundoff_of(question.test, output)) {
-  update_bound();
+      want_(question.want(output)),
+      grade_(question.test, output),
+      base_(base_of(question, output, grade_)),
+      sizes_(base_ ? computed(std::minus<>(), want_, question.inputs[*base_]) : want_),
+      low_size_(low_size_of(sizes_, scale)),
+      prober_(question, output, grade_, base_) {
+  bound_.ulps = is_narrower_than_float(question.test.arguments[output].type.scalar) ? 0.5 : 0;
+  set_quick_bound();
+}
+
+void Allowance::set_quick_bound() {
+  const double roundoff = grade_.roundoff();
+  const double terms = prober_.fan_in();
+  const double of_operations = grade_.of_operations(roundoff);
+  bound_.relative = grade_.of_order(roundoff, terms) +
+                    (base_ ? kRoundoffsOfUpdatedValue * roundoff : of_operations);
+  bound_.absolute = grade_.absolute();
+  bound_.floor_share = std::clamp(grade_.of_terms(roundoff, terms) / 4, of_operations,
+                                  of_operations + grade_.of_order(roundoff, terms));
+  bound_.floor = bound_.floor_share * low_size_;
+  if (base_ && !bound_.own)
+    bound_.own = computed([=](double size) { return of_operations * finite_size(size); }, sizes_);
+}
+
+void Allowance::set_own_bound(const Tensor& own) {
+  bound_ = {.absolute = grade_.absolute(), .ulps = bound_.ulps, .own = own};
+}
+
+bool Allowance::is_settled_by(const Comparison& comparison) const {
+  return comparison.failures == 0 && comparison.leaning <= kMostLeaning * bound_.floor_share;
 }
 
 bool Allowance::widen() {
-  if (stage_ == Stage::rounding) return false;
-  stage_ = static_cast<Stage>(static_cast<int>(stage_) + 1);
-  if (stage_ == Stage::declared && question_.test.precision.empty()) return widen();
-  if (stage_ == Stage::sensitivity)
-    recorded_ = question_.model.recorded(question_.planned, question_.inputs, output_);
-  if (recorded_) {
-    fan_in_ = recorded_->fan_in;
-    bound_.own = stage_ == Stage::sensitivity ? recorded_->sensitivity : recorded_->with_rounding;
-  } else if (stage_ == Stage::sensitivity) {
-    add_sensitivity();
-  } else if (stage_ == Stage::rounding) {
+  if (stage_ == Stage::full) return false;
+  if (stage_ == Stage::sensitivity) {
+    stage_ = Stage::full;
     add_rounding();
+    return true;
   }
-  update_bound();
+  if (const auto recorded =
+          question_.model.recorded(question_.planned, question_.inputs, output_)) {
+    stage_ = Stage::full;
+    set_own_bound(recorded->allowance);
+    drifted_ = recorded->drifted;
+    return true;
+  }
+  for (const double known = prober_.fan_in(); prober_.refine_fan_in();) {
+    if (prober_.fan_in() == known) continue;
+    set_quick_bound();
+    return true;
+  }
+  stage_ = Stage::sensitivity;
+  add_sensitivity();
   return true;
 }
 
-Probed Allowance::probe_fully() && {
-  while (!was_probed()) widen();
-  Tensor sensitivity = bound_.own.copy_as(Scalar::f64);
-  widen();
-  return {fan_in_, std::move(sensitivity), bound_.own};
-}
-
-double Allowance::delta() const {
-  const Declared declared = stage_ == Stage::plain ? Declared() : declared_by(question_.test);
-  const double per_operation = kRoundoffs * unit_roundoff_ + declared.of_operations;
-  return std::min(kLargestDelta, per_operation * std::sqrt(fan_in_) + declared.of_operands);
-}
-
-void Allowance::update_bound() {
-  const Declared declared = stage_ == Stage::plain ? Declared() : declared_by(question_.test);
-  const Scalar scalar = question_.test.arguments[output_].type.scalar;
-  bound_.relative = delta();
-  bound_.absolute =
-      (kRoundoffs * unit_roundoff_ + declared.of_operands + declared.of_operations) * scale_.rms +
-      declared.absolute + (unit_roundoff_ == kFloatRoundoff ? FLT_MIN : DBL_MIN);
-  if (bound_.own) bound_.absolute += median_of(bound_.own, question_.want(output_), scale_.ceiling);
-  bound_.ulps = is_narrower_than_float(scalar) ? 0.5 : 0;
-}
-
-Tensor Allowance::evaluate(const Tensors& inputs, Arithmetic arithmetic) const {
-  return question_.evaluate(inputs, arithmetic, output_);
-}
-
-Scalar Allowance::probe_type(std::size_t input) const {
-  return question_.model.is_code_under_test() ? question_.inputs[input].scalar() : Scalar::f64;
-}
-
-Arithmetic Allowance::native() const {
-  return unit_roundoff_ == kFloatRoundoff ? Arithmetic::in_float : Arithmetic::in_double;
-}
-
-void Allowance::run(const Trials& trials) const {
-  std::atomic<std::size_t> next = 0;
-  const auto take_trials = [&] {
-    for (std::size_t i = 0; (i = next++) < trials.size();) trials[i]();
-  };
-  const std::size_t lanes =
-      std::min<std::size_t>(question_.model.lanes(question_.planned), trials.size());
-  std::vector<std::future<void>> others;
-  for (std::size_t i = 1; i < lanes; ++i)
-    others.push_back(std::async(std::launch::async, take_trials));
-  take_trials();
-  for (std::future<void>& other : others) other.get();
-}
-
-void Allowance::raise(const Tensor& largest, const Tensor& a, const Tensor& b, double factor) {
-  const std::scoped_lock lock(*merging_);
-  raise_to_distance(largest, a, b, factor);
-}
-
-double Allowance::fan_in() {
-  const Scale scale = scale_of(unperturbed_);
-  double largest = 1;
-  const auto change_one = [&](std::size_t i, std::uint64_t draw) {
-    Tensors inputs = question_.inputs;
-    inputs[i] = with_one_changed(inputs[i], scramble(i) + (draw << 32));
-    const Tensor moved = evaluate(inputs, Arithmetic::best);
-    if (!moved || moved.count() == 0) return;
-    const auto changed = static_cast<double>(compare(moved, unperturbed_, scale, {}).unequal);
-    const std::scoped_lock lock(*merging_);
-    largest = std::max(largest, changed * static_cast<double>(inputs[i].count()) /
-                                    static_cast<double>(moved.count()));
-  };
-  // Integers are tried only if no floating-point array is summed.
-  for (const bool floating : {true, false}) {
-    Trials trials;
-    for (std::size_t i = 0; i < question_.inputs.size(); ++i) {
-      const Tensor& input = question_.inputs[i];
-      if (!suite::is_input(question_.test.arguments[i].role) || input.count() < 2) continue;
-      if (is_floating(input.scalar()) != floating) continue;
-      // The code under test might not survive odd indices, and must not be blamed for that.
-      if (!floating && question_.model.is_code_under_test()) continue;
-      for (const std::uint64_t draw : {1, 2})
-        trials.emplace_back([&, i, draw] { change_one(i, draw); });
-    }
-    run(trials);
-    if (largest > 1) break;
+void Allowance::widen_fully() {
+  while (widen()) {
   }
-  return largest;
 }
 
-void Allowance::add_probes(const std::vector<std::size_t>& inputs, double delta, double step,
-                           Trials& trials) {
-  if (inputs.empty()) return;
-  for (const std::size_t i : inputs) {
-    step = std::max(step, 4 * format_of(probe_type(i)).unit_roundoff());
-  }
-  // Draw 0 moves all numbers alike. Both signs push a near-tie across its threshold.
-  const bool one_number = inputs.size() == 1 && question_.inputs[inputs[0]].count() == 1;
-  for (std::uint64_t draw = 0; draw < (one_number ? 1 : 4); ++draw) {
-    for (const double sign : {1, -1}) {
-      trials.emplace_back([=, this] {
-        Tensors moved = question_.inputs;
-        for (const std::size_t i : inputs) {
-          const std::uint64_t key = draw == 0 ? 0 : scramble(draw << 32 | i);
-          moved[i] = perturbed(question_.inputs[i], sign * step, key, probe_type(i));
-        }
-        if (const Tensor result = evaluate(moved, Arithmetic::best))
-          raise(bound_.own, result, unperturbed_, delta / step);
-      });
-    }
-  }
+Probed Allowance::probed() && {
+  widen_fully();
+  return {.allowance = bound_.own, .drifted = drifted_};
 }
 
 void Allowance::add_sensitivity() {
-  const Tensor& want = question_.want(output_);
-  bound_.own = zeros(want.arena(), want.count());
-  unperturbed_ =
-      question_.model.is_code_under_test() ? evaluate(question_.inputs, Arithmetic::best) : want;
-  if (!unperturbed_) return;
-  const double single_delta = delta();
-  fan_in_ = fan_in();
-  const auto stretched = [](double by) {
-    return std::max(by, std::min(kChosenStretch * by, 0.06));
-  };
-  const Inputs inputs = floating_inputs(question_);
-  Trials trials;
-  add_probes(inputs.drawn, delta(), delta(), trials);
-  add_probes(inputs.chosen, delta(), stretched(delta()), trials);
-  // A scalar meets one rounding in each use, however long the sum.
-  add_probes(inputs.scalars, single_delta, stretched(single_delta), trials);
-  run(trials);
-}
+  const Prober::Sensitivity moves = prober_.sensitivity();
+  const bool is_small = question_.planned.total_bytes <= kSmallCaseBytes;
+  const std::vector<Tensor> others =
+      prober_.other_outputs(is_small ? Peers::others_wanted(want_.count()) : 1);
+  const Indexing indexing(question_.test, question_.planned, output_,
+                          question_.arrangement.places(output_));
+  peers_.emplace(want_, others, computed(std::plus<>(), moves.together, moves.apart),
+                 indexing.is_cut() ? Shape() : indexing.shape());
 
-bool Allowance::want_is_noisy() const { return !question_.model.supports(native()); }
+  std::vector<Tensor> samples = {sizes_};
+  // What the code under test gives must not widen its own allowance.
+  if (!base_ && !question_.model.is_code_under_test())
+    samples.insert(samples.end(), peers_->unused().begin(), peers_->unused().end());
+  usual_ = peers_->quantiles(samples, kUsualQuantile);
 
-const Tensor& Allowance::reference_noise() {
-  if (noise_) return *noise_;
-  const Tensor& want = question_.want(output_);
-  if (question_.model.is_code_under_test()) return noise_.emplace();
-  noise_ = zeros(want.arena(), want.count());
-  Trials trials;
-  for (const Arithmetic arithmetic :
-       {native(), Arithmetic::upward, Arithmetic::downward, Arithmetic::wider}) {
-    if (!question_.model.supports(arithmetic)) continue;
-    trials.emplace_back([&, arithmetic] {
-      if (const Tensor result = evaluate(question_.inputs, arithmetic))
-        raise(*noise_, result, want, 1);
-    });
-  }
-  run(trials);
-  return *noise_;
+  const double roundoff = grade_.roundoff();
+  const double of_operations = grade_.of_operations(roundoff);
+  const double of_order = grade_.of_order(roundoff, prober_.fan_in());
+  const double of_value = base_ ? kRoundoffsOfUpdatedValue * roundoff : 0;
+  set_own_bound(computed(
+      [=](double want, double size, double usual, double together, double apart, double pooled) {
+        return of_operations * (finite_size(size) + kRmsPerUsual * usual) +
+               of_value * finite_size(want) +
+               std::max({of_order * finite_size(want), together, apart}) +
+               kPooledSensitivity * pooled;
+      },
+      want_, sizes_, usual_, moves.together, moves.apart, peers_->quantiles({moves.apart}, 0.5)));
+
+  // The part of a double that varies with the inputs may have been computed in float.
+  if (!grade_.is_mixed() || others.empty()) return;
+  samples.clear();
+  for (const Tensor& other : others) samples.push_back(computed(std::minus<>(), other, want_));
+  if (base_) samples = {sizes_};
+  const double of_floats = grade_.of_operations(kFloatRoundoff) * kRmsPerUsual;
+  assign(
+      bound_.own, [=](double own, double varying) { return own + of_floats * varying; }, bound_.own,
+      peers_->quantiles(samples, kUsualQuantile));
 }
 
 void Allowance::add_rounding() {
-  if (!reference_noise()) return;
-  const Tensor& want = question_.want(output_);
-  const Tensor rounding = zeros(want.arena(), want.count());
-  const bool is_directed = question_.model.supports(Arithmetic::upward);
-  raise_to_distance(rounding, reference_noise(), rounding, is_directed ? 1 : kTemplateNoiseFactor);
-  // Rounding a long sum one way gives its worst case, so that much needs no margin.
-  if (is_directed) magnify_excess(rounding, want, fan_in_ * unit_roundoff_, kDirectedNoiseFactor);
-  // One sample of a rounding error may be small by chance, so nearby inputs give two more.
-  const Inputs inputs = floating_inputs(question_);
-  const Arithmetic other =
-      question_.model.supports(Arithmetic::wider) ? Arithmetic::wider : native();
-  const auto sample = [&](std::uint64_t draw) {
-    Tensors jittered = question_.inputs;
-    for (const auto& arrays : {inputs.drawn, inputs.chosen}) {
-      for (const std::size_t i : arrays) {
-        jittered[i] = perturbed(question_.inputs[i], kJitter, scramble(draw << 48 | i),
-                                native() == Arithmetic::in_float ? Scalar::f32 : Scalar::f64);
-      }
-    }
-    const Tensor one_way = evaluate(jittered, other);
-    const Tensor best = evaluate(jittered, Arithmetic::best);
-    if (one_way && best) raise(rounding, one_way, best, kTemplateNoiseFactor);
+  const Prober::Noise& noise = prober_.noise();
+  if (!noise.usual) return;
+  const double terms = prober_.fan_in();
+  const double roundoff = grade_.is_mixed() && !base_ ? 0 : grade_.roundoff();
+  if (terms > kVeryLongSum) drifted_ = noise.in_other_precision;
+
+  // Noise counts many times, since one sample of it may be small by chance. The few roundoffs of
+  // any result do not, and nor does the drift of a sum, which is near its worst case already.
+  const Tensor excess = zeros_like(want_);
+  const auto add = [&](const Tensor& measured, double roundoffs, double factor, bool counts_drift) {
+    const double few = roundoffs * roundoff;
+    const double drift = few + (terms - 1) * roundoff;
+    assign(
+        excess,
+        [=](double known, double error, double want) {
+          const double size = finite_size(want);
+          return std::max(known, std::min(error, (counts_drift ? drift : few) * size) +
+                                     factor * std::max(0.0, error - drift * size));
+        },
+        excess, measured, want_);
   };
-  if (question_.model.supports(other)) run({[&] { sample(1); }, [&] { sample(2); }});
-  add_to(bound_.own, rounding);
+  add(noise.usual, 4, kUsualNoiseFactor, terms <= kVeryLongSum);
+  if (noise.directed) add(noise.directed, 8, kDirectedNoiseFactor, !drifted_);
+  // A sum's drift is relative to that sum, so it says nothing of the numbers beside it.
+  const Tensor shared = computed(
+      [=](double error, double want) {
+        return std::max(0.0, error - (8 + terms) * roundoff * finite_size(want));
+      },
+      excess, want_);
+  assign(
+      bound_.own, [](double own, double error, double pooled) { return own + error + pooled; },
+      bound_.own, excess, peers_->quantiles({shared}, 0.5));
+
+  // Where the two precisions are near each other, all between them is allowed.
+  if (!drifted_) return;
+  assign(
+      bound_.own,
+      [](double own, double want, double drifted) {
+        const double distance = finite_size(drifted - want);
+        return distance < 4 * own ? own + distance : own;
+      },
+      bound_.own, want_, drifted_);
+}
+
+bool Allowance::allow_drift(const Tensor& got) {
+  if (!drifted_) return false;
+  bound_.own = computed(
+      [](double own, double want, double drifted, double number) {
+        const double distance = finite_size(drifted - want);
+        const bool is_excused =
+            distance >= 4 * own && std::fabs(number - drifted) <= own + distance / 4;
+        return is_excused ? 2 * own + 1.25 * distance : own;
+      },
+      bound_.own, want_, drifted_, got);
+  return true;
+}
+
+bool Allowance::is_vacuous() const {
+  if (!was_probed()) return false;
+  // Values that cancel to nothing are rightly allowed more than their size.
+  double smallest_input = INFINITY;
+  for (const Tensor& input : question_.inputs) {
+    if (!input || input.count() < 2 || !is_floating(input.scalar())) continue;
+    if (const double rms = scale_of(input).rms; rms > 0)
+      smallest_input = std::min(smallest_input, rms);
+  }
+  const double negligible =
+      std::isinf(smallest_input)
+          ? 0
+          : smallest_input * std::max(0x1p-10, 4 * grade_.of_operations(grade_.roundoff()));
+  int lead = 0;
+  for_sample(want_.count(), 1024, [&](std::size_t i) {
+    const double size =
+        std::max(finite_size(want_.value(i)), usual_ ? kRmsPerUsual * usual_.value(i) : 0);
+    if (std::isfinite(want_.value(i)))
+      lead += bound_.own.value(i) > std::max(size / 2, negligible) ? 1 : -1;
+  });
+  return lead > 0;
 }
 
 }  // namespace sil::verdict

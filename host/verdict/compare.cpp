@@ -7,13 +7,13 @@
 #include "common/base/parallel.h"
 #include "common/numbers/number_types.h"
 #include "common/numbers/vectorised.h"
+#include "host/verdict/elementwise.h"
 
 namespace sil::verdict {
 namespace {
 
 constexpr std::size_t kWorstKept = 5;
-// With a significand as short as this, one step is an error of 6% or more.
-constexpr int kFewBits = 4;
+constexpr std::size_t kSampledForResolution = 63;
 constexpr std::uint64_t kExponentMask = 0x7FFULL << 52;
 
 using Buffer = std::array<double, kBlockNumbers>;
@@ -22,6 +22,7 @@ using Buffer = std::array<double, kBlockNumbers>;
 struct Terms {
   double absolute;
   double relative;
+  double floor = 0;
   // Times the power of two below |want|, which counts as at least `smallest_normal`.
   double per_binade = 0;
   double smallest_normal = 0;
@@ -29,22 +30,27 @@ struct Terms {
   double overflow = INFINITY;
   // The largest number of a type that saturates, and otherwise 0.
   double saturated = 0;
-  // The type has so few digits that a pass must be the nearest number, and not one step below it.
+  // The spacing is there for rounding alone, and a pass must be the nearest number.
   bool wants_nearest = false;
 };
 
 Terms terms_of(const Bound& bound, Scalar scalar) {
   if (!is_floating(scalar)) return {bound.absolute + bound.ulps, bound.relative};
   const FloatFormat& format = format_of(scalar);
-  Terms terms{bound.absolute, bound.relative, bound.ulps * 2 * format.unit_roundoff(),
+  Terms terms{bound.absolute, bound.relative, bound.floor, bound.ulps * 2 * format.unit_roundoff(),
               format.smallest_normal};
   if (format.saturates) {
     terms.saturated = format.largest;
   } else {
     terms.overflow = format.overflow();
   }
-  terms.wants_nearest = bound.ulps == 0.5 && format.significand_bits <= kFewBits;
+  terms.wants_nearest = bound.ulps == 0.5;
   return terms;
+}
+
+double binade_of(double size, const Terms& terms) {
+  const double normal = size > terms.smallest_normal ? size : terms.smallest_normal;
+  return std::bit_cast<double>(std::bit_cast<std::uint64_t>(normal) & kExponentMask);
 }
 
 // Of one block.
@@ -63,11 +69,16 @@ SIL_VECTORISED void measure(const double* __restrict got, const double* __restri
     const double g = got[i];
     const double w = want[i];
     const double size = std::fabs(w) <= DBL_MAX ? std::fabs(w) : 0;
-    const double normal = size > terms.smallest_normal ? size : terms.smallest_normal;
-    const auto binade = std::bit_cast<double>(std::bit_cast<std::uint64_t>(normal) & kExponentMask);
-    const double allowance =
-        own[i] + terms.absolute + terms.relative * size + terms.per_binade * binade;
-    const double reach = size + (allowance < size / 8 ? allowance : size / 8);
+    // Numbers lie twice as close below a power of two as above it, so 0.875 is not nearest to 1.
+    const bool is_below = terms.wants_nearest && std::fabs(g) < size && std::fabs(g) > size / 2;
+    const double spacing = terms.per_binade * binade_of(is_below ? std::fabs(g) : size, terms);
+    const double relative = terms.relative * size;
+    const double of_arithmetic =
+        own[i] + terms.absolute + (relative > terms.floor ? relative : terms.floor);
+    const double allowance = of_arithmetic + spacing;
+    // Where rounding overflows is known exactly.
+    const double beyond = terms.wants_nearest ? of_arithmetic : allowance;
+    const double reach = size + (beyond < size / 8 ? beyond : size / 8);
     const double rounded_away = reach >= terms.overflow ? w * INFINITY : w;
     double error = std::fabs(g - w);
     error = error <= INFINITY ? error : INFINITY;
@@ -90,9 +101,7 @@ struct Totals {
   double nonzero = 0;
   double error_squares = 0;
   double want_squares = 0;
-  // Without sentinels.
-  double allowance_squares = 0;
-  double ordinary_squares = 0;
+  double leaning = 0;
 
   void add(const Totals& other) {
     worst = std::max(worst, other.worst);
@@ -102,18 +111,17 @@ struct Totals {
     nonzero += other.nonzero;
     error_squares += other.error_squares;
     want_squares += other.want_squares;
-    allowance_squares += other.allowance_squares;
-    ordinary_squares += other.ordinary_squares;
+    leaning += other.leaning;
   }
 };
 
-SIL_VECTORISED Totals total(const Measured& block, std::size_t count, double unit, double ceiling,
-                            double ordinary_unit) {
+SIL_VECTORISED Totals total(const Measured& block, std::size_t count, double unit, double relative,
+                            double floor) {
   double worst = 0, failures = 0, unequal = 0, telling = 0, nonzero = 0;
-  double errors = 0, wants = 0, allowances = 0, ordinary = 0;
+  double errors = 0, wants = 0, leaning = 0;
   const double* want = block.want;
 #pragma omp simd reduction(max : worst) \
-    reduction(+ : failures, unequal, telling, nonzero, errors, wants, allowances, ordinary)
+    reduction(+ : failures, unequal, telling, nonzero, errors, wants, leaning)
   for (std::size_t i = 0; i < count; ++i) {
     const double size = std::fabs(want[i]);
     const double ratio = block.ratios[i];
@@ -124,14 +132,13 @@ SIL_VECTORISED Totals total(const Measured& block, std::size_t count, double uni
     telling += size <= allowance ? 0 : 1;
     nonzero += size == 0 ? 0 : 1;
     const double finite = size <= DBL_MAX ? size * unit : 0;
-    const double kept = size <= ceiling ? size * ordinary_unit : 0;
-    const double kept_allowance = size <= ceiling ? allowance * ordinary_unit : 0;
+    const double on_floor =
+        floor > relative * size ? block.errors[i] - (allowance - floor + relative * size) : 0;
+    leaning += on_floor > 0 ? (on_floor < size ? on_floor / size : 1) : 0;
     errors += (block.errors[i] * unit) * (block.errors[i] * unit);
     wants += finite * finite;
-    allowances += kept_allowance * kept_allowance;
-    ordinary += kept * kept;
   }
-  return {worst, failures, unequal, telling, nonzero, errors, wants, allowances, ordinary};
+  return {worst, failures, unequal, telling, nonzero, errors, wants, leaning};
 }
 
 class BlockReader {
@@ -145,7 +152,6 @@ class BlockReader {
     const double* got = got_.read(first, std::span(got_buffer_).first(count));
     measure(got, block_.want, bound_.own ? bound_.own.read(first, {}) : kZeros.data(), count,
             terms_, block_);
-    if (terms_.wants_nearest) tighten_below_powers_of_two(got, count);
     if (terms_.saturated > 0) accept_saturated(got, count);
     if (got_.scalar() == Scalar::i64) remeasure<std::int64_t>(first, count);
     if (got_.scalar() == Scalar::u64) remeasure<std::uint64_t>(first, count);
@@ -153,19 +159,6 @@ class BlockReader {
   }
 
  private:
-  // Numbers lie twice as close below a power of two as above it. Half of the wider spacing would
-  // let 0.875 pass for 1.
-  void tighten_below_powers_of_two(const double* got, std::size_t count) {
-    for (std::size_t i = 0; i < count; ++i) {
-      const auto binade =
-          std::bit_cast<double>(std::bit_cast<std::uint64_t>(block_.want[i]) & kExponentMask);
-      if (std::isinf(binade) || binade <= terms_.smallest_normal || !(std::fabs(got[i]) < binade))
-        continue;
-      block_.allowances[i] -= terms_.per_binade * binade / 2;
-      block_.ratios[i] = block_.errors[i] / block_.allowances[i];
-    }
-  }
-
   // The largest number of a type that saturates stands for all that lie beyond it.
   void accept_saturated(const double* got, std::size_t count) {
     for (std::size_t i = 0; i < count; ++i) {
@@ -230,8 +223,6 @@ double root_of_quotient(double squares, double of_squares) {
 
 Comparison compare(const Tensor& got, const Tensor& want, const Scale& scale, const Bound& bound) {
   const double unit = Scale::unit_for(scale.largest);
-  const double ceiling = std::min(scale.largest, scale.ceiling);
-  const double ordinary_unit = Scale::unit_for(ceiling);
   std::vector<Piece> pieces(got.count() / kPieceNumbers + 1);
   parallel_for(got.count(), kPieceNumbers, [&](std::size_t begin, std::size_t end) {
     Piece& piece = pieces[begin / kPieceNumbers];
@@ -239,7 +230,7 @@ Comparison compare(const Tensor& got, const Tensor& want, const Scale& scale, co
     for (std::size_t first = begin; first < end; first += kBlockNumbers) {
       const std::size_t count = std::min(kBlockNumbers, end - first);
       const Measured& block = reader.read(first, count);
-      const Totals totals = total(block, count, unit, ceiling, ordinary_unit);
+      const Totals totals = total(block, count, unit, bound.relative, bound.floor);
       piece.totals.add(totals);
       note_worst(block, first, count, totals.worst, piece.worst);
     }
@@ -256,8 +247,25 @@ Comparison compare(const Tensor& got, const Tensor& want, const Scale& scale, co
   result.telling = static_cast<std::size_t>(totals.telling);
   result.nonzero = static_cast<std::size_t>(totals.nonzero);
   result.relative_norm = root_of_quotient(totals.error_squares, totals.want_squares);
-  result.resolution = root_of_quotient(totals.allowance_squares, totals.ordinary_squares);
+  result.leaning = totals.leaning / static_cast<double>(std::max<std::size_t>(got.count(), 1));
   return result;
+}
+
+double resolution_of(const Tensor& want, const Bound& bound, Scalar scalar) {
+  const Terms terms = terms_of(bound, scalar);
+  std::vector<double> shares;
+  // Most of a sparse output is 0.
+  for (std::size_t most = kSampledForResolution; shares.empty() && most < 64 * want.count();
+       most *= 64) {
+    for_sample(want.count(), most, [&](std::size_t i) {
+      const double size = finite_size(want.value(i));
+      if (size == 0) return;
+      const double own = bound.own ? bound.own.value(i) : 0;
+      shares.push_back(terms.relative +
+                       (own + terms.absolute + terms.per_binade * binade_of(size, terms)) / size);
+    });
+  }
+  return quantile_of(std::move(shares), 0.25);
 }
 
 std::vector<std::size_t> failing_indices(const Tensor& got, const Tensor& want, const Bound& bound,

@@ -11,22 +11,40 @@ namespace sil::verdict {
 enum class Arithmetic {
   // The most accurate that there is. It gives the values that are wanted.
   best,
-  // A template, with T below the best.
+  // A template with T below the best.
   in_float,
   in_double,
-  // As `best`, with every operation rounded one way.
+  // With every operation rounded one way, in the precision that the function is written in.
   upward,
   downward,
   // In double, where `best` is in the declared types because the function may depend on them.
   wider,
 };
 
-// What probing has measured for one output. Both tensors are doubles, one for each wanted number.
+// A plain C++ function can be built again with doubles for its floats, or the other way round.
+enum class Retyping { wider, narrower };
+
+// Errors that a script's own operations are made to commit, wherever their result is inexact.
+struct Jitter {
+  // Relative.
+  double size = 0;
+  // Draws 0 and 1 move all results away from zero and towards it. Others move each at random.
+  std::uint64_t draw = 0;
+  // It is to show on which side of a near-tie an integer may fall, and not how far floats move.
+  bool is_for_ties = false;
+  // Of the longest sum.
+  double terms = 1;
+};
+
+// All that probing has found for one output, as doubles, one for each wanted number. Those that do
+// not apply are empty.
 struct Probed {
-  double fan_in = 1;
-  Tensor sensitivity;
-  // With the reference's own rounding added.
-  Tensor with_rounding;
+  Tensor allowance;
+  // Of a very long sum: what it comes to in the other precision.
+  Tensor drifted;
+  // Of integers: how far near-ties can take them.
+  Tensor lowest;
+  Tensor highest;
 };
 
 // The function that is probed to derive an allowance: the reference, or, where a test has only
@@ -42,6 +60,17 @@ class Model {
   // A reference takes floating-point inputs of any type.
   virtual std::optional<Tensors> evaluate(const plan::Case& planned, const Tensors& inputs,
                                           Arithmetic arithmetic) = 0;
+
+  // The same with errors in its arithmetic. Nothing also if it can't be made to commit any.
+  virtual std::optional<Tensors> evaluate_jittered(const plan::Case& /*planned*/,
+                                                   const Tensors& /*inputs*/,
+                                                   const Jitter& /*jitter*/) {
+    return std::nullopt;
+  }
+
+  // Null if it can't be built so. The first call may take a compiler's time. Code that looks at the
+  // bits of its numbers then computes something else, which the caller must rule out.
+  virtual Model* retyped(Retyping /*retyping*/) { return nullptr; }
 
   // How many threads may call evaluate() for this case at once, and gain by it.
   [[nodiscard]] virtual unsigned lanes(const plan::Case& /*planned*/) const { return 1; }
@@ -68,7 +97,15 @@ struct Question {
   // What the model gives for other inputs, arranged alike. Empty if it gives nothing that can be.
   [[nodiscard]] Tensor evaluate(const Tensors& other_inputs, Arithmetic arithmetic,
                                 std::size_t output) const {
-    const std::optional<Tensors> outputs = model.evaluate(planned, other_inputs, arithmetic);
+    return arranged(model.evaluate(planned, other_inputs, arithmetic), output);
+  }
+
+  [[nodiscard]] Tensor evaluate(const Tensors& other_inputs, const Jitter& jitter,
+                                std::size_t output) const {
+    return arranged(model.evaluate_jittered(planned, other_inputs, jitter), output);
+  }
+
+  [[nodiscard]] Tensor arranged(const std::optional<Tensors>& outputs, std::size_t output) const {
     try {
       return outputs ? arrangement.arranged(*outputs, output) : Tensor();
     } catch (const BadExtent&) {

@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "host/verdict/perturb.h"
+#include "host/verdict/elementwise.h"
+#include "host/verdict/narrow_operands.h"
 
 namespace sil::verdict {
 namespace {
@@ -60,16 +61,26 @@ bool OutputJudge::is_exact() const {
 Ruling OutputJudge::judge(const Tensor& got) {
   Ruling ruling = allowance_ ? judge_derived(got) : judge_stated(got);
   if (got.count() == 0) ruling.vacuous_because = fmt::format("{} is empty", argument_.name);
-  if (!is_exact() && is_all_nan_by_accident()) {
+  if (!ruling.mismatch && !is_exact() && is_mostly_nan_by_accident()) {
     ruling.vacuous_because =
-        fmt::format("the reference gives only NaN for {}; name `inputs` that lie in its domain",
-                    argument_.name);
+        fmt::format("the reference gives NaN for {} of {}; name `inputs` that lie in its domain",
+                    scale_.nans == want_.count() ? "all" : "most", argument_.name);
+    ruling.is_unsettled = true;
   }
   return ruling;
 }
 
-bool OutputJudge::is_all_nan_by_accident() const {
-  if (want_.count() == 0 || scale_.nans < want_.count() || argument_.expected) return false;
+double OutputJudge::measure_resolution() {
+  if (allowance_) allowance_->widen_fully();
+  if (is_exact()) return 0;
+  if (bound().absolute == kUnbounded) return argument_.tolerance->l2.value_or(0);
+  return resolution_of(want_, bound(), argument_.type.scalar);
+}
+
+bool OutputJudge::is_mostly_nan_by_accident() const {
+  // A root or a logarithm gives NaN for half of any numbers around 0, and is checked by the rest.
+  if (want_.count() == 0 || 5 * scale_.nans <= 3 * want_.count() || argument_.expected)
+    return false;
   return std::none_of(question_.inputs.begin(), question_.inputs.end(),
                       [](const Tensor& input) { return input && scale_of(input).nans > 0; });
 }
@@ -79,7 +90,6 @@ Ruling OutputJudge::ruling_from(const Comparison& comparison, const Tensor& got,
   Ruling ruling;
   ruling.result.name = argument_.name;
   ruling.result.method = allowance_ ? "derived" : is_exact() ? "exact" : "stated";
-  ruling.result.resolution = comparison.resolution;
   const bool names_step = comparison.failures > 0 && question_.planned.steps.is_declared();
   const Comparison shown = names_step ? of_first_wrong_step(got, want) : comparison;
   std::vector<Element> elements;
@@ -136,34 +146,48 @@ bool OutputJudge::update_is_below_allowance() const {
 
 Ruling OutputJudge::judge_derived(const Tensor& got) {
   Comparison comparison = compare(got, want_, scale_, allowance_->bound());
-  while (comparison.failures > 0 && allowance_->widen()) {
+  has_failed_ = has_failed_ || comparison.failures > 0;
+  while (!allowance_->is_settled_by(comparison) && allowance_->widen()) {
     comparison = compare(got, want_, scale_, allowance_->bound());
+    has_failed_ = has_failed_ || comparison.failures > 0;
   }
+  if (comparison.failures > 0 && allowance_->allow_drift(got))
+    comparison = compare(got, want_, scale_, allowance_->bound());
   Ruling ruling = ruling_from(comparison, got, want_);
+  ruling.result.resolution = allowance_->is_full() ? measure_resolution() : NAN;
+  if (ruling.mismatch) {
+    add_hints(got, comparison.worst[0].index, *ruling.mismatch);
+    return ruling;
+  }
+  ruling.is_unsettled = has_failed_ && allowance_->is_vacuous();
   if (comparison.nonzero == 0) {
     ruling.vacuous_because = fmt::format(
         "{} should be all zeros, which code that does nothing gives too; use other `inputs`",
         argument_.name);
-  } else if (comparison.telling == 0) {
+  } else if (comparison.telling == 0 || ruling.is_unsettled) {
     ruling.vacuous_because =
-        fmt::format("the allowance of {} is {:.2g} times its values, so zeros would pass too",
-                    argument_.name, comparison.resolution);
-  }
-  if (!ruling.mismatch && !ruling.vacuous_because && update_is_below_allowance()) {
+        fmt::format("the allowance of {} is {:.2g} times its values, so wrong ones would pass too",
+                    argument_.name, resolution_of(want_, bound(), argument_.type.scalar));
+  } else if (update_is_below_allowance()) {
     ruling.vacuous_because = fmt::format(
         "{} changes by less than its allowance, so code that does nothing would pass too",
         argument_.name);
   }
-  if (!ruling.mismatch) return ruling;
-  const std::size_t worst = comparison.worst[0].index;
-  if (!std::isfinite(got.value(worst)) && std::isfinite(want_.value(worst))) {
-    if (const Tensor native = native_want(); native && !std::isfinite(native.value(worst))) {
-      ruling.mismatch->hints.emplace_back(
-          "The reference overflows too when it is computed in this precision. If such inputs can't "
-          "occur, name the real ones under `inputs`.");
-    }
-  }
   return ruling;
+}
+
+void OutputJudge::add_hints(const Tensor& got, std::size_t worst, Finding& mismatch) const {
+  if (std::isfinite(got.value(worst))) {
+    if (auto hint = explain_by_narrow_operands(question_, output_, got))
+      mismatch.hints.push_back(*std::move(hint));
+    return;
+  }
+  if (!std::isfinite(want_.value(worst))) return;
+  if (const Tensor native = native_want(); native && !std::isfinite(native.value(worst))) {
+    mismatch.hints.emplace_back(
+        "The reference overflows too when it is computed in this precision. If such inputs can't "
+        "occur, name the real ones under `inputs`.");
+  }
 }
 
 Ruling OutputJudge::apply_stated(const Tensor& got, const Tensor& want) const {
@@ -173,10 +197,7 @@ Ruling OutputJudge::apply_stated(const Tensor& got, const Tensor& want) const {
   const suite::Tolerance& tolerance = *argument_.tolerance;
   const auto count = static_cast<double>(std::max<std::size_t>(got.count(), 1));
   bool zeros_pass = comparison.telling == 0;
-  if (!limits_elements(tolerance)) {
-    ruling.result.resolution = tolerance.l2.value_or(0);
-    if (ruling.result.worst) ruling.result.worst->allowance = INFINITY;
-  }
+  if (!limits_elements(tolerance) && ruling.result.worst) ruling.result.worst->allowance = INFINITY;
   if (tolerance.l2) zeros_pass = zeros_pass && *tolerance.l2 >= 1;
   if (tolerance.differing) {
     zeros_pass =
@@ -231,9 +252,13 @@ Tensor OutputJudge::native_want() const {
 
 Ruling OutputJudge::judge_stated(const Tensor& got) {
   Ruling ruling = apply_stated(got, want_);
-  if (!ruling.mismatch) return ruling;
+  if (ruling.mismatch && !argument_.tolerance) {
+    if (!near_ties_) near_ties_.emplace(question_, output_, want_);
+    want_ = near_ties_->nearest_to(got);
+    ruling = apply_stated(got, want_);
+  }
   // We chose T, not the user. What their reference gives in their own types is right too.
-  if (const Tensor native = native_want()) {
+  if (const Tensor native = ruling.mismatch ? native_want() : Tensor()) {
     if (is_exact()) {
       for (const std::size_t i : failing_indices(got, native, {}, got.count())) {
         std::memcpy(native.at(i), want_.at(i), size_of(native.scalar()));
@@ -244,36 +269,8 @@ Ruling OutputJudge::judge_stated(const Tensor& got) {
       ruling = std::move(second);
     }
   }
-  if (!ruling.mismatch || is_floating(got.scalar())) return ruling;
-  if (const auto wrong = failing_indices(got, want_, stated_, 1);
-      !wrong.empty() && is_near_tie(got, wrong[0])) {
-    ruling.mismatch->hints.push_back(fmt::format(
-        "{} is a near-tie: the reference gives the same once its inputs move by a rounding error. "
-        "If either answer will do, state a `tolerance`, such as {{ {} = {{ abs = 1, differing = "
-        "0.001 }} }}.",
-        indexing_.text_of(wrong[0]), argument_.name));
-  }
+  ruling.result.resolution = measure_resolution();
   return ruling;
-}
-
-bool OutputJudge::is_near_tie(const Tensor& got, std::size_t index) const {
-  if (question_.model.is_code_under_test()) return false;
-  for (const std::uint64_t draw : {0, 1}) {
-    for (const double sign : {1, -1}) {
-      Tensors moved = question_.inputs;
-      bool any = false;
-      for (std::size_t i = 0; i < moved.size(); ++i) {
-        if (!moved[i] || !is_floating(moved[i].scalar())) continue;
-        const double step = moved[i].scalar() == Scalar::f64 ? 0x1p-48 : 0x1p-19;
-        moved[i] = perturbed(moved[i], sign * step, draw * scramble(i), Scalar::f64);
-        any = true;
-      }
-      if (!any) return false;
-      const Tensor output = question_.evaluate(moved, Arithmetic::best, output_);
-      if (output && output.number(index) == got.number(index)) return true;
-    }
-  }
-  return false;
 }
 
 bool OutputJudge::disagree(const Tensor& a, const Tensor& b, double share) const {
@@ -288,19 +285,19 @@ bool OutputJudge::disagree(const Tensor& a, const Tensor& b, double share) const
 
 std::optional<std::string> OutputJudge::doubt_reference(const Tensor& got) {
   if (!allowance_ || got.count() == 0 || scale_.rms == 0) return std::nullopt;
-  const Tensor& noise = allowance_->reference_noise();
-  if (!noise) return std::nullopt;
-  const double relative_noise = scale_of(noise).rms / scale_.rms;
+  const Prober::Noise& noise = allowance_->reference_noise();
+  if (!noise.usual) return std::nullopt;
+  const Tensor& error = noise.directed && !noise.in_other_precision ? noise.directed : noise.usual;
+  const double relative_noise = scale_of(error).rms / scale_.rms;
   const double distance = compare(got, want_, scale_, {}).relative_norm;
-  const double noticeable = 64 * allowance_->unit_roundoff();
+  const double noticeable = 64 * allowance_->grade().roundoff();
   if (relative_noise < noticeable) return std::nullopt;
-  if (allowance_->want_is_noisy()) {
-    if (relative_noise < distance || distance < noticeable) return std::nullopt;
+  if (noise.want_is_noisy) {
+    if (relative_noise < distance / 2 || distance < noticeable) return std::nullopt;
     return fmt::format(
         "The reference is inaccurate: its own rounding can move {} by {:.2g} of its size, which "
         "explains the {:.2g} between it and the code under test. Accumulate in double, or make it "
-        "a "
-        "template, for a sharper check.",
+        "a template, for a sharper check.",
         argument_.name, relative_noise, distance);
   }
   if (relative_noise < 10 * distance) return std::nullopt;

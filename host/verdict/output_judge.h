@@ -5,6 +5,7 @@
 
 #include "host/verdict/allowance.h"
 #include "host/verdict/indexing.h"
+#include "host/verdict/near_ties.h"
 
 namespace sil::verdict {
 
@@ -13,6 +14,8 @@ struct Ruling {
   std::optional<Finding> mismatch;
   // Whether the check could have failed. If not, why.
   std::optional<std::string> vacuous_because;
+  // It is no evidence although there was something to find, so a fault may be hiding in this case.
+  bool is_unsettled = false;
 };
 
 // Holds one output of one case against what is wanted: exactly, by the suite's tolerance, or by the
@@ -29,6 +32,10 @@ class OutputJudge {
 
   // A sentence, if the reference is less accurate than `got`, which has passed.
   std::optional<std::string> doubt_reference(const Tensor& got);
+
+  // The relative size of a fault that would have failed. For a derived allowance, that takes all
+  // its runs of the reference.
+  double measure_resolution();
 
   [[nodiscard]] bool was_probed() const { return allowance_ && allowance_->was_probed(); }
   [[nodiscard]] bool want_has_nan() const { return scale_.nans > 0; }
@@ -47,11 +54,11 @@ class OutputJudge {
   void apply_to_whole(const Comparison& comparison, std::size_t count,
                       std::optional<std::uint32_t> step, Ruling& ruling) const;
   [[nodiscard]] bool is_exact() const;
-  [[nodiscard]] bool is_all_nan_by_accident() const;
+  [[nodiscard]] bool is_mostly_nan_by_accident() const;
   [[nodiscard]] bool update_is_below_allowance() const;
   // The reference's result in the precision under test, if it has a form for that.
   [[nodiscard]] Tensor native_want() const;
-  [[nodiscard]] bool is_near_tie(const Tensor& got, std::size_t index) const;
+  void add_hints(const Tensor& got, std::size_t worst, Finding& mismatch) const;
 
   const Question& question_;
   std::size_t output_;
@@ -61,6 +68,9 @@ class OutputJudge {
   Scale scale_;
   Bound stated_;
   std::optional<Allowance> allowance_;
+  // Some run has needed a wider allowance.
+  bool has_failed_ = false;
+  std::optional<NearTies> near_ties_;
 };
 
 }  // namespace sil::verdict

@@ -166,16 +166,16 @@ std::optional<std::string> coarse_rounding(double error, Scalar scalar) {
   const auto is_about = [&](double roundoff) {
     return error > roundoff / 8 && error < roundoff * 3;
   };
-  const auto sentence = [&](const char* formats, const char* key) {
+  const auto sentence = [&](const char* formats) {
     return fmt::format(
-        "The errors, about {:.1g} of the values, are the size of {} rounding. If that is meant, "
-        "declare precision = \"{}\".",
-        error, formats, key);
+        "The errors, about {:.1g} of the values, are the size of {} rounding. Look for a narrow "
+        "type, or for a difference of nearly equal numbers.",
+        error, formats);
   };
   if (is_narrower_than_float(scalar)) return std::nullopt;
-  if (is_about(0x1p-11)) return sentence("half or tf32", "tf32");
-  if (is_about(0x1p-8)) return sentence("bfloat16", "bfloat16");
-  if (scalar == Scalar::f64 && is_about(0x1p-24)) return sentence("float", "float");
+  if (is_about(0x1p-11)) return sentence("half or tf32");
+  if (is_about(0x1p-8)) return sentence("bfloat16");
+  if (scalar == Scalar::f64 && is_about(0x1p-24)) return sentence("float");
   return std::nullopt;
 }
 

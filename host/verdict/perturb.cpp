@@ -1,116 +1,139 @@
 #include "host/verdict/perturb.h"
 
-#include <algorithm>
-#include <array>
-#include <cfloat>
-#include <cmath>
+#include <bit>
+#include <cstring>
 
-#include "common/base/parallel.h"
-#include "common/numbers/vectorised.h"
+#include "common/numbers/number_types.h"
+#include "host/vectors/draw.h"
+#include "host/verdict/elementwise.h"
+#include "host/verdict/scale.h"
 
 namespace sil::verdict {
 namespace {
 
-using Buffer = std::array<double, kBlockNumbers>;
+// A shorter array is likely a record of unlike numbers, each of which has its place.
+constexpr std::size_t kShortestShuffled = 64;
 
-// Calls `work(first, count)` for each block, on all cores.
-template <class Work>
-void for_each_block(std::size_t count, const Work& work) {
-  parallel_for(count, kPieceNumbers, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t first = begin; first < end; first += kBlockNumbers) {
-      work(first, std::min(kBlockNumbers, end - first));
-    }
+bool is_drawn_at_random(const vectors::Source& source) {
+  return std::holds_alternative<vectors::Uniform>(source.distribution) ||
+         std::holds_alternative<vectors::Normal>(source.distribution) ||
+         std::holds_alternative<vectors::Magnitudes>(source.distribution);
+}
+
+bool has_background(const vectors::Source& source) {
+  const auto* planted = std::get_if<vectors::Planted>(&source.distribution);
+  return (planted != nullptr && planted->spacing > 1) ||
+         std::holds_alternative<vectors::Silenced>(source.distribution) ||
+         std::holds_alternative<vectors::Masked>(source.distribution);
+}
+
+double share_for(std::uint64_t key) {
+  return static_cast<std::int32_t>(scramble(key) >> 32) * 0x1p-31;
+}
+
+Tensor resampled(const Tensor& input, std::uint64_t key) {
+  Tensor result(input.arena(), input.scalar(), input.count());
+  const std::size_t size = size_of(input.scalar());
+  for_each_block(input.count(), [&](std::size_t first, std::size_t count) {
+    for (std::size_t i = first; i < first + count; ++i)
+      std::memcpy(result.at(i), input.at(scramble(key + i) % input.count()), size);
   });
-}
-
-double* doubles(const Tensor& tensor, std::size_t first) {
-  return reinterpret_cast<double*>(tensor.at(first));
-}
-
-SIL_VECTORISED void raise_block(double* largest, const double* a, const double* b,
-                                std::size_t count, double factor) {
-  for (std::size_t i = 0; i < count; ++i) {
-    const double distance = factor * std::fabs(a[i] - b[i]);
-    const double finite = distance <= DBL_MAX ? distance : 0;
-    largest[i] = finite > largest[i] ? finite : largest[i];
-  }
+  return result;
 }
 
 }  // namespace
 
-// The finaliser of SplitMix64.
-std::uint64_t scramble(std::uint64_t key) {
-  key += 0x9E3779B97F4A7C15ULL;
-  key = (key ^ key >> 30) * 0xBF58476D1CE4E5B9ULL;
-  key = (key ^ key >> 27) * 0x94D049BB133111EBULL;
-  return key ^ key >> 31;
+FloatingInputs floating_inputs(const Question& question) {
+  FloatingInputs found;
+  for (std::size_t i = 0; i < question.inputs.size(); ++i) {
+    const Tensor& input = question.inputs[i];
+    if (!input || !is_floating(input.scalar()) || scale_of(input).largest == 0) continue;
+    const auto& source = question.planned.arguments[i].source;
+    if (!source) {
+      found.scalars.push_back(i);
+      continue;
+    }
+    if (is_drawn_at_random(*source) || has_background(*source)) found.drawn.push_back(i);
+    if (!is_drawn_at_random(*source)) found.chosen.push_back(i);
+  }
+  return found;
 }
 
 Tensor perturbed(const Tensor& input, double step, std::uint64_t key, Scalar scalar) {
   Tensor result(input.arena(), scalar, input.count());
   for_each_block(input.count(), [&](std::size_t first, std::size_t count) {
-    Buffer buffer;
+    std::array<double, kBlockNumbers> buffer;
     const double* values = input.read(first, std::span(buffer).first(count));
     for (std::size_t i = 0; i < count; ++i) {
-      const double w =
-          key == 0 ? 1 : static_cast<std::int32_t>(scramble(key + first + i) >> 32) * 0x1p-31;
-      buffer[i] = values[i] * (1 + step * w);
+      buffer[i] = values[i] * (1 + step * (key == 0 ? 1 : share_for(key + first + i)));
     }
     convert(Scalar::f64, buffer.data(), scalar, result.at(first), count);
   });
   return result;
 }
 
-Tensor zeros(os::SharedArena& arena, std::size_t count) {
-  Tensor result(arena, Scalar::f64, count);
-  for_each_block(count, [&](std::size_t first, std::size_t length) {
-    std::fill_n(doubles(result, first), length, 0.0);
-  });
-  return result;
-}
-
-void raise_to_distance(const Tensor& largest, const Tensor& a, const Tensor& b, double factor) {
-  for_each_block(a.count(), [&](std::size_t first, std::size_t count) {
-    Buffer a_buffer;
-    Buffer b_buffer;
-    raise_block(doubles(largest, first), a.read(first, std::span(a_buffer).first(count)),
-                b.read(first, std::span(b_buffer).first(count)), count, factor);
-  });
-}
-
-void magnify_excess(const Tensor& changes, const Tensor& want, double share, double factor) {
-  for_each_block(changes.count(), [&](std::size_t first, std::size_t count) {
-    Buffer buffer;
-    const double* wanted = want.read(first, std::span(buffer).first(count));
-    double* change = doubles(changes, first);
-    for (std::size_t i = 0; i < count; ++i) {
-      const double excess = change[i] - share * std::fabs(wanted[i]);
-      if (excess > 0) change[i] += (factor - 1) * excess;
-    }
-  });
-}
-
-void add_to(const Tensor& sum, const Tensor& term) {
-  for_each_block(sum.count(), [&](std::size_t first, std::size_t count) {
-    std::transform(doubles(sum, first), doubles(sum, first + count), doubles(term, first),
-                   doubles(sum, first), std::plus<>());
-  });
-}
-
-double median_of(const Tensor& values, const Tensor& want, double ceiling) {
-  constexpr std::size_t kSample = 16384;
-  std::vector<double> sample;
-  for (std::size_t i = 0; i < std::min(kSample, values.count()); ++i) {
-    const std::size_t index = values.count() <= kSample ? i : scramble(i) % values.count();
-    if (std::fabs(want.value(index)) <= std::min(ceiling, DBL_MAX)) {
-      sample.push_back(*doubles(values, index));
+Tensor with_drawn_perturbed(const Question& question, std::size_t input, double step,
+                            std::uint64_t key) {
+  const Tensor& numbers = question.inputs[input];
+  const vectors::Source& source = *question.planned.arguments[input].source;
+  std::vector<double> kept;
+  if (const auto* planted = std::get_if<vectors::Planted>(&source.distribution)) {
+    const Tensor one(numbers.arena(), numbers.scalar(), 1);
+    for (const Number& number : planted->values) {
+      const double value = std::visit([](auto each) { return static_cast<double>(each); }, number);
+      convert(Scalar::f64, &value, one.scalar(), one.at(0), 1);
+      kept.push_back(one.value(0));
     }
   }
-  if (sample.empty()) return 0;
-  // Of two middle values, the lower: one sensitive element must not excuse its only neighbour.
-  const auto middle = sample.begin() + static_cast<std::ptrdiff_t>((sample.size() - 1) / 2);
-  std::nth_element(sample.begin(), middle, sample.end());
-  return *middle;
+  return computed(
+      [&](double number) {
+        if (std::ranges::count(kept, number) > 0) return number;
+        return number *
+               (1 + step * (key == 0 ? 1 : share_for(key + std::bit_cast<std::uint64_t>(number))));
+      },
+      numbers);
+}
+
+Tensor with_one_changed(const Tensor& input, std::uint64_t key) {
+  Tensor changed = input.copy_as(input.scalar());
+  const std::size_t index = scramble(key) % input.count();
+  if (is_floating(input.scalar())) {
+    const double far = std::min(2 * scale_of(input).largest + 1, format_of(input.scalar()).largest);
+    convert(Scalar::f64, &far, input.scalar(), changed.at(index), 1);
+    return changed;
+  }
+  std::size_t donor = index;
+  for (std::size_t tries = 1; tries <= 64 && input.number(donor) == input.number(index); ++tries) {
+    donor = scramble(key + tries) % input.count();
+  }
+  std::memcpy(changed.at(index), input.at(donor), size_of(input.scalar()));
+  return changed;
+}
+
+Tensors others_like(const Question& question, std::uint64_t draw) {
+  Tensors inputs = question.inputs;
+  const bool is_made_by_user =
+      question.test.has(suite::Purpose::prepare) || question.test.has(suite::Purpose::plant);
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const auto& source = question.planned.arguments[i].source;
+    const Tensor input = inputs[i];
+    // Wider integers may be indices or lengths.
+    if (!source || input.count() == 0 ||
+        (!is_floating(input.scalar()) && size_of(input.scalar()) > 2))
+      continue;
+    const std::uint64_t key = scramble(question.planned.key ^ scramble(draw << 32 | i));
+    if (is_drawn_at_random(*source) && !is_made_by_user) {
+      inputs[i] = Tensor(input.arena(), input.scalar(), input.count());
+      vectors::draw({source->distribution, key}, question.test.arguments[i].type,
+                    inputs[i].bytes());
+    } else if (input.count() >= kShortestShuffled) {
+      inputs[i] = resampled(input, key);
+    } else if (is_floating(input.scalar())) {
+      inputs[i] = perturbed(perturbed(input, 0.5, key, Scalar::f64), draw % 2 == 0 ? -2 : 0, 0,
+                            input.scalar());
+    }
+  }
+  return inputs;
 }
 
 }  // namespace sil::verdict

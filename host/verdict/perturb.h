@@ -2,32 +2,36 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
-#include "host/tensor/tensor.h"
+#include "host/verdict/model.h"
 
-// The arithmetic of probing a function: small changes to its inputs, and what they did.
+// The changed inputs with which a function is probed.
 namespace sil::verdict {
 
-// A well-mixed function of `key`, the same on every machine.
-std::uint64_t scramble(std::uint64_t key);
+// The arguments that are floating-point inputs and not all zero.
+struct FloatingInputs {
+  // At random from a range, so that no value means anything, or only a few that were planted.
+  std::vector<std::size_t> drawn;
+  // These may lie exactly on a threshold or be tied, and on purpose. An array may be in both.
+  std::vector<std::size_t> chosen;
+  std::vector<std::size_t> scalars;
+};
+
+FloatingInputs floating_inputs(const Question& question);
 
 // Each number times 1 + step w, as `scalar`. w is uniform in (-1, 1) and drawn from `key`, or is 1
 // throughout if `key` is 0.
 Tensor perturbed(const Tensor& input, double step, std::uint64_t key, Scalar scalar);
 
-// `count` doubles that are 0.
-Tensor zeros(os::SharedArena& arena, std::size_t count);
+// The same for an input that is drawn, as doubles. Planted numbers stay, and equal ones move alike.
+Tensor with_drawn_perturbed(const Question& question, std::size_t input, double step,
+                            std::uint64_t key);
 
-// Raises each of `largest` to factor |a - b|, where that is finite.
-void raise_to_distance(const Tensor& largest, const Tensor& a, const Tensor& b, double factor);
+// A copy with one number changed: far, or, for integers, which may be indices, to another of them.
+Tensor with_one_changed(const Tensor& input, std::uint64_t key);
 
-// Multiplies by `factor` the part of each of `changes` that exceeds share |want|.
-void magnify_excess(const Tensor& changes, const Tensor& want, double share, double factor);
-
-// Adds each of `term` to `sum`. Both are doubles.
-void add_to(const Tensor& sum, const Tensor& term);
-
-// Of the `values` where `want` is finite and within `ceiling`; of a sample, if they are many.
-double median_of(const Tensor& values, const Tensor& want, double ceiling);
+// Inputs of the same kind, in which no number is what it was.
+Tensors others_like(const Question& question, std::uint64_t draw);
 
 }  // namespace sil::verdict

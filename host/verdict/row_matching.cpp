@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "host/verdict/perturb.h"
+#include "host/verdict/elementwise.h"
 #include "host/verdict/scale.h"
 
 namespace sil::verdict {

@@ -5,6 +5,7 @@
 
 #include "common/os/files.h"
 #include "common/os/system.h"
+#include "target-agent/build/retyping.h"
 #include "target-agent/build/toolchain.h"
 
 namespace sil::build {
@@ -37,6 +38,22 @@ void report_overflows(const Job& job, std::vector<std::string>& compile,
   compile.push_back(flag);
   for (const char* operation : {"add", "sub", "mul", "negate", "divrem"})
     link.push_back(fmt::format("-Wl,--wrap=__ubsan_handle_{}_overflow", operation));
+}
+
+// Makes `compile` take the unit's preprocessed text, with other floating-point types.
+void retype_if_asked(const Job& job, const Unit& unit, std::vector<std::string>& compile) {
+  const bool is_wider = std::ranges::count(job.flags, "--floats-as-doubles") > 0;
+  if (!is_wider && std::ranges::count(job.flags, "--doubles-as-floats") == 0) return;
+  const std::string text = unit.file.string() + ".retyped.i";
+  std::vector<std::string> preprocess = compile;
+  *std::ranges::find(preprocess, "-c") = "-E";
+  *++std::ranges::find(preprocess, "-o") = text;
+  job.run(preprocess);
+  os::write_file(text, retyped(os::read_file(text), is_wider, [&](const std::string& file) {
+                   return !job.client_path_of(file).empty();
+                 }));
+  *std::ranges::find(compile, unit.file.string()) = text;
+  *std::ranges::find(compile, "-MD") = "-fpreprocessed";
 }
 
 class ReferenceToolchain : public Toolchain {
@@ -87,6 +104,7 @@ class ReferenceToolchain : public Toolchain {
       compile.insert(compile.end(), job.preprocessor_arguments.begin(),
                      job.preprocessor_arguments.end());
       compile.insert(compile.end(), {"-idirafter", job.stand_ins});
+      retype_if_asked(job, unit, compile);
       job.run(compile);
       link.push_back(object);
     }

@@ -1,5 +1,5 @@
 # It is loaded into programs that are not ours, so it needs nothing but the C library.
-add_library(sil-observer MODULE events.cpp wrappers.cpp)
+add_library(sil-observer MODULE events.cpp rounding.cpp wrappers.cpp)
 target_link_libraries(sil-observer PRIVATE sil_options ${CMAKE_DL_LIBS})
 target_compile_options(sil-observer PRIVATE -fno-exceptions -fno-sanitize=all)
 target_link_options(sil-observer PRIVATE -fno-sanitize=all -Wl,--no-undefined)

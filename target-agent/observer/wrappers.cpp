@@ -12,6 +12,7 @@
 #include <cstdio>
 
 #include "target-agent/observer/events.h"
+#include "target-agent/observer/rounding.h"
 
 namespace sil::observer {
 namespace {
@@ -26,6 +27,10 @@ Function* next(void*& known, const char* name) {
 }
 
 int descriptor_of(FILE* stream) { return stream != nullptr ? ::fileno(stream) : -1; }
+
+bool is_request(const char* path) {
+  return is_request_for_libraries(path) || is_request_for_rounding(path);
+}
 
 bool takes_mode(int flags) { return (flags & O_CREAT) != 0 || (flags & O_TMPFILE) == O_TMPFILE; }
 
@@ -60,7 +65,7 @@ bool takes_mode(int flags) { return (flags & O_CREAT) != 0 || (flags & O_TMPFILE
 
 #define SIL_WRAP_STAT(name)                                                   \
   SIL_DEFINE(int, name, (const char* path, void* status)) {                   \
-    if (is_request_for_libraries(path)) return -1;                            \
+    if (is_request(path)) return -1;                                          \
     SIL_FORWARD(name, (path, status), note_question(AT_FDCWD, path, result)); \
   }
 
@@ -68,7 +73,7 @@ bool takes_mode(int flags) { return (flags & O_CREAT) != 0 || (flags & O_TMPFILE
 // dlsym(), and on our 64-bit machines they are just the system call.
 #define SIL_WRAP_OLD_STAT(name, parameters, at, flags)                                        \
   SIL_DEFINE(int, name, parameters) {                                                         \
-    if (is_request_for_libraries(path)) return -1;                                            \
+    if (is_request(path)) return -1;                                                          \
     const auto result = static_cast<int>(::syscall(SYS_newfstatat, at, path, status, flags)); \
     note_question(at, path, result);                                                          \
     return result;                                                                            \

@@ -205,7 +205,7 @@ const std::vector<Edit> kOfTheReference = {
      "reference = 'r.py:scale'",
      {{"r.py", "import os\ndef scale(n, x): return (2 + ('legacy.flag' in os.listdir('.'))) * x"}},
      {{"legacy.flag", ""}}},
-    {"PythonNameLikeThatOfAReport",
+    {"PythonNameLikeAReportsBesideIt",
      "reference = 'r.py:scale'",
      {{"r.py", "import os\ndef scale(n, x): return (2 + ('gain.json' in os.listdir('.'))) * x"}},
      {{"gain.json", "{}"}}},
@@ -274,10 +274,12 @@ class Staleness : public Project {
   void expect_noticed_by_resume(const Edit& edit, const std::string& target) const {
     write_test(edit.keys);
     write_all(edit.before);
-    if (!edit.name.ends_with("BesideIt")) write("old notes.md", "");
+    // For code that looks at every name beside it, only our own reports do not count.
+    const bool sees_all = edit.name.ends_with("BesideIt");
+    if (!sees_all) write("old notes.md", "");
     const Ran first = sil({}, target);
     ASSERT_EQ(first.verdict("t"), "pass") << first.output;
-    write_all({{"old notes.md", kGone}, {"notes.md", ""}});
+    write_all({{"old notes.md", kGone}, {"notes.md", sees_all ? "### silpil: 1 passed\n" : ""}});
     EXPECT_EQ(sil({"--resume"}, target).test("t")["resumed"], true)
         << first.test("t")["depends_on"];
     write_all(edit.after);

@@ -16,7 +16,10 @@ class ValueCheck final : public Check {
         continue;
       verdict::Ruling ruling = output.judge->judge(got);
       // The widest allowance that any run needed says whether the check could have failed.
-      if (output.ruling) output.ruling->vacuous_because = ruling.vacuous_because;
+      if (output.ruling) {
+        output.ruling->vacuous_because = ruling.vacuous_because;
+        output.ruling->is_unsettled = ruling.is_unsettled;
+      }
       if (output.ruling &&
           (output.ruling->mismatch || ruling.result.ratio <= output.ruling->result.ratio))
         continue;

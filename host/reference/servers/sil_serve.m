@@ -20,7 +20,7 @@ function sil_serve()
     status = 'ok';
     body = '';
     try
-      if strcmp(command, 'call'), [inputs, wishes] = read_call(requests); end
+      if strcmp(command, 'call'), [inputs, wishes, errors] = read_call(requests); end
       if ~strcmp(pwd(), folder), cd(folder); end
       if strcmp(command, 'reset')
         files = sil_files('reset', files);
@@ -32,7 +32,7 @@ function sil_serve()
           known = numel(files.keys);
         end
         if strcmp(command, 'call')
-          body = call(files.handles{known}, inputs, wishes);
+          body = call(files.handles{known}, inputs, wishes, errors);
         else
           body = arity(files.inputs(known));
         end
@@ -113,8 +113,9 @@ function value = read_argument(requests)
 end
 
 % Each wish is the names of a struct's fields, or none for an array.
-function [inputs, wishes] = read_call(requests)
+function [inputs, wishes, errors] = read_call(requests)
   counts = sscanf(read_line(requests), '%f');
+  errors = counts(3:end);
   inputs = cell(1, counts(1));
   wishes = cell(1, counts(2));
   for k = 1:numel(inputs), inputs{k} = read_argument(requests); end
@@ -160,9 +161,13 @@ function bytes = bytes_of_field(structs, name)
   bytes = bytes_of(vertcat(columns{:}), shape);
 end
 
-function body = call(callable, inputs, wishes)
+function body = call(callable, inputs, wishes, errors)
   results = cell(size(wishes));
-  [results{:}] = feval(callable, inputs{:});
+  if any(errors)
+    [results{:}] = sil_jitter(errors(1), errors(2), errors(3), callable, inputs);
+  else
+    [results{:}] = feval(callable, inputs{:});
+  end
   body = zeros(1, 0, 'uint8');
   for k = 1:numel(results)
     if isempty(wishes{k})
@@ -183,7 +188,7 @@ function body = describe(failure, folder, current)
   if strcmp(failure.identifier, 'sil:refusal'), return; end
   body = ['raised the error: ' body];
   for frame = failure.stack'
-    if endsWith(frame.file, {'sil_serve.m', 'sil_files.m'}), break; end
+    if endsWith(frame.file, {'sil_serve.m', 'sil_files.m', 'sil_jitter.m'}), break; end
     % A file whose name is no function's name is run from a copy.
     name = regexprep(frame.name, '^sil_copy_\w+', current(1:end - 2));
     file = frame.file;

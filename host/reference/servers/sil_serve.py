@@ -5,7 +5,9 @@ A reply, on descriptor 4, is a line "ok LENGTH" or "error LENGTH" and then that 
 
   arity   gives the least and the most arguments that the function takes, and then the names of
           the parameters that have defaults
-  call    is followed by its arguments and by the results that are wanted, and gives those
+  call    is followed by its arguments and by the results that are wanted, and gives those. Its
+          first line has their counts, and then how the arithmetic is to err: the direction of
+          rounding, and a jitter's size as a power of two (or 0), its draw, and if it is for ties
   strict_call  is the same, but an overflow of a scalar or a NaN that becomes an integer is an error
   reset   forgets the user's modules, so that their globals start anew
 
@@ -47,6 +49,7 @@ def reply(status: str, body: bytes) -> None:
 
 try:
     import numpy as np
+    import sil_jitter
 except ImportError as missing:
     advice = "install it, or set SIL_PYTHON to a Python that has it"
     while REQUESTS.read1(MANY):
@@ -129,7 +132,7 @@ def bytes_of(value: Any) -> bytes:
 @functools.lru_cache(maxsize=None)
 def is_users(file: str) -> bool:
     """As opposed to a module of Python, of an installed package or of ours."""
-    homes = (os.path.dirname(os.__file__), os.path.dirname(__file__))
+    homes = (os.path.dirname(os.__file__), os.path.dirname(__file__), os.path.dirname(sil_jitter.__file__))
     parts = os.path.relpath(file, FOLDER).split(os.sep)
     return not file.startswith(tuple(home + os.sep for home in homes)) and not any(
         part in ("site-packages", "dist-packages") for part in parts
@@ -238,14 +241,20 @@ class Server:
         return f"{least} {MANY if is_open else len(placed)} {optional}".encode()
 
     def call(self, file: str, name: str) -> bytes:
-        argument_count, result_count = read_numbers()
+        argument_count, result_count, _, exponent, draw, is_for_ties = read_numbers()
         arguments = [read_argument() for _ in range(argument_count)]
         wishes = []
         for _ in range(result_count):
             field_count, position = read_numbers()
             wishes.append(([read_line() for _ in range(field_count)], position))
 
-        returned = self.function(file, name)(*arguments)
+        function = self.function(file, name)
+        if exponent == 0:
+            returned = function(*arguments)
+        else:
+            modules = [sys.modules[each] for each in users_modules()]
+            with sil_jitter.jittering(modules, 2.0**exponent, draw, bool(is_for_ties)):
+                returned = function(*arguments)
         if returned is None and all(position >= 0 for _, position in wishes):
             returned = tuple(arguments[position] for _, position in wishes)
         is_one_struct = result_count == 1 and wishes[0][0] and hasattr(returned, "_fields")
@@ -278,6 +287,7 @@ class Server:
             if not file.endswith(".so"):
                 del sys.modules[name]
         self.modules.clear()
+        sil_jitter.jittered_code.cache_clear()
         sys.path[:] = self.first_path
         self.put_aside.clear()
         return b""
