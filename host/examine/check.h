@@ -35,6 +35,11 @@ class Check {
 
 using Checks = std::vector<std::unique_ptr<Check>>;
 
+// Says what a check could not judge. The test shows each such sentence once.
+inline void leave_unjudged(Evidence& evidence, std::string sentence) {
+  evidence.job.results[0].unchecked.push_back(std::move(sentence));
+}
+
 // Both must outlive the checks.
 struct CheckedTest {
   const suite::Test& test;
@@ -52,7 +57,9 @@ std::unique_ptr<Check> check_of_agreement(const CheckedTest& checked);
 std::unique_ptr<Check> check_of_determinism(const CheckedTest& checked);
 std::unique_ptr<Check> check_of_values(const CheckedTest& checked);
 std::unique_ptr<Check> check_of_the_user(const CheckedTest& checked);
+std::unique_ptr<Check> check_of_slices(const CheckedTest& checked);
 std::unique_ptr<Check> check_of_suspicions(const CheckedTest& checked);
+std::unique_ptr<Check> check_of_leaks(const CheckedTest& checked);
 std::unique_ptr<Check> check_of_call_time(const CheckedTest& checked);
 std::unique_ptr<Check> check_of_deadline(const CheckedTest& checked);
 

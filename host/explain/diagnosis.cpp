@@ -85,13 +85,19 @@ Finding explain_disagreement(target::Subject& subject, const verdict::Question& 
                       "leftovers. An array that is added to must be `inout`, with `const(0)`."}};
   }
   const bool has_streams = question.test.kind == suite::Test::Kind::entry;
-  return {.kind = FindingKind::race,
-          .message = fmt::format("{} depends on the order in which {} run", name,
-                                 has_streams ? "streams, threads and the host" : "threads"),
-          .argument = name,
-          .hints = {has_streams ? "Look for a missing wait for a stream or an event, or a missing "
-                                  "barrier."
-                                : "Look for a missing barrier or atomic."}};
+  Finding race{.kind = FindingKind::race,
+               .message = fmt::format("{} depends on the order in which {} run", name,
+                                      has_streams ? "streams, threads and the host" : "threads"),
+               .argument = name,
+               .hints = {has_streams ? "Look for a missing wait for a stream or an event, or a "
+                                       "missing barrier."
+                                     : "Look for a missing barrier or atomic."}};
+  if (std::ranges::count(question.test.declared, suite::Role::stream, &suite::Declared::role) > 0) {
+    race.hints.emplace_back(
+        "The given stream is non-blocking, and the inputs are made on it. Work on any other "
+        "stream, such as the default one, must first wait for it.");
+  }
+  return race;
 }
 
 }  // namespace sil::explain

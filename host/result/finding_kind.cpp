@@ -46,6 +46,7 @@ std::string_view name_of(FindingKind kind) {
     case FindingKind::tool_error: return "tool-error";
     case FindingKind::deadline: return "deadline";
     case FindingKind::slower: return "slower";
+    case FindingKind::leak: return "leak";
   }
   return {};
 }

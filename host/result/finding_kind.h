@@ -30,6 +30,7 @@ enum class FindingKind {
   tool_error,
   deadline,
   slower,
+  leak,
 };
 
 // As reports spell them: "pass", "out-of-bounds".

@@ -90,6 +90,26 @@ void read_memory(const Keys& keys, Test& test) {
   }
 }
 
+void read_slices(const Keys& keys, Test& test) {
+  const Node* node = keys.find("slices");
+  if (node == nullptr) return;
+  if (node->kind == Node::Kind::boolean) {
+    for (Declared& declared : test.declared) {
+      declared.is_slice =
+          node->boolean() && is_array(declared.role) && declared.memory != Memory::symbol;
+    }
+    return;
+  }
+  if (node->kind != Node::Kind::list && node->kind != Node::Kind::string)
+    node->fail_kind("true, false or a list of arrays");
+  for (const Node* item : keys.listed("slices", names_of(test, is_array), "an array")) {
+    Declared& declared = *declared_named(test, item->text);
+    if (declared.memory == Memory::symbol)
+      item->fail(in_quotes(item->text) + " is a symbol, which has its own memory");
+    declared.is_slice = true;
+  }
+}
+
 void complete_arguments(const Dimensions& dimensions, Test& test) {
   for (const Declared& declared : test.declared) {
     const auto gives_value = [&](const Parameter& parameter) {

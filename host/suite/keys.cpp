@@ -23,7 +23,7 @@ const std::vector<std::string>& known_keys() {
       "returns",  "init",      "terminate", "include",       "flags",    "libraries", "defines",
       "timeout",  "args",      "params",    "cases",         "where",    "inputs",    "reference",
       "expected", "tolerance", "precision", "deterministic", "symbols",  "layout",    "prepare",
-      "check",    "compare",   "steps",     "plant",         "deadline", "step_size"};
+      "check",    "compare",   "steps",     "plant",         "deadline", "step_size", "slices"};
   return kKnown;
 }
 
@@ -105,17 +105,32 @@ std::vector<const Node*> Keys::by_name(std::string_view key, std::span<const std
   std::vector<const Node*> entries;
   const Node* table = find(key);
   if (table == nullptr) return entries;
-  if (!is_own(key)) used_defaults_.insert(table);
   for (const Node& entry : table->table()) {
-    if (std::find(names.begin(), names.end(), entry.key) != names.end()) {
-      entries.push_back(&entry);
-      used_defaults_.insert(&entry);
-    } else if (is_own(key)) {
-      entry.fail(fmt::format(R"("{}" names {}, which is not {}{})", key, in_quotes(entry.key), what,
-                             suggestion(entry.key, names)));
-    }
+    if (accepts(*table, entry, entry.key, names, what)) entries.push_back(&entry);
   }
   return entries;
+}
+
+std::vector<const Node*> Keys::listed(std::string_view key, std::span<const std::string> names,
+                                      std::string_view what) const {
+  std::vector<const Node*> items;
+  const Node& list = require(key);
+  for (const Node& item : list.items()) {
+    if (accepts(list, item, item.string(), names, what)) items.push_back(&item);
+  }
+  return items;
+}
+
+bool Keys::accepts(const Node& owner, const Node& entry, const std::string& name,
+                   std::span<const std::string> names, std::string_view what) const {
+  const bool is_known = std::find(names.begin(), names.end(), name) != names.end();
+  if (!is_known && is_own(owner.key)) {
+    entry.fail(fmt::format(R"("{}" names {}, which is not {}{})", owner.key, in_quotes(name), what,
+                           suggestion(name, names)));
+  }
+  if (!is_own(owner.key)) used_defaults_.insert(&owner);
+  if (is_known) used_defaults_.insert(&entry);
+  return is_known;
 }
 
 }  // namespace sil::suite

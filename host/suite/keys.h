@@ -41,8 +41,15 @@ class Keys {
   [[nodiscard]] std::vector<const Node*> by_name(std::string_view key,
                                                  std::span<const std::string> names,
                                                  std::string_view what) const;
+  // Likewise, the items of a list of names.
+  [[nodiscard]] std::vector<const Node*> listed(std::string_view key,
+                                                std::span<const std::string> names,
+                                                std::string_view what) const;
 
  private:
+  // Whether `entry`, which is part of the key `owner`, has a name among `names`.
+  bool accepts(const Node& owner, const Node& entry, const std::string& name,
+               std::span<const std::string> names, std::string_view what) const;
   // Keeps one of two keys that exclude each other, and returns whether that is `first`.
   bool choose(std::string_view first, std::string_view second);
   void rule_out(std::string_view key, std::string_view needed);

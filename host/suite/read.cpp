@@ -84,6 +84,7 @@ void read_test(Keys keys, Shared& shared, Test& test) {
   const Dimensions dimensions = read_declarations(keys, shared.records, test);
   shared.rules.check_arguments(test);
   read_memory(keys, test);
+  read_slices(keys, test);
   read_parameters(keys, shared.additions, test);
   measure_files(keys, dimensions, shared.files, test);
   complete_arguments(dimensions, test);
@@ -105,10 +106,12 @@ void check_default_names(const Node& defaults, const std::set<const Node*>& used
                          const std::vector<Test>& tests) {
   for (const Node& table : defaults.table()) {
     if (!used.contains(&table)) continue;
-    for (const Node& entry : table.table()) {
-      if (used.contains(&entry)) continue;
+    const bool is_list = table.key == "slices";
+    for (const Node& entry : is_list ? table.items() : table.table()) {
+      const std::string& named = is_list ? entry.text : entry.key;
+      if (!is_list && used.contains(&entry)) continue;
       const bool inputs = table.key == "inputs";
-      const bool memory = table.key == "memory";
+      const bool memory = is_list || table.key == "memory";
       std::vector<std::string> names;
       for (const Test& test : tests) {
         for (std::string& name : names_of(test, inputs   ? is_input
@@ -117,13 +120,13 @@ void check_default_names(const Node& defaults, const std::set<const Node*>& used
           names.push_back(std::move(name));
         }
       }
-      if (std::count(names.begin(), names.end(), entry.key) != 0) continue;
+      if (std::count(names.begin(), names.end(), named) != 0) continue;
       entry.fail(fmt::format(R"("{}" names {}, which is not {} of any test{})", table.key,
-                             in_quotes(entry.key),
+                             in_quotes(named),
                              inputs   ? "an in or inout array"
                              : memory ? "an array"
                                       : "an output",
-                             suggestion(entry.key, names)));
+                             suggestion(named, names)));
     }
   }
 }

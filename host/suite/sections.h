@@ -20,6 +20,8 @@ using Dimensions = std::vector<std::vector<std::string>>;
 Dimensions read_declarations(const Keys& keys, const Records& records, Test& test);
 // memory.
 void read_memory(const Keys& keys, Test& test);
+// slices.
+void read_slices(const Keys& keys, Test& test);
 // params, cases, defines.
 void read_parameters(const Keys& keys, const Additions& additions, Test& test);
 // Adds a parameter for each dimension, or `steps`, that is a bare name which only a file can tell.

@@ -108,6 +108,8 @@ struct Declared {
   std::size_t rank = 0;
   // Of an array. Always `device` for a kernel's.
   Memory memory = Memory::device;
+  // It may start at any element of a larger array, and so lack the alignment of an allocation.
+  bool is_slice = false;
   // Its place among the test's `arguments`: one, one for each field, or none for a stream.
   std::size_t first = 0;
   std::size_t count = 0;

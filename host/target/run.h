@@ -67,6 +67,13 @@ struct Run {
   std::vector<std::uint32_t> traced_conditions;
   // An output need not be fetched if it has the bits that the job's first run gave it.
   bool may_repeat = false;
+  // By parameter: how many elements after its place an array starts. It needs Placement::front.
+  std::vector<unsigned> slice_offsets;
+  // These join runs between one `init` and one `terminate`: they leave out the one and the other.
+  bool resumes = false;
+  bool stays_open = false;
+  // The result lists all that the entry holds, with lines, and the worker ends.
+  bool lists_holdings = false;
 
   // The byte in other memory that the code must set before it uses it.
   [[nodiscard]] std::uint8_t leftover_poison() const;
@@ -89,6 +96,20 @@ struct LaunchedKernel {
   std::string linker_name;
 };
 
+// All that an entry has of one kind: what its calls have made, and nothing has freed.
+struct Holding {
+  // In the plural: "device buffers", "streams".
+  std::string what;
+  std::uint64_t count = 0;
+  // 0 for handles.
+  std::uint64_t bytes = 0;
+  // A guess at the memory that they take besides.
+  std::uint64_t overhead_bytes = 0;
+  // There are more of them than ever, and not only larger ones.
+  bool has_more = false;
+  std::optional<SourceLine> line;
+};
+
 struct RunResult {
   // The function returned, and its outputs were stored.
   bool completed = false;
@@ -107,6 +128,8 @@ struct RunResult {
   Coverage coverage;
   timing::Samples samples;
   timing::Trace trace;
+  // Those of which a call has left more than any call before it.
+  std::vector<Holding> holdings;
 
   // Without steps, the whole run is the one step.
   [[nodiscard]] StepTimes step_times() const {

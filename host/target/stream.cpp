@@ -206,7 +206,8 @@ void Stream::accept(const v1::Results& results, std::vector<Job>& jobs,
       const v1::RunResult& result =
           results.cases(static_cast<int>(index)).runs(static_cast<int>(run));
       job.results.push_back(from_wire(result));
-      if ((!result.completed() || result.worker_lost()) && result.faults().empty()) {
+      const bool is_lost = result.worker_lost() && !job.runs[only_run.value_or(run)].lists_holdings;
+      if ((!result.completed() || is_lost) && result.faults().empty()) {
         throw std::invalid_argument("a run failed without a reason");
       }
       if (result.worker_lost()) alive_ = false;

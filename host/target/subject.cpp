@@ -39,6 +39,7 @@ Subject::Subject(const suite::Test& test, AgentClient& agent, const Open& open,
       arena_(arena),
       convention_(std::move(convention)),
       executor_(agent, open, arena),
+      device_bytes_(machine.memory_bytes),
       on_gpu_(machine.is_gpu()),
       times_apart_(on_gpu_ && machine.measures && test.kind == suite::Test::Kind::entry) {
   const v1::Loaded& loaded = executor_.stream().loaded();
@@ -75,6 +76,8 @@ std::vector<Run> Subject::runs_for(const plan::Case& planned) const {
 }
 
 std::string Subject::no_cupti() const { return executor_.stream().loaded().no_cupti(); }
+
+bool Subject::has_libraries() const { return executor_.stream().loaded().has_libraries(); }
 
 Run Subject::timed_run() const {
   Run run = Run{kNan, Run::Placement::front, Run::Schedule::natural};

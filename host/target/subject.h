@@ -44,6 +44,7 @@ class Subject : public verdict::Model {
   PacedRun begin(const plan::Case& planned, const Tensors& inputs, const Run& run);
   // Leaves each case only the runs that its test's keys need.
   void turn_checks_off() { is_checked_ = false; }
+  [[nodiscard]] bool is_checked() const { return is_checked_; }
   void restart() { executor_.restart(); }
 
   // Gives later flush runs more alignment than `failed` had. False if that had all there is.
@@ -51,6 +52,10 @@ class Subject : public verdict::Model {
 
   // With a meter, on a GPU: why CUPTI is not used. Empty if it is.
   [[nodiscard]] std::string no_cupti() const;
+  // Whether the build calls shared libraries that the user brought.
+  [[nodiscard]] bool has_libraries() const;
+  [[nodiscard]] const code::Convention& convention() const { return convention_; }
+  [[nodiscard]] std::uint64_t device_bytes() const { return device_bytes_; }
   [[nodiscard]] bool is_on_gpu() const { return on_gpu_; }
 
   [[nodiscard]] bool is_code_under_test() const override { return true; }
@@ -65,6 +70,7 @@ class Subject : public verdict::Model {
   os::SharedArena& arena_;
   code::Convention convention_;
   Executor executor_;
+  std::uint64_t device_bytes_;
   bool on_gpu_;
   bool times_apart_;
   bool is_checked_ = true;

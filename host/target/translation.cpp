@@ -78,6 +78,10 @@ v1::Run to_wire(const Run& run) {
   told.set_purpose(static_cast<v1::Run::Purpose>(run.purpose));
   told.set_cold_cache(run.cold_cache);
   told.set_may_repeat(run.may_repeat);
+  told.mutable_slice_offsets()->Add(run.slice_offsets.begin(), run.slice_offsets.end());
+  told.set_resumes(run.resumes);
+  told.set_stays_open(run.stays_open);
+  told.set_lists_holdings(run.lists_holdings);
   return told;
 }
 
@@ -119,6 +123,11 @@ RunResult from_wire(const v1::RunResult& result) {
       run.coverage.add(file.file(), line.number(),
                        {line.count(), {line.branches().begin(), line.branches().end()}});
     }
+  }
+  for (const v1::Holding& told : result.holdings()) {
+    Holding& holding = run.holdings.emplace_back(
+        Holding{told.what(), told.count(), told.bytes(), told.overhead_bytes(), told.has_more()});
+    if (told.has_line()) holding.line = {told.line().file(), told.line().line()};
   }
   if (result.has_samples()) run.samples = samples_in(result.samples());
   if (result.has_timeline()) run.trace = trace_in(result.timeline());

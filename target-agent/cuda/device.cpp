@@ -43,7 +43,8 @@ v1::Device describe_device() {
     described.set_pci_address(address.data());
   }
   described.set_driver(fmt::format("{}.{}", version / 1000, version % 1000 / 10));
-  for (const char* check : {"poison", "shared-poison", "canaries", "inputs", "stream-delays"}) {
+  for (const char* check :
+       {"poison", "shared-poison", "canaries", "inputs", "stream-delays", "leaks"}) {
     described.add_checks(check);
   }
   if (has_guard_pages()) described.add_checks("guard-pages");

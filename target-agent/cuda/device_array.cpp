@@ -71,15 +71,17 @@ GuardedPages::~GuardedPages() {
 }
 
 void DeviceArray::place(const std::string& name, ElementType type, std::size_t bytes,
-                        const v1::Run& run, bool guarded, Transfers& transfers) {
+                        const v1::Run& run, bool guarded, Transfers& transfers,
+                        std::size_t slice_bytes) {
   const std::size_t margin = margin_for(guarded);
-  if (const std::size_t needed = std::max<std::size_t>(bytes, 1) + 2 * margin;
+  if (const std::size_t needed = slice_bytes + std::max<std::size_t>(bytes, 1) + 2 * margin;
       needed > capacity()) {
     pages_.reset();
     address_ = bytes_ = 0;
     pages_ = std::make_unique<GuardedPages>(needed);
   }
-  const std::size_t offset = margin + worker::offset_in(capacity() - 2 * margin, bytes, type, run);
+  const std::size_t offset =
+      margin + slice_bytes + worker::offset_in(capacity() - 2 * margin, bytes, type, run);
   address_ = pages_->start() + offset;
   bytes_ = bytes;
   name_ = name;
@@ -98,7 +100,8 @@ bool DeviceArray::has_room_for(std::size_t bytes) const {
 
 void DeviceArray::stage(const worker::Operand& operand, const v1::Run& run, bool guarded,
                         Transfers& transfers) {
-  place(operand.argument.name(), operand.type, operand.bytes, run, guarded, transfers);
+  place(operand.argument.name(), operand.type, operand.bytes, run, guarded, transfers,
+        operand.slice_bytes);
   if (operand.input.empty()) {
     transfers.fill(address_, bytes_, std::byte{worker::poison_for(operand.role(), run)});
   } else {

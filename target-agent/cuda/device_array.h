@@ -32,7 +32,7 @@ class DeviceArray {
   // Makes room where `run` says, and sets the canaries. Without `guarded`, a near miss meets mapped
   // memory on both sides.
   void place(const std::string& name, ElementType type, std::size_t bytes, const v1::Run& run,
-             bool guarded, Transfers& transfers);
+             bool guarded, Transfers& transfers, std::size_t slice_bytes = 0);
 
   // Whether a guarded array of this size can be placed without a new allocation.
   [[nodiscard]] bool has_room_for(std::size_t bytes) const;

@@ -26,6 +26,9 @@ constexpr Status kNoDevice = 100;
 // For cuMemHostAlloc and cuMemHostRegister.
 constexpr unsigned kMapToDevice = 2;
 
+// For cuStreamCreate: it neither waits for the default stream nor holds it up.
+constexpr unsigned kNonBlocking = 1;
+
 enum Attribute : int {
   kMaxThreadsPerBlock = 1,
   kMaxBlockX = 2,
@@ -38,6 +41,7 @@ enum Attribute : int {
   kCapabilityMinor = 76,
   kSharedPerProcessor = 81,
   kRegistersPerProcessor = 82,
+  kConcurrentManagedAccess = 89,
   kSharedPerBlockOptIn = 97,
   kVirtualMemory = 102,
   // These two came with CUDA 11.

@@ -11,6 +11,7 @@
 #include "target-agent/cuda/symbols.h"
 #include "target-agent/include/silpil/hooks.h"
 #include "target-agent/worker/frame.h"
+#include "target-agent/worker/holdings.h"
 #include "target-agent/worker/placement.h"
 #include "target-agent/worker/shared_object.h"
 
@@ -18,16 +19,6 @@ namespace sil::cuda {
 namespace {
 
 bool is_on_device(const worker::Operand& operand) { return operand.is_in(v1::Argument::DEVICE); }
-
-// An ordinary one, which waits for the default stream. It lives as long as the process.
-Stream stream_for_entries() {
-  static const Stream stream = [] {
-    Stream made = nullptr;
-    check(driver().cuStreamCreate(&made, 0), "make a stream");
-    return made;
-  }();
-  return stream;
-}
 
 class EntrySubject;
 // Hooks are plain functions, and one entry is loaded at a time.
@@ -42,6 +33,7 @@ class EntrySubject : public Subject {
         buffers_(gpu.transfers),
         disturber_(gpu.kernels) {
     current = this;
+    worker::holdings().restart();
   }
   EntrySubject(const EntrySubject&) = delete;
   EntrySubject& operator=(const EntrySubject&) = delete;
@@ -52,10 +44,11 @@ class EntrySubject : public Subject {
   void run(const worker::Call& call, v1::RunResult& result) override {
     using Clock = std::chrono::steady_clock;
     worker::Frame frame(call, object_.function());
-    const bool has_stream = stage(call, frame);
+    GivenStream* stream = stage(call, frame);
     start_watching(call);
-    if (call.is_first) object_.call_init();
-    const std::vector<Address> symbols = stage_symbols(call);
+    if (call.needs_init()) object_.call_init();
+    stage_symbols(call);
+    if (stream != nullptr) prepare(*stream, call);
 
     const bool is_checked = wire::is_checked(call.run);
     Meter* meter = gpu_.meter_of(call.run);
@@ -68,25 +61,29 @@ class EntrySubject : public Subject {
       elapsed += Clock::now() - start;
     };
     Status status = kSuccess;
+    worker::holdings().start_call(call.run);
     if (meter != nullptr) meter->call_starts();
     timed([&] { frame.invoke(result); });
     if (meter != nullptr) meter->call_returned();
+    if (stream != nullptr && is_checked) stream->call_returned(call, addresses_, elapsed);
     // As they stand on return: a copy that is still on its way must not be waited for, unless it is
     // on the stream that the caller gave.
     collect_from(v1::Argument::HOST, call, result);
-    if (has_stream && is_checked)
-      timed([&] { driver().cuStreamSynchronize(stream_for_entries()); });
+    if (stream != nullptr && is_checked)
+      timed([&] { driver().cuStreamSynchronize(stream->handle()); });
     collect_from(v1::Argument::PINNED, call, result);
     timed([&] { status = driver().cuCtxSynchronize(); });
     if (meter != nullptr) meter->call_finished();
+    worker::holdings().finish_call(result);
 
     shim_.collect_error();
     if (const int code = frame.returned_error()) shim_.report_returned(code);
     frame.store_result();
     if (status == kSuccess) {
+      if (stream != nullptr) stream->report_late_writes(call, addresses_, result);
       collect_from(v1::Argument::MANAGED, call, result);
-      if (is_checked) collect_from_device(call, symbols, result);
-      if (call.is_last) object_.call_terminate();
+      if (is_checked) collect_from_device(call, result);
+      if (call.needs_terminate()) object_.call_terminate();
       shim_.collect_error();
     }
     result.MergeFrom(stop_watching());
@@ -104,35 +101,45 @@ class EntrySubject : public Subject {
   }
 
  private:
-  // Returns whether it is given a stream.
-  bool stage(const worker::Call& call, worker::Frame& frame) {
-    bool has_stream = false;
+  // Returns the stream that it is given, or null.
+  GivenStream* stage(const worker::Call& call, worker::Frame& frame) {
+    GivenStream* stream = nullptr;
+    addresses_.assign(call.operands.size(), 0);
     for (std::size_t i = 0; i < call.operands.size(); ++i) {
       const worker::Operand& operand = call.operands[i];
       if (operand.role() == v1::Argument::STREAM) {
-        frame.point(i, stream_for_entries());
-        has_stream = true;
+        stream = gpu_.given_stream ? &*gpu_.given_stream : &gpu_.given_stream.emplace(gpu_.kernels);
+        frame.point(i, stream->handle());
       } else if (is_on_device(operand)) {
-        frame.point(i, reinterpret_cast<void*>(gpu_.stage(call, i)));
+        frame.point(i, reinterpret_cast<void*>(addresses_[i] = gpu_.stage(call, i)));
       } else if (operand.is_array() && !operand.is_in(v1::Argument::SYMBOL)) {
-        frame.point(i, host_arrays_.of(call, i).stage(operand, call.run).data());
+        std::byte* start = host_arrays_.of(call, i).stage(operand, call.run).data();
+        if (operand.is_in(v1::Argument::MANAGED)) addresses_[i] = reinterpret_cast<Address>(start);
+        frame.point(i, start);
       }
     }
     gpu_.transfers.finish();
-    return has_stream;
+    return stream;
   }
 
-  // After `init`, which may set them too. Returns their addresses, by operand.
-  std::vector<Address> stage_symbols(const worker::Call& call) {
-    std::vector<Address> addresses(call.operands.size());
+  // After `init`, which may set them too.
+  void stage_symbols(const worker::Call& call) {
     std::size_t variable = 0;
     for (std::size_t i = 0; i < call.operands.size(); ++i) {
       if (!call.operands[i].is_in(v1::Argument::SYMBOL)) continue;
-      addresses[i] = reinterpret_cast<Address>(object_.locate(variable++, call.operands[i]));
+      addresses_[i] = reinterpret_cast<Address>(object_.locate(variable++, call.operands[i]));
       check(driver().cuCtxSynchronize(), "wait for the GPU");
-      stage_symbol(addresses[i], call.operands[i], call.run, gpu_.transfers.stream());
+      stage_symbol(addresses_[i], call.operands[i], call.run, gpu_.transfers.stream());
     }
-    return addresses;
+  }
+
+  void prepare(GivenStream& stream, const worker::Call& call) {
+    // `init` is given no stream, so its caller must wait for it.
+    if (call.needs_init()) check(driver().cuCtxSynchronize(), "wait for the GPU");
+    if (gpu_.is_plain) return;
+    stream.start_call(call, addresses_);
+    const std::scoped_lock lock(mutex_);
+    disturber_.expect(stream.handle());
   }
 
   void collect_from(v1::Argument::Memory memory, const worker::Call& call, v1::RunResult& result) {
@@ -142,13 +149,12 @@ class EntrySubject : public Subject {
     }
   }
 
-  void collect_from_device(const worker::Call& call, const std::vector<Address>& symbols,
-                           v1::RunResult& result) {
+  void collect_from_device(const worker::Call& call, v1::RunResult& result) {
     const std::scoped_lock lock(mutex_);
     for (std::size_t i = 0; i < call.operands.size(); ++i) {
       if (is_on_device(call.operands[i])) gpu_.collect(call, i, result);
-      if (symbols[i] != 0) {
-        collect_symbol(symbols[i], call.operands[i], gpu_.transfers.stream(), result);
+      if (call.operands[i].is_in(v1::Argument::SYMBOL)) {
+        collect_symbol(addresses_[i], call.operands[i], gpu_.transfers.stream(), result);
       }
     }
     buffers_.check_canaries(result);
@@ -213,11 +219,17 @@ class EntrySubject : public Subject {
     if (gpu_.is_plain || wire::needs_meter(run)) return {.error = all.error};
     if (wire::is_checked(run)) return all;
     // It may free what it allocated in a checked run.
-    return {.owns = all.owns,
-            .release = all.release,
-            .release_all = all.release_all,
-            .await_fill = all.await_fill,
-            .error = all.error};
+    sil_module::Hooks few = {.owns = all.owns,
+                             .release = all.release,
+                             .release_all = all.release_all,
+                             .await_fill = all.await_fill,
+                             .error = all.error};
+    // Runs are joined to look for a leak. Any other is timed.
+    if (run.stays_open() || run.resumes()) {
+      few.made = all.made;
+      few.freed = all.freed;
+    }
+    return few;
   }
 
   static sil_module::Hooks hooks() {
@@ -240,7 +252,11 @@ class EntrySubject : public Subject {
                 self.buffers_.release(reinterpret_cast<Address>(start), self.seen_);
               });
             },
-        .release_all = [] { locked([](Self& self) { self.buffers_.release_all(self.seen_); }); },
+        .release_all =
+            [] {
+              worker::holdings().reset_device();
+              locked([](Self& self) { self.buffers_.release_all(self.seen_); });
+            },
         .poison = [] { return int{worker::leftover_poison(current->conditions_)}; },
         .fill_queued =
             [](void* start, void* stream) {
@@ -267,6 +283,10 @@ class EntrySubject : public Subject {
               const std::scoped_lock lock(current->mutex_);
               current->note(cuda_error(code, fmt::format("{} ({})", text, name)));
             },
+        .made = [](sil_module::Resource kind, const void* handle,
+                   std::size_t bytes) { worker::holdings().add(kind, handle, bytes); },
+        .freed = [](sil_module::Resource kind,
+                    const void* handle) { worker::holdings().remove(kind, handle); },
     };
   }
 
@@ -274,6 +294,8 @@ class EntrySubject : public Subject {
   worker::SharedObject object_;
   sil_module::Shim& shim_;
   HostArrays host_arrays_;
+  // By operand: of those in device or managed memory, and of symbols. Others have 0.
+  std::vector<Address> addresses_;
 
   std::mutex mutex_;  // Guards what follows.
   OwnBuffers buffers_;

@@ -4,6 +4,7 @@
 
 #include "target-agent/cuda/device.h"
 #include "target-agent/cuda/device_array.h"
+#include "target-agent/cuda/given_stream.h"
 #include "target-agent/cuda/meter.h"
 #include "target-agent/cuda/run_queue.h"
 #include "target-agent/worker/backend.h"
@@ -19,6 +20,7 @@ struct Gpu {
   Stopwatch stopwatch{kernels, transfers.stream()};
   std::optional<Meter> meter;
   std::optional<RunQueue> queue;
+  std::optional<GivenStream> given_stream;
   // As in any real program, an entry that is timed finds the driver's pool of small buffers in use.
   // Otherwise each of its calls would pay for making that pool and destroying it.
   std::optional<DeviceMemory> small_buffer;

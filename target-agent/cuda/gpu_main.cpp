@@ -47,6 +47,7 @@ class GpuBackend : public worker::Backend {
     for (DeviceArray& array : gpu_->arrays) {
       if (array.capacity() > kLargestKept) array = {};
     }
+    if (gpu_->given_stream) gpu_->given_stream->free_copies();
     if (request.has_meter())
       gpu_->meter.emplace(request, gpu_->kernels, gpu_->stopwatch, gpu_->transfers.stream());
     subject_ = request.is_kernel() ? load_kernel(*gpu_, request) : load_entry(*gpu_, request);

@@ -97,7 +97,8 @@ class KernelSubject : public Subject {
 
   [[nodiscard]] bool has_memory_for(const worker::Operand& operand) const {
     const std::deque<DeviceArray>& arrays = gpu_.queue->arrays();
-    return operand.index < arrays.size() && arrays[operand.index].has_room_for(operand.bytes) &&
+    return operand.index < arrays.size() &&
+           arrays[operand.index].has_room_for(operand.slice_bytes + operand.bytes) &&
            gpu_.pinned.has_mapped(operand.input) && gpu_.pinned.has_mapped(operand.output);
   }
 

@@ -102,14 +102,15 @@ AGAIN:
   ret;
 }
 
-.visible .entry hold(.param .u64 word, .param .u32 ticket) {
+.visible .entry hold(.param .u64 word, .param .u32 ticket, .param .u64 nanoseconds) {
   .reg .pred %waits;
   .reg .b32 %ticket, %found;
   .reg .b64 %word, %end, %now;
   ld.param.u64 %word, [word];
   ld.param.u32 %ticket, [ticket];
+  ld.param.u64 %end, [nanoseconds];
   mov.u64 %now, %globaltimer;
-  add.u64 %end, %now, 1000000;
+  add.u64 %end, %end, %now;
 AGAIN:
   ld.volatile.global.u32 %found, [%word];
   mov.u64 %now, %globaltimer;
@@ -218,8 +219,9 @@ void ServiceKernels::delay(std::chrono::nanoseconds duration, Stream stream) con
   launch(wait_, stream, "delay a stream", duration.count());
 }
 
-void ServiceKernels::hold(Address word, std::uint32_t ticket, Stream stream) const {
-  launch(hold_, stream, "hold a stream", word, ticket);
+void ServiceKernels::hold(Address word, std::uint32_t ticket, std::chrono::nanoseconds limit,
+                          Stream stream) const {
+  launch(hold_, stream, "hold a stream", word, ticket, limit.count());
 }
 
 void ServiceKernels::mark_begin(Stream stream) const { launch(begin_, stream, "mark a call"); }

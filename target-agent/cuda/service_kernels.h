@@ -34,8 +34,9 @@ class ServiceKernels {
 
   void delay(std::chrono::nanoseconds duration, Stream stream) const;
 
-  // Keeps the stream waiting until the 32-bit word at `word` is `ticket`, or for a millisecond.
-  void hold(Address word, std::uint32_t ticket, Stream stream) const;
+  // Keeps the stream waiting until the 32-bit word at `word` is `ticket`, but at most `limit`.
+  void hold(Address word, std::uint32_t ticket, std::chrono::nanoseconds limit,
+            Stream stream) const;
 
   // These do nothing. They show in CUPTI's records where a call began and ended.
   static constexpr std::string_view kBeginMark = "silpil_begin";

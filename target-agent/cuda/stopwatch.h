@@ -1,8 +1,6 @@
 #pragma once
 
-#include <atomic>
-
-#include "target-agent/cuda/service_kernels.h"
+#include "target-agent/cuda/stream_gate.h"
 
 namespace sil::cuda {
 
@@ -10,23 +8,19 @@ namespace sil::cuda {
 // time that the host takes to launch does not count. Its handles live as long as the process.
 class Stopwatch {
  public:
-  Stopwatch(const ServiceKernels& kernels, Stream stream) : kernels_(kernels), stream_(stream) {
-    void* word = nullptr;
-    check(driver().cuMemHostAlloc(&word, sizeof *released_, kMapToDevice), "pin memory");
-    check(driver().cuMemHostGetDevicePointer(&released_on_device_, word, 0), "map pinned memory");
-    released_ = new (word) std::atomic<std::uint32_t>(0);
+  Stopwatch(const ServiceKernels& kernels, Stream stream) : gate_(kernels), stream_(stream) {
     check(driver().cuEventCreate(&start_, 0), "make an event");
     check(driver().cuEventCreate(&stop_, 0), "make an event");
   }
 
   void start() {
-    kernels_.hold(released_on_device_, *released_ + 1, stream_);
+    gate_.close(stream_, std::chrono::milliseconds(1));
     check(driver().cuEventRecord(start_, stream_), "time a kernel");
   }
 
   void stop() {
     const Status status = driver().cuEventRecord(stop_, stream_);
-    ++*released_;
+    gate_.open();
     check(status, "time a kernel");
   }
 
@@ -38,10 +32,8 @@ class Stopwatch {
   }
 
  private:
-  const ServiceKernels& kernels_;
+  StreamGate gate_;
   Stream stream_;
-  std::atomic<std::uint32_t>* released_ = nullptr;
-  Address released_on_device_ = 0;
   Event start_ = nullptr;
   Event stop_ = nullptr;
 };

@@ -26,15 +26,21 @@ void StreamDisturber::start_run(const v1::Run& run) {
   delays_ = poisonings_ = 0;
 }
 
+std::size_t StreamDisturber::rank_of(Stream stream) {
+  const std::size_t rank = std::find(streams_.begin(), streams_.end(), stream) - streams_.begin();
+  if (rank == streams_.size()) streams_.push_back(stream);
+  return rank;
+}
+
 void StreamDisturber::before_work(Stream stream, bool is_kernel) {
   if (schedule_ == v1::Run::NATURAL) return;
   // A graph must hold the user's work alone. A bad stream is for the user's call to report.
   int capture = 0;
   if (driver().cuStreamIsCapturing(stream, &capture) != kSuccess || capture != 0) return;
 
-  const std::size_t rank = std::find(streams_.begin(), streams_.end(), stream) - streams_.begin();
-  const bool is_new = rank == streams_.size();
-  if (is_new) streams_.push_back(stream);
+  const std::size_t known = streams_.size();
+  const std::size_t rank = rank_of(stream);
+  const bool is_new = rank == known;
   // Work behind an earlier delay is late already.
   if (delays_ < kMostDelays && (is_new || driver().cuStreamQuery(stream) == kSuccess)) {
     ++delays_;

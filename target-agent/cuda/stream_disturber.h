@@ -14,9 +14,13 @@ class StreamDisturber {
   explicit StreamDisturber(const ServiceKernels& kernels) : kernels_(kernels) {}
 
   void start_run(const v1::Run& run);
+  // The stream counts as the next to be used, whether or not it is.
+  void expect(Stream stream) { rank_of(stream); }
   void before_work(Stream stream, bool is_kernel);
 
  private:
+  std::size_t rank_of(Stream stream);
+
   const ServiceKernels& kernels_;
   v1::Run::Schedule schedule_ = v1::Run::NATURAL;
   std::uint8_t poison_ = 0;

@@ -14,7 +14,6 @@ namespace {
 constexpr std::size_t kFlags = 1024;
 // From here on a copy engine beats a kernel that reaches across the bus.
 constexpr std::size_t kLargeCopy = std::size_t{256} << 10;
-constexpr unsigned kNonBlocking = 1;
 
 // `original` may be null, to expect `value`.
 std::optional<std::size_t> first_difference_in(std::span<const std::byte> found,

@@ -8,9 +8,11 @@
 #include "target-agent/emulator/checks/all_checks.h"
 #include "target-agent/emulator/checks/omissions.h"
 #include "target-agent/emulator/device.h"
+#include "target-agent/emulator/given_stream.h"
 #include "target-agent/emulator/include/silpil_cpu/launch.h"
 #include "target-agent/emulator/schedule/grid.h"
 #include "target-agent/worker/frame.h"
+#include "target-agent/worker/holdings.h"
 #include "target-agent/worker/shared_object.h"
 
 namespace sil::emulator {
@@ -64,7 +66,8 @@ class CpuBackend final : public worker::Backend {
     description.set_name("CPU emulation");
     description.set_architecture(machine.machine);
     description.set_memory_bytes(device_memory_bytes());
-    for (const char* check : {"canaries", "guard-pages", "poison", "late-streams", "deadlocks"})
+    for (const char* check :
+         {"canaries", "guard-pages", "poison", "late-streams", "deadlocks", "leaks"})
       description.add_checks(check);
     for (const char* check : AllChecks::kNames) description.add_checks(check);
     return hello;
@@ -72,7 +75,7 @@ class CpuBackend final : public worker::Backend {
 
   v1::Loaded load(const v1::Load& request, std::span<std::byte> /*memory*/) override {
     cudaDeviceReset();
-    stream_ = nullptr;
+    worker::holdings().restart();
     state_.faults.clear();
     state_.suspicions.clear();
     state_.shared.forget_variables();
@@ -87,24 +90,28 @@ class CpuBackend final : public worker::Backend {
     state_.memory.begin_run();
     worker::Frame frame(call, object_->function());
     stage_arrays(call, frame);
-    if (call.is_first) object_->call_init();
-    stage_the_rest(call, frame);
+    if (call.needs_init()) object_->call_init();
+    const bool has_stream = stage_the_rest(call, frame);
+    if (has_stream) stream_.start_call(call, placed_);
     v1::RunResult result;
+    if (!is_kernel_) worker::holdings().start_call(call.run);
     const auto start = std::chrono::steady_clock::now();
     invoke(call.launch, frame, result);
     collect(call, Moment::on_return, result);
-    if (stream_ != nullptr) cudaStreamSynchronize(stream_);
+    if (has_stream) stream_.finish(call, placed_);
     collect(call, Moment::after_stream, result);
     cudaDeviceSynchronize();
     result.set_seconds(
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    if (!is_kernel_) worker::holdings().finish_call(result);
+    if (has_stream) stream_.report_late_writes(call, placed_);
     collect(call, Moment::at_rest, result);
     frame.store_result();
-    if (call.is_last) {
+    if (call.needs_terminate()) {
       object_->call_terminate();
       cudaDeviceSynchronize();
     }
-    state_.report(state_.memory.check_canaries());
+    if (wire::is_checked(call.run)) state_.report(state_.memory.check_canaries());
     result.set_completed(!earlier_fault() && state_.sticky_error == cudaSuccess);
     result.set_worker_lost(state_.sticky_error != cudaSuccess);
     for (const v1::Fault& fault : std::exchange(state_.faults, {})) *result.add_faults() = fault;
@@ -150,13 +157,14 @@ class CpuBackend final : public worker::Backend {
     }
     state_.host_arguments.clear();
     arrays_.resize(call.operands.size());
+    placed_.assign(call.operands.size(), {});
     v1::Run aligned = call.run;
     aligned.clear_alignment();
     for (std::size_t i = 0; i < call.operands.size(); ++i) {
       const Operand& operand = call.operands[i];
       if (!operand.is_array() || operand.is_in(v1::Argument::SYMBOL)) continue;
       const bool is_pageable = operand.is_in(v1::Argument::HOST);
-      const std::span<std::byte> bytes =
+      const std::span<std::byte> bytes = placed_[i] =
           arrays_[i].stage(operand, is_pageable ? call.run : aligned);
       if (is_pageable) {
         state_.host_arguments.push_back({bytes, operand.argument.name(), operand.type});
@@ -167,22 +175,23 @@ class CpuBackend final : public worker::Backend {
     }
   }
 
-  // After `init`, which may set symbols too, or reset the device.
-  void stage_the_rest(const worker::Call& call, worker::Frame& frame) {
-    symbols_.assign(call.operands.size(), {});
+  // After `init`, which may set symbols too, or reset the device. Returns whether it is given a
+  // stream.
+  bool stage_the_rest(const worker::Call& call, worker::Frame& frame) {
+    bool has_stream = false;
     std::size_t variable = 0;
     for (std::size_t i = 0; i < call.operands.size(); ++i) {
       const Operand& operand = call.operands[i];
       if (operand.role() == v1::Argument::STREAM) {
-        if (stream_ == nullptr || state_.streams.find(stream_) == nullptr)
-          cudaStreamCreate(&stream_);
-        frame.point(i, stream_);
+        frame.point(i, stream_.handle());
+        has_stream = true;
       }
       if (!operand.is_in(v1::Argument::SYMBOL)) continue;
       cudaDeviceSynchronize();
-      symbols_[i] = {static_cast<std::byte*>(object_->locate(variable++, operand)), operand.bytes};
-      worker::fill(symbols_[i], operand, call.run);
+      placed_[i] = {static_cast<std::byte*>(object_->locate(variable++, operand)), operand.bytes};
+      worker::fill(placed_[i], operand, call.run);
     }
+    return has_stream;
   }
 
   void invoke(const v1::Launch& shape, worker::Frame& frame, v1::RunResult& result) {
@@ -201,7 +210,7 @@ class CpuBackend final : public worker::Backend {
       const Operand& operand = call.operands[i];
       if (!operand.is_array() || moment_of(operand) != now) continue;
       if (operand.is_in(v1::Argument::SYMBOL)) {
-        worker::take(symbols_[i], operand, result);
+        worker::take(placed_[i], operand, result);
       } else {
         arrays_[i].collect(operand, result);
       }
@@ -213,8 +222,8 @@ class CpuBackend final : public worker::Backend {
   bool is_kernel_ = false;
   // By operand.
   std::vector<worker::HostArray> arrays_;
-  std::vector<std::span<std::byte>> symbols_;
-  cudaStream_t stream_ = nullptr;
+  std::vector<std::span<std::byte>> placed_;
+  GivenStream stream_;
 };
 
 }  // namespace

@@ -30,6 +30,8 @@ struct Operand {
   // If the output turns out to be this, it need not be stored; see note_repeat().
   std::span<const std::byte> earlier_output;
   unsigned index = 0;
+  // An array starts so many bytes after its place, as a slice does.
+  std::size_t slice_bytes = 0;
 
   [[nodiscard]] v1::Argument::Role role() const { return argument.role(); }
   [[nodiscard]] bool is_array() const { return wire::is_array(argument); }
@@ -46,6 +48,9 @@ struct Call {
   const v1::Run& run;
   bool is_first = true;
   bool is_last = true;
+
+  [[nodiscard]] bool needs_init() const { return is_first && !run.resumes(); }
+  [[nodiscard]] bool needs_terminate() const { return is_last && !run.stays_open(); }
 };
 
 // Ends a load or a run with one fault; the worker lives on.

@@ -67,13 +67,14 @@ void HostArray::make_room(std::size_t bytes) {
 }
 
 std::span<std::byte> HostArray::place(const std::string& name, ElementType type, std::size_t bytes,
-                                      const v1::Run& run) {
+                                      const v1::Run& run, std::size_t slice_bytes) {
   const std::size_t margin = allocator_ ? kCanaryBytes : 0;
-  make_room(bytes + 2 * margin);
+  make_room(slice_bytes + bytes + 2 * margin);
   name_ = name;
   type_ = type;
   canary_ = canary_for(run);
-  bytes_ = open_.subspan(margin + offset_in(open_.size() - 2 * margin, bytes, type, run), bytes);
+  bytes_ = open_.subspan(
+      margin + slice_bytes + offset_in(open_.size() - 2 * margin, bytes, type, run), bytes);
   const Canaries canaries = canaries_around(bytes_, open_);
   std::fill(canaries.before.begin(), canaries.before.end(), canary_);
   std::fill(canaries.after.begin(), canaries.after.end(), canary_);
@@ -82,7 +83,7 @@ std::span<std::byte> HostArray::place(const std::string& name, ElementType type,
 
 std::span<std::byte> HostArray::stage(const Operand& operand, const v1::Run& run) {
   if (operand.carries_over) return bytes_;
-  place(operand.argument.name(), operand.type, operand.bytes, run);
+  place(operand.argument.name(), operand.type, operand.bytes, run, operand.slice_bytes);
   fill(bytes_, operand, run);
   return bytes_;
 }

@@ -33,7 +33,7 @@ class HostArray {
 
   // Makes room for an array of `type`, where `run` places it, and sets the canaries.
   std::span<std::byte> place(const std::string& name, ElementType type, std::size_t bytes,
-                             const v1::Run& run);
+                             const v1::Run& run, std::size_t slice_bytes = 0);
 
   // Places an operand, and fills it with its input or with the run's poison, unless it carries
   // over.

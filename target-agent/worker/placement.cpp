@@ -40,4 +40,13 @@ v1::Fault input_modified(const std::string& name, ElementType type, std::size_t 
       name);
 }
 
+v1::Fault written_after_stream(const std::string& name) {
+  return wire::make_fault(
+      v1::Fault::RACE,
+      fmt::format("{} was written after the given stream had finished, by work on the default "
+                  "stream or on another that it does not wait for",
+                  name),
+      name);
+}
+
 }  // namespace sil::worker

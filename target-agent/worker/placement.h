@@ -36,4 +36,7 @@ v1::Fault out_of_bounds(const std::string& name, ElementType type, std::size_t b
 
 v1::Fault input_modified(const std::string& name, ElementType type, std::size_t offset);
 
+// An output was still being written when the stream that the entry was given had finished.
+v1::Fault written_after_stream(const std::string& name);
+
 }  // namespace sil::worker

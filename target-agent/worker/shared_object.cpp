@@ -139,6 +139,7 @@ v1::Loaded SharedObject::signatures() const {
     *loaded.add_symbols() = symbol_of(variable->signature);
   }
   loaded.set_spends_worker(has_libraries_);
+  loaded.set_has_libraries(has_libraries_);
   return loaded;
 }
 

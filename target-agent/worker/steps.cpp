@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "common/os/gate.h"
+#include "target-agent/worker/holdings.h"
 
 namespace sil::worker {
 namespace {
@@ -26,6 +27,8 @@ Call call_for(const v1::Case& request, const v1::Run& run, os::SharedPages& memo
   for (const v1::Argument& argument : request.arguments()) {
     Operand operand{argument, wire::type_of(argument), wire::bytes_of(argument), {}, {}};
     operand.index = call.operands.size();
+    if (const int index = static_cast<int>(operand.index); index < run.slice_offsets_size())
+      operand.slice_bytes = run.slice_offsets(index) * operand.type.bytes();
     const v1::Argument::Role role = argument.role();
     const std::size_t skipped = argument.per_step() ? step * operand.bytes : 0;
     operand.carries_over = step > 0 && (role == v1::Argument::SCRATCH ||
@@ -88,6 +91,17 @@ void add_new_faults(const v1::RunResult& part, std::uint32_t step, v1::RunResult
   }
 }
 
+// The latest of each kind stands.
+void add_holdings(const v1::RunResult& part, v1::RunResult& whole) {
+  auto& all = *whole.mutable_holdings();
+  for (const v1::Holding& holding : part.holdings()) {
+    const auto known = std::find_if(all.begin(), all.end(), [&](const v1::Holding& each) {
+      return each.what() == holding.what();
+    });
+    (known != all.end() ? *known : *all.Add()) = holding;
+  }
+}
+
 v1::RunResult run_once(Backend& backend, const v1::Case& request, const v1::Run& run,
                        os::SharedPages& memory, const OnWait& on_wait) {
   const auto run_step = [&](std::uint32_t step) {
@@ -114,6 +128,7 @@ v1::RunResult run_once(Backend& backend, const v1::Case& request, const v1::Run&
     }
     whole.mutable_branches()->MergeFrom(part.branches());
     whole.mutable_evaluations()->MergeFrom(part.evaluations());
+    add_holdings(part, whole);
     whole.set_completed(part.completed());
     if (!part.completed() || part.worker_lost()) {
       // Nothing has undone `init`, so no other run may follow.
@@ -135,7 +150,14 @@ v1::RunResult run_once(Backend& backend, const v1::Case& request, const v1::Run&
 
 v1::RunResult run_steps(Backend& backend, const v1::Case& request, const v1::Run& run,
                         os::SharedPages& memory, const OnWait& on_wait) {
-  if (!wire::needs_meter(run)) return run_once(backend, request, run, memory, on_wait);
+  if (!wire::needs_meter(run)) {
+    v1::RunResult result = run_once(backend, request, run, memory, on_wait);
+    if (run.lists_holdings()) {
+      holdings().list_all(result);
+      result.set_worker_lost(true);
+    }
+    return result;
+  }
   v1::Case shortened = request;
   shortened.set_steps(std::min(
       request.steps(), run.purpose() == v1::Run::TRACE ? kMostStepsTraced : kMostStepsSampled));

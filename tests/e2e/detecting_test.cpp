@@ -162,6 +162,63 @@ entry.entry = "pipeline<none>")");
   EXPECT_EQ(ran.verdict("entry"), "pass");
 }
 
+TEST_P(Detecting, ALeakIsNamedWithItsLineAndOnlyGrowthCostsCalls) {
+  write("held.cu", R"(#include <cstdio>
+#include <cstdlib>
+template <int kLeaks> void holds(int n, const float* x, float* y) {
+  static float* kept;
+  if (!kept) cudaMalloc(&kept, 4);
+  cudaEvent_t event;
+  float* buffer;
+  cudaEventCreate(&event);
+  cudaMalloc(&buffer, 1000);
+  if (kLeaks != 1) cudaEventDestroy(event);
+  if (kLeaks != 2) cudaFree(buffer);
+  static int calls;
+  if (kLeaks == 0 && ++calls > 5) abort();
+  for (int i = 0; i < n; ++i) y[i] = 2 * x[i];
+})");
+  const Ran ran = detect(R"(kept = { source = 'held.cu', entry = 'holds<0>', params.n = 5 }
+event = { source = 'held.cu', entry = 'holds<1>' }
+buffer = { source = 'held.cu', entry = 'holds<2>' })");
+  EXPECT_EQ(ran.verdict("kept"), "pass") << ran.output;
+  EXPECT_THAT(ran.output, ::testing::Not(HasSubstr("not judged")));
+  EXPECT_THAT(ran.message("event", "leak"), HasSubstr("events from held.cu:8 grow"));
+  EXPECT_THAT(ran.message("buffer", "leak"), HasSubstr("device buffers from held.cu:9 grow"));
+  EXPECT_EQ(ran.finding("buffer", "leak")["lines"][0]["line"], 9);
+}
+
+TEST_P(Detecting, WhatWasNotJudgedIsSaidOnce) {
+  write("once.cu", R"(#include <cstdlib>
+static bool is_open;
+void open_once() { is_open = true; }
+void only_once(int n, const float* x, float* y) {
+  if (!is_open) abort();
+  is_open = false;
+  float* buffer;
+  cudaMalloc(&buffer, 4);
+  for (int i = 0; i < n; ++i) y[i] = 2 * x[i];
+})");
+  const Ran ran = detect(R"(timed = { kernel = 'scale', deadline = '10s' }
+once = { source = 'once.cu', entry = 'only_once', init = 'open_once' })");
+  EXPECT_EQ(ran.code, 0) << ran.output;
+  const auto notes_with = [&](const char* test, const char* words) {
+    const Json notes = ran.test(test).value("notes", Json::array());
+    return std::count_if(notes.begin(), notes.end(), [&](const Json& note) {
+      return note.get<std::string>().find(words) != std::string::npos;
+    });
+  };
+  EXPECT_EQ(notes_with("timed", "deadline was not judged"), on_gpu() ? 0 : 1);
+  EXPECT_EQ(notes_with("once", "Leaks were not judged"), 1);
+}
+
+TEST_P(Detecting, ASliceNamesThePointersThatFail) {
+  const Ran ran = detect(R"(x = { kernel = "relies_on_alignment", slices = ["x"] }
+y = { kernel = "relies_on_alignment", slices = ["y"] })");
+  EXPECT_THAT(ran.finding("x", "mismatch").dump(), HasSubstr("pointers like x + 1,"));
+  EXPECT_EQ(ran.verdict("y"), "pass") << ran.output;
+}
+
 SIL_ON_EACH_TARGET(Detecting);
 
 }  // namespace

@@ -44,7 +44,12 @@ std::string text_of_miss(const StepTimes& times, plan::Steps steps) {
 class DeadlineCheck final : public Check {
  public:
   void conclude(Evidence& evidence) override {
-    if (!evidence.step_times || !evidence.subject.is_on_gpu()) return;
+    if (!evidence.subject.is_on_gpu()) {
+      return leave_unjudged(evidence,
+                            "The deadline was not judged, since the CPU target's times are not "
+                            "those of a GPU.");
+    }
+    if (!evidence.step_times) return;
     const plan::Case& planned = evidence.question.planned;
     const double deadline = evidence.question.test.deadline->count();
     const StepTimes first = judged(*evidence.step_times, deadline);

@@ -4,6 +4,7 @@
 
 #include "target-agent/emulator/device.h"
 #include "target-agent/emulator/limits.h"
+#include "target-agent/worker/holdings.h"
 
 using namespace sil::emulator;
 
@@ -150,6 +151,7 @@ cudaError_t cudaDeviceReset() {
     state.memory.release_owned();
     state.streams.destroy_all();
     state.events.clear();
+    sil::worker::holdings().reset_device();
     state.dynamic_shared_limits.clear();
     state.limits.clear();
   });

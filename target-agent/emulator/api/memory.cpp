@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "target-agent/emulator/device.h"
+#include "target-agent/worker/holdings.h"
 
 using namespace sil::emulator;
 
@@ -14,6 +15,11 @@ std::size_t product(std::size_t a, std::size_t b) {
   return __builtin_mul_overflow(a, b, &result) ? SIZE_MAX : result;
 }
 
+sil_module::Resource resource_in(Space space) {
+  if (space == Space::kPinned) return sil_module::kPinnedBuffers;
+  return space == Space::kManaged ? sil_module::kManagedBuffers : sil_module::kDeviceBuffers;
+}
+
 cudaError_t allocate(void** pointer, std::size_t bytes, Space space,
                      const char* name = __builtin_FUNCTION()) {
   return api_call(
@@ -23,16 +29,19 @@ cudaError_t allocate(void** pointer, std::size_t bytes, Space space,
         if (bytes == 0) return;
         *pointer =
             state.memory.allocate(fmt::format("{}({})", name, bytes), bytes, space, state.run);
+        sil::worker::holdings().add(resource_in(space), *pointer, bytes);
       },
       name);
 }
 
-void require_allocated(const Device& state, const void* pointer, bool pinned) {
+// The caller has given it up, though its stream may not have yet.
+void give_up_allocation(const Device& state, const void* pointer, bool pinned) {
   const Allocation* allocation = state.memory.find(pointer);
   require(allocation != nullptr && allocation->bytes.data() == pointer && allocation->storage &&
               (allocation->space == Space::kPinned) == pinned,
           cudaErrorInvalidValue,
           "the pointer is not one that the matching call allocated, or is already freed");
+  sil::worker::holdings().remove(resource_in(allocation->space), pointer);
 }
 
 cudaError_t free_now(void* pointer, bool pinned, const char* name = __builtin_FUNCTION()) {
@@ -40,7 +49,7 @@ cudaError_t free_now(void* pointer, bool pinned, const char* name = __builtin_FU
       [&](Device& state) {
         if (pointer == nullptr) return;
         state.synchronize();
-        require_allocated(state, pointer, pinned);
+        give_up_allocation(state, pointer, pinned);
         state.report(state.memory.release(pointer));
       },
       name);
@@ -102,7 +111,7 @@ cudaError_t cudaFreeHost(void* pointer) { return free_now(pointer, true); }
 cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
   return api_call([&](Device& state) {
     if (pointer == nullptr) return;
-    require_allocated(state, pointer, false);
+    give_up_allocation(state, pointer, false);
     state.enqueue(stream, [&state, pointer] { state.report(state.memory.release(pointer)); });
   });
 }
@@ -112,6 +121,7 @@ cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned /*flags*/) {
     require(pointer != nullptr && bytes != 0);
     require(state.memory.find(pointer) == nullptr, cudaErrorHostMemoryAlreadyRegistered);
     state.memory.adopt({static_cast<std::byte*>(pointer), bytes}, Space::kRegistered);
+    sil::worker::holdings().add(sil_module::kRegisteredRanges, pointer, bytes);
   });
 }
 
@@ -123,6 +133,7 @@ cudaError_t cudaHostUnregister(void* pointer) {
         range != nullptr && range->space == Space::kRegistered && range->bytes.data() == pointer,
         cudaErrorHostMemoryNotRegistered);
     state.memory.release(pointer);
+    sil::worker::holdings().remove(sil_module::kRegisteredRanges, pointer);
   });
 }
 

@@ -1,5 +1,6 @@
 // Streams, events and host callbacks.
 #include "target-agent/emulator/device.h"
+#include "target-agent/worker/holdings.h"
 
 using namespace sil::emulator;
 
@@ -36,6 +37,7 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
   return api_call([&](Device& state) {
     require(stream != nullptr && flags <= cudaStreamNonBlocking);
     *stream = state.streams.create(flags);
+    sil::worker::holdings().add(sil_module::kStreams, *stream);
   });
 }
 
@@ -55,6 +57,7 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
     require(stream != nullptr && stream != cudaStreamLegacy && stream != cudaStreamPerThread,
             cudaErrorInvalidResourceHandle, "it is a default stream");
     state.stream(stream).destroyed = true;
+    sil::worker::holdings().remove(sil_module::kStreams, stream);
   });
 }
 
@@ -99,6 +102,7 @@ cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
     require(event != nullptr && flags <= 7);
     *event = reinterpret_cast<cudaEvent_t>(state.next_event++);
     state.events[*event].flags = flags;
+    sil::worker::holdings().add(sil_module::kEvents, *event);
   });
 }
 
@@ -106,6 +110,7 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
   return api_call([&](Device& state) {
     event_of(state, event);
     state.events.erase(event);
+    sil::worker::holdings().remove(sil_module::kEvents, event);
   });
 }
 

@@ -42,11 +42,21 @@ std::shared_ptr<Work> Streams::enqueue(Stream& stream, std::function<void()> act
       work->after.push_back(other->last);
   }
   if (also_after) work->after.push_back(std::move(also_after));
+  if (held_ && !held_->done) {
+    work->is_held = std::ranges::any_of(
+        work->after, [](const auto& earlier) { return earlier->is_held && !earlier->done; });
+    if (!work->is_held) held_->after.push_back(work);
+  }
   // finish() takes them from the back.
   if (!reversed_) std::reverse(work->after.begin(), work->after.end());
   if (std::find(busy_.begin(), busy_.end(), &stream) == busy_.end()) busy_.push_back(&stream);
   ++queued_;
   return stream.last = work;
+}
+
+void Streams::enqueue_held(Stream& stream, std::function<void()> action) {
+  held_ = enqueue(stream, std::move(action));
+  held_->is_held = true;
 }
 
 void Streams::finish(const std::shared_ptr<Work>& work) {

@@ -17,6 +17,8 @@ struct Work {
   bool done = false;
   // A query has answered that it is not ready.
   bool queried = false;
+  // It is the work that is held back, or must wait for that.
+  bool is_held = false;
 };
 
 struct Stream {
@@ -37,10 +39,14 @@ class Streams {
   std::shared_ptr<Work> enqueue(Stream& stream, std::function<void()> action,
                                 std::shared_ptr<Work> also_after = nullptr);
 
+  // This work is held back until it is needed, and then all that need not wait for it goes first.
+  void enqueue_held(Stream& stream, std::function<void()> action);
+
   // Does `work`, which may be null, after all that it depends on.
   void finish(const std::shared_ptr<Work>& work);
   void finish(Stream& stream) { finish(enqueue(stream, nullptr)); }
   void finish_all();
+  [[nodiscard]] bool is_idle() const { return queued_ == 0; }
   // Finishes all work first.
   void destroy_all();
 
@@ -54,6 +60,7 @@ class Streams {
   std::uintptr_t next_handle_ = 0x100;
   // The streams that may have work left, in the order of their first use.
   std::vector<Stream*> busy_;
+  std::shared_ptr<Work> held_;
   std::size_t queued_ = 0;
   bool reversed_ = false;
 };

@@ -2,9 +2,9 @@
 // stands between the user's code and the CUDA runtime and calls these. It suits C++14.
 #pragma once
 
-namespace sil_module {
+#include "resources.h"
 
-using Size = decltype(sizeof 0);
+namespace sil_module {
 
 struct Hooks {
   // Guarded and poisoned device memory, or null to leave it to the runtime.
@@ -24,6 +24,9 @@ struct Hooks {
   void (*before_work)(void* stream, bool is_kernel);
   // A runtime call has failed.
   void (*error)(int code, const char* name, const char* text);
+  // Memory or a handle has been made, or is about to be freed.
+  void (*made)(Resource kind, const void* handle, Size bytes);
+  void (*freed)(Resource kind, const void* handle);
 };
 
 // The shim exports a `Shim sil_shim`.

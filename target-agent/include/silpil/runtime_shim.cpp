@@ -16,6 +16,17 @@ struct Dim3 {
   unsigned x, y, z;
 };
 
+struct Extent {
+  Size width, height, depth;
+};
+
+struct PitchedPointer {
+  void* start;
+  Size pitch;
+};
+
+const void* as_pointer(Size handle) { return reinterpret_cast<const void*>(handle); }
+
 void* per_thread(void* stream) { return stream != nullptr ? stream : reinterpret_cast<void*>(2); }
 
 }  // namespace
@@ -82,13 +93,22 @@ int __wrap_cudaDeviceReset() {
   return code;
 }
 
+static int note_buffer(int code, sil_module::Resource kind, void* const* pointer, Size bytes) {
+  if (code == 0 && bytes > 0) SIL_HOOK(made, kind, *pointer, bytes);
+  return code;
+}
+
+static void note_free_on_device(const void* pointer) {
+  SIL_HOOK(freed, sil_module::kDeviceBuffers, pointer);
+  SIL_HOOK(freed, sil_module::kManagedBuffers, pointer);
+}
+
 SIL_WRAP(cudaMalloc, (void** pointer, Size bytes)) {
   note_error();
-  if (void* guarded = pointer != nullptr && bytes > 0 ? SIL_HOOK(allocate, bytes) : nullptr) {
-    *pointer = guarded;
-    return 0;
-  }
-  return __real_cudaMalloc(pointer, bytes);
+  void* guarded = pointer != nullptr && bytes > 0 ? SIL_HOOK(allocate, bytes) : nullptr;
+  if (guarded != nullptr) *pointer = guarded;
+  return note_buffer(guarded != nullptr ? 0 : __real_cudaMalloc(pointer, bytes),
+                     sil_module::kDeviceBuffers, pointer, bytes);
 }
 
 SIL_WRAP(cudaMallocPitch, (void** pointer, Size* pitch, Size width, Size height)) {
@@ -102,6 +122,7 @@ SIL_WRAP(cudaMallocPitch, (void** pointer, Size* pitch, Size width, Size height)
 }
 
 SIL_WRAP(cudaFree, (void* pointer)) {
+  note_free_on_device(pointer);
   const int owned = SIL_HOOK(owns, pointer);
   if (owned == 0) {
     SIL_HOOK(await_fill, pointer);
@@ -121,7 +142,7 @@ static bool is_poisoned(int code, Size bytes) {
 
 static int poison_host(int code, void* const* pointer, Size bytes) {
   if (is_poisoned(code, bytes)) __builtin_memset(*pointer, SIL_HOOK(poison, ), bytes);
-  return code;
+  return note_buffer(code, sil_module::kPinnedBuffers, pointer, bytes);
 }
 
 SIL_WRAP(cudaMallocHost, (void** pointer, Size bytes)) {
@@ -143,7 +164,7 @@ SIL_WRAP(cudaMallocManaged, (void** pointer, Size bytes, unsigned flags)) {
     __real_cudaMemset(*pointer, SIL_HOOK(poison, ), bytes);
     cudaDeviceSynchronize();
   }
-  return code;
+  return note_buffer(code, sil_module::kManagedBuffers, pointer, bytes);
 }
 
 SIL_WRAP(cudaMallocAsync, (void** pointer, Size bytes, void* stream)) {
@@ -153,12 +174,72 @@ SIL_WRAP(cudaMallocAsync, (void** pointer, Size bytes, void* stream)) {
     __real_cudaMemsetAsync(*pointer, SIL_HOOK(poison, ), bytes, stream);
     SIL_HOOK(fill_queued, *pointer, stream);
   }
-  return code;
+  return note_buffer(code, sil_module::kDeviceBuffers, pointer, bytes);
 }
 
-SIL_WRAP(cudaFreeAsync, (void* pointer, void* stream)) {
-  return SIL_HOOK(owns, pointer) != 0 ? __wrap_cudaFree(pointer)
-                                      : __real_cudaFreeAsync(pointer, stream);
+SIL_WRAP(cudaMalloc3D, (PitchedPointer * made, Extent size)) {
+  const int code = __real_cudaMalloc3D(made, size);
+  if (code != 0) return code;
+  return note_buffer(code, sil_module::kDeviceBuffers, &made->start,
+                     made->pitch * size.height * size.depth);
+}
+
+SIL_WRAP(cudaHostRegister, (void* start, Size bytes, unsigned flags)) {
+  return note_buffer(__real_cudaHostRegister(start, bytes, flags), sil_module::kRegisteredRanges,
+                     &start, bytes);
+}
+
+// These functions take at most 11 words, each an integer or a pointer. On x86-64 and AArch64 all 11
+// can be passed on to one that takes fewer.
+#define SIL_WRAP_MAKER(name, kind, Handle, made_at, bytes_at)                                     \
+  SIL_WRAP(name, (Size a, Size b, Size c, Size d, Size e, Size f, Size g, Size h, Size i, Size j, \
+                  Size k)) {                                                                      \
+    const int code = __real_##name(a, b, c, d, e, f, g, h, i, j, k);                              \
+    const Size words[] = {a, b, 0};                                                               \
+    if (code == 0 && words[made_at] != 0) {                                                       \
+      SIL_HOOK(made, sil_module::kind, as_pointer(*reinterpret_cast<Handle*>(words[made_at])),    \
+               words[bytes_at]);                                                                  \
+    }                                                                                             \
+    return code;                                                                                  \
+  }
+#define SIL_WRAP_FREER(name, kind, Handle)                 \
+  SIL_WRAP(name, (Handle handle, Size second)) {           \
+    SIL_HOOK(freed, sil_module::kind, as_pointer(handle)); \
+    return __real_##name(handle, second);                  \
+  }
+SIL_MAKERS_AND_FREERS(SIL_WRAP_MAKER, SIL_WRAP_FREER)
+
+// The runtime's own calls of these are not the user's. It is linked after this file, and the user's
+// code before it.
+#define SIL_NOTE_HOST_BUFFER(start, bytes)                  \
+  if (reinterpret_cast<Size>(__builtin_return_address(0)) < \
+      reinterpret_cast<Size>(&collect_error))               \
+  SIL_HOOK(made, sil_module::kHostBuffers, start, bytes)
+
+#define SIL_WRAP_ALLOCATOR(name, parameters, arguments, bytes) \
+  void* __real_##name parameters;                              \
+  void* __wrap_##name parameters {                             \
+    void* start = __real_##name arguments;                     \
+    SIL_NOTE_HOST_BUFFER(start, bytes);                        \
+    return start;                                              \
+  }
+SIL_WRAP_ALLOCATOR(malloc, (Size bytes), (bytes), bytes)
+SIL_WRAP_ALLOCATOR(calloc, (Size count, Size each), (count, each), count* each)
+SIL_WRAP_ALLOCATOR(_Znam, (Size bytes), (bytes), bytes)
+
+void* __real_realloc(void*, Size);
+void* __wrap_realloc(void* old, Size bytes) {
+  SIL_HOOK(freed, sil_module::kHostBuffers, old);
+  void* start = __real_realloc(old, bytes);
+  SIL_NOTE_HOST_BUFFER(start, bytes);
+  return start;
+}
+
+SIL_WRAP(cudaStreamWaitEvent, (void* stream, void* event, unsigned flags)) {
+  const int code = __real_cudaStreamWaitEvent(stream, event, flags);
+  // What follows may be queued by a library, which is not seen.
+  if (code == 0) SIL_HOOK(before_work, stream, false);
+  return code;
 }
 
 SIL_WRAP(__cudaPushCallConfiguration, (Dim3 grid, Dim3 block, Size shared, void* stream)) {
@@ -225,6 +306,11 @@ static Size extent(Size pitch, Size width, Size height) {
     SIL_HOOK(check_range, to, bytes, "cudaMemsetAsync");                                           \
     SIL_HOOK(before_work, resolve(stream), false);                                                 \
     return __real_cudaMemsetAsync##queued(to, value, bytes, stream);                               \
+  }                                                                                                \
+  SIL_WRAP(cudaFreeAsync##queued, (void* pointer, void* stream)) {                                 \
+    if (SIL_HOOK(owns, pointer) != 0) return __wrap_cudaFree(pointer);                             \
+    note_free_on_device(pointer);                                                                  \
+    return __real_cudaFreeAsync##queued(pointer, stream);                                          \
   }
 
 SIL_WRAP_TRANSFERS(, , )

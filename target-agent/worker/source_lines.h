@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+namespace sil::worker {
+
+struct CodeLine {
+  std::string file;
+  // 0 if there is none.
+  unsigned number = 0;
+};
+
+// The user's line that made the call which returns to `code`, looking through inlined library
+// functions. It stays valid. The first question about an address runs addr2line.
+const CodeLine& users_line_of(const void* code);
+
+}  // namespace sil::worker
