@@ -9,6 +9,7 @@
 #include "target-agent/build/prebuilt.h"
 #include "target-agent/build/toolchain.h"
 #include "target-agent/build/toolkit.h"
+#include "target-agent/include/silpil/resources.h"
 
 namespace sil::build {
 namespace {
@@ -76,16 +77,20 @@ std::string wrap_option() {
   std::string option = "--wrap=exit,--wrap=__cudaPushCallConfiguration";
   for (const char* name :
        {"GetLastError", "DeviceReset", "Malloc", "MallocPitch", "Free", "MallocHost", "HostAlloc",
-        "MallocManaged", "MallocAsync", "FreeAsync"}) {
+        "MallocManaged", "MallocAsync", "Malloc3D", "HostRegister", "StreamWaitEvent"}) {
     option += fmt::format(",--wrap=cuda{}", name);
   }
   for (const char* name : {"Memcpy", "Memcpy2D", "Memset"}) {
     option += fmt::format(",--wrap=cuda{0},--wrap=cuda{0}_ptds", name);
   }
-  for (const char* name : {"Memcpy", "Memcpy2D", "Memset", "MemcpyFromSymbol", "MemcpyToSymbol"}) {
+  for (const char* name :
+       {"Memcpy", "Memcpy2D", "Memset", "MemcpyFromSymbol", "MemcpyToSymbol", "Free"}) {
     option += fmt::format(",--wrap=cuda{0}Async,--wrap=cuda{0}Async_ptsz", name);
   }
-  return option;
+  option += ",--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=_Znam";
+#define SIL_OPTION(name, ...) ",--wrap=" #name
+  return option + SIL_MAKERS_AND_FREERS(SIL_OPTION, SIL_OPTION);
+#undef SIL_OPTION
 }
 
 class GpuToolchain : public Toolchain {
@@ -186,6 +191,8 @@ class GpuToolchain : public Toolchain {
 
   static void build_shared_object(const Job& job, Arguments nvcc, const Flags& flags) {
     append(nvcc, {"-Xcompiler", "-fPIC,-ffunction-sections,-fdata-sections"});
+    // For the lines of leaks. With DWARF 5, addr2line 2.40 names the wrong file.
+    if (!flags.debug) append(nvcc, {"-Xcompiler", "-gdwarf-4,-g1"});
     Arguments link = nvcc;
     nvcc.emplace_back("-c");
     std::vector<fs::path> sources;

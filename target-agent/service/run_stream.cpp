@@ -125,6 +125,10 @@ void RunStream::check(const v1::Case& request) const {
             "a run can only repeat a checked one before it");
     require(run.alignment() <= 512 && (run.alignment() & (run.alignment() - 1)) == 0,
             "an alignment is a power of two up to 512");
+    for (const unsigned offset : run.slice_offsets()) {
+      require(offset <= 16 && run.placement() == v1::Run::FRONT,
+              "a slice starts at most 16 elements from the front");
+    }
   }
 }
 

@@ -1,8 +1,8 @@
 #include "target-agent/emulator/checks/wording.h"
 
 #include "proto/wire/faults.h"
-#include "target-agent/emulator/checks/source_lines.h"
 #include "target-agent/emulator/faults.h"
+#include "target-agent/worker/source_lines.h"
 
 namespace sil::emulator {
 
@@ -12,7 +12,8 @@ const char* verb_of(Mode mode) {
 }
 
 std::string cite(v1::Fault& fault, const void* code) {
-  const silpil_cpu::Site site = source_line_of(code);
+  const worker::CodeLine& line = worker::users_line_of(code);
+  const silpil_cpu::Site site{line.number == 0 ? nullptr : line.file.c_str(), line.number};
   add_line(fault, site);
   return site.file == nullptr ? "" : " at " + text_of(site);
 }

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <new>
 
+#include "target-agent/emulator/api/host_buffers.h"
 #include "target-agent/emulator/device.h"
 #include "target-agent/emulator/schedule/grid.h"
 
@@ -53,13 +54,16 @@ void* __wrap_memset(void* to, int value, std::size_t bytes) {
   before_bulk(to, bytes, Mode::kWrite, __builtin_return_address(0));
   return std::memset(to, value, bytes);
 }
-void* __wrap_malloc(std::size_t bytes) { return note_allocation(std::malloc(bytes), bytes); }
+void* __wrap_malloc(std::size_t bytes) {
+  return sil::emulator::note_host_buffer(note_allocation(std::malloc(bytes), bytes), bytes);
+}
 // operator new and operator new[]. The user's code gives their blocks to the real operator delete.
 void* __wrap__Znwm(std::size_t bytes) {
   return note_new(::operator new(bytes, std::nothrow), bytes);
 }
 void* __wrap__Znam(std::size_t bytes) {
-  return note_new(::operator new[](bytes, std::nothrow), bytes);
+  return sil::emulator::note_host_buffer(note_new(::operator new[](bytes, std::nothrow), bytes),
+                                         bytes);
 }
 }
 // NOLINTEND(bugprone-reserved-identifier)

@@ -23,7 +23,8 @@ using Arguments = std::vector<std::string>;
 // The worker has its own versions of these.
 constexpr const char* kWrappedFunctions =
     "-Wl,--wrap=__assert_fail,--wrap=memcpy,--wrap=memmove,--wrap=memset,--wrap=malloc,"
-    "--wrap=_Znwm,--wrap=_Znam";
+    "--wrap=_Znwm,--wrap=_Znam,--wrap=calloc,--wrap=realloc,--wrap=free,--wrap=_ZdlPv,"
+    "--wrap=_ZdlPvm,--wrap=_ZdaPv,--wrap=_ZdaPvm";
 
 Arguments operator+(Arguments left, const Arguments& right) {
   left.insert(left.end(), right.begin(), right.end());

@@ -71,6 +71,24 @@ expected = { y = [1, 2, 3, 4], total = 6 }
   EXPECT_THAT(*test.arguments.back().expected->numbers, ElementsAre(Number(std::int64_t{6})));
 }
 
+TEST(Read, SlicesAreAllArraysOrThoseNamed) {
+  const SuiteFolder folder;
+  const auto slices_of = [](const suite::Test& test) {
+    std::string names;
+    for (const Declared& declared : test.declared) names += declared.is_slice ? declared.name : "";
+    return names;
+  };
+  EXPECT_EQ(slices_of(folder.test("slices = true")), "xy");
+  EXPECT_EQ(slices_of(folder.test("slices = false")), "");
+  EXPECT_EQ(slices_of(folder.test("slices = ['y']")), "y");
+  std::string suite = SuiteFolder::kDefaults;
+  suite.insert(suite.find("[tests.t]"), "slices = ['x', 'w']\n");
+  EXPECT_THAT(error_of([&] { return folder.read(suite); }),
+              StartsWith(R"(sil.toml:10: "slices" names "w", which is not an array of any test)"));
+  const auto tests = folder.read(suite + "[tests.u]\nargs = ['inout int w[n]']");
+  EXPECT_EQ(slices_of(tests.at(0)) + slices_of(tests.at(1)), "xw");
+}
+
 TEST(Read, ADefaultMayNameAnArrayOfOnlySomeTests) {
   const SuiteFolder folder;
   const std::string suite =
@@ -149,6 +167,8 @@ TEST(Read, MistakesNameTheLineAndTheCause) {
       {"init = 'f'", R"(only with "entry")"},
       {"grid = 1\nentry = 'f'", R"(only with "kernel")"},
       {"memory = { z = 'host' }\nentry = 'f'", "not an array"},
+      {"slices = ['n']", "not an array"},
+      {"slices = 1", "a list of arrays"},
       {"returns = 'out float r[1]'\nentry = 'f'", "declares a scalar"},
       {"reference = 'r.cpp'", "file:function"},
       {"timeout = 2", "with its unit"},
