@@ -129,7 +129,8 @@ class CompiledCallee final : public Callee {
                                            const verdict::Jitter& jitter) override {
     const Arithmetic native =
         jitter.size < verdict::kFloatRoundoff ? Arithmetic::in_double : Arithmetic::in_float;
-    if (!jitter.is_for_ties || jitter.draw > 1 || !supports(native)) return std::nullopt;
+    if (jitter.aim != verdict::Jitter::Aim::ties || jitter.draw > 1 || !supports(native))
+      return std::nullopt;
     target::Run run = run_for(native);
     run.rounding =
         jitter.draw == 0 ? target::Run::Rounding::upward : target::Run::Rounding::downward;

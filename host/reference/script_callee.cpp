@@ -97,7 +97,7 @@ class ScriptCallee final : public Callee {
   std::optional<Tensors> evaluate_jittered(const plan::Case& planned, const Tensors& inputs,
                                            const verdict::Jitter& jitter) override {
     if (!is_octave()) return probe(planned, inputs, is_wide_, 0, jitter);
-    if (jitter.is_for_ties)
+    if (jitter.aim == verdict::Jitter::Aim::ties)
       return jitter.draw < 2 ? probe(planned, inputs, false, 0, jitter) : std::nullopt;
     if (jitter.size < verdict::kFloatRoundoff || jitter.draw > 3) return std::nullopt;
     return with_doubles_as_coarse_as(jitter, planned, inputs);

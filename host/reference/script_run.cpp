@@ -51,9 +51,9 @@ void ScriptRun::step() {
     const bool is_strict =
         planned_.is_varied() && script_.function.language == suite::HostFunction::Language::python;
     take_results(script_.ask(is_strict ? "strict_call" : "call",
-                             fmt::format("{} {} {} {} {} {:d}\n", argument_count, result_count,
+                             fmt::format("{} {} {} {} {} {}\n", argument_count, result_count,
                                          direction, jitter.size == 0 ? 0 : std::ilogb(jitter.size),
-                                         jitter.draw, jitter.is_for_ties) +
+                                         jitter.draw, static_cast<int>(jitter.aim)) +
                                  arguments + results,
                              limit_));
   } catch (const Failure& failure) {

@@ -12,7 +12,9 @@ constexpr double kUsualQuantile = 0.9;
 // Of normally distributed numbers, the root mean square is these times their quantiles.
 constexpr double kRmsPerUsual = 0.6;
 constexpr double kRmsPerLowestTenth = 8;
-constexpr double kPooledSensitivity = 2;
+constexpr double kPooledQuantile = 0.75;
+constexpr double kPooledSensitivity = 1.5;
+constexpr double kRoundoffsAtUnitScale = 4;
 constexpr double kRoundoffsOfUpdatedValue = 8;
 constexpr double kUsualNoiseFactor = 32;
 constexpr double kDirectedNoiseFactor = 8;
@@ -158,17 +160,33 @@ void Allowance::add_sensitivity() {
                std::max({of_order * finite_size(want), together, apart}) +
                kPooledSensitivity * pooled;
       },
-      want_, sizes_, usual_, moves.together, moves.apart, peers_->quantiles({moves.apart}, 0.5)));
+      want_, sizes_, usual_, moves.together, moves.apart,
+      peers_->quantiles({moves.apart}, kPooledQuantile)));
+
+  if (base_) {
+    if (grade_.is_mixed()) add_to_own(usual_, grade_.of_operations(kFloatRoundoff) * kRmsPerUsual);
+    return;
+  }
+  // On small numbers, exp(x) - 1 errs as it does on usual ones. That is a fault only if the user
+  // says that such numbers occur.
+  const Tensor at_unit_scale = prober_.output_at_unit_scale();
+  if (at_unit_scale)
+    add_to_own(peers_->quantiles({at_unit_scale}, kUsualQuantile),
+               kRoundoffsAtUnitScale * roundoff);
 
   // The part of a double that varies with the inputs may have been computed in float.
   if (!grade_.is_mixed() || others.empty()) return;
   samples.clear();
-  for (const Tensor& other : others) samples.push_back(computed(std::minus<>(), other, want_));
-  if (base_) samples = {sizes_};
-  const double of_floats = grade_.of_operations(kFloatRoundoff) * kRmsPerUsual;
+  for (const Tensor& other : at_unit_scale ? std::vector{at_unit_scale} : others)
+    samples.push_back(computed(std::minus<>(), other, want_));
+  add_to_own(peers_->quantiles(samples, kUsualQuantile),
+             grade_.of_operations(kFloatRoundoff) * kRmsPerUsual);
+}
+
+void Allowance::add_to_own(const Tensor& term, double factor) const {
   assign(
-      bound_.own, [=](double own, double varying) { return own + of_floats * varying; }, bound_.own,
-      peers_->quantiles(samples, kUsualQuantile));
+      bound_.own, [factor](double own, double more) { return own + factor * more; }, bound_.own,
+      term);
 }
 
 void Allowance::add_rounding() {
@@ -201,9 +219,8 @@ void Allowance::add_rounding() {
         return std::max(0.0, error - (8 + terms) * roundoff * finite_size(want));
       },
       excess, want_);
-  assign(
-      bound_.own, [](double own, double error, double pooled) { return own + error + pooled; },
-      bound_.own, excess, peers_->quantiles({shared}, 0.5));
+  add_to_own(excess, 1);
+  add_to_own(peers_->quantiles({shared}, 0.5), 1);
 
   // Where the two precisions are near each other, all between them is allowed.
   if (!drifted_) return;

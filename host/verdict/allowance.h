@@ -49,6 +49,7 @@ class Allowance {
 
   void set_quick_bound();
   void set_own_bound(const Tensor& own);
+  void add_to_own(const Tensor& term, double factor) const;
   void add_sensitivity();
   void add_rounding();
 

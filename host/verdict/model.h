@@ -24,14 +24,22 @@ enum class Arithmetic {
 // A plain C++ function can be built again with doubles for its floats, or the other way round.
 enum class Retyping { wider, narrower };
 
-// Errors that a script's own operations are made to commit, wherever their result is inexact.
+// Errors that a script's own operations are made to commit.
 struct Jitter {
+  enum class Aim {
+    // How far floats move, if each inexact result errs.
+    floats,
+    // The same if exact results do too, as they may in another formula.
+    exact_floats,
+    // On which side of a near-tie an integer may fall.
+    ties,
+  };
+
   // Relative.
   double size = 0;
   // Draws 0 and 1 move all results away from zero and towards it. Others move each at random.
   std::uint64_t draw = 0;
-  // It is to show on which side of a near-tie an integer may fall, and not how far floats move.
-  bool is_for_ties = false;
+  Aim aim = Aim::floats;
   // Of the longest sum.
   double terms = 1;
 };

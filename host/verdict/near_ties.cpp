@@ -119,7 +119,7 @@ bool NearTies::explore() {
       kErrorOfOperations * (native == Arithmetic::in_float ? kFloatRoundoff : kDoubleRoundoff);
   for (std::uint64_t draw = rounds_ * kDrawsInARound; draw < (rounds_ + 1) * kDrawsInARound;
        ++draw) {
-    admit(question_.evaluate(question_.inputs, Jitter{size, draw, true}, output_));
+    admit(question_.evaluate(question_.inputs, Jitter{size, draw, Jitter::Aim::ties}, output_));
     if (const Tensors moved = moved_inputs(draw); !moved.empty())
       admit(question_.evaluate(moved, Arithmetic::best, output_));
   }

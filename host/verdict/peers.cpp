@@ -1,6 +1,7 @@
 #include "host/verdict/peers.h"
 
 #include <bit>
+#include <map>
 
 #include "host/verdict/elementwise.h"
 
@@ -13,10 +14,34 @@ constexpr std::size_t kMostGroups = 64;
 constexpr std::size_t kFewestOfASize = 16;
 constexpr std::size_t kFewestAlongAnAxis = 64;
 constexpr std::size_t kMostOthers = 32;
+constexpr double kWideGap = 16;
 constexpr std::size_t kExponents = 2048;
 
 std::size_t exponent_of(double size) {
   return std::bit_cast<std::uint64_t>(size) >> 52 & (kExponents - 1);
+}
+
+// For each group, the quantile over all groups that no wide gap parts from it. Sizes that pass into
+// each other, as along a window, are those of one kind of number.
+std::vector<double> quantiles_between_gaps(std::vector<std::vector<double>> members, double share,
+                                           double if_empty) {
+  std::multimap<double, std::size_t> ordered;
+  for (std::size_t group = 0; group < members.size(); ++group) {
+    if (!members[group].empty()) ordered.emplace(quantile_of(members[group], share), group);
+  }
+  std::vector<double> quantiles(members.size(), if_empty);
+  for (auto first = ordered.begin(); first != ordered.end();) {
+    auto last = std::adjacent_find(first, ordered.end(), [](const auto& a, const auto& b) {
+      return b.first > kWideGap * a.first;
+    });
+    if (last != ordered.end()) ++last;
+    std::vector<double> joined;
+    for (auto each = first; each != last; ++each)
+      joined.insert(joined.end(), members[each->second].begin(), members[each->second].end());
+    for (const double quantile = quantile_of(std::move(joined), share); first != last; ++first)
+      quantiles[first->second] = quantile;
+  }
+  return quantiles;
 }
 
 }  // namespace
@@ -93,9 +118,7 @@ Tensor Peers::quantiles(const std::vector<Tensor>& samples, double share) const 
           group < grouping.groups)
         members[group].push_back(all[k]);
     }
-    std::vector<double>& by_group = by_grouping.emplace_back();
-    for (std::vector<double>& sizes : members)
-      by_group.push_back(sizes.empty() ? of_all : quantile_of(std::move(sizes), share));
+    by_grouping.push_back(quantiles_between_gaps(std::move(members), share, of_all));
   }
 
   Tensor result(samples.at(0).arena(), Scalar::f64, samples[0].count());

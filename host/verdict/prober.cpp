@@ -4,6 +4,7 @@
 #include <future>
 
 #include "common/numbers/number_types.h"
+#include "host/plan/sources.h"
 #include "host/verdict/compare.h"
 #include "host/verdict/elementwise.h"
 
@@ -11,6 +12,8 @@ namespace sil::verdict {
 namespace {
 
 constexpr std::uint64_t kRandomDraws = 3;
+constexpr std::uint64_t kExactDraws = 2;
+constexpr double kSmallestJump = 0x1p-13;
 constexpr std::size_t kFanInDraws = 2;
 
 // Chosen values are moved this many times further and the change is scaled back, so a slope counts
@@ -209,6 +212,21 @@ std::vector<Tensor> Prober::other_outputs(std::size_t count) {
   return outputs;
 }
 
+Tensor Prober::output_at_unit_scale() const {
+  constexpr double kSmall = 0.1;
+  Tensors inputs = question_.inputs;
+  bool has_small = false;
+  for (std::size_t i = 0; i < inputs.size() && !question_.test.has(suite::Purpose::prepare); ++i) {
+    if (!plan::takes_default(question_.test.arguments[i]) || !is_floating(inputs[i].scalar()))
+      continue;
+    const double rms = scale_of(inputs[i]).rms;
+    if (rms == 0 || rms > kSmall) continue;
+    inputs[i] = perturbed(inputs[i], 1 / rms - 1, 0, inputs[i].scalar());
+    has_small = true;
+  }
+  return has_small && !question_.model.is_code_under_test() ? evaluate(inputs) : Tensor();
+}
+
 // One sample of a rounding error may be small by chance, so nearby inputs give two more.
 void Prober::add_noise_of_precisions(Trials& trials) {
   const Model& model = question_.model;
@@ -270,11 +288,21 @@ const Prober::Noise& Prober::noise() {
   const double roundoff =
       grade_.native() == Arithmetic::in_float ? kFloatRoundoff : kDoubleRoundoff;
   const double size = std::max(roundoff, kSmallestJitter);
-  for (std::uint64_t draw = 2; draw < 2 + kRandomDraws; ++draw) {
+  // Where exact arithmetic errs, an index may become another. Such a jump must excuse nothing.
+  const double jump = kSmallestJump * scale_of(want).rms;
+  for (std::uint64_t draw = 2; draw < 2 + kRandomDraws + kExactDraws; ++draw) {
     trials.emplace_back([&, draw] {
-      raise(noise_->usual,
-            question_.evaluate(question_.inputs, Jitter{size, draw, false, fan_in_}, output_), want,
-            roundoff / size);
+      const bool moves_exact = draw >= 2 + kRandomDraws;
+      const Jitter jitter{size, draw, moves_exact ? Jitter::Aim::exact_floats : Jitter::Aim::floats,
+                          fan_in_};
+      Tensor result = question_.evaluate(question_.inputs, jitter, output_);
+      if (result && moves_exact)
+        result = computed(
+            [=](double number, double wanted) {
+              return std::fabs(number - wanted) < jump ? number : wanted;
+            },
+            result, want);
+      raise(noise_->usual, result, want, roundoff / size);
     });
   }
   run(trials);

@@ -36,6 +36,9 @@ class Prober {
   // Outputs for other inputs of the same kind.
   std::vector<Tensor> other_outputs(std::size_t count);
 
+  // With the small inputs that the user did not ask for made about 1. Empty if there are none.
+  [[nodiscard]] Tensor output_at_unit_scale() const;
+
   // How far the reference's own rounding moves each number. What can't be measured is empty.
   struct Noise {
     // As it rounds in the precision under test.

@@ -2,7 +2,7 @@ function varargout = sil_jitter(direction, exponent, draw, callable, inputs)
   % Calls a function whose arithmetic errs a little, to show what rounding does to its results.
   %
   % With a `direction` of 1 or -1, every operation rounds up or down. With an `exponent`, each
-  % number that is made whole is first moved by that power of two: up for draw 0, and else down.
+  % number that is made whole is first moved by that share of itself: outward for draw 0, else inward.
   folder = [getenv('SIL_SERVER_SCRATCH') '/near-ties'];
   unwind_protect
     if exponent ~= 0
@@ -23,18 +23,22 @@ function round_to(direction)
   [~, ~] = stat(['/dev/null/silpil-round-' direction]);
 end
 
-% An array of short fractions has been computed exactly, and so its ties are true ones.
+% An array of short fractions has been computed exactly, so only its halves may round otherwise: to
+% even.
 function write_stand_ins(folder)
   if exist([folder '/round.m'], 'file'), return; end
   [~, ~] = mkdir(folder);
   for name = {'floor', 'ceil', 'fix', 'uint8', 'int8', 'uint16', 'int16', 'uint32', 'int32', 'round'}
     file = fopen([folder '/' name{1} '.m'], 'w');
+    rounds = ~any(strcmp(name{1}, {'floor', 'ceil', 'fix'}));
     fprintf(file, ["function y = %s(x)\n" ...
-                   "  if isa(x, 'double') && isreal(x) && any(builtin('fix', x(:) * 4096) ~= x(:) * 4096)\n" ...
-                   "    sizes = min(abs(x), 2^20);\n" ...
-                   "    sizes(sizes == 2^20) = 0;\n" ...
-                   "    x = x + str2double(getenv('SIL_NUDGE')) * sizes;\n" ...
-                   "  end\n  y = builtin('%s', x);\nend\n"], name{1}, name{1});
+                   "  if isa(x, 'double') && isreal(x)\n" ...
+                   "    if any(builtin('fix', x(:) * 4096) ~= x(:) * 4096)\n" ...
+                   "      x = x .* (1 + str2double(getenv('SIL_NUDGE')) * (abs(x) < 2^20));\n" ...
+                   "    elseif %d\n" ...
+                   "      x = x - sign(x) .* (rem(abs(x), 2) == 0.5) / 4;\n" ...
+                   "    end\n" ...
+                   "  end\n  y = builtin('%s', x);\nend\n"], name{1}, rounds, name{1});
     fclose(file);
   end
 end

@@ -7,7 +7,7 @@ A reply, on descriptor 4, is a line "ok LENGTH" or "error LENGTH" and then that 
           the parameters that have defaults
   call    is followed by its arguments and by the results that are wanted, and gives those. Its
           first line has their counts, and then how the arithmetic is to err: the direction of
-          rounding, and a jitter's size as a power of two (or 0), its draw, and if it is for ties
+          rounding, and a jitter's size as a power of two (or 0), its draw, and its aim
   strict_call  is the same, but an overflow of a scalar or a NaN that becomes an integer is an error
   reset   forgets the user's modules, so that their globals start anew
 
@@ -241,7 +241,7 @@ class Server:
         return f"{least} {MANY if is_open else len(placed)} {optional}".encode()
 
     def call(self, file: str, name: str) -> bytes:
-        argument_count, result_count, _, exponent, draw, is_for_ties = read_numbers()
+        argument_count, result_count, _, exponent, draw, aim = read_numbers()
         arguments = [read_argument() for _ in range(argument_count)]
         wishes = []
         for _ in range(result_count):
@@ -253,7 +253,7 @@ class Server:
             returned = function(*arguments)
         else:
             modules = [sys.modules[each] for each in users_modules()]
-            with sil_jitter.jittering(modules, 2.0**exponent, draw, bool(is_for_ties)):
+            with sil_jitter.jittering(modules, 2.0**exponent, draw, sil_jitter.Aim(aim)):
                 returned = function(*arguments)
         if returned is None and all(position >= 0 for _, position in wishes):
             returned = tuple(arguments[position] for _, position in wishes)
