@@ -25,7 +25,9 @@ class Corpus : public OnEachTarget {
         Words got;
         const std::string verdict = ran.verdict(fields.at(0));
         boost::split(got, verdict, boost::is_any_of(" "));
-        EXPECT_EQ(got[0], fields.at(1)) << line << "\n" << ran.output;
+        Words verdicts;
+        boost::split(verdicts, fields.at(1), boost::is_any_of("|"));
+        EXPECT_THAT(got[0], ::testing::AnyOfArray(verdicts)) << line << "\n" << ran.output;
         if (fields[1] == "pass") continue;
         Words kinds;
         boost::split(kinds, fields.at(2), boost::is_any_of(","));
@@ -56,6 +58,13 @@ TEST_P(Corpus, Jobs) {
 TEST_P(Corpus, Matlab) {
   SIL_NEEDS_OCTAVE();
   expect_known_verdicts("matlab");
+}
+
+// Suites that name neither the inputs that expose the fault nor a tolerance.
+TEST_P(Corpus, Verdicts) {
+  SIL_NEEDS_NUMPY();
+  SIL_NEEDS_OCTAVE();
+  expect_known_verdicts("verdicts");
 }
 
 TEST_P(Corpus, Misreadings) {

@@ -175,6 +175,70 @@ void short_by_a_tenth(int n, const float* x, float* y) { careful(n - n / 10, x, 
   EXPECT_EQ(ran.verdict("short_by_a_tenth"), "fail mismatch");
 }
 
+TEST_F(Judging, AFaultOfTwiceThePrintedResolutionFails) {
+  const std::string code = R"(
+MAP(line, (3 * x + 1) * GAIN)
+MAP(wave, std::sin(100 * x) * GAIN)
+void mean(int n, const float* x, float* y) { double s = 0; for (int i = 0; i < n; ++i) s += x[i]; *y = s / n * GAIN; }
+void centred(int n, const float* x, float* y) { mean(n, x, y); const float m = *y / GAIN; for (int i = 0; i < n; ++i) y[i] = (x[i] - m) * GAIN; })";
+  write("r.cpp", R"(#include <cmath>
+template <class T> void line(int n, const T* x, T* y) { for (int i = 0; i < n; ++i) y[i] = 3 * x[i] + 1; }
+void wave(int n, const float* x, float* y) { for (int i = 0; i < n; ++i) y[i] = std::sin(100 * x[i]); }
+void mean(int n, const float* x, float* y) { *y = 0; for (int i = 0; i < n; ++i) *y += x[i]; *y /= n; }
+void centred(int n, const float* x, float* y) { mean(n, x, y); const float m = *y; for (int i = 0; i < n; ++i) y[i] = x[i] - m; })");
+  for (const std::string name : {"line", "wave", "mean", "centred"}) {
+    const auto with_gain = [&](const std::string& gain) {
+      return judge(
+          "#define GAIN " + gain + code,
+          "t = { entry = '" + name + "', reference = 'r.cpp:" + name + "'" +
+              (name == "mean"
+                   ? ", params.n = 200000, args = ['int n', 'in float x[n]', 'out float y[1]'] }"
+                   : " }"));
+    };
+    const std::string printed = with_gain("1").output;
+    const std::size_t at = printed.find("resolution ");
+    ASSERT_NE(at, std::string::npos) << printed;
+    const std::string resolution = printed.substr(at + 11, 5);
+    EXPECT_LT(std::stod(resolution), 1e-2) << printed;
+    EXPECT_EQ(with_gain("(1 + 2 * " + resolution + ")").verdict("t"), "fail mismatch") << printed;
+  }
+}
+
+TEST_F(Judging, ACaseInWhichAFaultCouldHideIsNotMadeUpForBySmallerOnes) {
+  const Ran ran =
+      judge(R"(
+template <class T> T iterate(T v, int n, bool other) {
+  while (n-- > 0) v = other ? T(3.9) * (v - v * v) : T(3.9) * v * (1 - v);
+  return v;
+}
+MAP(chaos, iterate(x / 11, n, true))
+template <class T> void chaos_reference(int n, const T* x, T* y) {
+  for (int i = 0; i < n; ++i) y[i] = iterate(x[i] / 11, n, false);
+}
+MAP(mostly_nan, std::sqrt(n < 10 ? x : x - 9))
+MAP(root, std::sqrt(x)))",
+            R"(chaos = { entry = "chaos", reference = "f.cpp:chaos_reference", params.n = [3, 200] }
+nans = { entry = "mostly_nan", reference = "f.cpp:mostly_nan", params.n = "1..500" }
+root = { entry = "root", reference = "f.cpp:root", params.n = "1..500", inputs = {} })");
+  EXPECT_EQ(ran.verdict("chaos"), "error inconclusive");
+  EXPECT_EQ(ran.verdict("nans"), "error inconclusive");
+  EXPECT_EQ(ran.verdict("root"), "pass") << ran.output;
+  EXPECT_THAT(ran.output, HasSubstr("cases no evidence"));
+}
+
+TEST_F(Judging, APrecisionIsProposedOnlyIfItExplainsTheErrors) {
+  const Ran ran = judge(R"(
+float narrow(float x) { int e; const float m = std::frexp(x, &e); return std::ldexp(std::rint(m * 2048) / 2048, e); }
+MAP(same, x)
+MAP(narrowed, narrow(x))
+MAP(cancelled, (x + 40000) - 40000))",
+                        R"(narrowed = { entry = "narrowed", reference = "f.cpp:same" }
+cancelled = { entry = "cancelled", reference = "f.cpp:same" })");
+  EXPECT_THAT(ran.test("narrowed")["findings"].dump(), HasSubstr("declare precision"));
+  EXPECT_EQ(ran.verdict("cancelled"), "fail mismatch");
+  EXPECT_THAT(ran.test("cancelled")["findings"].dump(), ::testing::Not(HasSubstr("precision")));
+}
+
 TEST_F(Judging, StatedTolerancesHoldOnBothSidesOfTheirLimit) {
   std::string tests;
   const auto add = [&](const std::string& name, const std::string& entry, const std::string& rule) {

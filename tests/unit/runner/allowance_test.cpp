@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
+#include <numeric>
 
 #include "host/examine/inputs.h"
 #include "host/plan/plan.h"
@@ -134,6 +135,56 @@ TEST(Allowance, ALongSumMayBeAddedInFloatButMayNotLoseItsTail) {
       sum(0.0, 0));
   EXPECT_TRUE(one.passes(sum(0.0F, 0)(one.x())));
   EXPECT_FALSE(one.passes(sum(0.0F, 64)(one.x())));
+}
+
+TEST(Allowance, ANarrowSumNeedsItsOwnWord) {
+  const auto sum = [](double factor) {
+    return [=](const Numbers& x) {
+      return Numbers{factor * std::accumulate(x.begin(), x.end(), 0.0)};
+    };
+  };
+  const std::string keys =
+      "args = ['int n', 'in float x[n]', 'out float y[1]']\nparams = { n = 4000 }\ninputs = { x = "
+      "'uniform(1, 2)' }\n";
+  OneCase operands(keys + "precision = 'half'", sum(1));
+  OneCase sums(keys + "precision = 'half-sums'", sum(1));
+  EXPECT_TRUE(operands.passes(sum(1.001)(operands.x())));
+  EXPECT_FALSE(operands.passes(sum(1.02)(operands.x())));
+  EXPECT_TRUE(sums.passes(sum(1.02)(sums.x())));
+  EXPECT_FALSE(sums.passes(sum(1.2)(sums.x())));
+}
+
+TEST(Allowance, SmallNumbersAreJudgedByTheirOwnSizeWhereverTheyLie) {
+  for (const std::size_t period : {2, 3, 7, 40}) {
+    const auto unlike = [=](double error) {
+      return [=](Numbers x) {
+        for (std::size_t i = 0; i < x.size(); ++i) x[i] *= i % period == 1 ? 1 + error : 1e6;
+        return x;
+      };
+    };
+    OneCase one("params = { n = 4000 }\ninputs = { x = 'uniform(1, 2)' }", unlike(0));
+    EXPECT_TRUE(one.passes(unlike(8 * kRoundoff)(one.x()))) << period;
+    EXPECT_FALSE(one.passes(unlike(1e-3)(one.x()))) << period;
+  }
+}
+
+TEST(Allowance, NumbersThatAreSmallByChanceKeepTheAllowanceOfTheRest) {
+  OneCase one("params = { n = 4000 }\ninputs = { x = 'normal(0, 5)' }",
+              each([](double x) { return x / (1 + std::exp(-x)); }));
+  EXPECT_TRUE(one.passes(
+      each([](double x) { return x / 2 * (1 + std::tanh(static_cast<float>(x / 2))); })(one.x())));
+}
+
+TEST(Allowance, ANarrowResultMustBeTheNearestNumber) {
+  const auto passes = [](double want, double got) {
+    OneCase one("args = ['int n', 'in half x[n]', 'out half y[n]']\nparams = { n = 1 }",
+                each([=](double) { return want; }));
+    return one.passes({got});
+  };
+  EXPECT_TRUE(passes(1.0004, 1));
+  EXPECT_FALSE(passes(1, 1 - 0x1p-11));
+  EXPECT_TRUE(passes(65530, INFINITY));
+  EXPECT_FALSE(passes(65504, INFINITY));
 }
 
 TEST(Allowance, OneWrongElementFailsWhereverItIs) {

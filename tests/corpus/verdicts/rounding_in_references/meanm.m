@@ -1,0 +1,3 @@
+function m = meanm(n, x, m)
+m = m + sum(x) / double(n);
+end
