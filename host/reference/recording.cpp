@@ -119,9 +119,10 @@ class Recorded final : public Callee {
     const Tensor own = read(stem + ".with_rounding.npy");
     const Tensor want = verdict::Arrangement(test_, planned, read_all(key, "want")).want()[output];
     const verdict::Grade grade(test_, output);
-    const double share =
-        grade.of_operations(grade.is_mixed() ? verdict::kFloatRoundoff : grade.roundoff());
-    const double relative = std::min(0.25, share * std::sqrt(read(stem + ".fan_in.npy").value(0)));
+    const double roundoff = grade.is_mixed() ? verdict::kFloatRoundoff : grade.roundoff();
+    const double share = grade.of_operations(roundoff);
+    const double relative =
+        share + 32 * roundoff * (std::sqrt(read(stem + ".fan_in.npy").value(0)) - 1);
     const verdict::Scale scale = verdict::scale_of(want);
     std::vector<double> ordinary;
     verdict::for_sample(want.count(), 16384, [&](std::size_t i) {
