@@ -163,10 +163,6 @@ void Allowance::add_sensitivity() {
       want_, sizes_, usual_, moves.together, moves.apart,
       peers_->quantiles({moves.apart}, kPooledQuantile)));
 
-  if (base_) {
-    if (grade_.is_mixed()) add_to_own(usual_, grade_.of_operations(kFloatRoundoff) * kRmsPerUsual);
-    return;
-  }
   // On small numbers, exp(x) - 1 errs as it does on usual ones. That is a fault only if the user
   // says that such numbers occur.
   const Tensor at_unit_scale = prober_.output_at_unit_scale();
@@ -179,6 +175,7 @@ void Allowance::add_sensitivity() {
   samples.clear();
   for (const Tensor& other : at_unit_scale ? std::vector{at_unit_scale} : others)
     samples.push_back(computed(std::minus<>(), other, want_));
+  if (base_) samples = {sizes_};
   add_to_own(peers_->quantiles(samples, kUsualQuantile),
              grade_.of_operations(kFloatRoundoff) * kRmsPerUsual);
 }
