@@ -28,6 +28,13 @@ bool may_be_near_ties(std::size_t differing, std::size_t count) {
   return differing <= 2 + count / 4;
 }
 
+// In large numbers, floats lose digits without any tie.
+Tensor where_small(const Tensor& result, const Tensor& want) {
+  return computed(
+      [](double number, double wanted) { return std::fabs(wanted) < 0x1p20 ? number : wanted; },
+      result, want);
+}
+
 bool holds_number(const Tensor& tensor, double number) {
   for (std::size_t i = 0; i < tensor.count(); ++i) {
     if (std::fabs(tensor.value(i)) == std::fabs(number)) return true;
@@ -52,8 +59,7 @@ void NearTies::admit(const Tensor& result) {
       highest_, [](double a, double b) { return std::fmax(a, b); }, highest_, result);
 }
 
-// A reference in double hides the ties that floats come near. Large numbers are left alone, since
-// floats lose their digits without any tie.
+// A reference in double hides the ties that floats come near.
 bool NearTies::admit_narrower_build() {
   if (std::exchange(has_tried_narrower_, true)) return false;
   Model* narrower = question_.model.retyped(Retyping::narrower);
@@ -63,9 +69,7 @@ bool NearTies::admit_narrower_build() {
         question_.arranged(narrower->evaluate(question_.planned, question_.inputs, way), output_);
     if (!result || !may_be_near_ties(compare(result, want_, {}, {}).unequal, want_.count()))
       continue;
-    admit(computed(
-        [](double number, double want) { return std::fabs(want) < 0x1p20 ? number : want; }, result,
-        want_));
+    admit(where_small(result, want_));
   }
   return true;
 }
@@ -120,8 +124,13 @@ bool NearTies::explore() {
   for (std::uint64_t draw = rounds_ * kDrawsInARound; draw < (rounds_ + 1) * kDrawsInARound;
        ++draw) {
     admit(question_.evaluate(question_.inputs, Jitter{size, draw, Jitter::Aim::ties}, output_));
-    if (const Tensors moved = moved_inputs(draw); !moved.empty())
-      admit(question_.evaluate(moved, Arithmetic::best, output_));
+    const Tensors moved = moved_inputs(draw);
+    const Tensor result =
+        moved.empty() ? Tensor() : question_.evaluate(moved, Arithmetic::best, output_);
+    if (!result) continue;
+    // If most numbers move, they may be the bits of floats.
+    const bool are_few = 2 * compare(result, want_, {}, {}).unequal <= want_.count();
+    admit(are_few ? result : where_small(result, want_));
   }
   ++rounds_;
   return true;
