@@ -52,11 +52,13 @@ Tensors Helpers::with_prepared(const plan::Case& planned, Tensors drawn,
   return drawn;
 }
 
-Tensors Helpers::inputs_of(const plan::Case& planned) const {
+Tensors Helpers::inputs_of(const plan::Case& planned, bool* is_undefined) const {
   Tensors drawn = draw_inputs(test_, planned, arena_);
   reference::Callee* prepare = find(Purpose::prepare);
-  return prepare == nullptr ? drawn
-                            : with_prepared(planned, drawn, prepare->call(planned, drawn).outputs);
+  if (prepare == nullptr) return drawn;
+  const reference::Callee::Answer prepared = prepare->call(planned, drawn);
+  if (is_undefined != nullptr) *is_undefined = prepared.is_undefined;
+  return with_prepared(planned, drawn, prepared.outputs);
 }
 
 verdict::Arrangement Helpers::arrange(const plan::Case& planned, const Tensors& want) const {

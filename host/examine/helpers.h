@@ -24,7 +24,8 @@ class Helpers {
   // The drawn inputs, with what `prepare` gave in their place.
   [[nodiscard]] Tensors with_prepared(const plan::Case& planned, Tensors drawn,
                                       const Tensors& prepared) const;
-  Tensors inputs_of(const plan::Case& planned) const;
+  // `is_undefined` is set to what the answer of `prepare` says, if the test has one.
+  Tensors inputs_of(const plan::Case& planned, bool* is_undefined = nullptr) const;
 
   // Blames the reference, or `expected`, for a bad extent.
   [[nodiscard]] verdict::Arrangement arrange(const plan::Case& planned, const Tensors& want) const;

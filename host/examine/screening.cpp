@@ -4,10 +4,12 @@
 #include <cfloat>
 #include <cmath>
 
+#include "common/numbers/number_types.h"
 #include "host/examine/inputs.h"
 #include "host/plan/sources.h"
 #include "host/target/errors.h"
 #include "host/vectors/number.h"
+#include "host/verdict/scale.h"
 
 namespace sil::examine {
 namespace {
@@ -40,6 +42,20 @@ bool any_number(const Tensors& tensors, bool floating, const Predicate& predicat
     }
     return false;
   });
+}
+
+// An absolute tolerance was stated with smaller numbers in mind if it is within their rounding.
+bool outgrows_tolerance(const suite::Test& test, const Tensors& outputs) {
+  constexpr double kRoundings = 32;
+  for (std::size_t i = 0; i < test.arguments.size(); ++i) {
+    const auto& tolerance = test.arguments[i].tolerance;
+    const Scalar scalar = test.arguments[i].type.scalar;
+    if (is_floating(scalar) && tolerance && tolerance->abs && !tolerance->rel && !tolerance->ulp &&
+        verdict::scale_of(outputs[i]).largest * kRoundings * format_of(scalar).unit_roundoff() >
+            *tolerance->abs)
+      return true;
+  }
+  return false;
 }
 
 // With the first default distribution in place of what the variations have made of it.
@@ -89,6 +105,7 @@ Screening::Outcome Screening::screen(const plan::Case& added) {
   const auto start = std::chrono::steady_clock::now();
   try {
     Outcome outcome = ask(hurried);
+    if (outcome.omission) return outcome;
     if (outcome.answer && added.is_varied() && !is_defined(added, outcome.inputs, *outcome.answer))
       return {Omission::undefined};
     return outcome;
@@ -131,14 +148,20 @@ bool Screening::has_time_for(const plan::Case& large) const {
     seconds =
         std::min(seconds, each.seconds * std::max(factor, growth(each.bytes, large.total_bytes)));
   }
-  return seconds <= std::min({large.origin == Origin::corner ? kSecondsAtCorner
-                                                             : kSecondsTowardsCorner,
-                              kSecondsAtAllCorners - seconds_near_corners_,
-                              std::chrono::duration<double>(test_.timeout).count() / 4});
+  return seconds <=
+         std::min({large.origin == Origin::corner ? kSecondsAtCorner : kSecondsTowardsCorner,
+                   kSecondsAtAllCorners - seconds_near_corners_,
+                   std::chrono::duration<double>(test_.timeout).count() / 4});
 }
 
 Screening::Outcome Screening::ask(const plan::Case& planned) const {
-  Outcome outcome{.inputs = helpers_.inputs_of(planned)};
+  bool is_undefined = false;
+  Outcome outcome{.inputs = helpers_.inputs_of(planned, &is_undefined)};
+  if (planned.is_varied() && test_.has(Purpose::prepare) &&
+      (is_undefined || any_number(outcome.inputs, true, [](const Tensor& tensor, std::size_t i) {
+         return std::isnan(tensor.value(i));
+       })))
+    return {Omission::undefined};
   if (reference::Callee* reference = helpers_.find(Purpose::reference)) {
     outcome.answer = reference->call(planned, outcome.inputs);
     static_cast<void>(helpers_.arrange(planned, outcome.answer->outputs));
@@ -148,12 +171,15 @@ Screening::Outcome Screening::ask(const plan::Case& planned) const {
 
 bool Screening::is_defined(const plan::Case& varied, const Tensors& inputs,
                            const reference::Callee::Answer& answer) const {
-  const bool has_infinities = any_number(
-      inputs, true, [](const Tensor& tensor, std::size_t i) { return std::isinf(tensor.value(i)); });
+  const bool has_infinities = any_number(inputs, true, [](const Tensor& tensor, std::size_t i) {
+    return std::isinf(tensor.value(i));
+  });
   if (answer.is_undefined || !has_numbers(varied, answer.outputs, has_infinities)) return false;
   if (has_variation(varied, {VariationKind::masked, VariationKind::infinite}))
     return is_mask(varied, inputs, answer.outputs);
-  if (has_wide_integers(varied)) return !script_overflows(varied, inputs, answer.outputs);
+  if (has_wide_integers(varied))
+    return !outgrows_tolerance(test_, answer.outputs) &&
+           !script_overflows(varied, inputs, answer.outputs);
   // What overflows in the reference at the declared precision may do so in the code under test.
   reference::Callee& reference = *helpers_.find(Purpose::reference);
   const auto is_double = [](const auto& argument) { return argument.type.scalar == Scalar::f64; };
@@ -166,13 +192,14 @@ bool Screening::is_defined(const plan::Case& varied, const Tensors& inputs,
   return !narrow || has_numbers(varied, *narrow, has_numbers(varied, answer.outputs, true));
 }
 
-// An infinity is the usual way to keep an element out of a maximum, a minimum or a softmax. It is no
-// usual input of a function of single elements, for which (x + |x|) / 2 is as right as max(x, 0).
+// An infinity is the usual way to keep an element out of a maximum, a minimum or a softmax. It is
+// no usual input of a function of single elements, for which (x + |x|) / 2 is as right as max(x,
+// 0).
 bool Screening::is_mask(const plan::Case& varied, const Tensors& inputs,
                         const Tensors& outputs) const {
-  const auto unmasked = helpers_.find(Purpose::reference)
-                            ->evaluate(varied, plain_inputs(test_, varied, inputs),
-                                       verdict::Arithmetic::best);
+  const auto unmasked =
+      helpers_.find(Purpose::reference)
+          ->evaluate(varied, plain_inputs(test_, varied, inputs), verdict::Arithmetic::best);
   for (std::size_t output = 0; unmasked && output < outputs.size(); ++output) {
     const Tensor& masked = outputs[output];
     for (std::size_t i = 0; i < masked.count(); ++i) {

@@ -17,6 +17,9 @@ using suite::Purpose;
 constexpr std::uint64_t kMostBytesForDistributions = 4 << 20;
 constexpr std::uint64_t kMostBytesForVariations = 256 << 10;
 
+// A longer list is one of sizes or of repetitions, and not of methods.
+constexpr std::size_t kMostVariedPicks = 32;
+
 constexpr std::size_t kMostMaskedArrays = 4;
 
 constexpr std::size_t kMostConstants = 32;
@@ -47,7 +50,10 @@ Variations patterns_for(const suite::Test& test) {
 class InputAdder {
  public:
   InputAdder(const Space& space, const CaseMaker& maker, CorePicks core)
-      : space_(space), maker_(maker), core_(core), distributions_(distribution_count(space.test())) {}
+      : space_(space),
+        maker_(maker),
+        core_(core),
+        distributions_(distribution_count(space.test())) {}
 
   void pair_values_with_distributions() {
     if (distributions_ == 1 || space_.lists() == 0) return;
@@ -66,7 +72,9 @@ class InputAdder {
     const suite::Test& test = space_.test();
     const Variations patterns = patterns_for(test);
     const Comparands comparands = test.has(Purpose::reference) ? read_comparands() : Comparands();
-    for (const Pick* pick : covering.all()) {
+    std::vector<const Pick*> picks = covering.all();
+    picks.resize(std::min(picks.size(), kMostVariedPicks));
+    for (const Pick* pick : picks) {
       for (const Variation& pattern : patterns) add(*pick, 0, pattern);
       add_constants(*pick, comparands);
     }

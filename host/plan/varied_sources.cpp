@@ -95,9 +95,9 @@ class Varier {
   [[nodiscard]] Varied ties() const {
     if (is_integer()) return integers(0, 3);
     if (!is_floating(scalar_)) return std::nullopt;
-    std::vector<Number> values = {0.0, -0.0};
+    std::vector<Number> values;
     for (const double value : kTiedValues) values.insert(values.end(), {value, -value});
-    return {{vectors::Planted{background_, values}, 0, "ten values with many ties"}};
+    return {{vectors::Planted{background_, values}, 0, "eight values with many ties"}};
   }
 
   [[nodiscard]] Varied clipped() const {
@@ -106,9 +106,11 @@ class Varier {
                    "uniform(-1.5, 1.5) with tied extremes");
   }
 
-  // So far that exp() of it underflows. Wider integers are negative in a default distribution.
+  // So far that exp() of it underflows, and no further. Wider integers are negative in a default
+  // distribution.
   [[nodiscard]] Varied negative() const {
-    if (is_floating(scalar_)) return {{vectors::Normal{-200, 2}, 0, "normal(-200, 2)"}};
+    if (scalar_ == Scalar::f64) return {{vectors::Normal{-800, 8}, 0, "normal(-800, 8)"}};
+    if (is_floating(scalar_)) return {{vectors::Normal{-120, 1}, 0, "normal(-120, 1)"}};
     return scalar_ == Scalar::i8 ? integers(INT8_MIN, -1) : std::nullopt;
   }
 
@@ -168,8 +170,8 @@ class Varier {
     }
     std::vector<Number> neighbours;
     for (const double share : kNeighbourDistances) {
-      const double distance = std::max(std::fabs(share * (real == 0 ? 1 : real)),
-                                       format_of(scalar_).spacing(real));
+      const double distance =
+          std::max(std::fabs(share * (real == 0 ? 1 : real)), format_of(scalar_).spacing(real));
       neighbours.emplace_back(real + std::copysign(distance, share));
     }
     return neighbours;

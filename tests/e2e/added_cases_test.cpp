@@ -16,7 +16,8 @@ class AddedCases : public Project {
 #include <cmath>
 #define MAP(name, value) void name(int n, const T* xs, T* y) { \
   for (int i = 0; i < n; ++i) { const T x = xs[i], z = xs[(i + 1) % n]; y[i] = (value); } }
-using T = )" + type + ";\n" + code);
+using T = )" + type + ";\n" +
+                       code);
     write("sil.toml", "[defaults]\nsource = 'f.cpp'\nparams = { n = 300 }\nargs = ['int n', 'in " +
                           type + " x[n]', 'out " + type + " y[n]']\n[tests]\n" + tests);
   }
@@ -56,6 +57,18 @@ counts = { entry = "counts", reference = "f.cpp:counts" })");
     EXPECT_EQ(ran.verdict(test), "pass") << ran.output;
     EXPECT_EQ(verdict_of(ran, test, "wide"), "skip") << test;
   }
+}
+
+TEST_F(AddedCases, WideIntegersAreDroppedWherePrepareOverflows) {
+  prepare("int", R"(
+void to_digits(int n, int* x, int*) { for (int i = 0; i < n; ++i) x[i] = std::abs(x[i]) % 10; }
+MAP(same, x)
+MAP(digit, x & 15))",
+          R"(t = { entry = "digit", reference = "f.cpp:same", prepare = "f.cpp:to_digits" })");
+  const Ran ran = sil();
+  EXPECT_EQ(ran.verdict("t"), "pass") << ran.output;
+  EXPECT_EQ(verdict_of(ran, "t", "wide"), "pass");
+  EXPECT_EQ(verdict_of(ran, "t", "extremes"), "skip");
 }
 
 TEST_F(AddedCases, NumPysOverflowsAndCastsOfNanAreSeen) {
@@ -102,9 +115,9 @@ infinite = { entry = "twice_by_difference", reference = "f.cpp:twice" })");
 }
 
 TEST_F(AddedCases, AConstantIsTriedAndItsCaseRepeatsOnceTheCodeHasChanged) {
-  const std::string tests = R"(t = { entry = "f", reference = "f.cpp:r" }
+  const std::string tests = R"toml(t = { entry = "f", reference = "f.cpp:r" }
 twins = { entry = "above", reference = "f.cpp:above_in_double" }
-stated = { entry = "f", reference = "f.cpp:r", inputs = { x = "uniform(0, 100)" } })";
+stated = { entry = "f", reference = "f.cpp:r", inputs = { x = "uniform(0, 100)" } })toml";
   const std::string others = "MAP(r, x)\nMAP(above, x > 0.1f)\nMAP(above_in_double, x > 0.1)\n";
   prepare("float", others + "constexpr float kMark = -777;\nMAP(f, x == kMark ? 0 : x)", tests);
   const Ran ran = sil();
