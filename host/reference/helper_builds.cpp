@@ -30,7 +30,7 @@ HelperBuilds::HelperBuilds(const plan::PlannedTest& planned, std::span<const pla
     }
     wanted_[purpose] = code::build_of_helper(*test_, purpose, function, cases[0].defines, files);
     // It slows a reference, and only large integers of our own making call for it.
-    if (purpose == Purpose::reference && plan::has_default_integers(*test_))
+    if (is_recordable(*test_, purpose) && plan::has_default_integers(*test_))
       wanted_[purpose].flags.emplace_back("-fsanitize=signed-integer-overflow");
     digest.add_field(target::digest_of_build(wanted_[purpose]));
   }
