@@ -92,9 +92,10 @@ class ComparisonFinder {
     if (tokens_[at + 1] == "(" && read_test_of_class(name, at + 1)) return;
     const bool equates = name.is({"isclose", "isin", "ismember", "isequal", "equal", "not_equal",
                                   "masked_equal", "masked_values", "__heq", "__hne"});
-    if (!equates && !name.is({"min", "max", "fmin", "fmax", "fminf", "fmaxf", "minimum", "maximum",
-                              "clamp", "clip", "__hmin", "__hmax", "__hlt", "__hgt", "__hle",
-                              "__hge", "less", "greater", "less_equal", "greater_equal"}))
+    if (!equates &&
+        !name.is({"min",     "max",   "fmin", "fmax",    "fminf",      "fmaxf",        "minimum",
+                  "maximum", "clamp", "clip", "__hmin",  "__hmax",     "__hlt",        "__hgt",
+                  "__hle",   "__hge", "less", "greater", "less_equal", "greater_equal"}))
       return;
     const std::size_t open = program_.is_template_bracket(at + 1) ? program_.after(at + 1) : at + 1;
     if (tokens_[open] != "(") return;
@@ -102,7 +103,8 @@ class ComparisonFinder {
     // Not the axis in max(x, [], 2) or x.max(1), but the bounds in x.clip(0, 6).
     const bool is_method = tokens_[at - 1] == "." && !tokens_[at - 2].is({"np", "numpy", "torch"});
     if (!name.is({"clamp", "clip"}) && operands.size() > 2) operands.resize(2);
-    if (is_method && name.is({"clamp", "clip"})) operands.push_back(program_.operand_before(at - 1));
+    if (is_method && name.is({"clamp", "clip"}))
+      operands.push_back(program_.operand_before(at - 1));
     compare(operands, equates);
   }
 
@@ -160,8 +162,8 @@ class ComparisonFinder {
       std::size_t name = span.first;
       while (name + 2 < span.end && tokens_[name + 1].is({".", "::"})) name += 2;
       const bool takes_size = tokens_[name].is({"abs", "fabs", "fabsf", "__habs", "absolute"});
-      const bool converts = tokens_[name].is({"static_cast", "float", "double", "single", "int", "T",
-                                              "__half2float", "__bfloat162float", "__ldg"});
+      const bool converts = tokens_[name].is({"static_cast", "float", "double", "single", "int",
+                                              "T", "__half2float", "__bfloat162float", "__ldg"});
       std::size_t open = takes_size || converts ? name + 1 : span.first;
       if (program_.is_template_bracket(open)) open = program_.after(open);
       if (tokens_[open] != "(") break;

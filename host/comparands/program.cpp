@@ -20,8 +20,8 @@ bool updates(const cxx::Token& token) {
 bool ends_operand(const cxx::Token& token) {
   if (token.is_word()) return token.is({"return", "if", "else", "while", "for", "$in", "case"});
   return token.kind == cxx::Token::Kind::end || updates(token) ||
-         token.is({",", ";", "?", ":", "=", "&&", "||", "&", "|", "^", "==", "!=", "<", ">", "<=",
-                   ">="});
+         token.is({",", ";", "?", ":", "=", "&&", "||", "&", "|", "^", "==", "!=", "<", ">",
+                   "<=", ">="});
 }
 
 }  // namespace

@@ -14,7 +14,8 @@ namespace sil::comparands {
 // with a number that does not matter, or misses one.
 class Program {
  public:
-  // `text` is preprocessed, or a script in the shape of C++. `function` may have template arguments.
+  // `text` is preprocessed, or a script in the shape of C++. `function` may have template
+  // arguments.
   Program(std::string text, std::string_view function, bool has_templates);
   Program(const Program&) = delete;
   Program& operator=(const Program&) = delete;

@@ -62,7 +62,8 @@ std::vector<Comparison> comparisons_of(const suite::Test& test,
                                        const std::vector<std::string>& defines,
                                        code::SourceFiles& files) {
   using Product = code::Build::Product;
-  code::Build build{.product = Product::references, .include_folders = test.include, .defines = defines};
+  code::Build build{
+      .product = Product::references, .include_folders = test.include, .defines = defines};
   const suite::HostFunction& reference = test.helpers.at(suite::Purpose::reference);
   build.sources = {reference.file};
   std::vector<Comparison> all = comparisons_of(test, build, reference.function, files);

@@ -20,10 +20,11 @@ class StatementReader {
 
   std::vector<std::string> run() && {
     static constexpr Respelling kOfPython[] = {
-        {"**", "@"}, {"@", "*"}, {"//", "/"}, {"\\\n", " "}, {"\\\r\n", " "},
-        {"in", "$in"}, {"not", " "}, {"and", "&&"}, {"or", "||"}, {"elif", "if"}, {"assert", "if"}};
-    static constexpr Respelling kOfMatlab[] = {{".^", "@"}, {"^", "@"},   {".*", "*"},
-                                               {"./", "/"}, {"~=", "!="}, {"\\", "/"}, {"elseif", "if"}, {"end", ";"}};
+        {"**", "@"},  {"@", "*"},    {"//", "/"},  {"\\\n", " "},  {"\\\r\n", " "}, {"in", "$in"},
+        {"not", " "}, {"and", "&&"}, {"or", "||"}, {"elif", "if"}, {"assert", "if"}};
+    static constexpr Respelling kOfMatlab[] = {{".^", "@"},      {"^", "@"},   {".*", "*"},
+                                               {"./", "/"},      {"~=", "!="}, {"\\", "/"},
+                                               {"elseif", "if"}, {"end", ";"}};
     while (!text_.empty()) {
       const char next = text_[0];
       if (next == '#' || (next == '%' && !is_python_)) {
@@ -67,7 +68,8 @@ class StatementReader {
   }
 
   [[nodiscard]] bool transposes() const {
-    return !is_python_ && (is_of_word(last_) || std::string_view(".)]}'").find(last_) != std::string_view::npos);
+    return !is_python_ &&
+           (is_of_word(last_) || std::string_view(".)]}'").find(last_) != std::string_view::npos);
   }
 
   // Returns what it has skipped.
@@ -87,7 +89,8 @@ class StatementReader {
   }
 
   void skip_comment() {
-    const bool may_open = !is_python_ && lines_.back().find_first_not_of(" \t") == std::string::npos;
+    const bool may_open =
+        !is_python_ && lines_.back().find_first_not_of(" \t") == std::string::npos;
     const std::string_view comment = text_.substr(0, text_.find('\n'));
     text_.remove_prefix(comment.size());
     for (int open = may_open ? block_step(comment) : 0; open > 0 && !text_.empty();)

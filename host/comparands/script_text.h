@@ -6,7 +6,8 @@
 // Scripts in the shape of C++, so that one reader finds the comparisons of every language.
 //
 // The result has no comments, and its strings are empty. A statement ends with `;`, a function is
-// `name(parameters) { ... }`, `@` raises to a power, and `$in` is Python's `in`. It is for reading only. Any bytes are taken.
+// `name(parameters) { ... }`, `@` raises to a power, and `$in` is Python's `in`. It is for reading
+// only. Any bytes are taken.
 namespace sil::comparands {
 
 std::string python_as_cxx(std::string_view text);

@@ -41,8 +41,8 @@ Tensor drawn(const vectors::Source& source, const suite::Argument& argument, Ele
   return by_index;
 }
 
-Tensor drawn_input(const vectors::Source& source, const suite::Test& test, const plan::Case& planned,
-                   std::size_t argument, os::SharedArena& arena) {
+Tensor drawn_input(const vectors::Source& source, const suite::Test& test,
+                   const plan::Case& planned, std::size_t argument, os::SharedArena& arena) {
   const suite::Argument& declared = test.arguments[argument];
   return drawn(source, declared, declared.type, planned.arguments[argument].shape,
                declared.role == suite::Role::in ? planned.steps.count() : 1, test.is_column_major,

@@ -58,7 +58,8 @@ enum class Origin : std::uint8_t {
 
 // One call of a test's function, with nothing left to decide.
 struct Case {
-  // "3f9a1c", with ranges "3f9a1c-257", with a variation "3f9a1c-257+zeros". It does not depend on the seed.
+  // "3f9a1c", with ranges "3f9a1c-257", with a variation "3f9a1c-257+zeros". It does not depend on
+  // the seed.
   std::string id;
   // Parameters, then defines.
   SharedItems<NamedSetting> params;

@@ -8,7 +8,8 @@
 
 namespace sil::plan {
 
-// What a test's code and its reference compare their data with. Random inputs never equal any of it.
+// What a test's code and its reference compare their data with. Random inputs never equal any of
+// it.
 struct Comparands {
   // The likeliest to matter first.
   std::vector<Number> constants;

@@ -34,7 +34,8 @@ Covering::Covering(const Space& space, CorePicks picks, std::uint64_t most_bytes
       enough = std::max(enough, useful_elements(pick));
     }
   }
-  std::ranges::stable_sort(by_preference_, {}, [](const Pick* pick) { return misfit_of(pick->size); });
+  std::ranges::stable_sort(by_preference_, {},
+                           [](const Pick* pick) { return misfit_of(pick->size); });
 }
 
 template <class Visit>

@@ -7,7 +7,8 @@
 
 namespace sil::plan {
 
-// Values of several ranges that only matter together, and that sampling would hardly bring together.
+// Values of several ranges that only matter together, and that sampling would hardly bring
+// together.
 struct MoreSizes {
   // Those at which every range is aligned, as fast paths need. Then the corner, where every range
   // has its last value, after some steps towards it that tell how long it will take.

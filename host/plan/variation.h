@@ -13,9 +13,9 @@ namespace sil::plan {
 // Inputs that random numbers would hardly ever be, and on which faults hide.
 //
 // A variation changes what fills the arrays of a case, and nothing else. Its text is part of the
-// case's id, so `--case` repeats it whatever has become of the code that suggested it. An array that
-// the suite names keeps its domain: only `near` and `only` change it, if it is uniform(lo, hi), and
-// only with values between those ends. plan::with_inputs() makes such a case.
+// case's id, so `--case` repeats it whatever has become of the code that suggested it. An array
+// that the suite names keeps its domain: only `near` and `only` change it, if it is uniform(lo,
+// hi), and only with values between those ends. plan::with_inputs() makes such a case.
 struct Variation {
   enum class Kind : std::uint8_t {
     // Zeros of both signs, and whole rows and blocks of them.

@@ -22,6 +22,7 @@ using Varied = std::optional<vectors::Source>;
 // Primes over 64. Their sums and products are exact, so what is tied in the reference is tied in
 // any order of operations. And unlike whole numbers, they don't lie on the edges of bins.
 constexpr std::array kTiedValues = {19.0 / 64, 43.0 / 64, 71.0 / 64, 101.0 / 64};
+constexpr std::uint64_t kMostTiedElements = 1 << 15;
 constexpr double kClippedAt = 97.0 / 64;
 
 // As shares of a constant. They are beyond the rounding of float, and no two cancel.
@@ -92,9 +93,11 @@ class Varier {
     return {{vectors::Planted{background, std::move(values), spacing}, 0, std::move(text)}};
   }
 
+  // Bytes have ties enough. A long array gets its ties from clipped(), since a long sum of few
+  // distinct terms rounds the same way again and again, and so drifts as real data would not.
   [[nodiscard]] Varied ties() const {
-    if (is_integer()) return integers(0, 3);
-    if (!is_floating(scalar_)) return std::nullopt;
+    if (array_.elements > kMostTiedElements) return std::nullopt;
+    if (!is_floating(scalar_)) return size_of(scalar_) > 1 ? integers(0, 3) : std::nullopt;
     std::vector<Number> values;
     for (const double value : kTiedValues) values.insert(values.end(), {value, -value});
     return {{vectors::Planted{background_, values}, 0, "eight values with many ties"}};
@@ -183,6 +186,7 @@ class Varier {
     std::vector<Number> neighbours;
     std::vector<Number> used;
     for (const Number& constant : constants) {
+      if (!takes_default(declared_) && !may_have(constant)) continue;
       const std::size_t before = themselves.size() + neighbours.size();
       if (may_have(constant) && is_exact(constant)) themselves.push_back(constant);
       for (const Number& neighbour : neighbours_of(constant)) {

@@ -137,7 +137,8 @@ std::string RecordingFolder::manifest_for(const Dependencies& used, std::uint64_
                    {"test", test_.name},      {"seed", seed},
                    {"files", Json::object()}, {"absent", Json::array()},
                    {"lists", Json::object()}, {"keeps_lone_returns", true}};
-  for (const auto& [id, omission] : added) manifest["added"][id] = omission ? Json(*omission) : Json();
+  for (const auto& [id, omission] : added)
+    manifest["added"][id] = omission ? Json(*omission) : Json();
   const ScriptRivals rivals(used.files());
   for (const auto& [path, state] : used.states()) {
     const std::string name = fs::path(path).lexically_relative(test_.folder);

@@ -96,7 +96,8 @@ class Dice {
   explicit Dice(std::uint64_t key) : key_(key) {}
 
   std::uint64_t below(std::uint64_t count) {
-    if (thrown_ % kBlockSize == 0) random_integers({key_, thrown_ / kBlockSize}, UINT64_MAX, words_);
+    if (thrown_ % kBlockSize == 0)
+      random_integers({key_, thrown_ / kBlockSize}, UINT64_MAX, words_);
     return static_cast<std::uint64_t>(__uint128_t{words_[thrown_++ % kBlockSize]} * count >> 64);
   }
 

@@ -13,9 +13,7 @@ void forget_undefined_arithmetic() {
   std::feclearexcept(FE_INVALID);
 }
 
-bool has_met_undefined_arithmetic() {
-  return has_overflowed || std::fetestexcept(FE_INVALID) != 0;
-}
+bool has_met_undefined_arithmetic() { return has_overflowed || std::fetestexcept(FE_INVALID) != 0; }
 
 // What the compiler's checks call in a reference. The linker renames them, so that they leave those
 // of a sanitized worker alone. The arithmetic then wraps.

@@ -141,10 +141,18 @@ end
 }
 
 TEST_F(Comparands, AnyTextIsSurvived) {
-  const std::vector<std::string> pieces = {
-      "k(x) {", "def k(x):", "function y = k(x)", "(", ")", "[", "]", "{", "}", "<", ">", "<<<",
-      "==",     "=",         "x",  "a", "k",  "1", "-", "**", "'", "\"", "\n", ";", ",", "case",
-      "switch", "in",        "for", ".", "abs", "min", "template", ":", "%{", "..."};
+  const std::vector<std::string> pieces = {"k(x) {", "def k(x):", "function y = k(x)",
+                                           "(",      ")",         "[",
+                                           "]",      "{",         "}",
+                                           "<",      ">",         "<<<",
+                                           "==",     "=",         "x",
+                                           "a",      "k",         "1",
+                                           "-",      "**",        "'",
+                                           "\"",     "\n",        ";",
+                                           ",",      "case",      "switch",
+                                           "in",     "for",       ".",
+                                           "abs",    "min",       "template",
+                                           ":",      "%{",        "..."};
   const suite::Test test = folder_.test("");
   std::mt19937 random(1);
   std::size_t comparisons = 0;

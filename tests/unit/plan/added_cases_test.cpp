@@ -59,14 +59,16 @@ TEST(AddedCases, SuitTheTypesAndWhatCanVouchForThem) {
 
 TEST(AddedCases, EveryListedValueMeetsEveryInput) {
   for (std::uint64_t seed = 0; seed < 10; ++seed) {
-    const Plan plan = planned("params = { n = '1..5000', a = [0, 1, 2, 3, 4], b = [5, 6, 7] }", seed);
+    const Plan plan =
+        planned("params = { n = '1..5000', a = [0, 1, 2, 3, 4], b = [5, 6, 7] }", seed);
     std::map<std::int64_t, std::set<std::string>> met;
     std::set<std::string> ids;
     for (const Case& each : plan.cases) {
       EXPECT_TRUE(ids.insert(each.id).second) << each.id;
       if (each.arguments[1].elements < 128) continue;
       for (const std::size_t list : {1, 2})
-        met[std::get<std::int64_t>(each.params[list].second)].insert(each.arguments[1].source->text);
+        met[std::get<std::int64_t>(each.params[list].second)].insert(
+            each.arguments[1].source->text);
     }
     EXPECT_EQ(met.size(), 8);
     for (const auto& [value, inputs] : met) EXPECT_GE(inputs.size(), 13) << value;
@@ -138,7 +140,8 @@ TEST(AddedSizes, AreAlignedAndUnequalBothWays) {
   for (std::uint64_t seed = 0; seed < 10; ++seed) {
     std::set<std::pair<int, int>> larger;
     for (const Case& each :
-         planned("grid = 1\nparams = { m = '1..100', n = '1..100', k = '1..100' }" + kMatrices, seed)
+         planned("grid = 1\nparams = { m = '1..100', n = '1..100', k = '1..100' }" + kMatrices,
+                 seed)
              .cases) {
       const auto& at = each.coordinates.range_values;
       if (at[0] % 32 + at[1] % 32 + at[2] % 32 > 0) continue;
