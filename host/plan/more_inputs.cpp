@@ -110,6 +110,7 @@ class InputAdder {
   [[nodiscard]] std::vector<Number> constants_for(const Pick& pick,
                                                   const Comparands& comparands) const {
     std::vector<Number> candidates;
+    candidates.reserve(comparands.parameters.size() + comparands.constants.size());
     const Point point = space_.point(pick.coordinates);
     for (const std::size_t parameter : comparands.parameters)
       candidates.push_back(point.numbers()[parameter]);

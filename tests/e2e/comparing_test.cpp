@@ -108,7 +108,7 @@ log = { steps = "rows", inputs = { fixes = { x = "three.csv:x", id = "const(2)" 
   const Ran ran = sil();
   EXPECT_EQ(ran.code, 0) << ran.output;
   EXPECT_EQ(ran.test("each")["cases"].front()["params"]["n"], 2);
-  EXPECT_EQ(ran.test("each")["cases"][5]["params"]["n"], 3);
+  EXPECT_EQ(ran.test("each")["cases"][1]["params"]["n"], 3);
   EXPECT_EQ(ran.test("log")["cases"][0]["params"], Json({{"rows", 3}, {"n", 1}}));
 
   write("sil.toml", common +
