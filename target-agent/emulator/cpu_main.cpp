@@ -6,6 +6,7 @@
 #include <climits>
 
 #include "target-agent/emulator/checks/all_checks.h"
+#include "target-agent/emulator/checks/branch_log.h"
 #include "target-agent/emulator/checks/omissions.h"
 #include "target-agent/emulator/device.h"
 #include "target-agent/emulator/given_stream.h"
@@ -81,13 +82,16 @@ class CpuBackend final : public worker::Backend {
     state_.shared.forget_variables();
     state_.grants_all_shared_memory = is_kernel_ = request.is_kernel();
     last_error() = cudaSuccess;
-    return object_.emplace(request).signatures();
+    v1::Loaded loaded = object_.emplace(request).signatures();
+    *loaded.mutable_branch_table() = BranchLog::read_table(object_->symbol("sil_branch_table"));
+    return loaded;
   }
 
   v1::RunResult run(const worker::Call& call) override {
     state_.run = call.run;
     state_.streams.set_reversed(call.run.schedule() == v1::Run::REVERSED);
     state_.memory.begin_run();
+    if (call.is_first) BranchLog::get().begin(call.run);
     worker::Frame frame(call, object_->function());
     stage_arrays(call, frame);
     if (call.needs_init()) object_->call_init();
@@ -118,6 +122,7 @@ class CpuBackend final : public worker::Backend {
     for (const v1::Fault& fault : std::exchange(state_.suspicions, {}))
       *result.add_faults() = fault;
     report_omissions(result);
+    BranchLog::get().report(result);
     return result;
   }
 
