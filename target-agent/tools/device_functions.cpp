@@ -2,29 +2,16 @@
 
 #include <optional>
 
-#include "common/cxx/outline.h"
+#include "target-agent/emulator/toolchain/statements.h"
 
 namespace sil::tools {
-namespace {
-
-// From the start of the parameters, which is on the line where gcov counts calls, up to the closing
-// brace. Nothing for a variable or a mere declaration.
-std::optional<cxx::Span> definition_after(const cxx::Tokens& tokens, std::size_t mark) {
-  const cxx::Declaration found = cxx::declaration_at(tokens, mark);
-  // A lambda has no name, and needs no parameters.
-  const std::optional<std::size_t> first = tokens[mark - 1] == "]" ? mark : found.parameters;
-  if (!first || !found.body || tokens[*found.body].partner == *found.body) return std::nullopt;
-  return cxx::Span{*first, tokens[*found.body].partner};
-}
-
-}  // namespace
 
 std::vector<v1::CoverageBuild::Function> find_device_functions(std::string_view preprocessed) {
   const cxx::Tokens tokens = cxx::tokenize(preprocessed);
   std::vector<v1::CoverageBuild::Function> functions;
   for (const cxx::Pragma& mark : tokens.pragmas) {
     const auto extent =
-        mark.text == "silpil device" ? definition_after(tokens, mark.next) : std::nullopt;
+        mark.text == "silpil device" ? emulator::definition_after(tokens, mark.next) : std::nullopt;
     if (!extent) continue;
     const cxx::LineMarker first = tokens.origin_of(extent->first);
     const cxx::LineMarker last = tokens.origin_of(extent->end);

@@ -23,6 +23,7 @@
 #include "device_launch_parameters.h"
 #include "silpil_cpu/atomics.h"
 #include "silpil_cpu/block.h"
+#include "silpil_cpu/branches.h"
 #include "silpil_cpu/intrinsics.h"
 #include "silpil_cpu/math.h"
 #include "silpil_cpu/warp.h"

@@ -195,6 +195,10 @@ Thread& Grid::current_thread() {
 
 unsigned Grid::lane() const { return rank_of_running_thread() % kWarpSize; }
 
+std::uint32_t Grid::thread_number() const {
+  return block_->order().first_thread() + rank_of_running_thread();
+}
+
 void Grid::run_threads(context::transfer_t from) {
   remember(from);
   Grid& grid = *running_;

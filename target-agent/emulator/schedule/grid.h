@@ -63,6 +63,8 @@ class Grid final : public RunningKernel {
   Monitor& monitor() { return monitor_; }
   [[nodiscard]] const KernelLaunch& launch() const { return launch_; }
   [[nodiscard]] unsigned lane() const;
+  // Within the grid.
+  [[nodiscard]] std::uint32_t thread_number() const;
 
   [[nodiscard]] const char* name() const override { return launch_.call.name; }
   [[nodiscard]] std::string describe_thread() const override;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "common/cxx/tokens.h"
@@ -9,8 +10,10 @@
 #include "common/os/system.h"
 #include "target-agent/build/prebuilt.h"
 #include "target-agent/build/toolchain.h"
+#include "target-agent/emulator/include/silpil_cpu/branches.h"
 #include "target-agent/emulator/toolchain/cpu_toolchain.h"
 #include "target-agent/emulator/toolchain/flags.h"
+#include "target-agent/emulator/toolchain/probes.h"
 #include "target-agent/emulator/toolchain/rewrite.h"
 #include "target-agent/emulator/toolchain/unsupported.h"
 
@@ -84,7 +87,7 @@ Arguments cuda_macros(const HostFlags& flags) {
   return {"-D__CUDACC__", "-D__CUDACC_VER_MAJOR__=12", "-D__CUDACC_VER_MINOR__=0",
           "-D__CUDACC_EXTENDED_LAMBDA__", fmt::format("-D__CUDA_ARCH__={}", flags.architecture),
           // These stay as they are, for the rewrite, and count as defined.
-          "-D__global__=__global__", "-D__shared__=__shared__",
+          "-D__global__=__global__", "-D__device__=__device__", "-D__shared__=__shared__",
           "-D__launch_bounds__=__launch_bounds__"};
 }
 
@@ -108,6 +111,45 @@ void refuse_toolkit_headers(const fs::path& dependencies, const std::string& dia
     throw build::BuildFailure(fmt::format("the CPU target has no <{}>", *header), true);
   }
 }
+
+// The probes of one build, whose units are compiled in turn.
+class BuildProbes {
+ public:
+  // A tool's build is not optimised, and so can't tell which conditions are fixed.
+  BuildProbes(const build::Job& job, bool has_hooks)
+      : job_(job),
+        are_wanted_(has_hooks && job.is_checked && job.client_path_of &&
+                    job.extra_compile_arguments.empty()),
+        units_left_(std::ranges::count(job.units, ".cu", [](const build::Unit& unit) {
+          return unit.file.extension();
+        })) {}
+
+  // Gives `compile` the preprocessed `text` of a .cu unit with probes, or if that fails, without.
+  void compile_unit(const std::string& text, const std::function<void(const std::string&)>& compile) {
+    if (!are_wanted_) return compile(text);
+    v1::BranchTable table = table_;
+    const auto ending = [&] { return units_left_ == 1 ? export_of(table) : ""; };
+    const std::string probed = add_probes(text, job_.client_path_of, table);
+    try {
+      if (table.conditions_size() > static_cast<int>(silpil_cpu::kMostConditions)) throw build::BuildFailure("too many conditions");
+      compile(probed + ending());
+    } catch (const build::BuildFailure&) {
+      if (table.conditions_size() == table_.conditions_size()) throw;
+      const v1::BranchTable refused = std::exchange(table, table_);
+      for (int file = table_.files_size(); file < refused.files_size(); ++file)
+        table.add_unfollowed_files(refused.files(file));
+      compile(text + ending());
+    }
+    table_ = std::move(table);
+    --units_left_;
+  }
+
+ private:
+  const build::Job& job_;
+  bool are_wanted_;
+  std::ptrdiff_t units_left_;
+  v1::BranchTable table_;
+};
 
 class CpuToolchain final : public build::Toolchain {
  public:
@@ -135,11 +177,12 @@ class CpuToolchain final : public build::Toolchain {
           fmt::format("the CPU target can't run {}, which was built for a GPU", prebuilt.string()),
           true);
     }
+    BuildProbes probes(job, has_hooks);
     Arguments objects;
     for (const build::Unit& unit : job.units) {
       const std::string stem = job.folder / fmt::format("cpu-{}", objects.size());
       try {
-        compile(job, flags, has_hooks, unit.file, stem);
+        compile(job, flags, has_hooks, probes, unit.file, stem);
       } catch (const build::BuildFailure& failure) {
         const std::string said = build::without_quoted_source(failure.message);
         refuse_toolkit_headers(stem + ".d", said);
@@ -156,7 +199,7 @@ class CpuToolchain final : public build::Toolchain {
             libraries + job.extra_link_arguments);
   }
 
-  void compile(const build::Job& job, const HostFlags& flags, bool has_hooks,
+  void compile(const build::Job& job, const HostFlags& flags, bool has_hooks, BuildProbes& probes,
                const fs::path& source, const std::string& stem) const {
     const bool is_c = source.extension() == ".c";
     const Arguments compiler =
@@ -178,8 +221,10 @@ class CpuToolchain final : public build::Toolchain {
               cuda_macros(flags) + runtime + users + Arguments{"-E", source, "-o", preprocessed});
       const std::string text = os::read_file(preprocessed);
       if (!has_hooks && uses_volatile(job, text)) throw NeedsHooks();
-      os::write_file(preprocessed, rewrite_cuda(text));
-      job.run(for_device + users + Arguments{"-c", preprocessed, "-o", stem + ".o"});
+      probes.compile_unit(text, [&](const std::string& cuda) {
+        os::write_file(preprocessed, rewrite_cuda(cuda));
+        job.run(for_device + users + Arguments{"-c", preprocessed, "-o", stem + ".o"});
+      });
     };
     try {
       const std::string header = stem + ".h";

@@ -17,8 +17,8 @@ class EditedText {
   static constexpr std::size_t kNowhere = static_cast<std::size_t>(-1) / 2;
 
   // `text` must outlive this.
-  explicit EditedText(std::string_view text)
-      : text_(text), tokens_(cxx::tokenize(text, cxx::Signs::apart)) {}
+  explicit EditedText(std::string_view text, cxx::Signs signs = cxx::Signs::apart)
+      : text_(text), tokens_(cxx::tokenize(text, signs)) {}
 
   // As they were before any change.
   [[nodiscard]] const cxx::Tokens& tokens() const { return tokens_; }

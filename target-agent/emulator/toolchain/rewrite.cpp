@@ -28,6 +28,8 @@ class Rewriter {
         if (text_.has(at, {"<", "<", "<"}) && text_[at - 1] != "operator") rewrite_launch(at);
       } else if (token == "__global__") {
         rewrite_kernel(at);
+      } else if (token == "__device__") {
+        text_.replace(at, at + 1);
       } else if (token == "__launch_bounds__") {
         text_.replace(at, text_.skip(at + 1));
       } else if (token == "__shared__") {

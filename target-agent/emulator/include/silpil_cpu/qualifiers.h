@@ -1,10 +1,9 @@
-// CUDA's qualifiers. In .cu units the toolchain defines __global__, __shared__ and
+// CUDA's qualifiers. In .cu units the toolchain defines __global__, __device__, __shared__ and
 // __launch_bounds__ as markers, and rewrites them after preprocessing.
 #pragma once
 
 // NOLINTBEGIN(bugprone-reserved-identifier)
 #define __host__
-#define __device__
 #define __constant__
 #define __managed__
 #define __grid_constant__
@@ -20,6 +19,7 @@
 
 #ifndef __global__
 #define __global__
+#define __device__
 #define __shared__
 #define __launch_bounds__(...)
 #endif
