@@ -124,7 +124,7 @@ struct RunResult {
   std::vector<std::string> unchecked;
   std::vector<Branch> branches;
   std::vector<Evaluation> evaluations;
-  // Under Tool::coverage, the last result of a batch has that of them all.
+  // Under Tool::coverage. Only the first result of a worker has the lines that did not run.
   Coverage coverage;
   timing::Samples samples;
   timing::Trace trace;

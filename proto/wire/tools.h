@@ -16,7 +16,7 @@ constexpr const char* name_of(v1::Tool tool) {
     case v1::TOOL_RACECHECK: return "racecheck";
     case v1::TOOL_INITCHECK: return "initcheck";
     case v1::TOOL_SYNCCHECK: return "synccheck";
-    case v1::TOOL_COVERAGE: return "gcov";
+    case v1::TOOL_COVERAGE: return "coverage";
     case v1::TOOL_DEBUGGER: return "the debugger";
     default: return "no tool";
   }

@@ -24,6 +24,8 @@ struct Job {
   int functions = 1;
   // The CPU target's detectors are wanted.
   bool is_checked = true;
+  // The CPU target is to count how often each line and branch of device code runs.
+  bool counts_lines = false;
   // Private and empty but for generated units. Every compilation leaves the list of the files that
   // it read here, as a make rule in a file named *.d; the cache depends on them.
   std::filesystem::path folder;
