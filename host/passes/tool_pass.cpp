@@ -114,7 +114,7 @@ Coverage ToolPass::measure_coverage(target::Open open, std::span<const plan::Cas
     }
     const std::vector<target::RunResult> results = run(open, batch);
     check_finished(open.tool, batch, results);
-    coverage.add(results.back().coverage);
+    for (const target::RunResult& each : results) coverage.add(each.coverage);
     done += results.size();
   }
   return coverage;
@@ -175,8 +175,6 @@ void ToolPass::check_finished(target::Tool tool, const Cases& cases,
       // A worker that is killed takes the tool's account of the whole batch with it.
       const bool was_killed = fault.finding.kind == FindingKind::timeout;
       if (has_failed(*cases[i]) && !was_killed) continue;
-      // A build for coverage hides some accesses from the CPU target's checks, which misleads them.
-      if (tool == target::Tool::coverage && results[i].completed) continue;
       throw target::TestStopped({.kind = FindingKind::tool_error,
                                  .message = fmt::format("it failed only under {}: {}",
                                                         target::name_of(tool), fault.cause),

@@ -7,7 +7,7 @@
 
 namespace sil::tools {
 
-// Runs a CoverageBuild in the CPU target's `worker`, and has gcov read its counters.
+// Runs a build for coverage in the CPU target's `worker`.
 std::unique_ptr<supervise::CaseRunner> open_coverage(os::Command worker,
                                                      supervise::Cancelled cancelled);
 

@@ -2,9 +2,6 @@
 
 #include <stdexcept>
 
-#include "common/os/files.h"
-#include "target-agent/tools/device_functions.h"
-
 namespace sil::tools {
 namespace {
 namespace fs = std::filesystem;
@@ -36,25 +33,8 @@ class ToolToolchain : public build::Toolchain {
   }
 
   void build_for_coverage(build::Job job) const {
-    job.extra_compile_arguments = {"-O0", "--coverage", "-fprofile-update=single", "-include",
-                                   "silpil/coverage.h"};
-    job.extra_link_arguments = {"--coverage", "-Wl,--wrap=__tsan_read8,--wrap=__tsan_write8"};
+    job.counts_lines = true;
     plain_.build(job);
-
-    v1::CoverageBuild made;
-    made.set_shared_object(os::read_file(job.output));
-    for (const auto& entry : fs::directory_iterator(job.folder)) {
-      const fs::path& path = entry.path();
-      if (path.extension() == ".gcno") {
-        (*made.mutable_notes())[path.filename().string()] = os::read_file(path);
-      }
-      if (path.extension() != ".ii") continue;
-      for (v1::CoverageBuild::Function& function : find_device_functions(os::read_file(path))) {
-        function.set_client_file(job.client_path_of(function.file()));
-        if (!function.client_file().empty()) *made.add_functions() = std::move(function);
-      }
-    }
-    os::write_file(job.output, made.SerializeAsString());
   }
 
   v1::Tool tool_;

@@ -7,8 +7,8 @@
 
 namespace sil::tools {
 
-// `plain`, changed to build for TOOL_DEBUGGER or TOOL_COVERAGE; the latter makes a CoverageBuild.
-// It must not outlive `plain`. Throws std::invalid_argument for any other tool or target.
+// `plain`, changed to build for TOOL_DEBUGGER or TOOL_COVERAGE. It must not outlive `plain`.
+// Throws std::invalid_argument for any other tool or target.
 std::unique_ptr<build::Toolchain> toolchain_for(v1::Tool tool, const build::Toolchain& plain,
                                                 bool on_gpu);
 

@@ -207,19 +207,40 @@ void launch(int n, const float* x, float* y) {
   for (int time = 0; time < 2; ++time) {
     const Ran ran = run("sil", {"--coverage", "c.info"});
     ASSERT_EQ(ran.code, 0) << ran.output;
-    EXPECT_THAT(ran.output, HasSubstr("Coverage: 11 of 13 lines (84.6%), 3 of 4 branches (75.0%)"));
+    EXPECT_THAT(ran.output, HasSubstr("Coverage: 10 of 13 lines (76.9%), 3 of 4 branches (75.0%)"));
     EXPECT_EQ(records("inc/twice.cuh"), (Words{"DA:2,111", "DA:3,111", "BRDA:3,0,0,0",
-                                               "BRDA:3,0,1,111", "DA:4,0", "DA:5,111", "DA:7,0"}));
+                                               "BRDA:3,0,1,111", "DA:4,0", "DA:5,111", "DA:7,0", "DA:8,0"}));
     EXPECT_THAT(records("k.cu"),
                 IsSupersetOf({"DA:8,256", "BRDA:8,0,0,111", "BRDA:8,0,1,145", "DA:9,111"}));
     EXPECT_THAT(records("k.cu"), Not(Contains(HasSubstr("DA:12,"))));
   }
+}
 
-  environment_["SIL_GCOV"] = "false";
-  const Ran broken = run("sil", {"--coverage", "c.info"});
-  EXPECT_EQ(broken.code, 2);
-  EXPECT_EQ(broken.verdict("scale"), "error tool-error");
-  EXPECT_EQ(os::read_file(path("c.info")), "");
+TEST_F(Covering, FollowsLoopsLabelsLambdasAndSteps) {
+  write("k.cu", R"(__global__ void scale(int n, const float* x, float* y) {
+  if (threadIdx.x + blockIdx.x > 0) return;
+  const auto twice = [&](int i) {
+    return 2 * x[i];
+  };
+  for (int i = 0; i < n; ++i)
+    switch (i % 2) {
+      case 0:
+        y[i] = twice(i);
+        break;
+      default:
+        do
+          y[i] = twice(i);
+        while (false);
+    }
+  if constexpr (sizeof(int) == 1)
+    y[0] = 0;
+})");
+  write("r.cpp", kScaleReference);
+  write("sil.toml", kDefaults + kernel_test("scale", ", params = { n = 5 }, steps = 2"));
+  ASSERT_EQ(run("sil", {"--coverage", "c.info"}).verdict("scale"), "pass");
+  EXPECT_THAT(records("k.cu"), IsSupersetOf({"DA:4,10", "DA:6,2", "BRDA:6,0,0,10", "DA:7,10",
+                                             "DA:9,6", "DA:13,4", "DA:16,2"}));
+  EXPECT_THAT(records("k.cu"), Not(Contains(HasSubstr("DA:17,"))));
 }
 
 TEST_F(Covering, KeepsWhatRanBeforeACrash) {

@@ -28,15 +28,17 @@ BranchLog& BranchLog::get() {
   return only;
 }
 
-v1::BranchTable BranchLog::read_table(const void* table) {
+v1::BranchTable BranchLog::load(const void* exported) {
   struct Exported {
     const char* bytes;
     int size;
   };
-  v1::BranchTable read;
-  if (const auto* exported = static_cast<const Exported*>(table))
-    read.ParseFromArray(exported->bytes, exported->size);
-  return read;
+  v1::BranchTable table;
+  if (const auto* text = static_cast<const Exported*>(exported))
+    table.ParseFromArray(text->bytes, text->size);
+  counts_.reset();
+  if (!table.statements().empty()) counts_.emplace(table);
+  return table;
 }
 
 void BranchLog::begin(const v1::Run& run) {
@@ -54,6 +56,7 @@ void BranchLog::begin(const v1::Run& run) {
 }
 
 void BranchLog::add(unsigned way, std::uint32_t thread, const Operands& operands) {
+  if (counts_) return counts_->add_branch(way / 4, way % 2 == 1);
   if (!logged_ways[way]) ways_.push_back(way);
   logged_ways[way] = true;
   const auto trace = std::ranges::lower_bound(traces_, way / 4, {}, &Trace::condition);
@@ -83,6 +86,7 @@ void BranchLog::add(unsigned way, std::uint32_t thread, const Operands& operands
 }
 
 void BranchLog::report(v1::RunResult& result) {
+  if (counts_) counts_->report(result);
   for (; ways_reported_ < ways_.size(); ++ways_reported_) result.add_branches(ways_[ways_reported_]);
   for (v1::Evaluation& evaluation : evaluations_) *result.add_evaluations() = std::move(evaluation);
   evaluations_.clear();

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "proto/sil/run.pb.h"
+#include "target-agent/emulator/checks/line_counts.h"
 
 namespace sil::emulator {
 
@@ -14,8 +15,8 @@ class BranchLog {
  public:
   static BranchLog& get();
 
-  // `table` is what a build exports as `sil_branch_table`, or null.
-  static v1::BranchTable read_table(const void* table);
+  // `exported` is a new build's `sil_branch_table`, or null. Returns what it holds.
+  v1::BranchTable load(const void* exported);
 
   void begin(const v1::Run& run);
   // Moves what is new since the last call into `result`.
@@ -29,6 +30,9 @@ class BranchLog {
     double gap;
   };
   void add(unsigned way, std::uint32_t thread, const Operands& operands);
+  void add_line(unsigned statement) {
+    if (counts_) counts_->add_line(statement);
+  }
 
  private:
   struct Trace {
@@ -38,6 +42,8 @@ class BranchLog {
     bool is_nearest_new = false;
   };
 
+  // Only for a build that has counters.
+  std::optional<LineCounts> counts_;
   std::vector<std::uint32_t> ways_;
   std::size_t ways_reported_ = 0;
   // In the order of their conditions.

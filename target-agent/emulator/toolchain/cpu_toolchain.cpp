@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "common/cxx/tokens.h"
@@ -10,10 +9,9 @@
 #include "common/os/system.h"
 #include "target-agent/build/prebuilt.h"
 #include "target-agent/build/toolchain.h"
-#include "target-agent/emulator/include/silpil_cpu/branches.h"
+#include "target-agent/emulator/toolchain/build_probes.h"
 #include "target-agent/emulator/toolchain/cpu_toolchain.h"
 #include "target-agent/emulator/toolchain/flags.h"
-#include "target-agent/emulator/toolchain/probes.h"
 #include "target-agent/emulator/toolchain/rewrite.h"
 #include "target-agent/emulator/toolchain/unsupported.h"
 
@@ -112,45 +110,6 @@ void refuse_toolkit_headers(const fs::path& dependencies, const std::string& dia
   }
 }
 
-// The probes of one build, whose units are compiled in turn.
-class BuildProbes {
- public:
-  // A tool's build is not optimised, and so can't tell which conditions are fixed.
-  BuildProbes(const build::Job& job, bool has_hooks)
-      : job_(job),
-        are_wanted_(has_hooks && job.is_checked && job.client_path_of &&
-                    job.extra_compile_arguments.empty()),
-        units_left_(std::ranges::count(job.units, ".cu", [](const build::Unit& unit) {
-          return unit.file.extension();
-        })) {}
-
-  // Gives `compile` the preprocessed `text` of a .cu unit with probes, or if that fails, without.
-  void compile_unit(const std::string& text, const std::function<void(const std::string&)>& compile) {
-    if (!are_wanted_) return compile(text);
-    v1::BranchTable table = table_;
-    const auto ending = [&] { return units_left_ == 1 ? export_of(table) : ""; };
-    const std::string probed = add_probes(text, job_.client_path_of, table);
-    try {
-      if (table.conditions_size() > static_cast<int>(silpil_cpu::kMostConditions)) throw build::BuildFailure("too many conditions");
-      compile(probed + ending());
-    } catch (const build::BuildFailure&) {
-      if (table.conditions_size() == table_.conditions_size()) throw;
-      const v1::BranchTable refused = std::exchange(table, table_);
-      for (int file = table_.files_size(); file < refused.files_size(); ++file)
-        table.add_unfollowed_files(refused.files(file));
-      compile(text + ending());
-    }
-    table_ = std::move(table);
-    --units_left_;
-  }
-
- private:
-  const build::Job& job_;
-  bool are_wanted_;
-  std::ptrdiff_t units_left_;
-  v1::BranchTable table_;
-};
-
 class CpuToolchain final : public build::Toolchain {
  public:
   explicit CpuToolchain(CpuTools tools) : tools_(std::move(tools)) {}
@@ -177,7 +136,7 @@ class CpuToolchain final : public build::Toolchain {
           fmt::format("the CPU target can't run {}, which was built for a GPU", prebuilt.string()),
           true);
     }
-    BuildProbes probes(job, has_hooks);
+    BuildProbes probes(job);
     Arguments objects;
     for (const build::Unit& unit : job.units) {
       const std::string stem = job.folder / fmt::format("cpu-{}", objects.size());
@@ -196,7 +155,7 @@ class CpuToolchain final : public build::Toolchain {
     job.run(Arguments{tools_.find_compiler(), "-shared", "-pthread", kWrappedFunctions, "-o",
                       job.output} +
             objects + build::prebuilt_link_arguments(job) + job.export_arguments + flags.link +
-            libraries + job.extra_link_arguments);
+            libraries);
   }
 
   void compile(const build::Job& job, const HostFlags& flags, bool has_hooks, BuildProbes& probes,

@@ -3,11 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 #include <set>
 #include <vector>
 
-#include "target-agent/emulator/toolchain/edits.h"
 #include "target-agent/emulator/toolchain/statements.h"
 
 namespace sil::emulator {
@@ -18,40 +16,30 @@ using cxx::Span;
 // Each evaluation of a `switch` tries all its labels.
 constexpr std::size_t kMostProbedLabels = 64;
 
-// Deeper brackets are left as they are, so that no text can exhaust the stack.
-constexpr unsigned kDeepestProbe = 200;
-
 // The code that runs only if a condition holds, and only if it does not.
 struct Arms {
   Span if_true;
   Span if_false;
 };
 
-class Prober {
+class Prober : DeviceCode {
  public:
-  Prober(std::string_view source, const ClientPathOf& client_path_of, v1::BranchTable& table)
-      : text_(source, cxx::Signs::joined), client_path_of_(client_path_of), table_(table) {}
+  using DeviceCode::DeviceCode;
 
   std::string run() {
-    for (std::size_t at = 1; at < text_.size(); ++at) {
+    for (std::size_t at = 1; at < text.size(); ++at) {
       if (tokens_[at] == ":" && tokens_[at - 1].is_word() && !tokens_[at - 2].is({"?", "case"}) &&
           tokens_[at + 2].is({";", ","}))
         bit_fields_.insert(tokens_[at - 1].text);
     }
-    for (std::size_t at = 0; at < text_.size(); ++at) {
-      if (!tokens_[at].is({"__global__", "__device__"}) || !file_of(at)) continue;
-      if (const std::optional<Span> function = definition_after(tokens_, at)) {
-        walk(tokens_.inside(tokens_[function->end].partner));
-        at = function->end;
-      }
-    }
-    return text_.result();
+    for (const Span function : functions()) walk(tokens_.inside(tokens_[function.end].partner));
+    return text.result();
   }
 
  private:
   // Statements, or what stands between brackets.
   void walk(Span span) {
-    if (depth_ == kDeepestProbe || tokens_.holds(span, {"__assert_fail", "..."})) return;
+    if (depth_ == kDeepestNesting || tokens_.holds(span, {"__assert_fail", "..."})) return;
     ++depth_;
     std::size_t start = span.first;
     for (std::size_t at = start; at < span.end;) {
@@ -147,15 +135,15 @@ class Prober {
     const auto is_range = [&](const Label& label) { return tokens_.holds(label.value, {"..."}); };
     if (!labels.empty() && labels.size() <= kMostProbedLabels &&
         std::ranges::none_of(labels, is_range) && file_of(value.first)) {
-      text_.insert_before(value.first,
-                          fmt::format(" ::silpil_cpu::choose({}, ", table_.conditions_size()));
+      text.insert_before(value.first,
+                          fmt::format(" ::silpil_cpu::choose({}, ", table.conditions_size()));
       std::string ending;
       for (const Label& label : labels) {
-        add_condition(value, {label.arm, {}});
+        add_condition(value, {label.arm, {}}).set_is_branch(true);
         ending += ", " + tokens_.spelling(label.value);
       }
       add_condition(value, {{}, by_default});
-      text_.insert_before(value.end, ending + ")");
+      text.insert_before(value.end, ending + ")");
     }
     probe_comparisons(value);
   }
@@ -166,7 +154,7 @@ class Prober {
       span = tokens_.inside(span.first);
     const bool is_literal = tokens_[span.first].is({"true", "false", "0", "1"});
     if (span.first >= span.end || (span.end == span.first + 1 && is_literal)) return;
-    if (depth_ == kDeepestProbe || !is_simple(span)) return;
+    if (depth_ == kDeepestNesting || !is_simple(span)) return;
     ++depth_;
     const std::vector<Span> operands = operands_of(span);
     if (operands.size() > 1) {
@@ -175,7 +163,7 @@ class Prober {
     } else if (tokens_[span.first].is({"!", "not"}) && is_primary({span.first + 1, span.end})) {
       probe_condition({span.first + 1, span.end}, {arms.if_false, arms.if_true});
     } else {
-      wrap("decide", span, arms);
+      wrap("decide", span, arms, true);
       walk_brackets(span);
     }
     --depth_;
@@ -198,18 +186,18 @@ class Prober {
     }
   }
 
-  void wrap(const char* probe, Span span, const Arms& arms) {
+  void wrap(const char* probe, Span span, const Arms& arms, bool is_branch = false) {
     if (!file_of(span.first)) return;
     const bool takes_operands = is_comparison(span);
-    text_.insert_before(span.first,
-                        fmt::format(" ::silpil_cpu::{}({}, {}", probe, table_.conditions_size(),
+    text.insert_before(span.first,
+                        fmt::format(" ::silpil_cpu::{}({}, {}", probe, table.conditions_size(),
                                     takes_operands ? "::silpil_cpu::Operands() <= " : ""));
-    text_.insert_after(span.end - 1, ")");
-    add_condition(span, arms);
+    text.insert_after(span.end - 1, ")");
+    add_condition(span, arms).set_is_branch(is_branch);
   }
 
-  void add_condition(Span span, const Arms& arms) {
-    v1::BranchTable::Condition& condition = *table_.add_conditions();
+  v1::BranchTable::Condition& add_condition(Span span, const Arms& arms) {
+    v1::BranchTable::Condition& condition = *table.add_conditions();
     condition.set_file(file_of(span.first).value_or(0));
     condition.set_line(tokens_.origin_of(span.first).line);
     condition.set_classifies(classifies(span));
@@ -222,6 +210,7 @@ class Prober {
     };
     set_lines(arms.if_true, *condition.mutable_if_true());
     set_lines(arms.if_false, *condition.mutable_if_false());
+    return condition;
   }
 
   [[nodiscard]] bool classifies(Span span) const {
@@ -280,22 +269,7 @@ class Prober {
     return signs == 1;
   }
 
-  // Its index in the table. Nothing if the token is not in a file of the user's.
-  std::optional<unsigned> file_of(std::size_t at) {
-    const auto [known, is_new] = files_.try_emplace(tokens_.origin_of(at).file);
-    if (!is_new) return known->second;
-    if (const std::string path = client_path_of_(known->first); !path.empty()) {
-      known->second = table_.files_size();
-      table_.add_files(path);
-    }
-    return known->second;
-  }
-
-  EditedText text_;
-  const cxx::Tokens& tokens_ = text_.tokens();
-  const ClientPathOf& client_path_of_;
-  v1::BranchTable& table_;
-  std::map<std::string, std::optional<unsigned>> files_;
+  const cxx::Tokens& tokens_ = text.tokens();
   std::set<std::string_view> bit_fields_;
   unsigned depth_ = 0;
 };
@@ -305,17 +279,6 @@ class Prober {
 std::string add_probes(std::string_view preprocessed, const ClientPathOf& client_path_of,
                        v1::BranchTable& table) {
   return Prober(preprocessed, client_path_of, table).run();
-}
-
-std::string export_of(const v1::BranchTable& table) {
-  const std::string bytes = table.SerializeAsString();
-  std::string escaped;
-  for (const char byte : bytes) escaped += fmt::format("\\{:o}", static_cast<unsigned char>(byte));
-  return fmt::format(
-      "\nstruct SilpilBranchTable {{ const char* bytes; int size; }};\n"
-      "extern \"C\" __attribute__((visibility(\"default\"))) const SilpilBranchTable "
-      "sil_branch_table = {{\"{}\", {}}};\n",
-      escaped, bytes.size());
 }
 
 }  // namespace sil::emulator

@@ -1,22 +1,12 @@
 #include "target-agent/emulator/toolchain/statements.h"
 
-#include "common/cxx/outline.h"
+#include <algorithm>
+#include <vector>
 
 namespace sil::emulator {
-namespace {
 
 bool starts_label(const cxx::Tokens& tokens, std::size_t at) {
   return tokens[at] == "case" || (tokens[at].is_word() && tokens[at + 1] == ":");
-}
-
-}  // namespace
-
-std::optional<cxx::Span> definition_after(const cxx::Tokens& tokens, std::size_t mark) {
-  const cxx::Declaration found = cxx::declaration_at(tokens, mark);
-  // A lambda has no name, and needs no parameters.
-  const std::optional<std::size_t> first = tokens[mark - 1] == "]" ? mark : found.parameters;
-  if (!first || !found.body || tokens[*found.body].partner == *found.body) return std::nullopt;
-  return cxx::Span{*first, tokens[*found.body].partner};
 }
 
 cxx::Span first_statement(const cxx::Tokens& tokens, cxx::Span within) {

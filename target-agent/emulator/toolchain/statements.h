@@ -1,16 +1,12 @@
 #pragma once
 
-#include <optional>
-
 #include "common/cxx/tokens.h"
 
-// Where functions and statements end in preprocessed code. The tokens need Signs::joined, and may
+// Where statements end in preprocessed code. The tokens need Signs::joined, and may
 // be malformed.
 namespace sil::emulator {
 
-// The function that has its `__device__` or `__global__` at `mark`: from the start of its
-// parameters up to its closing brace. Nothing for a variable or a mere declaration.
-std::optional<cxx::Span> definition_after(const cxx::Tokens& tokens, std::size_t mark);
+bool starts_label(const cxx::Tokens& tokens, std::size_t at);
 
 // The statement that starts `within`, with all that it controls. It is empty only if `within` is.
 cxx::Span first_statement(const cxx::Tokens& tokens, cxx::Span within);

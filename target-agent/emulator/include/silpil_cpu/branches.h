@@ -26,6 +26,13 @@ __attribute__((cold, leaf)) void note_way(unsigned way, Relation relation, long 
 __attribute__((cold, leaf)) void note_way(unsigned way, Relation relation, unsigned long long left,
                                           unsigned long long right) noexcept;
 
+__attribute__((leaf)) void note_line(unsigned statement) noexcept;
+
+// Only in a build for coverage.
+SILPIL_PROBE void count_line(unsigned statement) {
+  if (!__builtin_is_constant_evaluated()) note_line(statement);
+}
+
 template <class T>
 struct Compared {
   SILPIL_PROBE operator bool() const { return holds; }  // NOLINT(google-explicit-constructor)
