@@ -48,7 +48,6 @@ struct Job {
   std::vector<std::string> export_arguments;
   // For the host compiler of the CPU target, after all of its own.
   std::vector<std::string> extra_compile_arguments;
-  std::vector<std::string> extra_link_arguments;
   // What the client calls a file that a compiler named. Empty unless it is one of the user's.
   std::function<std::string(const std::string& file)> client_path_of;
   // Puts a file that many builds can use at `file`, from the cache or else by `make`, which leaves

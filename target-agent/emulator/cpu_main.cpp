@@ -83,7 +83,7 @@ class CpuBackend final : public worker::Backend {
     state_.grants_all_shared_memory = is_kernel_ = request.is_kernel();
     last_error() = cudaSuccess;
     v1::Loaded loaded = object_.emplace(request).signatures();
-    *loaded.mutable_branch_table() = BranchLog::read_table(object_->symbol("sil_branch_table"));
+    *loaded.mutable_branch_table() = BranchLog::get().load(object_->symbol("sil_branch_table"));
     return loaded;
   }
 

@@ -1,1 +1,1 @@
-silpil_library(sil_tools COLD sil_build sil_cpu_toolchain sil_supervise nlohmann_json::nlohmann_json)
+silpil_library(sil_tools COLD sil_build sil_supervise)

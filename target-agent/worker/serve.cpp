@@ -19,7 +19,6 @@
 #include "target-agent/worker/channel.h"
 #include "target-agent/worker/lifeline.h"
 #include "target-agent/worker/own_bugs.h"
-#include "target-agent/worker/shared_object.h"
 #include "target-agent/worker/steps.h"
 
 namespace sil::worker {
@@ -52,7 +51,6 @@ bool receive(v1::WorkerRequest& request) {
 }
 
 [[noreturn]] void finish() {
-  dump_coverage();
   served->finish();
   ::_exit(0);
 }
@@ -208,7 +206,6 @@ void abandon(const std::vector<v1::Fault>& faults) {
   }
   ::fflush_unlocked(stdout);
   send(reply);
-  dump_coverage();
   ::_exit(0);
 }
 

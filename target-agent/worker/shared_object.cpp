@@ -15,8 +15,6 @@
 namespace sil::worker {
 namespace {
 
-void (*dump_counters)() = nullptr;
-
 void copy_parameter(const sil_module::Parameter& from, v1::Parameter& to) {
   to.set_passing(static_cast<v1::Parameter::Passing>(from.passing));
   to.set_kind(static_cast<v1::Parameter::Kind>(from.kind));
@@ -87,10 +85,6 @@ void call_without_arguments(const sil_module::Function* function) {
 
 }  // namespace
 
-void dump_coverage() {
-  if (dump_counters != nullptr) dump_counters();
-}
-
 v1::Signature signature_of(const sil_module::Signature& signature, v1::Variant variant) {
   v1::Signature message;
   message.set_variant(variant);
@@ -120,7 +114,6 @@ SharedObject::SharedObject(const v1::Load& request)
     if (found->signature.count != 0) refuse(fmt::format("`{}` must take no arguments", key));
     return found;
   };
-  dump_counters = reinterpret_cast<void (*)()>(symbol("sil_dump_counters"));
   variants_ = numbered(request.selection().function());
   for (const unsigned index : request.selection().symbols()) variables_.push_back(numbered(index));
   for (const unsigned index : request.selection().init()) init_ = procedure(index, "init");

@@ -13,9 +13,6 @@ v1::Signature signature_of(const sil_module::Signature& signature, v1::Variant v
 // Of a variable that was exported with this signature.
 v1::Symbol symbol_of(const sil_module::Signature& signature);
 
-// Has gcov write its counters, if the latest SharedObject was built for coverage.
-void dump_coverage();
-
 // A build that is a shared object, with the functions that a Load selects. Each is a fresh copy, so
 // its statics start anew. It is never unloaded: the user's code may have left threads behind.
 class SharedObject {

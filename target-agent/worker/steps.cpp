@@ -126,6 +126,7 @@ v1::RunResult run_once(Backend& backend, const v1::Case& request, const v1::Run&
     for (const std::string& sentence : part.unchecked()) {
       if (std::ranges::count(whole.unchecked(), sentence) == 0) whole.add_unchecked(sentence);
     }
+    whole.mutable_coverage()->MergeFrom(part.coverage());
     whole.mutable_branches()->MergeFrom(part.branches());
     whole.mutable_evaluations()->MergeFrom(part.evaluations());
     add_holdings(part, whole);
