@@ -174,7 +174,12 @@ bool Screening::is_defined(const plan::Case& varied, const Tensors& inputs,
   const bool has_infinities = any_number(inputs, true, [](const Tensor& tensor, std::size_t i) {
     return std::isinf(tensor.value(i));
   });
-  if (answer.is_undefined || !has_numbers(varied, answer.outputs, has_infinities)) return false;
+  // The search for branches may go as far as the type allows.
+  const bool is_sought = has_variation(varied, {VariationKind::placed});
+  if (answer.is_undefined || !has_numbers(varied, answer.outputs, has_infinities || is_sought) ||
+      (is_sought && (outgrows_tolerance(test_, answer.outputs) ||
+                     script_overflows(varied, inputs, answer.outputs))))
+    return false;
   if (has_variation(varied, {VariationKind::masked, VariationKind::infinite}))
     return is_mask(varied, inputs, answer.outputs);
   if (has_wide_integers(varied))
@@ -184,7 +189,7 @@ bool Screening::is_defined(const plan::Case& varied, const Tensors& inputs,
   reference::Callee& reference = *helpers_.find(Purpose::reference);
   const auto is_double = [](const auto& argument) { return argument.type.scalar == Scalar::f64; };
   if (!has_variation(varied, {VariationKind::negative, VariationKind::near, VariationKind::only,
-                              VariationKind::scaled}) ||
+                              VariationKind::scaled, VariationKind::placed}) ||
       std::ranges::any_of(test_.arguments, is_double) ||
       !reference.supports(verdict::Arithmetic::in_float))
     return true;

@@ -11,9 +11,9 @@ namespace sil::plan {
 namespace {
 
 // In the order of Variation::Kind.
-constexpr std::array<std::string_view, 13> kKindNames = {
+constexpr std::array<std::string_view, 14> kKindNames = {
     "zeros", "silence", "ties",     "clipped", "negative", "masked", "infinite",
-    "wide",  "large",   "extremes", "near",    "only",     "scaled"};
+    "wide",  "large",   "extremes", "near",    "only",     "scaled", "placed"};
 
 // Removes the start of `text`, up to the first of `ends`, and returns it.
 std::string_view take_until(std::string_view& text, std::string_view ends) {

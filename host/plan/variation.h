@@ -14,8 +14,8 @@ namespace sil::plan {
 //
 // A variation changes what fills the arrays of a case, and nothing else. Its text is part of the
 // case's id, so `--case` repeats it whatever has become of the code that suggested it. An array
-// that the suite names keeps its domain: only `near` and `only` change it, if it is uniform(lo,
-// hi), and only with values between those ends. plan::with_inputs() makes such a case.
+// that the suite names keeps its domain: only `near`, `only` and `placed` change it, if it is
+// uniform(lo, hi), and only with values between those ends. plan::with_inputs() makes such a case.
 struct Variation {
   enum class Kind : std::uint8_t {
     // Zeros of both signs, and whole rows and blocks of them.
@@ -43,6 +43,9 @@ struct Variation {
     // The numbers that the array would have had are multiplied by values[0], and values[1] is added
     // if there is one.
     scaled,
+    // The whole array is values[0]. With values[1], only the number at that index is, or with
+    // values[2], so many from there on. The others stay as they were.
+    placed,
   };
 
   Kind kind = Kind::zeros;

@@ -54,7 +54,8 @@ class Varier {
         scalar_(declared.type.scalar) {}
 
   [[nodiscard]] Varied vary(const Variation& variation) const {
-    const bool is_chosen = variation.kind == Kind::near || variation.kind == Kind::only;
+    const bool is_chosen = variation.kind == Kind::near || variation.kind == Kind::only ||
+                           variation.kind == Kind::placed;
     if (!takes_default(declared_) && !is_chosen) return std::nullopt;
     switch (variation.kind) {
       case Kind::zeros:
@@ -71,6 +72,7 @@ class Varier {
       case Kind::extremes: return extremes();
       case Kind::near: return near(variation.values);
       case Kind::only: return only(variation.values);
+      case Kind::placed: return placed(variation.values);
       case Kind::scaled: break;
     }
     return scaled(variation.values);
@@ -207,6 +209,26 @@ class Varier {
     return {{vectors::Planted{background_, values}, 0, "only " + list_of(values)}};
   }
 
+  [[nodiscard]] Varied placed(const std::vector<Number>& values) const {
+    if (values.empty() || values.size() > 3 || !may_have(values[0])) return std::nullopt;
+    vectors::Placed placed{values[0]};
+    std::string where = "everywhere";
+    if (values.size() > 1) {
+      const auto first = vectors::as_whole(values[1]);
+      const auto count = values.size() == 3 ? vectors::as_whole(values[2]) : 1;
+      if (first < 0 || first >= Whole{array_.elements} * declared_.type.lanes || count < 1)
+        return std::nullopt;
+      placed.first = static_cast<std::uint64_t>(first.value_or(0));
+      placed.count = static_cast<std::uint64_t>(count.value_or(1));
+      where = placed.count == 1 ? fmt::format("at {}", placed.first)
+                                : fmt::format("{} times from {} on", placed.count, placed.first);
+    }
+    vectors::Source source = source_;
+    source.text += fmt::format(" with {} {}", vectors::text_of(placed.value), where);
+    source.placed.push_back(placed);
+    return source;
+  }
+
   [[nodiscard]] Varied scaled(const std::vector<Number>& values) const {
     if (values.empty() || values.size() > 2 || scalar_ == Scalar::boolean) return std::nullopt;
     const double factor = as_double(values[0]);
@@ -251,8 +273,11 @@ bool may_vary(const suite::Argument& declared, const vectors::Source& source) {
 std::optional<vectors::Source> varied_source(const Variation& variation,
                                              const suite::Argument& declared, const Argument& array,
                                              const vectors::Source& source) {
-  if (!may_vary(declared, source)) return std::nullopt;
-  return Varier(declared, array, source, *background_of(source.distribution)).vary(variation);
+  // It needs no background, and so may follow any other variation.
+  const bool is_free = variation.kind == Variation::Kind::placed && takes_default(declared);
+  if (!is_free && !may_vary(declared, source)) return std::nullopt;
+  return Varier(declared, array, source, background_of(source.distribution).value_or(Background()))
+      .vary(variation);
 }
 
 }  // namespace sil::plan

@@ -287,7 +287,14 @@ class Drawing {
 }  // namespace
 
 void draw(const Source& source, ElementType type, std::span<std::byte> out) {
-  if (!out.empty()) std::visit(Drawing(source.key, type.scalar, out), source.distribution);
+  if (out.empty()) return;
+  std::visit(Drawing(source.key, type.scalar, out), source.distribution);
+  const std::size_t size = size_of(type.scalar);
+  for (const Placed& placed : source.placed) {
+    for (std::size_t i = placed.first; i < out.size() / size && i - placed.first < placed.count;
+         ++i)
+      store(placed.value, type.scalar, &out[i * size]);
+  }
 }
 
 }  // namespace sil::vectors

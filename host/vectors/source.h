@@ -94,6 +94,14 @@ struct Masked {
 using Distribution = std::variant<Uniform, Normal, Magnitudes, Constant, Iota, Permutation, Literal,
                                   Stored, Planted, Silenced, Masked>;
 
+// One value in place of `count` drawn numbers. Those beyond the array are left out.
+struct Placed {
+  Number value;
+  std::uint64_t first = 0;
+  std::uint64_t count = UINT64_MAX;
+  bool operator==(const Placed&) const = default;
+};
+
 struct Source {
   Distribution distribution;
   // Selects the random stream.
@@ -104,6 +112,8 @@ struct Source {
   bool covers_steps = false;
   // Its numbers run through memory, whatever the layout, rather than by index.
   bool is_in_memory_order = false;
+  // In the order in which they are written.
+  std::vector<Placed> placed;
   bool operator==(const Source&) const = default;
 };
 
