@@ -1,1 +1,1 @@
-silpil_library(sil_schedule sil_passes)
+silpil_library(sil_schedule sil_guide sil_passes)

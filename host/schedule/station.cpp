@@ -11,6 +11,8 @@
 #include "host/examine/inputs.h"
 #include "host/examine/shrink.h"
 #include "host/explain/excerpts.h"
+#include "host/guide/search.h"
+#include "host/guide/unreached.h"
 #include "host/target/errors.h"
 
 namespace sil::schedule {
@@ -128,6 +130,10 @@ void Station::run_groups(std::size_t index, examine::Tally& tally, BuiltBy& buil
   if (const auto& refusal = recipes_[index]->refusal) throw target::TestStopped(*refusal);
   const std::size_t total = tests_[index].cases.size();
   const MemoryBudget::Lease lease(budget_, memory_share(test, tests_[index].cases, machine_));
+  // Absent where only some cases are run, or only a verdict is wanted.
+  const std::optional<std::uint64_t> seed = tests_[index].shrink_seed;
+  guide::Unreached unreached;
+  bool is_clean = true;
   bool go_on = true;
   for (auto group = groups_[index].begin(); go_on && group != groups_[index].end(); ++group) {
     hooks_.progress(test.name, 0, 0);
@@ -138,16 +144,32 @@ void Station::run_groups(std::size_t index, examine::Tally& tally, BuiltBy& buil
         std::in_place, [&] { return test.name + ": loading the code and its reference"; });
     examine::Rig rig(tests_[index], agents_, opens, machine_, arena_);
     step.emplace([&] { return test.name + ": running and judging the cases"; });
-    hooks_.progress(test.name, tally.cases_done(), total);
+    hooks_.progress(test.name, std::min(tally.cases_done(), total), total);
+    guide::Reach reach(seed ? rig.subject().branch_table() : target::BranchTable());
     rig.run(group->cases, [&](examine::Examination& examination, CaseResult result) {
+      reach.add(examination.planned(), examination.job().results);
+      is_clean &= examination.findings().empty();
       for (const KernelUse& kernel : examination.kernels(opens.code)) tally.add(kernel);
       go_on = tally.add(examination, std::move(result)) && !stopping_;
-      hooks_.progress(test.name, tally.cases_done(), total);
+      hooks_.progress(test.name, std::min(tally.cases_done(), total), total);
       return go_on;
     });
-    if (const auto seed = tests_[index].shrink_seed)
-      examine::shrink(test, *seed, rig, tally, stopping_);
+    if (!seed) continue;
+    if (is_clean && go_on && guide::may_search(tests_[index])) {
+      step.emplace([&] { return test.name + ": seeking inputs for rare branches"; });
+      guide::search({test, *seed, rig, arena_, stopping_}, reach,
+                    [&](examine::Examination& examination, CaseResult result) {
+                      group->found.push_back(examination.planned());
+                      is_clean = examination.findings().empty();
+                      tally.expect_another_case();
+                      return go_on = tally.add(examination, std::move(result));
+                    });
+    }
+    unreached.add(reach);
+    examine::shrink(test, *seed, rig, tally, stopping_);
   }
+  if (!is_clean) return;
+  for (const std::string& sentence : unreached.notes(test)) tally.note(sentence);
 }
 
 target::Built Station::await_code(const suite::Test& test, const target::Builds::Ticket& ticket) {
@@ -249,10 +271,12 @@ void Station::use_tool_on(const plan::PlannedTest& planned, const Group& group,
   passes::ToolPass pass(
       test, result, {agents_.target, machine_, built.files_read.files(), group.convention, inputs},
       arena_);
+  std::vector<plan::Case> cases(group.cases.begin(), group.cases.end());
+  cases.insert(cases.end(), group.found.begin(), group.found.end());
   if (tools_.kind == passes::Tools::Kind::sanitizers) {
-    pass.sanitize(built.open, group.cases);
+    pass.sanitize(built.open, cases);
   } else if (tools_.kind == passes::Tools::Kind::coverage) {
-    Coverage coverage = pass.measure_coverage(built.open, group.cases);
+    Coverage coverage = pass.measure_coverage(built.open, cases);
     code::kind_of(test).trim(coverage);
     hooks_.covered(coverage);
   } else {

@@ -60,6 +60,8 @@ class Station {
     target::Builds::Ticket ticket;
     // If the tool needs a build of its own.
     std::optional<target::Builds::Ticket> for_tool;
+    // The cases that the search has added.
+    std::vector<plan::Case> found;
   };
 
   struct BuiltBy {

@@ -208,8 +208,9 @@ void launch(int n, const float* x, float* y) {
     const Ran ran = run("sil", {"--coverage", "c.info"});
     ASSERT_EQ(ran.code, 0) << ran.output;
     EXPECT_THAT(ran.output, HasSubstr("Coverage: 10 of 13 lines (76.9%), 3 of 4 branches (75.0%)"));
-    EXPECT_EQ(records("inc/twice.cuh"), (Words{"DA:2,111", "DA:3,111", "BRDA:3,0,0,0",
-                                               "BRDA:3,0,1,111", "DA:4,0", "DA:5,111", "DA:7,0", "DA:8,0"}));
+    EXPECT_EQ(records("inc/twice.cuh"),
+              (Words{"DA:2,111", "DA:3,111", "BRDA:3,0,0,0", "BRDA:3,0,1,111", "DA:4,0", "DA:5,111",
+                     "DA:7,0", "DA:8,0"}));
     EXPECT_THAT(records("k.cu"),
                 IsSupersetOf({"DA:8,256", "BRDA:8,0,0,111", "BRDA:8,0,1,145", "DA:9,111"}));
     EXPECT_THAT(records("k.cu"), Not(Contains(HasSubstr("DA:12,"))));

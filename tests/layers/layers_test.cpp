@@ -29,7 +29,7 @@ const std::vector<Names> kHost = {
     {"host/target"},
     {"host/board", "host/explain", "host/init", "host/reference"},
     {"host/examine"},
-    {"host/passes"},
+    {"host/guide", "host/passes"},
     {"host/schedule"},
     {"host/shards"},
     {"host/session"},

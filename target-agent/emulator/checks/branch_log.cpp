@@ -64,8 +64,9 @@ void BranchLog::add(unsigned way, std::uint32_t thread, const Operands& operands
     silpil_known_ways[way] = 1;
     return;
   }
-  const bool is_nearer = !std::isnan(operands.gap) &&
-                         (!trace->nearest || std::abs(operands.gap) < std::abs(trace->nearest->gap()));
+  const bool is_nearer =
+      !std::isnan(operands.gap) &&
+      (!trace->nearest || std::abs(operands.gap) < std::abs(trace->nearest->gap()));
   if (!is_nearer && trace->listed == kListedEvaluations) return;
   v1::Evaluation evaluation;
   evaluation.set_condition(trace->condition);
@@ -87,7 +88,8 @@ void BranchLog::add(unsigned way, std::uint32_t thread, const Operands& operands
 
 void BranchLog::report(v1::RunResult& result) {
   if (counts_) counts_->report(result);
-  for (; ways_reported_ < ways_.size(); ++ways_reported_) result.add_branches(ways_[ways_reported_]);
+  for (; ways_reported_ < ways_.size(); ++ways_reported_)
+    result.add_branches(ways_[ways_reported_]);
   for (v1::Evaluation& evaluation : evaluations_) *result.add_evaluations() = std::move(evaluation);
   evaluations_.clear();
   for (Trace& trace : traces_) {

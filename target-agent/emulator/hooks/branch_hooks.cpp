@@ -26,7 +26,8 @@ void log_way(unsigned way, Relation relation, T left, T right) {
 }  // namespace
 
 void note_line(unsigned statement) noexcept {
-  if (sil::emulator::Grid::running() != nullptr) sil::emulator::BranchLog::get().add_line(statement);
+  if (sil::emulator::Grid::running() != nullptr)
+    sil::emulator::BranchLog::get().add_line(statement);
 }
 
 void note_way(unsigned way, Relation relation, double left, double right) noexcept {

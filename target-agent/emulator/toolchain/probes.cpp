@@ -51,10 +51,12 @@ class Prober : DeviceCode {
         start = at = tokens_.after(at);
       } else if (token == "?") {
         const std::size_t colon = tokens_.find({at, span.end}, {":"});
-        tokens_[at + 1] == ":" ? walk_brackets({start, at})
-                               : probe_condition({start, at}, {{at + 1, colon}, after(colon, span)});
+        tokens_[at + 1] == ":"
+            ? walk_brackets({start, at})
+            : probe_condition({start, at}, {{at + 1, colon}, after(colon, span)});
         start = ++at;
-      } else if (token.is({";", ",", ":", "return", "else", "do", "case", "<<<"}) || assigns(token)) {
+      } else if (token.is({";", ",", ":", "return", "else", "do", "case", "<<<"}) ||
+                 assigns(token)) {
         probe_comparisons({start, at});
         start = ++at;
       } else {
@@ -78,7 +80,8 @@ class Prober : DeviceCode {
   std::size_t walk_head(Span rest) {
     const cxx::Token& keyword = tokens_[rest.first];
     const std::size_t open = rest.first + 1;
-    if (tokens_[open] != "(") return tokens_.after(tokens_[open] == "constexpr" ? open + 1 : rest.first);
+    if (tokens_[open] != "(")
+      return tokens_.after(tokens_[open] == "constexpr" ? open + 1 : rest.first);
     const Span head = tokens_.inside(open);
     const Span body = first_statement(tokens_, {head.end + 1, rest.end});
     Span condition = head;
@@ -92,7 +95,8 @@ class Prober : DeviceCode {
     } else if (keyword == "switch") {
       probe_switch(condition, without_braces(tokens_, body));
     } else {
-      probe_condition(condition, {arm(body, head), keyword == "if" ? otherwise(rest, body) : Span{}});
+      probe_condition(condition,
+                      {arm(body, head), keyword == "if" ? otherwise(rest, body) : Span{}});
     }
     return head.end + 1;
   }
@@ -136,7 +140,7 @@ class Prober : DeviceCode {
     if (!labels.empty() && labels.size() <= kMostProbedLabels &&
         std::ranges::none_of(labels, is_range) && file_of(value.first)) {
       text.insert_before(value.first,
-                          fmt::format(" ::silpil_cpu::choose({}, ", table.conditions_size()));
+                         fmt::format(" ::silpil_cpu::choose({}, ", table.conditions_size()));
       std::string ending;
       for (const Label& label : labels) {
         add_condition(value, {label.arm, {}}).set_is_branch(true);
@@ -179,9 +183,9 @@ class Prober : DeviceCode {
 
   void walk_brackets(Span span) {
     for (std::size_t at = span.first; at < span.end; at = tokens_.after(at)) {
-      const bool is_not_run = tokens_[at - 1].is({"sizeof", "decltype", "static_assert", "noexcept",
-                                                  "alignas", "__attribute__", "asm", "__asm__",
-                                                  "volatile", "__volatile__", "__builtin_constant_p"});
+      const bool is_not_run = tokens_[at - 1].is(
+          {"sizeof", "decltype", "static_assert", "noexcept", "alignas", "__attribute__", "asm",
+           "__asm__", "volatile", "__volatile__", "__builtin_constant_p"});
       if (tokens_[at].is({"(", "[", "{"}) && !is_not_run) walk(tokens_.inside(at));
     }
   }
@@ -190,8 +194,8 @@ class Prober : DeviceCode {
     if (!file_of(span.first)) return;
     const bool takes_operands = is_comparison(span);
     text.insert_before(span.first,
-                        fmt::format(" ::silpil_cpu::{}({}, {}", probe, table.conditions_size(),
-                                    takes_operands ? "::silpil_cpu::Operands() <= " : ""));
+                       fmt::format(" ::silpil_cpu::{}({}, {}", probe, table.conditions_size(),
+                                   takes_operands ? "::silpil_cpu::Operands() <= " : ""));
     text.insert_after(span.end - 1, ")");
     add_condition(span, arms).set_is_branch(is_branch);
   }
@@ -245,7 +249,8 @@ class Prober : DeviceCode {
     for (std::size_t at = span.first; at < span.end; at = tokens_.after(at)) {
       const cxx::Token& token = tokens_[at];
       const bool is_prefix = at == span.first && token.is({"*", "!"});
-      if (!token.is_word() && !token.is({"(", "[", ".", "->", "::", "<"}) && !is_prefix) return false;
+      if (!token.is_word() && !token.is({"(", "[", ".", "->", "::", "<"}) && !is_prefix)
+        return false;
       if (token == "<" && tokens_.after(at) == at + 1) return false;
     }
     return true;

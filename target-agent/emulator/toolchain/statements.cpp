@@ -36,7 +36,8 @@ cxx::Span first_statement(const cxx::Tokens& tokens, cxx::Span within) {
 }
 
 cxx::Span without_braces(const cxx::Tokens& tokens, cxx::Span statement) {
-  const bool is_block = tokens[statement.first] == "{" && tokens.after(statement.first) == statement.end;
+  const bool is_block =
+      tokens[statement.first] == "{" && tokens.after(statement.first) == statement.end;
   return is_block ? tokens.inside(statement.first) : statement;
 }
 

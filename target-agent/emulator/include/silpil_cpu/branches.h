@@ -1,7 +1,7 @@
 // What conditions in device code become, so that the worker learns which ways they go.
 // `if (a < b)` is `if (decide(7, Operands() <= a < b))`. The compiler reads that as
-// `(Operands() <= a) < b`, so it finds the operands itself. A way that the run has gone before costs
-// one load and one jump. It suits C++14.
+// `(Operands() <= a) < b`, so it finds the operands itself. A way that the run has gone before
+// costs one load and one jump. It suits C++14.
 #pragma once
 
 #include <type_traits>
@@ -49,14 +49,14 @@ template <class T, class Result>
 using IfNoNumber = std::enable_if_t<!std::is_arithmetic<std::decay_t<T>>::value, Result>;
 
 // Numbers are compared in their common type, as the language does.
-#define SILPIL_COMPARISON(sign, relation)                                                     \
-  template <class U, class Common = IfNumber<U, decltype(T() + U())>>                         \
-  SILPIL_PROBE Compared<Common> operator sign(U right) const {                                \
-    return {value sign right, Relation::relation, Common(value), Common(right)};              \
-  }                                                                                           \
-  template <class U, class = IfNoNumber<U, void>>                                             \
+#define SILPIL_COMPARISON(sign, relation)                                                        \
+  template <class U, class Common = IfNumber<U, decltype(T() + U())>>                            \
+  SILPIL_PROBE Compared<Common> operator sign(U right) const {                                   \
+    return {value sign right, Relation::relation, Common(value), Common(right)};                 \
+  }                                                                                              \
+  template <class U, class = IfNoNumber<U, void>>                                                \
   SILPIL_PROBE auto operator sign(U&& right) const->decltype(T() sign static_cast<U&&>(right)) { \
-    return value sign static_cast<U&&>(right);                                                \
+    return value sign static_cast<U&&>(right);                                                   \
   }
 
 template <class T>
@@ -123,7 +123,8 @@ SILPIL_PROBE T choose(unsigned condition, T value, Labels... labels) {
   const auto chosen = static_cast<long long>(value);
   bool is_matched = false;
   const bool in_order[] = {
-      (is_matched |= decide(condition++, Operands() <= chosen == static_cast<long long>(labels)))...};
+      (is_matched |=
+       decide(condition++, Operands() <= chosen == static_cast<long long>(labels)))...};
   static_cast<void>(in_order);
   decide(condition, is_matched);
   return value;

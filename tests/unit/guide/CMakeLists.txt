@@ -1,0 +1,1 @@
+silpil_test(guide_test sil_guide)
