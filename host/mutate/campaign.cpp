@@ -6,9 +6,11 @@
 #include <boost/algorithm/string/trim.hpp>
 #include <mutex>
 #include <numeric>
+#include <set>
 #include <thread>
 
 #include "common/os/files.h"
+#include "host/plan/plan.h"
 #include "host/schedule/runner.h"
 #include "host/support/input_error.h"
 #include "host/target/errors.h"
@@ -45,6 +47,25 @@ std::chrono::milliseconds timeout_for(const suite::Test& test, const TestResult&
     if (test.key_lines.contains("timeout")) seconds += result.reference_seconds.value_or(0);
   }
   return std::min(test.timeout, 2s + std::chrono::milliseconds(std::lround(seconds * 10'000)));
+}
+
+std::vector<plan::Case> cases_found_in(const plan::PlannedTest& planned, const TestResult& result) {
+  std::set<std::string_view> ids;
+  for (const plan::Case& each : planned.cases) ids.insert(each.id);
+  std::vector<plan::Case> found;
+  for (const CaseResult& judged : result.cases) {
+    if (!planned.shrink_seed || ids.contains(judged.id)) continue;
+    if (auto made = plan::find_case(planned.test, *planned.shrink_seed, judged.id))
+      found.push_back(*std::move(made));
+  }
+  return found;
+}
+
+// It comes last among those with its defines.
+void add_case(const plan::Case& added, std::vector<plan::Case>& cases) {
+  const auto last = std::find_if(cases.rbegin(), cases.rend(),
+                                 [&](const auto& each) { return each.defines == added.defines; });
+  cases.insert(last.base(), added);
 }
 
 }  // namespace
@@ -102,6 +123,7 @@ std::vector<TestResult> Campaign::check_original() {
   std::vector<TestResult> skipped;
   for (std::size_t i = 0; i < tests_.size(); ++i) {
     timeouts_.push_back(timeout_for(tests_[i].test, results.at(i)));
+    found_.push_back(cases_found_in(tests_[i], results[i]));
     if (!is_skipped(results[i])) continue;
     skipped.push_back(results[i]);
     leave_out(i);
@@ -159,6 +181,7 @@ std::vector<TestResult> Campaign::run_mutant(const Site& site) {
   for (std::size_t i = 0; i < tests.size(); ++i) {
     tests[i].test.timeout = timeouts_[site.tests[i]];
     tests[i].shrink_seed.reset();
+    for (const plan::Case& found : found_[site.tests[i]]) add_case(found, tests[i].cases);
     share += schedule::memory_share(tests[i].test, tests[i].cases, machine_);
   }
   const schedule::MemoryBudget::Lease lease(budget_, share);

@@ -45,6 +45,8 @@ class Campaign {
   // From the unmutated run.
   target::Machine machine_;
   std::vector<std::chrono::milliseconds> timeouts_;
+  // By test: the cases that the search for branches has added, which mutants meet too.
+  std::vector<std::vector<plan::Case>> found_;
   schedule::MemoryBudget budget_;
   std::stop_source stopping_;
 };
