@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <numeric>
 #include <set>
@@ -231,16 +232,31 @@ class Solver {
     return dial_.allowed(halfway(near.value, far.value));
   }
 
-  // What secants don't find: the bottom of a square, and the bits that a mask or an xor wants.
+  // What secants don't find: the bottom of a square, and the bits that masks, shifts and xors want.
   void guess() {
     visit(dial_.allowed(0));
-    const auto is_exact = [](double number) { return std::fabs(number) < 0x1p53; };
-    if (reached_ || !dial_.is_whole || !at_start_.is_of_integers || !is_exact(at_start_.left) ||
-        !is_exact(at_start_.right))
-      return;
-    const auto differing =
-        static_cast<std::int64_t>(at_start_.left) ^ static_cast<std::int64_t>(at_start_.right);
-    visit(dial_.allowed(static_cast<Real>(static_cast<__int128_t>(dial_.start) ^ differing)));
+    if (!dial_.is_whole || !at_start_.is_of_integers || wanted() != Relation::equal) return;
+    auto best = static_cast<__int128_t>(dial_.start);
+    int fewest = differing_bits(at_start_);
+    for (int bit = 0; bit < 64 && !reached_; ++bit) {
+      // The second flips a sign.
+      for (const __int128_t flipped : {best ^ __int128_t{1} << bit, best ^ -(__int128_t{1} << bit)}) {
+        const auto value = static_cast<Real>(flipped);
+        if (dial_.allowed(value) != value) continue;
+        visit(value);
+        const std::optional<Evaluation> evaluation = key_.find(dial_.read(value));
+        if (evaluation && differing_bits(*evaluation) < fewest) {
+          fewest = differing_bits(*evaluation);
+          best = flipped;
+        }
+        break;
+      }
+    }
+  }
+
+  static int differing_bits(const Evaluation& evaluation) {
+    return std::popcount(static_cast<std::uint64_t>(static_cast<__int128_t>(evaluation.left) ^
+                                                    static_cast<__int128_t>(evaluation.right)));
   }
 
   [[nodiscard]] Solution whole_solution() const {

@@ -41,7 +41,7 @@ struct Solution {
 
 // Integers end on the very boundary, where a fault of one shows. Floats end well beyond it, or on
 // numbers so short that no precision rounds them, since a reference that computes in another
-// precision must go the same way. It takes at most about 70 runs.
+// precision must go the same way. It takes at most about 120 runs.
 Solution solve(const Dial& dial, bool holds);
 
 // With at most so many significant bits.

@@ -79,7 +79,7 @@ TEST_F(Guiding, ALineThatOneChoiceOfDefinesReachesIsNotListed) {
 TEST_F(Guiding, ACrashAndAHangInARareBranchFail) {
   write_kernel("if (x[i] * 1e-3f > 7e3f) y[n] = 0;");
   EXPECT_EQ(sil().verdict("k"), "fail out-of-bounds");
-  write_kernel("while (*(volatile const float*)&x[i] * 1e-3f > 7e3f) continue;", "timeout = 1");
+  write_kernel("while (*(volatile const float*)&x[i] * 1e-3f > 7e3f) continue;", "timeout = '1s'");
   EXPECT_EQ(sil().verdict("k"), "fail timeout");
 }
 
@@ -134,9 +134,15 @@ TEST_F(Guiding, ProbesKeepTheMeaningOfOddConditions) {
   EXPECT_THAT(ran.output, ::testing::Not(HasSubstr("could not be followed")));
 }
 
+TEST_F(Guiding, AnOverloadedOperatorKeepsItsOperands) {
+  write_kernel("Odd a, b; if (a && b) y[i] = 1e9f;", "",
+               "struct Odd { __device__ explicit operator bool() const { return true; }"
+               "__device__ bool operator&&(Odd) const { return false; } };");
+  EXPECT_EQ(sil().verdict("k"), "pass");
+}
+
 TEST_F(Guiding, CodeThatTheProbesMisreadIsBuiltWithoutThem) {
-  write_kernel("if (Even{} && Even{}) y[i] = 0;", "",
-               "struct Even { __device__ bool operator&&(Even) const { return false; } };");
+  write_kernel("Sized<true ? 1 : 2> sized;", "", "template <int N> struct Sized {};");
   const Ran ran = sil();
   EXPECT_EQ(ran.verdict("k"), "pass");
   EXPECT_THAT(notes_of(ran), ElementsAre(HasSubstr("The branches in k.cu could not be followed")));

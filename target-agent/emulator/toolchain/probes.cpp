@@ -31,6 +31,8 @@ class Prober : DeviceCode {
       if (tokens_[at] == ":" && tokens_[at - 1].is_word() && !tokens_[at - 2].is({"?", "case"}) &&
           tokens_[at + 2].is({";", ","}))
         bit_fields_.insert(tokens_[at - 1].text);
+      has_own_logic_ |=
+          tokens_[at - 1] == "operator" && tokens_[at].is({"&&", "||", "!"}) && file_of(at);
     }
     for (const Span function : functions()) walk(tokens_.inside(tokens_[function.end].partner));
     return text.result();
@@ -161,10 +163,14 @@ class Prober : DeviceCode {
     if (depth_ == kDeepestNesting || !is_simple(span)) return;
     ++depth_;
     const std::vector<Span> operands = operands_of(span);
-    if (operands.size() > 1) {
+    const bool negates = tokens_[span.first].is({"!", "not"});
+    if (operands.size() > 1 && has_own_logic_) {
+      wrap("decide", span, arms, true);
+      probe_comparisons(span);
+    } else if (operands.size() > 1) {
       if (arms.if_true.end + arms.if_false.end > 0) wrap("decide", span, arms);
       for (const Span operand : operands) probe_condition(operand, {});
-    } else if (tokens_[span.first].is({"!", "not"}) && is_primary({span.first + 1, span.end})) {
+    } else if (negates && !has_own_logic_ && is_primary({span.first + 1, span.end})) {
       probe_condition({span.first + 1, span.end}, {arms.if_false, arms.if_true});
     } else {
       wrap("decide", span, arms, true);
@@ -262,7 +268,7 @@ class Prober : DeviceCode {
     std::size_t signs = 0;
     for (std::size_t at = span.first; at < span.end; at = tokens_.after(at)) {
       const cxx::Token& token = tokens_[at];
-      if (token.is({"&", "|", "^", "<=>", "operator", "bitand", "bitor", "xor"})) return false;
+      if (token.is({"&&", "||", "and", "or", "&", "|", "^", "<=>", "operator", "bitand", "bitor", "xor"})) return false;
       if (!token.is({"==", "!=", "<", "<=", ">", ">="}) || tokens_.after(at) != at + 1) continue;
       if (at == span.first || at + 1 == span.end) return false;
       if (token.is({"==", "!="}) && tokens_[at - 1].is({"0", "__null"})) return false;
@@ -276,6 +282,8 @@ class Prober : DeviceCode {
 
   const cxx::Tokens& tokens_ = text.tokens();
   std::set<std::string_view> bit_fields_;
+  // The user has overloaded `&&`, `||` or `!`, whose operands must then keep their types.
+  bool has_own_logic_ = false;
   unsigned depth_ = 0;
 };
 

@@ -43,7 +43,7 @@ struct Comparison {
       return {holds_at(x), {{0, 0, relation, is_whole, left(x), right, left(x) - right}}};
     };
     const Solution solution = solve({allowed(start), is_whole, allowed, read}, true);
-    EXPECT_LE(runs.size(), 70);
+    EXPECT_LE(runs.size(), 120);
     return solution;
   }
 };
@@ -90,9 +90,9 @@ TEST(Solver, FindsAWindowBehindAnotherCondition) {
 TEST(Solver, FindsTheBottomOfASquareAndTheBitsOfAnXor) {
   const auto square = [](double x) { return x * x; };
   EXPECT_TRUE((Comparison{false, square, Relation::less, 1e-30}.solved_from(1).is_reached));
-  const auto scrambled = [](double x) { return static_cast<int>(x) ^ 0x5a5a5a; };
-  EXPECT_EQ((Comparison{true, scrambled, Relation::equal, 0x123456}.solved_from(9).value),
-            0x123456 ^ 0x5a5a5a);
+  const auto scrambled = [](double x) { return (static_cast<int>(x) ^ 0x5a5a5a5a) >> 4; };
+  for (const double tag : {0x123456, -0x654321})
+    EXPECT_TRUE((Comparison{true, scrambled, Relation::equal, tag}.solved_from(9).is_reached));
 }
 
 TEST(Solver, RefusesAnEqualityOfFloatsThatOnlyRoundingMakes) {
