@@ -54,7 +54,7 @@ FloatingInputs floating_inputs(const Question& question) {
       continue;
     }
     if (is_drawn_at_random(*source) || has_background(*source)) found.drawn.push_back(i);
-    if (!is_drawn_at_random(*source)) found.chosen.push_back(i);
+    if (!is_drawn_at_random(*source) || !source->placed.empty()) found.chosen.push_back(i);
   }
   return found;
 }
@@ -72,18 +72,23 @@ Tensor perturbed(const Tensor& input, double step, std::uint64_t key, Scalar sca
   return result;
 }
 
+std::vector<Number> planted_in(const vectors::Source& source) {
+  const auto* planted = std::get_if<vectors::Planted>(&source.distribution);
+  std::vector<Number> numbers = planted != nullptr ? planted->values : std::vector<Number>();
+  for (const vectors::Placed& placed : source.placed) numbers.push_back(placed.value);
+  return numbers;
+}
+
 Tensor with_drawn_perturbed(const Question& question, std::size_t input, double step,
                             std::uint64_t key) {
   const Tensor& numbers = question.inputs[input];
   const vectors::Source& source = *question.planned.arguments[input].source;
   std::vector<double> kept;
-  if (const auto* planted = std::get_if<vectors::Planted>(&source.distribution)) {
-    const Tensor one(numbers.arena(), numbers.scalar(), 1);
-    for (const Number& number : planted->values) {
-      const double value = std::visit([](auto each) { return static_cast<double>(each); }, number);
-      convert(Scalar::f64, &value, one.scalar(), one.at(0), 1);
-      kept.push_back(one.value(0));
-    }
+  const Tensor one(numbers.arena(), numbers.scalar(), 1);
+  for (const Number& number : planted_in(source)) {
+    const double value = std::visit([](auto each) { return static_cast<double>(each); }, number);
+    convert(Scalar::f64, &value, one.scalar(), one.at(0), 1);
+    kept.push_back(one.value(0));
   }
   return computed(
       [&](double number) {

@@ -24,7 +24,11 @@ FloatingInputs floating_inputs(const Question& question);
 // throughout if `key` is 0.
 Tensor perturbed(const Tensor& input, double step, std::uint64_t key, Scalar scalar);
 
-// The same for an input that is drawn, as doubles. Planted numbers stay, and equal ones move alike.
+// The chosen values among its random ones.
+std::vector<Number> planted_in(const vectors::Source& source);
+
+// As perturbed(), for an input that is drawn, as doubles. Planted numbers stay, and equal ones move
+// alike.
 Tensor with_drawn_perturbed(const Question& question, std::size_t input, double step,
                             std::uint64_t key);
 

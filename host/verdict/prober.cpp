@@ -113,8 +113,7 @@ Tensor Prober::moved(const std::vector<std::size_t>& inputs, const Steps& steps,
     const Scalar scalar = question_.model.is_code_under_test() ? others[i].scalar() : Scalar::f64;
     const std::uint64_t key = draw == 0 ? 0 : scramble(draw << 32 | i);
     const bool has_planted =
-        keeps_planted && std::holds_alternative<vectors::Planted>(
-                             question_.planned.arguments[i].source->distribution);
+        keeps_planted && !planted_in(*question_.planned.arguments[i].source).empty();
     others[i] = has_planted ? with_drawn_perturbed(question_, i, stretch * steps(i), key)
                             : perturbed(others[i], stretch * steps(i), key, scalar);
   }
