@@ -18,13 +18,20 @@ auto rank_as_start(const plan::Case& planned, std::uint64_t bytes) {
 
 }  // namespace
 
-void Reach::add(const plan::Case& judged, const std::vector<target::RunResult>& runs) {
+void Reach::add(const plan::Case& judged, const std::vector<target::RunResult>& runs,
+                bool is_evidence) {
   if (runs.empty()) return;
+  const auto is_varied_by = [&](plan::Variation::Kind kind) {
+    return std::ranges::count(judged.coordinates.variations, kind, &plan::Variation::kind) > 0;
+  };
+  const bool is_test = is_evidence && !is_varied_by(plan::Variation::Kind::masked) &&
+                       !is_varied_by(plan::Variation::Kind::infinite);
   largest_case_bytes_ = std::max(largest_case_bytes_, judged.total_bytes);
   for (const target::RunResult& run : runs) {
     for (const target::Branch& branch : run.branches) {
       if (branch.condition >= known_.size()) continue;
       known_[branch.condition].has_gone.at(branch.holds ? 1 : 0) = true;
+      known_[branch.condition].is_tested.at(branch.holds ? 1 : 0) |= is_test;
       known_[branch.condition].is_free |= !branch.is_fixed;
     }
   }
@@ -33,13 +40,12 @@ void Reach::add(const plan::Case& judged, const std::vector<target::RunResult>& 
     if (!copy) copy = std::make_shared<const plan::Case>(judged);
     start = copy;
   };
-  const bool is_wide = std::ranges::count(judged.coordinates.variations,
-                                          plan::Variation::Kind::wide, &plan::Variation::kind) > 0;
+  const bool is_wide = is_varied_by(plan::Variation::Kind::wide);
   // The search repeats the first run.
   for (const target::Branch& branch : runs[0].branches) {
     if (branch.condition >= known_.size() || branch.is_fixed) continue;
     Known& known = known_[branch.condition];
-    if (known.has_gone[0] && known.has_gone[1]) continue;
+    if (known.is_tested[0] && known.is_tested[1]) continue;
     // Of equals, one is the first and the other the last, which have other values of the lists.
     if (!known.small ||
         rank_as_start(judged, kSmallStartBytes) < rank_as_start(*known.small, kSmallStartBytes))
@@ -54,9 +60,9 @@ void Reach::add(const plan::Case& judged, const std::vector<target::RunResult>& 
 std::vector<Goal> Reach::open_goals() const {
   std::vector<Goal> goals;
   for (std::uint32_t condition = 0; condition < known_.size(); ++condition) {
-    const Known& known = known_[condition];
-    if (known.is_free && known.has_gone[0] != known.has_gone[1])
-      goals.push_back({condition, known.has_gone[0]});
+    for (const Goal goal : {Goal{condition, false}, Goal{condition, true}}) {
+      if (is_open(goal)) goals.push_back(goal);
+    }
   }
   return goals;
 }

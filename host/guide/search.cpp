@@ -28,7 +28,7 @@ class Searcher : Search {
         for (const plan::Case& found : pursue({test, seed, reach_, scout_, arena, goal}, start))
           judge(found);
         for (const plan::Case& faulty : scout_.take_faulty()) judge(faulty);
-        if (reach_.has_reached(goal) || !goes_on()) break;
+        if (!reach_.is_open(goal) || !goes_on()) break;
       }
     }
   }
@@ -52,7 +52,7 @@ class Searcher : Search {
       rig.run({&found, 1}, [&](examine::Examination& examination, CaseResult result) {
         const Verdict verdict = result.verdict;
         if (verdict != Verdict::pass && verdict != Verdict::fail) return true;
-        reach_.add(found, examination.job().results);
+        reach_.add(found, examination.job().results, true);
         has_ended_ = !on_case_(examination, std::move(result)) || verdict == Verdict::fail;
         return true;
       });
@@ -71,10 +71,8 @@ class Searcher : Search {
 
 }  // namespace
 
-bool may_search(const plan::PlannedTest& planned) {
-  const suite::Test& test = planned.test;
-  const bool is_recorded = planned.recordings.has_value();
-  return test.has(suite::Purpose::reference) && !is_recorded && !test.has(suite::Purpose::plant);
+bool may_search(const suite::Test& test) {
+  return test.has(suite::Purpose::reference) && !test.has(suite::Purpose::plant);
 }
 
 void search(const Search& with, Reach& reach, const examine::Rig::OnCase& on_case) {

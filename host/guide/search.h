@@ -4,16 +4,14 @@
 
 #include "host/examine/rig.h"
 #include "host/guide/reach.h"
-#include "host/plan/selection.h"
 
 // Random inputs miss a branch that few values take. On the CPU target, the probes in device code
 // tell which ways its conditions have gone, and what they compared. The search uses that to make
 // cases that go the other ways.
 namespace sil::guide {
 
-// Whether the test can judge a case that was not planned. A recording, `expected` and a plant
-// can't.
-bool may_search(const plan::PlannedTest& planned);
+// Only a reference can say whether inputs of our making are fair, and a plant makes its own.
+bool may_search(const suite::Test& test);
 
 struct Search {
   const suite::Test& test;

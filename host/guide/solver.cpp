@@ -240,7 +240,8 @@ class Solver {
     int fewest = differing_bits(at_start_);
     for (int bit = 0; bit < 64 && !reached_; ++bit) {
       // The second flips a sign.
-      for (const __int128_t flipped : {best ^ __int128_t{1} << bit, best ^ -(__int128_t{1} << bit)}) {
+      for (const __int128_t flipped :
+           {best ^ __int128_t{1} << bit, best ^ -(__int128_t{1} << bit)}) {
         const auto value = static_cast<Real>(flipped);
         if (dial_.allowed(value) != value) continue;
         visit(value);

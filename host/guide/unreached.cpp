@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <filesystem>
 #include <map>
 
@@ -41,7 +40,6 @@ std::string list_of_lines(const Coverage& lines) {
 
 void Unreached::add(const Reach& of_build) {
   const target::BranchTable& table = of_build.table();
-  const std::vector<Goal> open = of_build.open_goals();
   // Arms that share their lines are told apart by their order.
   std::map<Arm, unsigned> earlier;
   for (std::uint32_t index = 0; index < table.conditions.size(); ++index) {
@@ -52,7 +50,7 @@ void Unreached::add(const Reach& of_build) {
       Arm arm{condition.file, lines.first, lines.last};
       arm.order = earlier[arm]++;
       if (of_build.has_reached(goal)) reached_.insert(arm);
-      if (std::ranges::binary_search(open, goal)) open_.insert(arm);
+      if (of_build.is_missed(goal)) missed_.insert(arm);
     }
   }
   unfollowed_files_.insert(table.unfollowed_files.begin(), table.unfollowed_files.end());
@@ -60,7 +58,7 @@ void Unreached::add(const Reach& of_build) {
 
 std::vector<std::string> Unreached::notes(const suite::Test& test) const {
   Coverage missed;
-  for (const Arm& arm : open_) {
+  for (const Arm& arm : missed_) {
     if (reached_.contains(arm)) continue;
     for (unsigned line = arm.first; line <= arm.last; ++line) missed.add(arm.file, line, {});
   }

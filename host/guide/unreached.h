@@ -28,7 +28,7 @@ class Unreached {
     auto operator<=>(const Arm&) const = default;
   };
 
-  std::set<Arm> open_;
+  std::set<Arm> missed_;
   std::set<Arm> reached_;
   std::set<std::string> unfollowed_files_;
 };

@@ -130,8 +130,9 @@ void Station::run_groups(std::size_t index, examine::Tally& tally, BuiltBy& buil
   if (const auto& refusal = recipes_[index]->refusal) throw target::TestStopped(*refusal);
   const std::size_t total = tests_[index].cases.size();
   const MemoryBudget::Lease lease(budget_, memory_share(test, tests_[index].cases, machine_));
-  // Absent where only some cases are run, or only a verdict is wanted.
+  // Absent for a single case, a mutant or a recording, which can take no further cases.
   const std::optional<std::uint64_t> seed = tests_[index].shrink_seed;
+  const bool follows_branches = seed || (tests_[index].recordings && total > 1);
   guide::Unreached unreached;
   bool is_clean = true;
   bool go_on = true;
@@ -145,17 +146,16 @@ void Station::run_groups(std::size_t index, examine::Tally& tally, BuiltBy& buil
     examine::Rig rig(tests_[index], agents_, opens, machine_, arena_);
     step.emplace([&] { return test.name + ": running and judging the cases"; });
     hooks_.progress(test.name, std::min(tally.cases_done(), total), total);
-    guide::Reach reach(seed ? rig.subject().branch_table() : target::BranchTable());
+    guide::Reach reach(follows_branches ? rig.subject().branch_table() : target::BranchTable());
     rig.run(group->cases, [&](examine::Examination& examination, CaseResult result) {
-      reach.add(examination.planned(), examination.job().results);
+      reach.add(examination.planned(), examination.job().results, !result.inconclusive);
       is_clean &= examination.findings().empty();
       for (const KernelUse& kernel : examination.kernels(opens.code)) tally.add(kernel);
       go_on = tally.add(examination, std::move(result)) && !stopping_;
       hooks_.progress(test.name, std::min(tally.cases_done(), total), total);
       return go_on;
     });
-    if (!seed) continue;
-    if (is_clean && go_on && guide::may_search(tests_[index])) {
+    if (seed && is_clean && go_on && guide::may_search(test)) {
       step.emplace([&] { return test.name + ": seeking inputs for rare branches"; });
       guide::search({test, *seed, rig, arena_, stopping_}, reach,
                     [&](examine::Examination& examination, CaseResult result) {
@@ -166,7 +166,7 @@ void Station::run_groups(std::size_t index, examine::Tally& tally, BuiltBy& buil
                     });
     }
     unreached.add(reach);
-    examine::shrink(test, *seed, rig, tally, stopping_);
+    if (seed) examine::shrink(test, *seed, rig, tally, stopping_);
   }
   if (!is_clean) return;
   for (const std::string& sentence : unreached.notes(test)) tally.note(sentence);

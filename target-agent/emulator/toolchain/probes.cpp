@@ -268,7 +268,9 @@ class Prober : DeviceCode {
     std::size_t signs = 0;
     for (std::size_t at = span.first; at < span.end; at = tokens_.after(at)) {
       const cxx::Token& token = tokens_[at];
-      if (token.is({"&&", "||", "and", "or", "&", "|", "^", "<=>", "operator", "bitand", "bitor", "xor"})) return false;
+      if (token.is({"&&", "||", "and", "or", "&", "|", "^", "<=>", "operator", "bitand", "bitor",
+                    "xor"}))
+        return false;
       if (!token.is({"==", "!=", "<", "<=", ">", ">="}) || tokens_.after(at) != at + 1) continue;
       if (at == span.first || at + 1 == span.end) return false;
       if (token.is({"==", "!="}) && tokens_[at - 1].is({"0", "__null"})) return false;

@@ -21,7 +21,7 @@ template <int BUG> __global__ void offset_match(int n, const long long* a, const
 
 template <int BUG> __global__ void float_match(int n, const float* a, const float* b, float* y) {
   const int i = thread_index();
-  if (i < n) y[i] = a[i] - 3 * b[i] == 17.25f + b[i] ? (BUG ? 100.0f : 1.0f) : -1.0f;
+  if (i < n) y[i] = a[i] - 3 * b[i] == 17.25f + b[i] ? (BUG ? 0.5f : 1.0f) : -1.0f;
 }
 
 template <int BUG> __global__ void by_mode(int n, int mode, const float* x, float* y) {
