@@ -268,6 +268,8 @@ class Prober : DeviceCode {
     std::size_t signs = 0;
     for (std::size_t at = span.first; at < span.end; at = tokens_.after(at)) {
       const cxx::Token& token = tokens_[at];
+      // It takes an address, as in `*(float*)&x`.
+      if (token == "&" && tokens_.has(at - 2, {"*", ")"})) continue;
       if (token.is({"&&", "||", "and", "or", "&", "|", "^", "<=>", "operator", "bitand", "bitor",
                     "xor"}))
         return false;
