@@ -89,9 +89,14 @@ SILPIL_PROBE bool decide(unsigned condition, Compared<T> compared) {
   using Wide = std::conditional_t<std::is_floating_point<T>::value, double, Whole>;
   const bool holds = compared.holds;
   if (__builtin_is_constant_evaluated()) return holds;
-  const unsigned way = 4 * condition + 2 * __builtin_constant_p(holds) + holds;
-  if (__builtin_expect(known_ways[way] == 0, 0))
+  const unsigned way = 4 * condition + 2 * __builtin_constant_p(holds);
+  // So written, each test joins the code behind its way, and has a constant address.
+  if (holds) {
+    if (__builtin_expect(known_ways[way + 1] == 0, 0))
+      note_way(way + 1, compared.relation, Wide(compared.left), Wide(compared.right));
+  } else if (__builtin_expect(known_ways[way] == 0, 0)) {
     note_way(way, compared.relation, Wide(compared.left), Wide(compared.right));
+  }
   return holds;
 }
 
