@@ -96,7 +96,7 @@ std::optional<plan::Case> Placing::spread(const plan::Case& original) const {
   for (Variation& variation : variations) {
     if (!places_one(variation)) continue;
     const std::uint64_t count = count_of(*variation.argument);
-    if (count < 2) continue;
+    if (count < 2 || !may_fill(*variation.argument)) continue;
     variation.values[1] = static_cast<std::int64_t>(count / 4);
     variation.values.emplace_back(static_cast<std::int64_t>(count / 2 + 1));
   }

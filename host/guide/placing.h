@@ -40,6 +40,12 @@ class Placing {
   // A finite value is first made an allowed one. Absent if the array can't have it.
   [[nodiscard]] std::optional<plan::Case> with(const plan::Case& original,
                                                const Placement& placement) const;
+  // A long sum of equal floats rounds the same way again and again, and drifts as real data would
+  // not. A case that is to be judged therefore has no long array that is filled with one.
+  [[nodiscard]] bool may_fill(std::size_t argument) const {
+    constexpr std::uint64_t kMostEqualFloats = 1 << 15;
+    return is_whole(argument) || count_of(argument) <= kMostEqualFloats;
+  }
   // Each single number that was placed is repeated over a part of its array.
   [[nodiscard]] std::optional<plan::Case> spread(const plan::Case& original) const;
 

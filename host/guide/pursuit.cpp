@@ -58,7 +58,8 @@ class Pursuer : Pursuit {
       return found_;
     }
     for (const Placement& element : elements) {
-      if (turn({element.argument, element.value})) return found_;
+      if (placing_.may_fill(element.argument) && turn({element.argument, element.value}))
+        return found_;
     }
     current_ = start_;
     const std::vector<plan::RangeParameter> ranges = plan::ranges_of(test);
@@ -90,6 +91,7 @@ class Pursuer : Pursuit {
       for (const std::size_t argument : placing_.arguments()) {
         for (const Placement& placement :
              {Placement{argument, value, likely_index(argument), 1}, Placement{argument, value}}) {
+          if (placement.count == 0 && !placing_.may_fill(argument)) continue;
           const std::optional<plan::Case> candidate = placing_.with(start_, placement);
           if (read(candidate, true).is_reached) return {*candidate};
         }
