@@ -124,7 +124,7 @@ std::vector<const verdict::Ruling*> Examination::rulings() const {
   return rulings;
 }
 
-void Examination::measure_resolutions(CaseResult& result) {
+void Examination::measure_resolutions(CaseResult& result) try {
   auto next = result.outputs.begin();
   for (Output& output : evidence_.outputs) {
     if (!output.ruling) continue;
@@ -132,6 +132,9 @@ void Examination::measure_resolutions(CaseResult& result) {
     if (output.judge && !output.ruling->vacuous_because)
       measured.resolution = output.judge->measure_resolution();
   }
+} catch (const std::bad_alloc&) {
+  // The case has passed, and is not to fail for a figure.
+  return;
 }
 
 std::optional<std::string> Examination::doubt_reference(bool anyway) {

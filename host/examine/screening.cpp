@@ -220,14 +220,20 @@ bool Screening::is_mask(const plan::Case& varied, const Tensors& inputs,
 }
 
 // A maximum that starts at -FLT_MAX and one that starts at -inf are both right, so the largest
-// float does not count as finite.
+// float does not count as finite. Code may likewise clamp a result that its type can't hold.
 bool Screening::has_numbers(const plan::Case& varied, const Tensors& outputs,
                             bool must_be_finite) const try {
-  return !any_number(verdict::Arrangement(test_, varied, outputs).want(), true,
-                     [&](const Tensor& tensor, std::size_t i) {
-                       const double value = tensor.value(i);
-                       return std::isnan(value) || (must_be_finite && std::fabs(value) >= FLT_MAX);
-                     });
+  const Tensors want = verdict::Arrangement(test_, varied, outputs).want();
+  for (std::size_t output = 0; output < want.size(); ++output) {
+    const Scalar scalar = test_.arguments[output].type.scalar;
+    const auto is_no_number = [&](const Tensor& tensor, std::size_t i) {
+      const double size = std::fabs(tensor.value(i));
+      return std::isnan(size) || (must_be_finite && size >= FLT_MAX) ||
+             (size < FLT_MAX && size > format_of(scalar).largest && !format_of(scalar).saturates);
+    };
+    if (is_floating(scalar) && any_number({want[output]}, true, is_no_number)) return false;
+  }
+  return true;
 } catch (const verdict::BadExtent&) {
   return false;
 }

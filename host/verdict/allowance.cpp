@@ -153,15 +153,17 @@ void Allowance::add_sensitivity() {
   const double of_operations = grade_.of_operations(roundoff);
   const double of_order = grade_.of_order(roundoff, prober_.fan_in());
   const double of_value = base_ ? kRoundoffsOfUpdatedValue * roundoff : 0;
-  set_own_bound(computed(
-      [=](double want, double size, double usual, double together, double apart, double pooled) {
+  // In place, since a large case has room for few tensors of doubles.
+  set_own_bound(moves.together);
+  assign(
+      bound_.own,
+      [=](double want, double size, double usual, double together, double apart) {
         return of_operations * (finite_size(size) + kRmsPerUsual * usual) +
                of_value * finite_size(want) +
-               std::max({of_order * finite_size(want), together, apart}) +
-               kPooledSensitivity * pooled;
+               std::max({of_order * finite_size(want), together, apart});
       },
-      want_, sizes_, usual_, moves.together, moves.apart,
-      peers_->quantiles({moves.apart}, kPooledQuantile)));
+      want_, sizes_, usual_, moves.together, moves.apart);
+  add_to_own(peers_->quantiles({moves.apart}, kPooledQuantile), kPooledSensitivity);
 
   // On small numbers, exp(x) - 1 errs as it does on usual ones. That is a fault only if the user
   // says that such numbers occur.
@@ -210,14 +212,15 @@ void Allowance::add_rounding() {
   };
   add(noise.usual, 4, kUsualNoiseFactor, terms <= kVeryLongSum);
   if (noise.directed) add(noise.directed, 8, kDirectedNoiseFactor, !drifted_);
+  add_to_own(excess, 1);
   // A sum's drift is relative to that sum, so it says nothing of the numbers beside it.
-  const Tensor shared = computed(
+  assign(
+      excess,
       [=](double error, double want) {
         return std::max(0.0, error - (8 + terms) * roundoff * finite_size(want));
       },
       excess, want_);
-  add_to_own(excess, 1);
-  add_to_own(peers_->quantiles({shared}, 0.5), 1);
+  add_to_own(peers_->quantiles({excess}, 0.5), 1);
 
   // Where the two precisions are near each other, all between them is allowed.
   if (!drifted_) return;
