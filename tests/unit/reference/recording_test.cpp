@@ -59,7 +59,7 @@ class Recording : public ::testing::Test {
     used.add_names(folder_.path(), ".py");
     Recorder recorder(one_->test, recordings_, kSeed);
     recorder.add_wanted(question_for(cube_), Cube::of(one_->inputs));
-    return recorder.finish(used);
+    return recorder.finish(used, {});
   }
 
   RecordingFolder::Found find() { return RecordingFolder(one_->test, recordings_).find({}); }
@@ -106,7 +106,7 @@ TEST_F(Recording, KeepsPreparedInputsOfTypesThatNumPyLacks) {
     const Tensor prepared = Cube::of(one_->inputs)[2].copy_as(one_->inputs[1].scalar());
     Recorder recorder(one_->test, recordings_, kSeed);
     recorder.add_prepared(one_->planned, one_->inputs, {{}, prepared, {}});
-    recorder.finish({});
+    recorder.finish({}, {});
     EXPECT_TRUE(same_bits(open(Purpose::prepare)->call(one_->planned, one_->inputs).outputs.at(1),
                           prepared));
   }
