@@ -49,6 +49,7 @@ template <class T, class Result>
 using IfNoNumber = std::enable_if_t<!std::is_arithmetic<std::decay_t<T>>::value, Result>;
 
 // Numbers are compared in their common type, as the language does.
+// NOLINTBEGIN(bugprone-macro-parentheses): `sign` is an operator.
 #define SILPIL_COMPARISON(sign, relation)                                                        \
   template <class U, class Common = IfNumber<U, decltype(T() + U())>>                            \
   SILPIL_PROBE Compared<Common> operator sign(U right) const {                                   \
@@ -58,6 +59,7 @@ using IfNoNumber = std::enable_if_t<!std::is_arithmetic<std::decay_t<T>>::value,
   SILPIL_PROBE auto operator sign(U&& right) const->decltype(T() sign static_cast<U&&>(right)) { \
     return value sign static_cast<U&&>(right);                                                   \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 template <class T>
 struct LeftOperand {
@@ -129,7 +131,7 @@ SILPIL_PROBE T choose(unsigned condition, T value, Labels... labels) {
   bool is_matched = false;
   const bool in_order[] = {
       (is_matched |=
-       decide(condition++, Operands() <= chosen == static_cast<long long>(labels)))...};
+       decide(condition++, LeftOperand<long long>{chosen} == static_cast<long long>(labels)))...};
   static_cast<void>(in_order);
   decide(condition, is_matched);
   return value;
