@@ -78,11 +78,11 @@ class RaceDetector {
     if (std::size_t{1} << page.shift != bytes || kept == nullptr) return false;
     const std::size_t cell = offset % kPageBytes / bytes;
     __builtin_prefetch(kept + cell + kCellsAhead, 1);
-    const auto is_alone = [&](Slot slot) {
-      return page.accesses[slot] == nullptr || is_old_or_own(page.accesses[slot][cell]);
-    };
-    if (!is_alone(kWrite) || !is_alone(kRead)) return false;
-    if (writes(mode) && (!is_alone(kOtherRead) || has_fences_ || !unsettled_.empty())) return false;
+    if (!is_alone(page.accesses[kWrite], cell) || !is_alone(page.accesses[kRead], cell))
+      return false;
+    if (writes(mode) &&
+        (!is_alone(page.accesses[kOtherRead], cell) || has_fences_ || !unsettled_.empty()))
+      return false;
     kept[cell] = Access{Clock::now(), thread_, Access::what_of(code, mode)};
     return true;
   }
@@ -127,6 +127,10 @@ class RaceDetector {
 
   [[nodiscard]] bool is_old_or_own(const Access& earlier) const {
     return earlier.time < horizon_ || earlier.thread == thread_;
+  }
+  // A call here would slow every hook, even where it is not made.
+  [[nodiscard, gnu::always_inline]] bool is_alone(const Access* accesses, std::size_t cell) const {
+    return accesses == nullptr || is_old_or_own(accesses[cell]);
   }
   [[nodiscard]] bool is_ordered(const Access& earlier, const Region& region) const;
   [[nodiscard]] bool is_handed_over(const Access& earlier) const;
