@@ -78,11 +78,17 @@ Finding explain_disagreement(target::Subject& subject, const verdict::Question& 
             .hints = {"Look for a race, or for state that one call leaves for the next."}};
   }
   if (!repeats(4, 0)) {
-    return {.kind = FindingKind::uninitialized,
-            .message = fmt::format("{} depends on memory that was never written", name),
-            .argument = name,
-            .hints = {"Shared memory, `out` and `scratch` arrays and new allocations start with "
-                      "leftovers. An array that is added to must be `inout`, with `const(0)`."}};
+    Finding unset{
+        .kind = FindingKind::uninitialized,
+        .message = fmt::format("{} depends on memory that was never written", name),
+        .argument = name,
+        .hints = {"Shared memory, `out` and `scratch` arrays and new allocations start with "
+                  "leftovers. An array that is added to must be `inout`, with `const(0)`."}};
+    if (std::ranges::count(question.test.declared, suite::Role::stream, &suite::Declared::role) > 0)
+      unset.hints.insert(
+          unset.hints.begin(),
+          "Work on another stream than the given one may run before its inputs are made.");
+    return unset;
   }
   const bool has_streams = question.test.kind == suite::Test::Kind::entry;
   Finding race{.kind = FindingKind::race,

@@ -29,6 +29,9 @@ constexpr double kWidestRatioInACase = 1000;
 
 // The default distribution that is positive and small, and so within most functions' domains.
 constexpr unsigned kPositiveDistribution = 1;
+constexpr unsigned kHeavyEndsDistribution = 5;
+// Up to this length, one lost term exceeds a sum's allowance anyway.
+constexpr std::int64_t kLongRange = 4096;
 
 // Only a reference can tell whether zeros, infinities and huge integers are in the domain.
 Variations patterns_for(const suite::Test& test) {
@@ -64,6 +67,27 @@ class InputAdder {
       };
       for (const Pick* pick : covering.beside(has_it)) added_.push_back(with(*pick, each, {}));
     }
+  }
+
+  // A long sum that loses its last few terms shows only if those are heavy.
+  void add_heavy_ends_at_a_large_odd_size() {
+    if (distributions_ <= kHeavyEndsDistribution) return;
+    const auto large = std::find_if(core_.rbegin(), core_.rend(), [](const Pick& pick) {
+      return pick.size.total_bytes <= kMostBytesForDistributions &&
+             std::ranges::any_of(pick.coordinates.range_values, [](std::int64_t value) {
+               return value > kLongRange && value % 2 == 1;
+             });
+    });
+    if (large == core_.rend() || large->is_anchor ||
+        large->coordinates.distribution == kHeavyEndsDistribution)
+      return;
+    const Pick heavy = with(*large, kHeavyEndsDistribution, {});
+    const auto is_same = [&](const Pick& pick) {
+      return pick.coordinates.combination == heavy.coordinates.combination &&
+             pick.coordinates.distribution == kHeavyEndsDistribution &&
+             pick.coordinates.range_values == heavy.coordinates.range_values;
+    };
+    if (std::ranges::none_of(added_, is_same)) added_.push_back(heavy);
   }
 
   void add_variations(const std::function<Comparands()>& read_comparands) {
@@ -157,6 +181,7 @@ std::vector<Pick> more_inputs_for(const Space& space, const CaseMaker& maker, Co
                                   const std::function<Comparands()>& comparands) {
   InputAdder adder(space, maker, core);
   adder.pair_values_with_distributions();
+  adder.add_heavy_ends_at_a_large_odd_size();
   adder.add_variations(comparands);
   return std::move(adder).take();
 }

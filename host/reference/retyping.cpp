@@ -10,8 +10,8 @@ Callee::Retyper retyper_for(const suite::Test& test, code::Build build, target::
   return [&test, &agent, &arena,
           build = std::move(build)](verdict::Retyping retyping) -> std::unique_ptr<Callee> {
     code::Build retyped = build;
-    retyped.flags = {retyping == verdict::Retyping::wider ? "--floats-as-doubles"
-                                                          : "--doubles-as-floats"};
+    retyped.flags = {retyping.is_wider ? "--floats-as-doubles=" + std::to_string(retyping.nudge)
+                                       : "--doubles-as-floats=0"};
     target::Builds builds(1);
     const target::Built built = builds.await(builds.ask(agent, retyped));
     return built.failure ? nullptr

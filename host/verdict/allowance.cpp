@@ -27,7 +27,7 @@ constexpr double kLargestSmallUpdate = 0x1p-4;
 // numbers that are wrong does not.
 constexpr double kMostLeaning = 4;
 
-constexpr std::size_t kQuickSample = 48;
+constexpr std::size_t kQuickSample = 32;
 // Outputs for other inputs are cheap up to here.
 constexpr std::uint64_t kSmallCaseBytes = std::uint64_t{1} << 20;
 
@@ -43,7 +43,7 @@ std::optional<std::size_t> base_of(const Question& question, std::size_t output,
     if (i != output && want.count() < kQuickSample) continue;
     int lead = 0;
     for_sample(want.count(), kQuickSample, [&](std::size_t k) {
-      if (lead < -8) return;
+      if (lead < -5) return;
       const double share = std::fabs(input.value(k) / want.value(k) - 1);
       if (share > 0) lead += share > smallest && share < kLargestSmallUpdate ? 1 : -1;
     });
@@ -97,6 +97,13 @@ void Allowance::set_own_bound(const Tensor& own) {
 
 bool Allowance::is_settled_by(const Comparison& comparison) const {
   return comparison.failures == 0 && comparison.leaning <= kMostLeaning * bound_.floor_share;
+}
+
+// Numbers that only lean on the floor have mostly cancelled by chance, which one run can show.
+bool Allowance::widen(const Comparison& comparison) {
+  if (stage_ != Stage::quick || comparison.failures > 0 || bound_.own) return widen();
+  bound_.own = prober_.one_sample_of_sensitivity();
+  return bound_.own || widen();
 }
 
 bool Allowance::widen() {

@@ -26,8 +26,8 @@ class Allowance {
   // Whether a comparison against bound() is a pass.
   [[nodiscard]] bool is_settled_by(const Comparison& comparison) const;
 
-  // Adds the next term. False if none is left.
-  bool widen();
+  // Adds the next term that may settle this comparison. False if none is left.
+  bool widen(const Comparison& comparison);
   void widen_fully();
   // Once it is full: allows the numbers of a very long sum that err as the reference does in the
   // same precision. False if there are none.
@@ -47,6 +47,7 @@ class Allowance {
  private:
   enum class Stage { quick, sensitivity, full };
 
+  bool widen();
   void set_quick_bound();
   void set_own_bound(const Tensor& own);
   void add_to_own(const Tensor& term, double factor) const;

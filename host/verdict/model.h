@@ -21,8 +21,15 @@ enum class Arithmetic {
   wider,
 };
 
-// A plain C++ function can be built again with doubles for its floats, or the other way round.
-enum class Retyping { wider, narrower };
+// A C++ function can be built again with doubles for its floats, or the other way round.
+struct Retyping {
+  bool is_wider = true;
+  // Unless it is 0, inexact constants are off by a few roundoffs of a float. The negative number
+  // moves each the other way.
+  int nudge = 0;
+
+  auto operator<=>(const Retyping&) const = default;
+};
 
 // Errors that a script's own operations are made to commit.
 struct Jitter {

@@ -4,6 +4,7 @@
 
 #include <bit>
 
+#include "common/numbers/number_types.h"
 #include "host/verdict/compare.h"
 #include "host/verdict/elementwise.h"
 
@@ -42,6 +43,27 @@ Tensors rounded_to(const NarrowType& type, const Question& question) {
   return inputs;
 }
 
+// Rounding a few more times errs by an ulp or so, and as often up as down. Truncating does not.
+std::optional<std::string> explain_by_narrow_steps(const Question& question, const Tensor& got,
+                                                   const Tensor& want, double error) {
+  const bool is_half = got.scalar() == Scalar::f16;
+  if ((!is_half && got.scalar() != Scalar::bf16) || !question.test.precision.empty() ||
+      !(error < 2 * format_of(got.scalar()).unit_roundoff()))
+    return std::nullopt;
+  int outward = 0;
+  int sampled = 0;
+  for_sample(got.count(), 1024, [&](std::size_t i) {
+    outward += int{std::fabs(got.value(i)) > std::fabs(want.value(i))} -
+               int{std::fabs(got.value(i)) < std::fabs(want.value(i))};
+    ++sampled;
+  });
+  if (3 * std::abs(outward) > sampled) return std::nullopt;
+  return fmt::format(
+      "The errors are those of a few more roundings to {0}. If the code is meant to keep "
+      "intermediate results in that type, declare precision = \"{0}\".",
+      is_half ? "half" : "bfloat16");
+}
+
 }  // namespace
 
 std::optional<std::string> explain_by_narrow_operands(const Question& question, std::size_t output,
@@ -50,6 +72,8 @@ std::optional<std::string> explain_by_narrow_operands(const Question& question, 
   const Tensor& want = question.want(output);
   const Scale scale = scale_of(want);
   const double error = compare(got, want, scale, {}).relative_norm;
+  if (is_narrower_than_float(got.scalar()))
+    return explain_by_narrow_steps(question, got, want, error);
   for (const NarrowType& type : kNarrowTypes) {
     const double roundoff = std::ldexp(1.0, -type.bits);
     if (!(error > roundoff / 64 && error < roundoff * 8)) continue;

@@ -12,6 +12,7 @@ namespace {
 
 constexpr std::uint64_t kDrawsInARound = 4;
 constexpr std::uint64_t kMostRounds = 16;
+constexpr int kMostNudges = 3;
 constexpr std::uint64_t kRoundsRecorded = 6;
 // In roundoffs: what an operation of the reference is made to err by, and an input.
 constexpr double kErrorOfOperations = 4;
@@ -59,17 +60,23 @@ void NearTies::admit(const Tensor& result) {
       highest_, [](double a, double b) { return std::fmax(a, b); }, highest_, result);
 }
 
-// A reference in double hides the ties that floats come near.
-bool NearTies::admit_narrower_build() {
-  if (std::exchange(has_tried_narrower_, true)) return false;
-  Model* narrower = question_.model.retyped(Retyping::narrower);
-  if (narrower == nullptr) return false;
-  for (const Arithmetic way : {Arithmetic::best, Arithmetic::upward, Arithmetic::downward}) {
-    const Tensor result =
-        question_.arranged(narrower->evaluate(question_.planned, question_.inputs, way), output_);
-    if (!result || !may_be_near_ties(compare(result, want_, {}, {}).unequal, want_.count()))
-      continue;
-    admit(where_small(result, want_));
+// A reference in double hides the ties that floats come near, so the first build is narrower. And
+// rounding one way cancels in a difference, so the others have their constants moved. That would
+// also move a threshold off a chosen input.
+bool NearTies::explore_builds() {
+  const int build = builds_++;
+  if (build > kMostNudges || (build > 0 && !floating_inputs(question_).chosen.empty()))
+    return false;
+  for (const int nudge : {build, -build}) {
+    Model* retyped = question_.model.retyped({.is_wider = build > 0, .nudge = nudge});
+    if (retyped == nullptr) return build == 0;
+    for (const Arithmetic way : {Arithmetic::best, Arithmetic::upward, Arithmetic::downward}) {
+      const Tensor result =
+          question_.arranged(retyped->evaluate(question_.planned, question_.inputs, way), output_);
+      if (result && may_be_near_ties(compare(result, want_, {}, {}).unequal, want_.count()))
+        admit(where_small(result, want_));
+    }
+    if (build == 0) break;
   }
   return true;
 }
@@ -141,6 +148,9 @@ Tensor NearTies::nearest_to(const Tensor& got) {
   std::vector<std::size_t> wrong = failing_indices(got, want_, {}, got.count());
   // A few near-ties may take many draws. A fault shows by leaving many numbers as they were.
   constexpr std::size_t kFew = 4;
+  const auto is_off_by_one = [&](std::size_t i) {
+    return std::fabs(got.value(i) - want_.value(i)) == 1;
+  };
   for (std::uint64_t idle = 0; !wrong.empty();) {
     const std::size_t explained = std::erase_if(wrong, [&](std::size_t i) {
       // Beyond 2^53, a double could not tell neighbours apart.
@@ -154,15 +164,20 @@ Tensor NearTies::nearest_to(const Tensor& got) {
     const bool has_ties = !same_bits(lowest_, highest_);
     const std::uint64_t patience = wrong.size() <= kFew && has_ties ? kMostRounds / 2 : 1;
     if (wrong.empty() || (idle <= patience && explore())) continue;
-    if (!may_be_near_ties(wrong.size(), got.count()) || !admit_narrower_build()) break;
+    // Each build takes a compiler's time, so the later ones are for what is likely a tie.
+    const bool is_promising = builds_ == 0 || (is_off_by_one(wrong[0]) &&
+                                               (builds_ == 1 || idle == 0 || wrong.size() <= kFew));
+    if (!may_be_near_ties(wrong.size(), got.count()) || !is_promising || !explore_builds()) break;
   }
   return nearest;
 }
 
 Probed NearTies::probed() && {
   explore();
-  admit_narrower_build();
+  explore_builds();
   if (same_bits(lowest_, highest_)) return {};
+  while (explore_builds()) {
+  }
   while (rounds_ < kRoundsRecorded && explore()) {
   }
   return {.lowest = lowest_, .highest = highest_};

@@ -23,15 +23,15 @@ class NearTies {
   // One more round of runs. False if none is left.
   bool explore();
   void admit(const Tensor& result);
-  // False if that was tried before.
-  bool admit_narrower_build();
+  // With the next build of a C++ reference. False if none is left.
+  bool explore_builds();
   [[nodiscard]] Tensors moved_inputs(std::uint64_t draw) const;
 
   const Question& question_;
   std::size_t output_;
   Tensor want_;
   std::uint64_t rounds_ = 0;
-  bool has_tried_narrower_ = false;
+  int builds_ = 0;
   Tensor lowest_;
   Tensor highest_;
 };

@@ -147,7 +147,7 @@ bool OutputJudge::update_is_below_allowance() const {
 Ruling OutputJudge::judge_derived(const Tensor& got) {
   Comparison comparison = compare(got, want_, scale_, allowance_->bound());
   has_failed_ = has_failed_ || comparison.failures > 0;
-  while (!allowance_->is_settled_by(comparison) && allowance_->widen()) {
+  while (!allowance_->is_settled_by(comparison) && allowance_->widen(comparison)) {
     comparison = compare(got, want_, scale_, allowance_->bound());
     has_failed_ = has_failed_ || comparison.failures > 0;
   }
@@ -286,8 +286,10 @@ bool OutputJudge::disagree(const Tensor& a, const Tensor& b, double share) const
 std::optional<std::string> OutputJudge::doubt_reference(const Tensor& got) {
   if (!allowance_ || got.count() == 0 || scale_.rms == 0) return std::nullopt;
   const Prober::Noise& noise = allowance_->reference_noise();
-  if (!noise.usual) return std::nullopt;
-  const Tensor& error = noise.directed && !noise.in_other_precision ? noise.directed : noise.usual;
+  const Tensor error = noise.in_other_precision
+                           ? computed(std::minus<>(), noise.in_other_precision, want_)
+                           : noise.directed;
+  if (!error) return std::nullopt;
   const double relative_noise = scale_of(error).rms / scale_.rms;
   const double distance = compare(got, want_, scale_, {}).relative_norm;
   const double noticeable = 64 * allowance_->grade().roundoff();

@@ -201,6 +201,18 @@ Prober::Sensitivity Prober::sensitivity() {
   return found;
 }
 
+Tensor Prober::one_sample_of_sensitivity() const {
+  const FloatingInputs inputs = floating_inputs(question_);
+  if (inputs.drawn.empty() || question_.model.is_code_under_test()) return {};
+  const Steps steps = [this](std::size_t i) {
+    return grade_.of_terms(grade_.roundoff_of(i), fan_in_);
+  };
+  const Tensor result = moved(inputs.drawn, steps, 1, 1, true);
+  return result ? computed([](double a, double b) { return finite_size(a - b); }, result,
+                           question_.want(output_))
+                : result;
+}
+
 std::vector<Tensor> Prober::other_outputs(std::size_t count) {
   std::vector<Tensor> outputs(count);
   Trials trials;
@@ -256,7 +268,7 @@ void Prober::add_noise_of_precisions(Trials& trials) {
 
 // What rounding one way does to a very long sum is far beyond its true error.
 void Prober::add_wider_build() {
-  Model* wider = question_.model.retyped(Retyping::wider);
+  Model* wider = question_.model.retyped({});
   if (wider == nullptr) return;
   const Tensor result = question_.arranged(
       wider->evaluate(question_.planned, question_.inputs, Arithmetic::best), output_);

@@ -32,6 +32,8 @@ class Prober {
     Tensor apart;
   };
   Sensitivity sensitivity();
+  // A part of `apart` that takes one run. It may be empty.
+  [[nodiscard]] Tensor one_sample_of_sensitivity() const;
 
   // Outputs for other inputs of the same kind.
   std::vector<Tensor> other_outputs(std::size_t count);

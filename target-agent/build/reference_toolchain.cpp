@@ -40,16 +40,19 @@ void report_overflows(const Job& job, std::vector<std::string>& compile,
     link.push_back(fmt::format("-Wl,--wrap=__ubsan_handle_{}_overflow", operation));
 }
 
-// Makes `compile` take the unit's preprocessed text, with other floating-point types.
+// Makes `compile` take the unit's preprocessed text, with other floating-point types. The flag
+// that asks for this ends with a nudge, as retyped() takes it.
 void retype_if_asked(const Job& job, const Unit& unit, std::vector<std::string>& compile) {
-  const bool is_wider = std::ranges::count(job.flags, "--floats-as-doubles") > 0;
-  if (!is_wider && std::ranges::count(job.flags, "--doubles-as-floats") == 0) return;
+  const std::string flag = job.flags.empty() ? "" : job.flags[0];
+  const bool is_wider = flag.starts_with("--floats-as-doubles=");
+  if (!is_wider && !flag.starts_with("--doubles-as-floats=")) return;
+  const int nudge = std::stoi(flag.substr(flag.find('=') + 1));
   const std::string text = unit.file.string() + ".retyped.i";
   std::vector<std::string> preprocess = compile;
   *std::ranges::find(preprocess, "-c") = "-E";
   *++std::ranges::find(preprocess, "-o") = text;
   job.run(preprocess);
-  os::write_file(text, retyped(os::read_file(text), is_wider, [&](const std::string& file) {
+  os::write_file(text, retyped(os::read_file(text), is_wider, nudge, [&](const std::string& file) {
                    return !job.client_path_of(file).empty();
                  }));
   *std::ranges::find(compile, unit.file.string()) = text;

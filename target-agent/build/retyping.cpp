@@ -1,5 +1,11 @@
 #include "target-agent/build/retyping.h"
 
+#include <fmt/core.h>
+
+#include <bit>
+#include <cmath>
+#include <random>
+
 #include "common/cxx/tokens.h"
 
 namespace sil::build {
@@ -12,11 +18,20 @@ bool is_floating_literal(const cxx::Token& token) {
          token.text.find_first_of(is_hexadecimal ? "pP" : ".eE") != std::string_view::npos;
 }
 
-std::string widened(const cxx::Token& token) {
+// Equal constants move alike.
+double factor_for(const std::string& literal, int nudge) {
+  constexpr double kLargestNudge = 0x1p-21;
+  const double value = std::strtod(literal.c_str(), nullptr);
+  if (nudge == 0 || value * 4096 == std::trunc(value * 4096)) return 1;
+  std::mt19937 random(std::bit_cast<std::uint32_t>(static_cast<float>(value)) + std::abs(nudge));
+  return 1 + (nudge < 0 ? -1 : 1) * kLargestNudge * static_cast<std::int32_t>(random()) * 0x1p-31;
+}
+
+std::string widened(const cxx::Token& token, int nudge) {
   std::string text(token.text);
   if (token == "float") return "double";
-  if (is_floating_literal(token) && (text.back() == 'f' || text.back() == 'F'))
-    return "((double)" + text + ")";
+  if (is_floating_literal(token))
+    return fmt::format("({} * {:.17e})", text, factor_for(text, nudge));
   if (token.is({"sqrtf", "fabsf", "fmaxf", "fminf", "fmaf", "expf", "logf", "powf", "sinf", "cosf",
                 "tanhf", "hypotf"}))
     text.pop_back();
@@ -34,7 +49,7 @@ std::string narrowed(const cxx::Token& token, std::string_view word_before) {
 
 }  // namespace
 
-std::string retyped(std::string_view preprocessed, bool is_wider,
+std::string retyped(std::string_view preprocessed, bool is_wider, int nudge,
                     const std::function<bool(const std::string& file)>& is_users) {
   std::string result;
   bool is_in_users_file = false;
@@ -50,7 +65,7 @@ std::string retyped(std::string_view preprocessed, bool is_wider,
     }
     const cxx::Token token = cxx::first_token_of(preprocessed);
     if (is_in_users_file) {
-      result += is_wider ? widened(token) : narrowed(token, word_before);
+      result += is_wider ? widened(token, nudge) : narrowed(token, word_before);
     } else {
       result += token.text;
     }

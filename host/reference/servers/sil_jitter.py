@@ -108,7 +108,8 @@ class Jitter:
             return function(*arguments, **keywords)
         owner = getattr(function, "__self__", None)
         name = getattr(function, "__name__", "")
-        rounds = name in ("rint", "round", "around")
+        # Whoever writes rint means halves to go to even.
+        rounds = name in ("round", "around")
         if type(owner) is np.ndarray and name in ("astype", "round", "clip", "dot"):
             owner = self.moved(owner)
             function = getattr(self.before_rounding(owner) if rounds else owner, name)

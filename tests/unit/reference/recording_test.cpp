@@ -83,7 +83,7 @@ TEST_F(Recording, GivesTheWantedValuesAndTheAllowanceOfTheLiveReference) {
   const auto widest_with = [&](verdict::Model& model) {
     const verdict::Question question = question_for(model);
     verdict::Allowance allowance(question, 2, verdict::scale_of(want));
-    while (allowance.widen()) {
+    while (allowance.widen({.failures = 1})) {
     }
     return std::pair(allowance.bound().absolute, numbers_in(allowance.bound().own));
   };

@@ -98,3 +98,7 @@ __global__ void onepass(int n, const float* x, float* y) {
   }
   y[i] = q / 64 - s * s / 4096;
 }
+__global__ void green(int n, const uint8_t* p, uint8_t* y) {
+  I const float g = fmaf(p[3 * i + 2] - 128, -0.7169f, fmaf(p[3 * i + 1] - 128, -0.3455f, p[3 * i]));
+  y[i] = fminf(fmaxf(g, 0), 255);
+}

@@ -18,3 +18,7 @@ void hann(int n, const float* x, float* y) {
 void euler(int n, const float* v, float* p) {
   for (int i = 0; i < n; ++i) p[i] += 1e-4f * v[i];
 }
+void green(int n, const uint8_t* p, uint8_t* y) {
+  for (int i = 0; i < n; ++i, p += 3)
+    y[i] = std::fmin(std::fmax(p[0] - 0.3455f * (p[1] - 128) - 0.7169f * (p[2] - 128), 0.f), 255.f);
+}

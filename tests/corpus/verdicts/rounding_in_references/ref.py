@@ -16,10 +16,11 @@ def flat(n, r, t): return np.stack([r + 100, t / 2], 1).ravel()
 def pose(n, r, t): return np.array([r[0] + 100, 2 * r[0], t[0] / 2])
 def wino(n, x, g): return np.correlate(x, g, "valid")
 def lerp(n, s): return np.interp((np.arange(n) + .5) * 1000 / n - .5, np.arange(1000), s)
-def lerp8(n, s): return np.rint(lerp(n, s)).astype(np.uint8)
+def lerp8(n, s): return np.round(lerp(n, s)).astype(np.uint8)
 def rope(n, x):
     i = np.arange(n)
     return x * np.cos(i // 32 * 10000 ** (-(i % 32) / 32))
 def widen(n, x): return expit(x)
 def euler(n, v, p): return p + 1e-4 * v
 def var(n, x): return x.var(1)
+def even(n, p): return np.rint((p[:, 0] * 0.5 + p[:, 1] * 0.5)).astype(np.uint8)
