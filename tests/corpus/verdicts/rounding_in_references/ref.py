@@ -1,5 +1,9 @@
+import math
+
 import numpy as np
-from scipy.special import erfc, expit
+
+erfc = np.vectorize(math.erfc)
+def expit(x): return np.exp(-np.logaddexp(0, -x))
 def elu(n, x): return np.where(x > 0, x, np.expm1(np.minimum(x, 0)))
 def softplus(n, x): return np.logaddexp(0, x)
 def gelu_erf(n, x): return 0.5 * x * erfc(-x / np.sqrt(2))
