@@ -30,8 +30,8 @@ std::vector<Purpose> recordable_of(const suite::Test& test) {
 
 // Returns the seconds that the reference took.
 double record_case(const suite::Test& test, const plan::Case& planned,
-                 const examine::Helpers& helpers, os::SharedArena& arena,
-                 reference::Recorder& recorder) {
+                   const examine::Helpers& helpers, os::SharedArena& arena,
+                   reference::Recorder& recorder) {
   Tensors inputs = examine::draw_inputs(test, planned, arena);
   if (reference::Callee* prepare = helpers.find(Purpose::prepare)) {
     const Tensors prepared = prepare->call(planned, inputs).outputs;

@@ -67,9 +67,10 @@ Tests tests_at(const std::vector<std::string>& paths, const Options& options) {
 
 Tests plan_tests(std::vector<suite::Test> read, const Options& options) {
   code::SourceFiles files;
-  Tests tests = plan::select(
-      std::move(read), options.filters, options.case_id, options.seed,
-      [&](const auto& test, const auto& defines) { return comparands::read(test, defines, files); });
+  Tests tests = plan::select(std::move(read), options.filters, options.case_id, options.seed,
+                             [&](const auto& test, const auto& defines) {
+                               return comparands::read(test, defines, files);
+                             });
   for (plan::PlannedTest& planned : tests) {
     planned.is_checked = options.is_checked;
     planned.saves_arrays =

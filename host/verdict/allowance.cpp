@@ -36,16 +36,20 @@ std::optional<std::size_t> base_of(const Question& question, std::size_t output,
   const Tensor& want = question.want(output);
   const Scalar scalar = question.test.arguments[output].type.scalar;
   const double smallest = kSmallestUpdate * grade.roundoff() / kFloatRoundoff;
+  const auto arrays = std::ranges::count_if(question.test.arguments, [](const auto& each) {
+    return is_input(each.role) && is_floating(each.type.scalar);
+  });
   for (std::size_t i = 0; i < question.inputs.size() && !is_narrower_than_float(scalar); ++i) {
     const Tensor& input = question.inputs[i];
     if (!input || input.scalar() != scalar || input.count() != want.count()) continue;
-    // Only an `inout` array is known to be updated. Another may be near the output by chance.
-    if (i != output && want.count() < kQuickSample) continue;
+    // Only an `inout` array is known to be updated. Another may be near the output by chance, or
+    // because a function of it alone is nearly the identity there.
+    if (i != output && (want.count() < kQuickSample || arrays < 2)) continue;
     int lead = 0;
     for_sample(want.count(), kQuickSample, [&](std::size_t k) {
       if (lead < -5) return;
       const double share = std::fabs(input.value(k) / want.value(k) - 1);
-      if (share > 0) lead += share > smallest && share < kLargestSmallUpdate ? 1 : -1;
+      if (share > 0 || arrays < 2) lead += share > smallest && share < kLargestSmallUpdate ? 1 : -1;
     });
     if (lead > 0) return i;
   }

@@ -49,7 +49,7 @@ TEST_F(Guiding, AFoundCaseFailsTheTestAndItsIdRepeatsIt) {
   const std::string id = finding["case"];
   EXPECT_THAT(id, HasSubstr("+placed"));
   EXPECT_EQ(sil().finding("k", "mismatch"), finding);
-  EXPECT_EQ(sil({"--case", id}).message("k", "mismatch"), finding["message"]);
+  EXPECT_EQ(sil({"--case", id}).message("k", "mismatch"), finding["message"].get<std::string>());
 }
 
 TEST_F(Guiding, AStatedDomainIsKeptAndWhatLiesBeyondIsListed) {

@@ -1,4 +1,6 @@
 // References and allowances. The code under test is plain C++ here, since the target plays no part.
+#include <fmt/core.h>
+
 #include "tests/project/project.h"
 
 namespace sil::testing {
@@ -187,13 +189,12 @@ void wave(int n, const float* x, float* y) { for (int i = 0; i < n; ++i) y[i] = 
 void mean(int n, const float* x, float* y) { *y = 0; for (int i = 0; i < n; ++i) *y += x[i]; *y /= n; }
 void centred(int n, const float* x, float* y) { mean(n, x, y); const float m = *y; for (int i = 0; i < n; ++i) y[i] = x[i] - m; })");
   for (const std::string name : {"line", "wave", "mean", "centred"}) {
+    const std::string test = fmt::format(
+        "t = {{ entry = '{0}', reference = 'r.cpp:{0}'{1} }}", name,
+        name == "mean" ? ", params.n = 200000, args = ['int n', 'in float x[n]', 'out float y[1]']"
+                       : "");
     const auto with_gain = [&](const std::string& gain) {
-      return judge(
-          "#define GAIN " + gain + code,
-          "t = { entry = '" + name + "', reference = 'r.cpp:" + name + "'" +
-              (name == "mean"
-                   ? ", params.n = 200000, args = ['int n', 'in float x[n]', 'out float y[1]'] }"
-                   : " }"));
+      return judge(fmt::format("#define GAIN {}{}", gain, code), test);
     };
     const std::string printed = with_gain("1").output;
     const std::size_t at = printed.find("resolution ");

@@ -79,7 +79,9 @@ class Jitter:
         if isinstance(value, float):
             if value.is_integer() or not abs(value) < self.largest:
                 return value
-            share = 1 - 2 * self.draw if self.draw < 2 else hash((value, self.draw)) % 2001 / 1e3 - 1
+            share = (
+                1 - 2 * self.draw if self.draw < 2 else hash((value, self.draw)) % 2001 / 1e3 - 1
+            )
             return value if (value * 2**24).is_integer() else value * (1 + self.size * share)
         return value
 
@@ -109,7 +111,7 @@ class Jitter:
         owner = getattr(function, "__self__", None)
         name = getattr(function, "__name__", "")
         # Whoever writes rint means halves to go to even.
-        rounds = name in ("round", "around")
+        rounds = name in ("round", "round_", "around")
         if type(owner) is np.ndarray and name in ("astype", "round", "clip", "dot"):
             owner = self.moved(owner)
             function = getattr(self.before_rounding(owner) if rounds else owner, name)
@@ -125,7 +127,9 @@ class Jitter:
             result = function(*moved, **keywords)
         except (TypeError, ValueError):
             return function(*arguments, **keywords)
-        is_view = isinstance(result, np.ndarray) and any(np.may_share_memory(result, c) for c in copies)
+        is_view = isinstance(result, np.ndarray) and any(
+            np.may_share_memory(result, c) for c in copies
+        )
         if is_view or (copies and result is None):
             return function(*arguments, **keywords)
         return result
@@ -148,7 +152,9 @@ class Wrapper(ast.NodeTransformer):
     def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
         is_half = isinstance(node.right, ast.Constant) and node.right.value == 0.5
         method = "plus_a_half" if is_half and id(node) in self.rounded else "result"
-        return wrapped(method, ast.BinOp(self.operand(node.left), node.op, self.operand(node.right)))
+        return wrapped(
+            method, ast.BinOp(self.operand(node.left), node.op, self.operand(node.right))
+        )
 
     def visit_AugAssign(self, node: ast.AugAssign) -> ast.stmt:
         node.value = self.operand(node.value)
@@ -183,14 +189,18 @@ def jittered_code(file: str) -> dict[tuple[str, int], CodeType | None]:
 
 def functions_in(modules: Iterable[ModuleType]) -> set[FunctionType]:
     members = [member for module in modules for member in vars(module).values()]
-    members += [inner for member in members if isinstance(member, type) for inner in vars(member).values()]
+    members += [
+        inner for member in members if isinstance(member, type) for inner in vars(member).values()
+    ]
     return {member for member in members if isinstance(member, FunctionType)}
 
 
 @contextlib.contextmanager
 def jittering(modules: list[ModuleType], size: float, draw: int, aim: Aim) -> Iterator[None]:
     """Meanwhile the functions of these modules err by up to `size` of each inexact number."""
-    files = {file for module in modules if (file := vars(module).get("__file__") or "").endswith(".py")}
+    files = {
+        file for module in modules if (file := vars(module).get("__file__") or "").endswith(".py")
+    }
     setattr(builtins, "_sil_jitter", Jitter(size, draw, aim, files))
     originals = {f: f.__code__ for f in functions_in(modules) if f.__code__.co_filename in files}
     try:

@@ -132,7 +132,11 @@ def bytes_of(value: Any) -> bytes:
 @functools.lru_cache(maxsize=None)
 def is_users(file: str) -> bool:
     """As opposed to a module of Python, of an installed package or of ours."""
-    homes = (os.path.dirname(os.__file__), os.path.dirname(__file__), os.path.dirname(sil_jitter.__file__))
+    homes = (
+        os.path.dirname(os.__file__),
+        os.path.dirname(__file__),
+        os.path.dirname(sil_jitter.__file__),
+    )
     parts = os.path.relpath(file, FOLDER).split(os.sep)
     return not file.startswith(tuple(home + os.sep for home in homes)) and not any(
         part in ("site-packages", "dist-packages") for part in parts
