@@ -207,8 +207,13 @@ TEST_F(Scripts, ARecordingGivesTheSameResultsWithoutPythonUntilItIsStale) {
   expect_judged(replayed);
   for (const Json& test : live.results["tests"]) {
     const Json again = replayed.test(test["name"]);
+    // Which case has its resolution measured depends on the reference's time.
+    const auto outputs_of = [](Json result) {
+      for (Json& output : result["outputs"]) output.erase("resolution");
+      return result["outputs"];
+    };
     for (std::size_t i = 0; i < test["cases"].size(); ++i)
-      EXPECT_EQ(again["cases"][i]["outputs"], test["cases"][i]["outputs"]);
+      EXPECT_EQ(outputs_of(again["cases"][i]), outputs_of(test["cases"][i]));
   }
   EXPECT_THAT(replayed.message("fails", "reference-error"), HasSubstr("has no recording of it"));
 

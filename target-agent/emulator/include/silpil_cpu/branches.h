@@ -91,7 +91,8 @@ SILPIL_PROBE bool decide(unsigned condition, Compared<T> compared) {
   using Wide = std::conditional_t<std::is_floating_point<T>::value, double, Whole>;
   const bool holds = compared.holds;
   if (__builtin_is_constant_evaluated()) return holds;
-  const unsigned way = 4 * condition + 2 * __builtin_constant_p(holds);
+  // Of `holds` itself, g++ 13 would answer behind the jump, where every condition is known.
+  const unsigned way = 4 * condition + 2 * __builtin_constant_p(holds ? 3 : 5);
   // So written, each test joins the code behind its way, and has a constant address.
   if (holds) {
     if (__builtin_expect(known_ways[way + 1] == 0, 0))
