@@ -30,8 +30,10 @@ struct Terms {
   double overflow = INFINITY;
   // The largest number of a type that saturates, and otherwise 0.
   double saturated = 0;
-  // The spacing is there for rounding alone, and a pass must be the nearest number.
-  bool wants_nearest = false;
+  // Where the spacing is there for rounding alone, a pass must be the nearest number. A result down
+  // to this share of the wanted one then has its own spacing, and none counts towards an overflow.
+  double least_share = 1;
+  double spacings_to_overflow = 1;
 };
 
 Terms terms_of(const Bound& bound, Scalar scalar) {
@@ -44,7 +46,10 @@ Terms terms_of(const Bound& bound, Scalar scalar) {
   } else {
     terms.overflow = format.overflow();
   }
-  terms.wants_nearest = bound.ulps == 0.5;
+  if (bound.ulps == 0.5) {
+    terms.least_share = 0.5;
+    terms.spacings_to_overflow = 0;
+  }
   return terms;
 }
 
@@ -70,14 +75,14 @@ SIL_VECTORISED void measure(const double* __restrict got, const double* __restri
     const double w = want[i];
     const double size = std::fabs(w) <= DBL_MAX ? std::fabs(w) : 0;
     // Numbers lie twice as close below a power of two as above it, so 0.875 is not nearest to 1.
-    const bool is_below = terms.wants_nearest && std::fabs(g) < size && std::fabs(g) > size / 2;
-    const double spacing = terms.per_binade * binade_of(is_below ? std::fabs(g) : size, terms);
+    const double lower = std::fabs(g) > size * terms.least_share ? std::fabs(g) : size;
+    const double spacing = terms.per_binade * binade_of(lower < size ? lower : size, terms);
     const double relative = terms.relative * size;
     const double of_arithmetic =
         own[i] + terms.absolute + (relative > terms.floor ? relative : terms.floor);
     const double allowance = of_arithmetic + spacing;
     // Where rounding overflows is known exactly.
-    const double beyond = terms.wants_nearest ? of_arithmetic : allowance;
+    const double beyond = of_arithmetic + terms.spacings_to_overflow * spacing;
     const double reach = size + (beyond < size / 8 ? beyond : size / 8);
     const double rounded_away = reach >= terms.overflow ? w * INFINITY : w;
     double error = std::fabs(g - w);
