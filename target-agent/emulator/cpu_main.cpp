@@ -134,6 +134,7 @@ class CpuBackend final : public worker::Backend {
     state_.faults.clear();
     state_.suspicions.clear();
     state_.program.reset();
+    state_.unsplittable.clear();
     state_.jetson = nullptr;
     state_.streams.set_default_per_thread(false);
     state_.shared.forget_variables();

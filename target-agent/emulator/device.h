@@ -5,6 +5,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -103,6 +104,8 @@ struct Device : AddressSpace {
   const Jetson* jetson = nullptr;
   // Launched, but not run yet. Those of graphs are not counted.
   std::size_t queued_kernels = 0;
+  // The kernels of the loaded build that have been split among the cores in vain.
+  std::set<const void*> unsplittable;
   // By kernel, as set by cudaFuncSetAttribute.
   std::map<const void*, std::size_t> dynamic_shared_limits;
   // In a `kernel` test the harness is the launcher, and asks for whatever the test needs.

@@ -156,15 +156,16 @@ cudaError_t sil::emulator::launch_translated(const silpil_cpu::PtxKernel& kernel
     }
     const std::vector<std::byte> packed = packed_parameters(kernel, arguments);
     enqueue_kernel(state,
-                   {{kernel.name, kernel.max_threads, kernel.run_thread, packed.data(),
-                     packed.size(), kernel.sweep_block},
+                   {{kernel.name, kernel.max_threads, kernel.run_threads, packed.data(),
+                     packed.size(), nullptr},
                     launch.grid,
                     block,
                     launch.shared_bytes,
                     limit,
                     launch.cooperative,
                     &kernel,
-                    state.program->shared_of(kernel)},
+                    state.program->shared_of(kernel),
+                    state.program->description.is_checked},
                    launch.stream);
   };
   return api_call(queue, fmt::format("the launch of {}", kernel.name).c_str());

@@ -23,6 +23,8 @@ class AccessPool {
   // Null if there is no room. The last eighth is kept for small arrays, such as counters, flags
   // and shared memory, so that large ones can't crowd them out.
   Access* take(std::size_t count, bool is_for_small_array);
+  // Leaves it one part of the room that it has left.
+  void keep_one_of(unsigned parts) { capacity_ = used_ + (capacity_ - used_) / parts; }
 
  private:
   std::size_t capacity_;

@@ -34,6 +34,10 @@ class BranchLog {
     if (counts_) counts_->add_line(statement);
   }
 
+  // Whether ways() is all that it keeps in this run.
+  [[nodiscard]] bool keeps_only_ways() const { return !counts_ && traces_.empty(); }
+  [[nodiscard]] const std::vector<std::uint32_t>& ways() const { return ways_; }
+
  private:
   struct Trace {
     std::uint32_t condition = 0;

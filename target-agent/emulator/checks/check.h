@@ -9,6 +9,7 @@
 #include "target-agent/emulator/include/silpil_cpu/hooks.h"
 #include "target-agent/emulator/include/vector_types.h"
 #include "target-agent/emulator/memory/address_space.h"
+#include "target-agent/emulator/memory/footprint.h"
 
 namespace sil::emulator {
 
@@ -63,7 +64,7 @@ class Check {
   Check(const Check&) = delete;
   Check& operator=(const Check&) = delete;
 
-  // Thread `rank` of the block runs from now on.
+  // Thread `rank` of the block runs from now on. One that announces nothing may be left out.
   virtual void on_thread_switch(BlockOrder& /*block*/, unsigned /*rank*/) {}
   // The writes that were announced so far are in memory, and no other has yet replaced them.
   virtual void on_writes_done() {}
@@ -78,6 +79,10 @@ class Check {
   virtual bool try_plain_access(Region& /*region*/, const MemoryAccess& /*access*/) {
     return false;
   }
+  // Faster still: whether these accesses would all be of no concern, if nothing else touched their
+  // page. If all checks agree, those that are made come to on_stride() later, and not one by one.
+  virtual bool allows_stride(Region& /*region*/, const Stride& /*stride*/) { return false; }
+  virtual void on_stride(Region& /*region*/, const Stride& /*stride*/) {}
   // After on_access(), for a load that goes through a cache which writes don't update.
   virtual void on_read_only_load(const Region& /*region*/, const MemoryAccess& /*access*/) {}
   // It starts in `region` and ends beyond it, or if that is null, it starts in none.
@@ -98,6 +103,12 @@ class Check {
   virtual void on_warp_call(const WarpCall& /*call*/) {}
   // A shuffle has ended, and its source took no part in it.
   virtual void on_absent_source(const WarpCall& /*call*/) {}
+
+  // This process runs one of `parts` shares of the blocks that are left. What it does counts only
+  // if no check reports anything, and no share has written what another has touched.
+  virtual void on_split(unsigned /*parts*/) {}
+  // What this share has touched, if the check keeps that.
+  virtual void add_footprint(const Region& /*region*/, Footprint& /*footprint*/) {}
 
  protected:
   ~Check() = default;

@@ -34,6 +34,12 @@ class CheckList : CheckSlot<Checks>... {
         ...);
   }
 
+  // Whether they all allow it.
+  bool allows_stride(Region& region, const Stride& stride) {
+    return ((!kWatchesAccesses<Checks> || CheckSlot<Checks>::check.allows_stride(region, stride)) &&
+            ...);
+  }
+
  private:
   template <class OneCheck>
   static constexpr bool kWatchesAccesses =

@@ -33,4 +33,17 @@ struct MemoryAccess {
   const void* code;
 };
 
+// The same plain access by `count` consecutive threads, each to the element after the last one's.
+// They lie in one page of a region, and no thread synchronises in between.
+struct Stride {
+  // Those with the lowest address.
+  MemoryAccess first;
+  std::uint32_t first_thread;
+  std::size_t count;
+  // As the Clock stood.
+  std::uint64_t time;
+  // They are loads that count on nothing writing there during the launch.
+  bool is_read_only;
+};
+
 }  // namespace sil::emulator

@@ -14,7 +14,10 @@ void Monitor::before_access(const void* address, std::size_t bytes, Mode mode, c
   if (!sees_all_ || is_local(address)) return;
   Region* region = recent_for(code);
   if (!region->holds(address, bytes)) region = locate(address, bytes, mode, code);
-  if (region == nullptr || is_ignored(*region, mode)) return;
+  if (region == nullptr) return;
+  has_foreign_write_ |= writes(mode) && !region->has_own_pages;
+  if (is_ignored(*region, mode)) return;
+  if (region->open_leases != 0) leases_.close_near(*region, address, bytes);
   // Not before a read: the hooks of a structure's copy both come before it.
   if (writes(mode)) finish_writes();
   announce([&](auto& check) { check.on_access(*region, {address, bytes, mode, code}); });
@@ -28,6 +31,11 @@ void Monitor::before_misaligned_access(const void* address, std::size_t alignmen
   // A stray pointer is better explained by the access that follows.
   if (region == nullptr || region->kind == Region::Kind::kUnchecked) return;
   announce([&](auto& check) { check.on_misaligned_access(*region, address, alignment, code); });
+}
+
+void Monitor::before_misaligned_plain_access(const MemoryAccess& access) {
+  before_misaligned_access(access.address, access.bytes, access.code);
+  before_access(access.address, access.bytes, access.mode, access.code);
 }
 
 Region* Monitor::find(const void* address) {

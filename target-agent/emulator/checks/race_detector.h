@@ -10,6 +10,7 @@
 #include "target-agent/emulator/checks/access_pool.h"
 #include "target-agent/emulator/checks/memory_access.h"
 #include "target-agent/emulator/checks/ordering.h"
+#include "target-agent/emulator/memory/footprint.h"
 #include "target-agent/emulator/memory/region.h"
 
 namespace sil::emulator {
@@ -69,25 +70,37 @@ class RaceDetector {
     thread_ = block.first_thread() + rank;
   }
   [[nodiscard]] std::uint32_t thread() const { return thread_; }
-  // Does the work of check() where that is only to take note: a plain access to one cell, which no
-  // other thread of this launch has used. Returns whether it has.
-  [[gnu::always_inline]] bool check_if_alone(const Region& region, const MemoryAccess& access) {
+  // Does the work of check() where that is only to take note: a plain access to one cell, which
+  // plainly comes after what it could race with. Returns whether it has.
+  [[gnu::always_inline]] bool check_if_ordered(const Region& region, const MemoryAccess& access) {
     const auto [address, bytes, mode, code] = access;
     const std::size_t offset = region.offset_of(address);
     if (region.history.since != start_ || offset % bytes != 0) return false;
     const Region::Page& page = region.history.pages[offset / kPageBytes];
-    Access* const kept = page.accesses[writes(mode) ? kWrite : kRead];
+    Access* kept = page.accesses[writes(mode) ? kWrite : kRead];
     if (std::size_t{1} << page.shift != bytes || kept == nullptr) return false;
     const std::size_t cell = offset % kPageBytes / bytes;
+    const auto is_past = [&](Slot slot) __attribute__((always_inline)) {
+      return page.accesses[slot] == nullptr ||
+             is_plainly_ordered(page.accesses[slot][cell], region);
+    };
+    if (!is_past(kWrite)) return false;
+    if (writes(mode)) {
+      if (!is_past(kRead) || !is_past(kOtherRead) || has_fences_ || !unsettled_.empty())
+        return false;
+    } else if (!is_past(kRead)) {
+      // Only an act of synchronisation since that read could have ordered it.
+      if (kept[cell].time != Clock::now() || page.accesses[kOtherRead] == nullptr) return false;
+      kept = page.accesses[kOtherRead];
+    }
     __builtin_prefetch(kept + cell + kCellsAhead, 1);
-    if (!is_alone(page.accesses[kWrite], cell) || !is_alone(page.accesses[kRead], cell))
-      return false;
-    if (writes(mode) &&
-        (!is_alone(page.accesses[kOtherRead], cell) || has_fences_ || !unsettled_.empty()))
-      return false;
     kept[cell] = Access{Clock::now(), thread_, Access::what_of(code, mode)};
     return true;
   }
+  // Whether each of its threads is the only one that has used its cell. keep() is then all that
+  // these accesses need.
+  bool is_alone(Region& region, const Stride& stride);
+  void keep(Region& region, const Stride& stride);
   // Called before the access, which lies within `region`.
   void check(Region& region, const std::byte* address, std::size_t bytes, Mode mode,
              const void* code);
@@ -97,13 +110,18 @@ class RaceDetector {
   void fence(silpil_cpu::Scope scope);
   void pass_grid_barrier() { horizon_ = Clock::tick(); }
 
+  // From now on it follows one of `parts` shares of the launch, in as much of its memory.
+  void begin_share(unsigned parts);
+  // Of the accesses since then.
+  void add_footprint(const Region& region, Footprint& footprint) const;
+
   // Judges the last write, now that its value is in memory. Call it before other threads run.
   void settle() {
     if (!unsettled_.empty()) judge_unsettled();
   }
 
  private:
-  static constexpr std::size_t kPageBytes = 1024;
+  static constexpr std::size_t kPageBytes = Region::kPageBytes;
   // Later threads mostly take the cells that follow.
   static constexpr std::size_t kCellsAhead = 32;
 
@@ -130,12 +148,14 @@ class RaceDetector {
     std::array<std::byte, 16> before;
   };
 
-  [[nodiscard]] bool is_old_or_own(const Access& earlier) const {
-    return earlier.time < horizon_ || earlier.thread == thread_;
-  }
   // A call here would slow every hook, even where it is not made.
-  [[nodiscard, gnu::always_inline]] bool is_alone(const Access* accesses, std::size_t cell) const {
-    return accesses == nullptr || is_old_or_own(accesses[cell]);
+  [[nodiscard, gnu::always_inline]] bool is_plainly_ordered(const Access& earlier,
+                                                            const Region& region) const {
+    if (earlier.time < horizon_ || earlier.thread == thread_) return true;
+    // Another block's shared memory has the same addresses, but is not the same memory.
+    return earlier.thread - block_->first_thread() < block_->threads()
+               ? earlier.time < block_->last_barrier()
+               : region.kind == Region::Kind::kShared;
   }
   [[nodiscard]] bool is_ordered(const Access& earlier, const Region& region) const;
   [[nodiscard]] bool is_handed_over(const Access& earlier) const;
@@ -143,10 +163,13 @@ class RaceDetector {
   void write(const Cell& cell, Access access);
   // Where the access is now kept. Null if the page had to be given up.
   Access* keep(const Cell& cell, Slot slot, Access access);
+  Region::Page& page_at(Region& region, std::size_t offset) const;
+  // Gives each cell the accesses that the page's `strides` stand for, or gives it up.
+  void spell_out(const Region& region, Region::Page& page);
   // Splits the page's cells into ones of 2^shift bytes, or gives it up.
   void refine(const Region& region, Region::Page& page, unsigned shift);
-  // Room for one access to each cell of 2^shift bytes. Without it, the page is given up.
-  Access* room_for(const Region& region, Region::Page& page, unsigned shift);
+  // Without it, the page is given up.
+  Access* room_for(const Region& region, Region::Page& page, std::size_t accesses);
   void judge_unsettled();
 
   std::function<void(const Race&)> report_;
@@ -155,6 +178,7 @@ class RaceDetector {
   Time start_;
   // All that came before is ordered: the launch, or the last grid barrier.
   Time horizon_;
+  Time share_start_ = 0;
   Fences fences_;
   bool has_fences_ = false;
   std::vector<Unsettled> unsettled_;

@@ -24,7 +24,17 @@ class RaceCheck final : public Check {
 
   [[gnu::always_inline]] bool try_plain_access(Region& region,
                                                const MemoryAccess& access) override {
-    return detector_.check_if_alone(region, access);
+    return detector_.check_if_ordered(region, access);
+  }
+
+  bool allows_stride(Region& region, const Stride& stride) override {
+    return detector_.is_alone(region, stride);
+  }
+  void on_stride(Region& region, const Stride& stride) override { detector_.keep(region, stride); }
+
+  void on_split(unsigned parts) override { detector_.begin_share(parts); }
+  void add_footprint(const Region& region, Footprint& footprint) override {
+    detector_.add_footprint(region, footprint);
   }
 
   void on_access(Region& region, const MemoryAccess& access) override {

@@ -24,6 +24,18 @@ class UninitializedCheck final : public Check {
     return true;
   }
 
+  bool allows_stride(Region& region, const Stride& stride) override {
+    return !region.unset.is_following() || writes(stride.first.mode) ||
+           !region.unset.first_in(region.offset_of(stride.first.address),
+                                  stride.count * stride.first.bytes);
+  }
+
+  void on_stride(Region& region, const Stride& stride) override {
+    if (!region.unset.is_following() || !writes(stride.first.mode)) return;
+    region.unset.mark_written(region.offset_of(stride.first.address),
+                              stride.count * stride.first.bytes);
+  }
+
   void on_access(Region& region, const MemoryAccess& access) override {
     if (!region.unset.is_following()) return;
     const std::size_t offset = region.offset_of(access.address);

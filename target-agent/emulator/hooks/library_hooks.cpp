@@ -28,8 +28,10 @@ void* copy(void* to, const void* from, std::size_t bytes, const void* code) {
 void* note_allocation(void* block, std::size_t bytes) {
   if (block == nullptr && sil::os::are_mappings_limited() && bytes < sil::os::physical_memory())
     sil::worker::abandon_for_memory("no memory is left for its own allocations");
-  if (Grid::running() != nullptr && block != nullptr)
+  if (Grid::running() != nullptr && block != nullptr) {
+    Grid::running()->forbid_split();
     sil::emulator::device().memory.add_heap_block({static_cast<std::byte*>(block), bytes});
+  }
   return block;
 }
 

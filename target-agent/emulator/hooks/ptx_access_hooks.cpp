@@ -32,13 +32,7 @@ namespace {
 
 void* pointer_to(Address address) { return reinterpret_cast<void*>(address); }
 
-template <unsigned kBytes, Mode kMode>
-[[gnu::always_inline]] inline void before_aligned(Address address, const Site* site) {
-  sil::emulator::Monitor& monitor = Grid::running()->monitor();
-  if (address % kBytes != 0) [[unlikely]]
-    monitor.before_misaligned_access(pointer_to(address), kBytes, site);
-  monitor.before_plain_access<kBytes, kMode>(pointer_to(address), site);
-}
+constexpr Mode mode_of(Plain plain) { return plain == Plain::kStore ? Mode::kWrite : Mode::kRead; }
 
 // Blames the array that is nearest.
 void check_local(const PtxThread& thread, const sil::emulator::MemoryAccess& access) {
@@ -78,32 +72,39 @@ void complete_copies(PtxThread& thread, unsigned before_group) {
 
 }  // namespace
 
-template <unsigned kBytes>
-void before_load(Address address, const Site* site) {
-  before_aligned<kBytes, Mode::kRead>(address, site);
+template <unsigned kBytes, Plain kPlain>
+void before_plain(Address address, const Site* site) {
+  sil::emulator::Monitor& monitor = Grid::running()->monitor();
+  if (address % kBytes != 0) [[unlikely]]
+    return monitor.before_misaligned_plain_access(
+        {pointer_to(address), kBytes, mode_of(kPlain), site});
+  monitor.before_plain_access<kBytes, mode_of(kPlain)>(pointer_to(address), site);
+  if (kPlain == Plain::kReadOnlyLoad)
+    monitor.after_read_only_load(pointer_to(address), kBytes, site);
 }
 
-template <unsigned kBytes>
-void before_store(Address address, const Site* site) {
-  before_aligned<kBytes, Mode::kWrite>(address, site);
+template <unsigned kBytes, Plain kPlain>
+void before_unleased(Address address, const Site* site, Lease& lease) {
+  Grid& grid = *Grid::running();
+  const sil::emulator::MemoryAccess access{pointer_to(address), kBytes, mode_of(kPlain), site};
+  if (!grid.monitor().renew(lease, access, kPlain == Plain::kReadOnlyLoad, grid.is_sweeping()))
+    before_plain<kBytes, kPlain>(address, site);
 }
 
-template <unsigned kBytes>
-void before_read_only_load(Address address, const Site* site) {
-  before_aligned<kBytes, Mode::kRead>(address, site);
-  Grid::running()->monitor().after_read_only_load(pointer_to(address), kBytes, site);
-}
-
-#define SILPIL_PTX_ACCESS_HOOKS(bytes)                     \
-  template void before_load<bytes>(Address, const Site*);  \
-  template void before_store<bytes>(Address, const Site*); \
-  template void before_read_only_load<bytes>(Address, const Site*);
+#define SILPIL_PTX_ACCESS_HOOK(bytes, plain)                             \
+  template void before_plain<bytes, Plain::plain>(Address, const Site*); \
+  template void before_unleased<bytes, Plain::plain>(Address, const Site*, Lease&);
+#define SILPIL_PTX_ACCESS_HOOKS(bytes)  \
+  SILPIL_PTX_ACCESS_HOOK(bytes, kLoad)  \
+  SILPIL_PTX_ACCESS_HOOK(bytes, kStore) \
+  SILPIL_PTX_ACCESS_HOOK(bytes, kReadOnlyLoad)
 SILPIL_PTX_ACCESS_HOOKS(1)
 SILPIL_PTX_ACCESS_HOOKS(2)
 SILPIL_PTX_ACCESS_HOOKS(4)
 SILPIL_PTX_ACCESS_HOOKS(8)
 SILPIL_PTX_ACCESS_HOOKS(16)
 #undef SILPIL_PTX_ACCESS_HOOKS
+#undef SILPIL_PTX_ACCESS_HOOK
 
 void before_use(const PtxThread& thread, Address address, unsigned bytes, Use use,
                 const Site* site) {

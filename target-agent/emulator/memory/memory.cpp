@@ -43,6 +43,7 @@ std::byte* Memory::allocate(const std::string& name, std::size_t bytes, Space sp
   Allocation& allocation = allocations_[placed.data()];
   allocation = {placed, space, std::move(storage), {placed, name}};
   allocation.guards = allocation.storage.get();
+  allocation.region.has_own_pages = true;
   // The host writes the other spaces unseen.
   if (space == Space::kDevice)
     allocation.region.mark_unset(std::to_integer<std::uint8_t>(placed[0]));
@@ -58,6 +59,7 @@ void Memory::adopt(std::span<std::byte> bytes, Space space) {
 void Memory::adopt_argument(Region region, Space space, const worker::HostArray& array) {
   Allocation& allocation = allocations_[array.bytes().data()];
   allocation = {array.bytes(), space, nullptr, std::move(region), &array};
+  allocation.region.has_own_pages = true;
   add_to_fence(allocation);
 }
 
@@ -108,6 +110,14 @@ const Allocation* Memory::find(const void* address) const {
   if (allocation == nullptr) return nullptr;
   const std::size_t offset = static_cast<const std::byte*>(address) - allocation->bytes.data();
   return offset == 0 || offset < allocation->bytes.size() ? allocation : nullptr;
+}
+
+std::vector<Allocation*> Memory::guarded_allocations() {
+  std::vector<Allocation*> guarded;
+  for (auto& [start, allocation] : allocations_) {
+    if (allocation.guards != nullptr) guarded.push_back(&allocation);
+  }
+  return guarded;
 }
 
 Region* Memory::region_at(const void* address) {

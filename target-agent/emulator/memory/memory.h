@@ -50,6 +50,8 @@ class Memory {
   // The allocation that holds `address`, or null.
   [[nodiscard]] const Allocation* find(const void* address) const;
   [[nodiscard]] std::size_t available() const;
+  // Those that have `guards`.
+  std::vector<Allocation*> guarded_allocations();
 
   // These give null, or nothing, where there is none. Variables are left to StaticMemory.
   Region* region_at(const void* address);

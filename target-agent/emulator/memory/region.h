@@ -25,10 +25,15 @@ struct Region {
     kUnchecked,
   };
 
-  // What the race detector keeps of a stretch of the region, in cells of 2^shift bytes.
+  static constexpr std::size_t kPageBytes = 1024;
+
+  // What the race detector keeps of kPageBytes of the region, in cells of 2^shift bytes.
   struct Page {
     // Each is null, or has an access for each cell.
     std::array<Access*, 3> accesses{};
+    // Instead, if each cell has been used only by the thread after that of the cell before: the
+    // write and the read of the first.
+    Access* strides = nullptr;
     // Wider than any cell, until the page is first accessed.
     unsigned shift = 5;
     bool is_given_up = false;
@@ -64,7 +69,11 @@ struct Region {
   Kind kind = Kind::kGlobal;
   // Whether `name` is that of one of the test's arguments.
   bool is_argument = false;
+  // It lies between guard pages of ours, and so shares its pages with nothing.
+  bool has_own_pages = false;
   std::uint8_t poison = 0;
+  // While there are any, the checks have not heard of all its accesses.
+  unsigned open_leases = 0;
   UnsetBytes unset;
   History history;
 };

@@ -51,6 +51,7 @@ void SharedMemory::begin_launch(std::size_t dynamic_bytes, const v1::Run& run) {
 void SharedMemory::use(Variable& variable) {
   place(variable);
   variable.region = {variable.storage.bytes(), variable.name, variable.type, Region::Kind::kShared};
+  variable.region.has_own_pages = true;
   variable.spare_histories.clear();
   poison(variable);
   variable.in_use = true;

@@ -28,7 +28,12 @@ class UnsetBytes {
       words_[offset / kBits] &= ~mask(offset, piece(offset, end));
   }
 
-  // The same two, for a power of two up to 64 bytes at a multiple of that size.
+  // A bit for each of the 64 bytes at `offset`, which is a multiple of 64.
+  void mark_written_by_bits(std::size_t offset, std::uint64_t bits) {
+    words_[offset / kBits] &= ~bits;
+  }
+
+  // As first_in() and mark_written(), for a power of two up to 64 bytes at a multiple of that size.
   [[nodiscard]] bool any_aligned(std::size_t offset, std::size_t bytes) const {
     return (words_[offset / kBits] & mask(offset, bytes)) != 0;
   }

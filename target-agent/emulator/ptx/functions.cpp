@@ -110,8 +110,8 @@ std::string translate_function(Linkage& linkage, unsigned number) {
   } catch (const Malformed& mistake) {
     throw BadPtx(fmt::format("{}:{}: {}", linkage.input(module).file, line, mistake.what()));
   }
-  return fmt::format("static void function{}(PtxThread& thread, void* const* io) {{\n{}}}\n",
-                     number, body);
+  return fmt::format("static void function{}(Thread& thread, void* const* io) {{\n{}}}\n", number,
+                     body);
 }
 
 }  // namespace sil::emulator::translation

@@ -8,6 +8,8 @@ namespace sil::emulator::translation {
 namespace {
 
 constexpr unsigned kWidestAccess = 16;
+// Leases would make a longer function slow to compile.
+constexpr std::size_t kMostStatementsWithLeases = 1000;
 
 // What comes before the load or store of `bytes` at `a`.
 std::string check_access(Operation& operation, const std::string& space, unsigned bytes,
@@ -25,11 +27,13 @@ std::string check_access(Operation& operation, const std::string& space, unsigne
   const bool is_plain = (order.empty() || order == "weak") && !is_cubs_flag;
   if (is_plain && !operation.scopes.linkage.options().is_checked) return "";
   if (is_plain && !space.empty() && space != "local") {
-    return fmt::format("before_{}<{}>(a, {}); ",
-                       stores         ? "store"
-                       : is_read_only ? "read_only_load"
-                                      : "load",
-                       bytes, operation.site());
+    const bool has_lease = space != "shared" && operation.scopes.function.defined->body.size() <=
+                                                    kMostStatementsWithLeases;
+    const char* plain = stores ? "Store" : is_read_only ? "ReadOnlyLoad" : "Load";
+    const std::string form = fmt::format("<{}, Plain::k{}>", bytes, plain);
+    if (!has_lease) return fmt::format("before_plain{}(a, {}); ", form, operation.site());
+    return fmt::format("static Lease lease; before_leased{}(thread, a, {}, lease); ", form,
+                       operation.site());
   }
   return fmt::format("{}before_use(thread, a, {}, Use::k{}{}, {}); ",
                      order == "release" ? fmt::format("fence({}); ", scope) : "", bytes,

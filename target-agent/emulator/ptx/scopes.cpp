@@ -16,8 +16,10 @@ constexpr std::uint64_t kLocalGap = 256;
 constexpr std::string_view kComponents = "xyzw";
 
 std::optional<std::string> special_register(const std::string& name, const Linkage& linkage) {
-  const std::map<std::string, std::string> vectors = {
-      {"%tid", "threadIdx"}, {"%ntid", "blockDim"}, {"%ctaid", "blockIdx"}, {"%nctaid", "gridDim"}};
+  const std::map<std::string, std::string> vectors = {{"%tid", "thread.index"},
+                                                      {"%ntid", "thread.block_size"},
+                                                      {"%ctaid", "thread.block_index"},
+                                                      {"%nctaid", "gridDim"}};
   const std::size_t dot = name.find('.');
   if (const auto vector = vectors.find(name.substr(0, dot)); vector != vectors.end()) {
     if (dot + 2 != name.size() || name.back() < 'x' || name.back() > 'z') return std::nullopt;
@@ -28,7 +30,7 @@ std::optional<std::string> special_register(const std::string& name, const Linka
       fmt::format("(launch_is_cooperative() ? addresses[{}] : 0)", linkage.grid_barrier());
   const std::map<std::string, std::string> scalars = {
       {"%laneid", "lane_index()"},
-      {"%warpid", "(rank_of(threadIdx, blockDim) / 32)"},
+      {"%warpid", "(rank_of(thread.index, blockDim) / 32)"},
       {"%nwarpid", std::to_string(GpuLimits().threads_of_processor / kWarpSize)},
       {"%smid", fmt::format("(rank_of(blockIdx, gridDim) % {})", kProcessors)},
       {"%nsmid", std::to_string(kProcessors)},

@@ -172,12 +172,11 @@ class Description {
     const auto registers = options.registers.find(kernel.name);
     return fmt::format(
         "{{{1}, {2}, {3}, run_kernel<function{0}>, {{parameters{0}, {4}}}, "
-        "{{shared{0} + 1, {5}}}, {6}, {{{7}}}, {8}, {9}}},\n",
+        "{{shared{0} + 1, {5}}}, {6}, {{{7}}}, {8}}},\n",
         number, literal_of(kernel.name), literal_of(plain_name(kernel.name)),
         linkage_.functions[number].module, kernel.parameters.size(), shared.size(),
         most[0] * most[1] * most[2], fmt::join(extents("reqntid"), ", "),
-        registers == options.registers.end() ? 0 : registers->second,
-        options.is_checked ? "nullptr" : fmt::format("sweep_kernel<function{}>", number));
+        registers == options.registers.end() ? 0 : registers->second);
   }
 
   Linkage& linkage_;
@@ -203,12 +202,12 @@ std::string program_for(const std::vector<Input>& inputs, const Options& options
   return fmt::format(
       "#include <silpil_cpu/ptx/prelude.h>\nnamespace silpil_ptx {{\n"
       "static Address addresses[{}];\n{}{}{}{}{}{}{}"
-      "static const PtxProgram program = {{{}, {}, {{variables, {}}}, addresses, initialize, "
+      "static const PtxProgram program = {{{}, {}, {}, {{variables, {}}}, addresses, initialize, "
       "{{kernels, {}}}, {{sites, {}}}}};\n}}\n",
       std::max<std::size_t>(linkage.variables.size(), silpil_cpu::kWindows), description.sites(),
       declarations, description.pointer_check(), functions, description.variables(), initializer,
       kernels, architecture_of(inputs.front().module), options.has_default_stream_per_thread,
-      linkage.variables.size(), kernel_count, linkage.sites.size());
+      options.is_checked, linkage.variables.size(), kernel_count, linkage.sites.size());
 }
 
 }  // namespace

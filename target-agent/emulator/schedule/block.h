@@ -51,6 +51,7 @@ class Block {
   void move_to(uint3 index, std::uint64_t rank) {
     order_.begin(rank * threads_.size());
     index_ = index;
+    rank_ = rank;
   }
 
   // Null if all have exited or are stuck, or if some have been spinning for long enough that
@@ -83,6 +84,7 @@ class Block {
 
   BlockOrder& order() { return order_; }
   [[nodiscard]] uint3 index() const { return index_; }
+  [[nodiscard]] std::uint64_t rank() const { return rank_; }
   // Of the barrier that was completed last.
   [[nodiscard]] silpil_cpu::BarrierVotes votes() const { return votes_; }
 
@@ -116,6 +118,7 @@ class Block {
   bool reversed_;
   std::uint64_t poison_;
   uint3 index_{};
+  std::uint64_t rank_ = 0;
   unsigned live_ = 0;
   unsigned at_grid_barrier_ = 0;
   silpil_cpu::BarrierVotes arrivals_{};

@@ -21,6 +21,7 @@ silpil_cpu::SmallClosure silpil_running_closure;
 }
 
 unsigned silpil_cpu::sweep_width = 0;
+silpil_cpu::Sweep silpil_cpu::sweep;
 
 namespace sil::emulator {
 namespace {
@@ -38,10 +39,6 @@ uint3 index_in(dim3 size, std::uint64_t rank) {
           static_cast<unsigned>(rank / size.x / size.y)};
 }
 
-unsigned rank_of_running_thread() {
-  return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
-}
-
 void remember(context::transfer_t from) { *static_cast<void**>(from.data) = from.fctx; }
 
 }  // namespace
@@ -53,7 +50,10 @@ Grid::Grid(const KernelLaunch& launch, Device& device)
       back_(std::uint64_t{launch.grid.x} * launch.grid.y * launch.grid.z),
       monitor_(*this, device,
                {static_cast<const std::byte*>(launch.call.closure), launch.call.closure_bytes},
-               launch.call.sweep_block == nullptr) {}
+               launch.is_checked),
+      splitter_(device, monitor_, reinterpret_cast<const void*>(launch.call.run_thread), back_) {
+  if (!launch.is_checked || launch.cooperative) splitter_.forbid();
+}
 
 std::optional<v1::Fault> Grid::run() {
   gridDim = launch_.grid;
@@ -62,7 +62,29 @@ std::optional<v1::Fault> Grid::run() {
               std::min(launch_.call.closure_bytes, sizeof silpil_running_closure));
   device_.shared.begin_launch(launch_.dynamic_shared_bytes, device_.run);
   for (SharedMemory::Variable* variable : launch_.shared) device_.shared.use(*variable);
-  while (!fault_ && (front_ < back_ || !resident_.empty())) {
+  silpil_cpu::sweep.step = reversed_ ? -1 : 1;
+  run_blocks();
+  if (!fault_ && front_ < back_) split();
+  if (!fault_) return device_.shared.check_canaries();
+  device_.stacks.reclaim_all();
+  return fault_;
+}
+
+void Grid::split() {
+  const bool is_done = splitter_.run([&](unsigned part, unsigned parts) {
+    // The parts are in the order in which one core would run them.
+    const unsigned place = reversed_ ? parts - 1 - part : part;
+    const std::uint64_t blocks = back_ - front_;
+    back_ = front_ + blocks * (place + 1) / parts;
+    front_ += blocks * place / parts;
+    run_blocks();
+    return !fault_ && !device_.shared.check_canaries();
+  });
+  if (!is_done) run_blocks();
+}
+
+void Grid::run_blocks() {
+  while (!fault_ && (front_ < back_ || !resident_.empty()) && !is_time_to_split()) {
     admit_blocks();
     release_grid_barrier();
     for (std::unique_ptr<Block>& block : resident_) {
@@ -70,9 +92,6 @@ std::optional<v1::Fault> Grid::run() {
     }
     std::erase(resident_, nullptr);
   }
-  if (!fault_) return device_.shared.check_canaries();
-  device_.stacks.reclaim_all();
-  return fault_;
 }
 
 // Starts blocks until twice as many as before are unfinished.
@@ -82,7 +101,7 @@ void Grid::admit_blocks() {
       kMaxResidentThreads / (std::size_t{blockDim.x} * blockDim.y * blockDim.z);
   const std::size_t wanted = std::clamp<std::size_t>(2 * resident_.size(), 1, room);
   std::unique_ptr<Block> block;
-  while (!fault_ && front_ < back_ && resident_.size() < wanted) {
+  while (!fault_ && front_ < back_ && resident_.size() < wanted && !is_time_to_split()) {
     // GPUs start blocks in order, and blocks that wait for earlier ones rely on it.
     const std::uint64_t rank = reversed_ && resident_.empty() ? --back_ : front_++;
     if (!block)
@@ -109,6 +128,7 @@ void Grid::release_grid_barrier() {
 bool Grid::take_turn(Block& block) {
   block_ = &block;
   blockIdx = block.index();
+  first_thread_ = block.rank() * block.order().threads();
   device_.shared.restore(std::exchange(block.saved_shared, {}));
   if (Thread* first = block.next()) {
     switch_to(first, scheduler_);
@@ -124,7 +144,8 @@ void Grid::enter(Thread& thread) {
   thread_ = &thread;
   threadIdx = thread.index;
   monitor_.use_stack(thread.stack);
-  monitor_.switch_thread(block_->order(), thread.rank);
+  silpil_cpu::sweep.last = silpil_cpu::sweep.thread = first_thread_ + thread.rank;
+  announce_thread();
 }
 
 void Grid::switch_to(Thread* next, void*& context) {
@@ -164,10 +185,11 @@ inline void Grid::run_thread() {
 
 // A whole sweep has left the block as it began, so it can stand for the next one.
 bool Grid::pass_to_next_block() {
-  if (!resident_.empty() || front_ == back_) return false;
+  if (!resident_.empty() || front_ == back_ || is_time_to_split()) return false;
   monitor_.finish_writes();
   const std::uint64_t rank = reversed_ ? --back_ : front_++;
   block_->move_to(blockIdx = index_in(launch_.grid, rank), rank);
+  first_thread_ = rank * block_->order().threads();
   device_.shared.restore({});
   return true;
 }
@@ -175,14 +197,19 @@ bool Grid::pass_to_next_block() {
 void Grid::sweep_block() {
   const auto run = launch_.call.run_thread;
   const void* closure = launch_.call.closure;
-  BlockOrder& order = block_->order();
-  const std::ptrdiff_t step = reversed_ ? -1 : 1;
-  const Thread* thread = thread_;
-  for (unsigned left = order.threads();; thread += step) {
-    threadIdx = thread->index;
-    monitor_.switch_thread(order, thread->rank);
+  silpil_cpu::Sweep& sweep = silpil_cpu::sweep;
+  const std::uint64_t end = first_thread_ + (reversed_ ? 0 : block_->order().threads() - 1);
+  const Thread* const threads = thread_ - thread_->rank;
+  for (sweep.thread = first_thread_ + thread_->rank;; sweep.thread += sweep.step) {
+    threadIdx = threads[sweep.thread - first_thread_].index;
+    announce_thread();
+    if (launch_.translated != nullptr) {
+      // It runs on to the end of the row by itself.
+      sweep.last = sweep.thread - threadIdx.x + (reversed_ ? 0 : blockDim.x - 1);
+      monitor_.leases().fit_sweep();
+    }
     run(closure);
-    if (--left == 0 || !is_sweeping_) return;
+    if (!is_sweeping_ || sweep.thread == end) return;
     monitor_.finish_writes();
   }
 }
@@ -191,8 +218,17 @@ Thread& Grid::current_thread() {
   if (std::exchange(is_sweeping_, false)) {
     silpil_cpu::sweep_width = 0;
     thread_ = &block_->skip_to(rank_of_running_thread());
+    enter(*thread_);
+    monitor_.leases().close_all();
+    monitor_.finish_writes();
   }
   return *thread_;
+}
+
+unsigned Grid::rank_of_running_thread() const {
+  // The loops of each front end keep only one of the two up to date.
+  if (launch_.translated != nullptr) return silpil_cpu::sweep.thread - first_thread_;
+  return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
 }
 
 unsigned Grid::lane() const { return rank_of_running_thread() % kWarpSize; }
@@ -232,9 +268,15 @@ void Grid::fail(v1::Fault fault) {
   fail_assertion("a thread that has failed is never resumed");
 }
 
-void Grid::report(v1::Fault fault) { device_.report(std::move(fault)); }
+void Grid::report(v1::Fault fault) {
+  splitter_.forbid();
+  device_.report(std::move(fault));
+}
 
-void Grid::suspect(v1::Fault fault) { device_.suspect(std::move(fault)); }
+void Grid::suspect(v1::Fault fault) {
+  splitter_.leave_if_part();
+  device_.suspect(std::move(fault));
+}
 
 silpil_cpu::BarrierVotes Grid::block_barrier(bool vote, silpil_cpu::Site site) {
   current_thread().site = site;
@@ -326,6 +368,7 @@ void Grid::use_shared(SharedMemory::Variable& variable) {
 
 void Grid::poll(const void* address, bool changed) {
   if (is_sweeping_ && checking() == nullptr && ++polls_in_sweep_ < kPatience) return;
+  if (splitter_.matters() && device_.shared.region_at(address) == nullptr) splitter_.forbid();
   Thread& thread = current_thread();
   thread.restlessness += !changed && address == thread.last_polled ? kRepeatedPoll : 1;
   if (!changed) thread.last_polled = address;
@@ -345,8 +388,9 @@ void Grid::keep_in_step() {
 }
 
 std::string Grid::describe_thread() const {
-  return fmt::format("thread {} of block {} of {}", text_of(threadIdx), text_of(block_->index()),
-                     launch_.call.name);
+  return fmt::format("thread {} of block {} of {}",
+                     text_of(index_in(launch_.block, rank_of_running_thread())),
+                     text_of(block_->index()), launch_.call.name);
 }
 
 std::string Grid::describe_thread(std::uint32_t number) const {

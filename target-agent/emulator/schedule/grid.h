@@ -12,6 +12,7 @@
 #include "target-agent/emulator/include/silpil_cpu/ptx/program.h"
 #include "target-agent/emulator/memory/shared_memory.h"
 #include "target-agent/emulator/schedule/block.h"
+#include "target-agent/emulator/schedule/splitter.h"
 
 namespace sil::emulator {
 
@@ -29,11 +30,14 @@ struct KernelLaunch {
   // Only a kernel that was translated from PTX has these. Others declare variables as they run.
   const silpil_cpu::PtxKernel* translated = nullptr;
   std::vector<SharedMemory::Variable*> shared;
+  // False for a build without detectors.
+  bool is_checked = call.sweep_block == nullptr;
 };
 
 // Runs one launch on the calling system thread. Blocks run one after another, unless they wait for
 // each other. A thread that exits hands its stack to the next, so only waiting costs a switch. It
-// tells the monitor what the threads do, and itself ends only a kernel that can't go on.
+// tells the monitor what the threads do, and itself ends only a kernel that can't go on. A long
+// launch whose blocks keep to themselves is split among the cores.
 //
 // It uses Boost.Context's bare contexts, because a failed kernel's threads must be dropped without
 // unwinding through the user's code.
@@ -49,8 +53,7 @@ class Grid final : public RunningKernel {
 
   // The same, unless its code was built without detectors.
   static Grid* checking() {
-    return running_ != nullptr && running_->launch_.call.sweep_block == nullptr ? running_
-                                                                                : nullptr;
+    return running_ != nullptr && running_->launch_.is_checked ? running_ : nullptr;
   }
 
   // The rest is for the running thread.
@@ -72,8 +75,15 @@ class Grid final : public RunningKernel {
   void let_others_run();
   // Lets the other ready lanes of its warp catch up, as they would on a GPU.
   void keep_in_step();
+  // It does what only this process can, or what depends on the order of the blocks.
+  void forbid_split() { splitter_.forbid(); }
 
-  Monitor& monitor() { return monitor_; }
+  // Translated code goes from thread to thread by itself, so the checks may have to catch up.
+  Monitor& monitor() {
+    if (silpil_cpu::sweep.thread != announced_thread_) announce_thread();
+    return monitor_;
+  }
+  [[nodiscard]] bool is_sweeping() const { return is_sweeping_; }
   [[nodiscard]] const KernelLaunch& launch() const { return launch_; }
   [[nodiscard]] unsigned lane() const;
   // Within the grid.
@@ -87,6 +97,11 @@ class Grid final : public RunningKernel {
   void suspect(v1::Fault fault) override;
 
  private:
+  // Until all have finished, or it is time to split.
+  void run_blocks();
+  // Only between blocks.
+  bool is_time_to_split() { return resident_.empty() && splitter_.is_due(back_ - front_); }
+  void split();
   void admit_blocks();
   // Returns whether the block has finished.
   bool take_turn(Block& block);
@@ -96,6 +111,11 @@ class Grid final : public RunningKernel {
   // Saves the caller in `context`, and goes to `next`, or if that is null to take_turn().
   void switch_to(Thread* next, void*& context);
   void enter(Thread& thread);
+  [[gnu::always_inline]] void announce_thread() {
+    announced_thread_ = silpil_cpu::sweep.thread;
+    monitor_.switch_thread(block_->order(), announced_thread_ - first_thread_);
+  }
+  [[nodiscard]] unsigned rank_of_running_thread() const;
   void run_thread();
   void sweep_block();
   bool pass_to_next_block();
@@ -114,6 +134,9 @@ class Grid final : public RunningKernel {
   std::vector<std::unique_ptr<Block>> resident_;
   Block* block_ = nullptr;
   Thread* thread_ = nullptr;
+  // Both are numbers within the grid. The first is of the running block.
+  std::uint64_t first_thread_ = 0;
+  std::uint64_t announced_thread_ = 0;
   void* scheduler_ = nullptr;
   void* discarded_ = nullptr;
   std::optional<v1::Fault> fault_;
@@ -121,6 +144,7 @@ class Grid final : public RunningKernel {
   bool is_sweeping_ = false;
   unsigned polls_in_sweep_ = 0;
   Monitor monitor_;
+  Splitter splitter_;
 };
 
 }  // namespace sil::emulator

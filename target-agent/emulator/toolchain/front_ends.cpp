@@ -57,7 +57,9 @@ class FrontEnds final : public build::Toolchain {
     return all;
   }
 
-  [[nodiscard]] std::string name() const override { return "cpu " + forced_front_end(); }
+  [[nodiscard]] std::string name() const override {
+    return ptx_->name() + " " + forced_front_end();
+  }
 
   [[nodiscard]] bool runs_ptx() const override {
     const std::string forced = forced_front_end();

@@ -22,6 +22,16 @@ namespace {
 
 // The oldest that CUDA 13 builds for.
 constexpr int kOldestArchitecture = 750;
+// More C++ than this would take longer to optimise well than it is likely to run.
+constexpr std::size_t kMostWellOptimisedBytes = std::size_t{128} << 10;
+
+// Without it, each fused multiply-add is a call of the C library.
+Arguments processor_arguments() {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("fma")) return {"-mfma"};
+#endif
+  return {};
+}
 
 translation::Input read_ptx(const std::filesystem::path& file) {
   std::string text = os::read_file(file);
@@ -73,7 +83,9 @@ class PtxToolchain final : public build::Toolchain {
     return {build::find_nvcc(), tools_.find_compiler()};
   }
 
-  [[nodiscard]] std::string name() const override { return "cpu ptx"; }
+  [[nodiscard]] std::string name() const override {
+    return fmt::format("cpu ptx {}", fmt::join(processor_arguments(), " "));
+  }
 
   void build(const build::Job& job) const override {
     if (!job.extra_compile_arguments.empty())
@@ -210,30 +222,31 @@ class PtxToolchain final : public build::Toolchain {
     }
     const std::string stem = job.folder / "translated";
     os::write_file(stem + ".cpp", text + ending + (job.counts_lines ? export_of(counted) : ""));
-    job.run({tools_.find_compiler(),
-             "-std=gnu++17",
-             "-O1",
-             "-w",
-             "-fPIC",
-             "-fno-plt",
-             "-fno-exceptions",
-             "-fno-strict-aliasing",
-             "-fwrapv",
-             "-fno-math-errno",
-             "-ffp-contract=off",
-             "-fstack-clash-protection",
-             "-fmax-errors=10",
-             "-I",
-             tools_.headers,
-             "-I",
-             tools_.headers.parent_path() / "include",
-             "-MD",
-             "-MF",
-             stem + ".d",
-             "-c",
-             stem + ".cpp",
-             "-o",
-             stem + ".o"});
+    job.run(Arguments{tools_.find_compiler(),
+                      "-std=gnu++17",
+                      text.size() <= kMostWellOptimisedBytes ? "-O2" : "-O1",
+                      "-w",
+                      "-fPIC",
+                      "-fno-plt",
+                      "-fno-exceptions",
+                      "-fno-strict-aliasing",
+                      "-fwrapv",
+                      "-fno-math-errno",
+                      "-ffp-contract=off",
+                      "-fstack-clash-protection",
+                      "-fmax-errors=10",
+                      "-I",
+                      tools_.headers,
+                      "-I",
+                      tools_.headers.parent_path() / "include",
+                      "-MD",
+                      "-MF",
+                      stem + ".d",
+                      "-c",
+                      stem + ".cpp",
+                      "-o",
+                      stem + ".o"} +
+            processor_arguments());
     return stem + ".o";
   }
 

@@ -13,14 +13,21 @@ struct Triple {
 };
 
 extern "C" {
-// The worker sets these for the running thread.
+// The worker sets these for the first thread of a sweep.
 extern Triple threadIdx, blockIdx, blockDim, gridDim;
 // NOLINTNEXTLINE(bugprone-reserved-identifier): the worker wraps the C library's.
 [[noreturn]] void __assert_fail(const char*, const char*, unsigned, const char*) noexcept;
 }
 
+// With copies of the worker's variables, which the compiler can keep in registers.
+struct Thread : PtxThread {
+  Triple index, block_index, block_size;
+  // Within the grid: its own, and that of the thread that the sweep would run next.
+  Address number, successor;
+};
+
 // `io` points to each result, and then to each parameter.
-using Function = void(PtxThread& thread, void* const* io);
+using Function = void(Thread& thread, void* const* io);
 
 inline u32 rank_of(const Triple& index, const Triple& size) {
   return (index.z * size.y + index.y) * size.x + index.x;
@@ -46,23 +53,37 @@ class OpenFrame {
   LocalFrame frame_;
 };
 
-template <Function kKernel>
-void run_kernel(const void* parameters) {
-  PtxThread thread{};
-  void* const io[] = {const_cast<void*>(parameters)};
-  kKernel(thread, io);
-  if (thread.copies != nullptr) finish_copies(thread);
+template <unsigned kBytes, Plain kPlain>
+[[gnu::always_inline]] inline void before_leased(const Thread& thread, Address address,
+                                                 const Site* site, Lease& lease) {
+  if (__builtin_expect(
+          thread.number == lease.next && address - thread.number * kBytes == lease.base, true)) {
+    lease.next = thread.successor;
+  } else if (__builtin_expect(kPlain == Plain::kStore ||
+                                  address - lease.free_start >= lease.free_addresses ||
+                                  address % kBytes != 0,
+                              false)) {
+    before_unleased<kBytes, kPlain>(address, site, lease);
+  }
 }
 
 template <Function kKernel>
-void sweep_kernel(const void* parameters) {
-  for (u32 z = 0; z < blockDim.z && sweep_width != 0; ++z) {
-    for (u32 y = 0; y < blockDim.y && sweep_width != 0; ++y) {
-      for (u32 x = 0; x < sweep_width; ++x) {
-        threadIdx = {x, y, z};
-        run_kernel<kKernel>(parameters);
-      }
+void run_kernel(const void* parameters) {
+  void* const io[] = {const_cast<void*>(parameters)};
+  const long long step = sweep.step;
+  Thread thread{{}, threadIdx, blockIdx, blockDim, sweep.thread, sweep.thread + step};
+  for (;;) {
+    kKernel(thread, io);
+    if (thread.copies != nullptr) {
+      // A copy, so that `thread` needs no address.
+      PtxThread ending = thread;
+      finish_copies(ending);
     }
+    if (thread.number == sweep.last) return;
+    static_cast<PtxThread&>(thread) = {};
+    thread.index.x += step;
+    sweep.thread = thread.number = thread.successor;
+    thread.successor += step;
   }
 }
 

@@ -49,7 +49,8 @@ struct PtxKernel {
   const char* symbol;
   const char* name;
   unsigned module;
-  void (*run_thread)(const void* parameters);
+  // Runs the threads that `sweep` names.
+  void (*run_threads)(const void* parameters);
   Listed<PtxParameter> parameters;
   // The indices of the static __shared__ variables that it or its callees name.
   Listed<unsigned> shared;
@@ -58,14 +59,24 @@ struct PtxKernel {
   unsigned required_block[3];
   // Of each thread, as ptxas counts them. 0 if it has not.
   unsigned registers;
-  // As in KernelCall.
-  void (*sweep_block)(const void* parameters);
 };
+
+// The running thread and the last of its row that is to follow it, by their numbers in the grid.
+// A hook may bring `last` nearer.
+struct Sweep {
+  Address thread;
+  Address last;
+  // 1 or -1.
+  long long step;
+};
+extern Sweep sweep;
 
 struct PtxProgram {
   // 80 for sm_80.
   unsigned architecture;
   bool has_default_stream_per_thread;
+  // Otherwise plain loads and stores call no hook.
+  bool is_checked;
   // The shared ones come first. The very first stands for no variable.
   Listed<PtxVariable> variables;
   // The worker sets these, one for each variable. There are at least kWindows.
@@ -108,15 +119,31 @@ struct PtxThread {
 // Makes `frame` the thread's innermost, and fills its arrays with poison.
 void open_frame(PtxThread& thread, LocalFrame& frame);
 
-// Each of these comes before an access that must be aligned to its size. The first three are fast,
-// and not for local memory.
-template <unsigned kBytes>
-void before_load(Address address, const Site* site);
-template <unsigned kBytes>
-void before_store(Address address, const Site* site);
-// The kernel has promised that nothing writes this memory while it runs.
-template <unsigned kBytes>
-void before_read_only_load(Address address, const Site* site);
+// What one instruction may access without calling the worker.
+struct Lease {
+  static constexpr Address kNobody = ~Address{0};
+
+  // Thread number `next` may access element `next` of an array at `base`, and then passes the lease
+  // on. The worker ends the sweep before a thread would come that may not have it.
+  Address next = kNobody;
+  Address base = 0;
+  // Any thread may read at so many addresses from this one.
+  Address free_start = 0;
+  Address free_addresses = 0;
+  // For the worker.
+  bool is_open = false;
+};
+
+// With a read-only load, the kernel has promised that nothing writes the memory while it runs.
+enum class Plain : unsigned char { kLoad, kStore, kReadOnlyLoad };
+
+// Each of these three comes before an access that must be aligned to its size. The first two are
+// fast, and not for local memory.
+template <unsigned kBytes, Plain kPlain>
+void before_plain(Address address, const Site* site);
+// For one that its lease does not allow. It may get a new lease.
+template <unsigned kBytes, Plain kPlain>
+void before_unleased(Address address, const Site* site, Lease& lease);
 
 enum class Use : unsigned char {
   kLoad,
