@@ -28,7 +28,11 @@ set(unsanitized_tests
   "^Limits/" "^Limits\\.(CodeThatALimit|TestsThatFit|AJobsControl|AStanding|TooMany|AHundred)"
   "^On/Fault\\.AgentOutOfMemory" "^On/LargeTensor\\."
   # They link our library without a sanitizer's runtime, or run another build of silpil.
-  "^Installed\\." "^EmulatedJetson\\.")
+  "^Installed\\." "^EmulatedJetson\\."
+  # There the worker's own debugging information hides the type of threadIdx.
+  "^On/Debug\\.StopsInTheKernel"
+  # Their executor is not built.
+  "^ExecutedKernels\\.")
 
 function(silpil_label kind)
   foreach(test IN LISTS ARGN)

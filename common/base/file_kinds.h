@@ -2,8 +2,18 @@
 
 #include <filesystem>
 
-// The kinds of source that no C++ compiler takes.
+// The kinds of source.
 namespace sil {
+
+inline bool is_header(const std::filesystem::path& source) {
+  const std::filesystem::path extension = source.extension();
+  return extension == ".cuh" || extension == ".h" || extension == ".hpp";
+}
+
+// A header that is named as a source may hold kernels.
+inline bool is_cuda(const std::filesystem::path& source) {
+  return source.extension() == ".cu" || is_header(source);
+}
 
 inline bool is_matlab(const std::filesystem::path& source) { return source.extension() == ".m"; }
 

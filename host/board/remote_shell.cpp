@@ -60,6 +60,13 @@ os::Command ssh_command(const Board& board) {
   return command;
 }
 
+// As the user would type it.
+std::string login_command(const Board& board) {
+  std::string command = "ssh";
+  for (const std::string& option : board.ssh_options) command += " " + shell_word(option);
+  return command + " " + shell_word(board.ssh);
+}
+
 std::string text_on_intrusion(std::string printed) {
   printed.erase(0, printed.find_first_not_of("\r\n"));
   printed = printed.substr(0, std::min<std::size_t>(printed.find_first_of("\r\n"), 60));
@@ -73,7 +80,7 @@ std::string text_on_intrusion(std::string printed) {
 }  // namespace
 
 RemoteShell::RemoteShell(const Board& board, std::function<bool()> cancelled)
-    : destination_(board.ssh), cancelled_(std::move(cancelled)), errors_(board.name) {
+    : login_(login_command(board)), cancelled_(std::move(cancelled)), errors_(board.name) {
   os::DescriptorPair sockets = os::make_socket_pair();
   socket_ = std::move(sockets.first);
   try {
@@ -163,8 +170,7 @@ void RemoteShell::await_login(const std::function<void(const std::string&)>& not
   const std::optional<os::ExitStatus> status = ssh_->wait_for(0ms);
   if (!status || status->signal != 0) throw;
   if (status->code == kSshFailed) {
-    throw TargetLost(
-        fmt::format("{}\n`ssh {}` must work first.", lost.what(), shell_word(destination_)));
+    throw TargetLost(fmt::format("{}\n`{}` must work first.", lost.what(), login_));
   }
   throw TargetLost(
       fmt::format("{}\nThe login ended before `sh` had started. Does its login script ask for "

@@ -54,7 +54,7 @@ class RemoteShell : public target::Peer {
   [[nodiscard]] std::size_t taken_of(std::size_t sent) const;
   void await_first_answer(const std::function<void(const std::string&)>& note);
 
-  std::string destination_;
+  std::string login_;
   std::function<bool()> cancelled_;
   ErrorTail errors_;
   os::Descriptor socket_;

@@ -268,9 +268,11 @@ int run_program(Program program, int count, char** arguments) {
     std::string bug_report;
     Action chosen;
     GenOptions generation;
+    session::Program whole_program;
     if (program == Program::sil) add_init_command(app, options, suite_folder, chosen);
     add_run_command(app, program, options, chosen);
     add_bench_command(app, program, options, chosen);
+    add_exec_command(app, program, options, whole_program, chosen);
     add_list_command(app, options, listing, chosen);
     add_merge_command(app, options, chosen);
     add_report_command(app, options, chosen);
@@ -288,6 +290,12 @@ int run_program(Program program, int count, char** arguments) {
     add_completion_command(app, shell, chosen);
     if (count > 2 && arguments[1] == kCompleting)
       return complete(app, {arguments + 2, arguments + count});
+    options.typed.assign(arguments + 1, arguments + std::max(count, 1));
+    if (const auto dashes = std::ranges::find(options.typed, "--");
+        dashes != options.typed.end() && options.typed[0] == "exec") {
+      whole_program.arguments.assign(dashes + 1, options.typed.end());
+      count -= static_cast<int>(options.typed.end() - dashes);
+    }
     try {
       app.parse(count, arguments);
     } catch (const CLI::ParseError& error) {

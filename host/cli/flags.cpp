@@ -66,6 +66,39 @@ CLI::Option* add_choice(CLI::App& command, const char* name, auto& chosen,
   return command.add_option_function<std::string>(name, choose, help)->check(CLI::IsMember(names));
 }
 
+void add_like(CLI::App& command, RunOptions& options) {
+  command
+      .add_option("--like", options.like,
+                  "Gives the CPU target a Jetson's limits: nano, tx2, xavier, orin or thor")
+      ->type_name("JETSON");
+}
+
+// Returns --coverage.
+CLI::Option* add_tools(CLI::App& command, RunOptions& options) {
+  auto* sanitize = command.add_flag_callback(
+      "--sanitize", [&] { options.tool = session::Tool::sanitizers; },
+      "Also runs cases under compute-sanitizer's four tools (GPU)");
+  auto* coverage = command
+                       .add_option("--coverage", options.coverage,
+                                   "Writes the coverage of device code as lcov (CPU target)")
+                       ->check(check_names_a_path)
+                       ->type_name("FILE")
+                       ->excludes(sanitize);
+  command
+      .add_flag_callback(
+          "--debug", [&] { options.tool = session::Tool::debugger; },
+          "Runs one case under gdb or cuda-gdb")
+      ->excludes(sanitize, coverage);
+  command
+      .add_option_function<std::string>(
+          "--checks", [&](const std::string& text) { options.is_checked = text == "on"; },
+          "With off, outputs are only compared, which is faster and misses more")
+      ->check(CLI::IsMember({"on", "off"}))
+      ->excludes(coverage)
+      ->excludes("--debug");
+  return coverage;
+}
+
 // What the reports that were asked for need of the run.
 void follow_reports(RunOptions& options) {
   using Timeline = session::Timing::Timeline;
@@ -95,12 +128,7 @@ CLI::App& add_running_command(CLI::App& app, const char* name, const char* help,
       ->check(check_is_no_option)
       ->type_name("ID");
   add_seed(command, options.seed);
-  if (program == Program::sil) {
-    command
-        .add_option("--like", options.like,
-                    "Gives the CPU target a Jetson's limits: nano, tx2, xavier, orin or thor")
-        ->type_name("JETSON");
-  }
+  if (program == Program::sil) add_like(command, options);
   command.add_flag("--strict", options.strict, "Makes a skipped test an error");
   command.add_flag(
       "--resume", options.resume,
@@ -252,29 +280,9 @@ void add_baseline(CLI::App& command, RunOptions& options) {
 void add_run_command(CLI::App& app, Program program, RunOptions& options, Action& chosen) {
   CLI::App& command = add_running_command(app, "run", "Runs suites and judges the results", program,
                                           options, chosen);
-  auto* sanitize = command.add_flag_callback(
-      "--sanitize", [&] { options.tool = session::Tool::sanitizers; },
-      "Also runs cases under compute-sanitizer's four tools (GPU)");
-  auto* coverage = command
-                       .add_option("--coverage", options.coverage,
-                                   "Writes the coverage of device code as lcov (CPU target)")
-                       ->check(check_names_a_path)
-                       ->type_name("FILE")
-                       ->excludes(sanitize)
-                       ->excludes("--resume");
-  command
-      .add_flag_callback(
-          "--debug", [&] { options.tool = session::Tool::debugger; },
-          "Runs one case under gdb or cuda-gdb")
-      ->excludes(sanitize, coverage)
-      ->excludes("--resume", "--baseline", "--trace");
-  command
-      .add_option_function<std::string>(
-          "--checks", [&](const std::string& text) { options.is_checked = text == "on"; },
-          "With off, outputs are only compared, which is faster and misses more")
-      ->check(CLI::IsMember({"on", "off"}))
-      ->excludes(coverage)
-      ->excludes("--debug", "--baseline");
+  auto* coverage = add_tools(command, options)->excludes("--resume");
+  command.get_option("--debug")->excludes("--resume", "--baseline", "--trace");
+  command.get_option("--checks")->excludes("--baseline");
   command.get_option("--shard")->excludes("--debug");
   // It is for the GoogleTest library, and an empty group keeps it out of the help.
   command.add_option("--call", options.call)->group("");
@@ -292,6 +300,40 @@ void add_run_command(CLI::App& app, Program program, RunOptions& options, Action
       .add_flag("--watch", options.watch, "Stays, and reruns the tests that a saved file affects")
       ->excludes(coverage)
       ->excludes("--debug", "--baseline", "--resume", "--shard", "--slurm", "--gpus");
+}
+
+void add_exec_command(CLI::App& app, Program program, RunOptions& options, session::Program& given,
+                      Action& chosen) {
+  CLI::App& command = add_command(
+      app, "exec", "Builds a program that has a main(), and runs it under the checks", chosen, [&] {
+        follow_reports(options);
+        options.whole_program = given;
+        options.arrays = RunOptions::Arrays::dropped;
+        return run_command(options);
+      });
+  command.add_option("sources", given.sources, "Its source files, and after -- its arguments")
+      ->required()
+      ->type_name("SOURCE");
+  add_additions(command, options);
+  command.add_option("--library,-l", given.libraries, "A library to link, such as cublas")
+      ->allow_extra_args(false)
+      ->type_name("NAME");
+  command.add_option("--flag", given.flags, "A flag for nvcc, as in --flag=-std=c++20")
+      ->allow_extra_args(false)
+      ->type_name("FLAG");
+  command.add_option("--timeout", given.timeout, "For each of its runs (default 10min)")
+      ->type_name("TIME");
+  add_target(command, program, options);
+  if (program == Program::sil) add_like(command, options);
+  add_tools(command, options);
+  add_json(command, options.json);
+  add_reports(command, options);
+  const std::string exec = program == Program::sil ? "exec " : "exec --board jetson ";
+  add_examples(command,
+               {exec + "-I include main.cu kernels.cu -- 1024",
+                exec + "tests.cu -l gtest_main -l gtest -- --gtest_filter='Blur.*'"},
+               "0 it passed, 1 a finding or a status other than 0, 2 a mistake or it did not run, "
+               "3 no target.");
 }
 
 void add_bench_command(CLI::App& app, Program program, RunOptions& options, Action& chosen) {

@@ -35,6 +35,9 @@ void add_reports(CLI::App& command, RunOptions& options);
 void add_baseline(CLI::App& command, RunOptions& options);
 
 void add_run_command(CLI::App& app, Program program, RunOptions& options, Action& chosen);
+// The words after `--` are not parsed, and must be in `given` already.
+void add_exec_command(CLI::App& app, Program program, RunOptions& options, session::Program& given,
+                      Action& chosen);
 void add_bench_command(CLI::App& app, Program program, RunOptions& options, Action& chosen);
 
 }  // namespace sil::cli

@@ -45,9 +45,7 @@ codegen::Request request_for(const GenOptions& options) {
   codegen::Request request{.use = options.wants_mex ? Use::library_and_mex : Use::library,
                            .name = options.name};
   for (const fs::path source : options.sources) {
-    const fs::path kind = source.extension();
-    const bool is_cuda = kind == ".cu" || kind == ".cuh" || kind == ".h" || kind == ".hpp";
-    if (!is_matlab(source) && (request.sources.empty() || !is_cuda))
+    if (!is_matlab(source) && (request.sources.empty() || !is_cuda(source)))
       throw InputError(source.string() + " is not a .m file, or after one a .cu file or a header");
     if (!fs::is_regular_file(source)) throw InputError("there is no file " + source.string());
     request.sources.push_back(fs::absolute(source).lexically_normal());

@@ -10,8 +10,9 @@ void withdraw_reports_named_in(const CLI::App& app, std::span<char*> words,
                                const std::string& problem) {
   using Kind = Output::Kind;
   static const std::map<std::string, Kind> kJsonOfCommand = {
-      {"run", Kind::results},  {"bench", Kind::results},  {"report", Kind::results},
-      {"merge", Kind::merged}, {"mutate", Kind::mutants}, {"doctor", Kind::checkup}};
+      {"run", Kind::results},   {"bench", Kind::results}, {"report", Kind::results},
+      {"exec", Kind::results},  {"merge", Kind::merged},  {"mutate", Kind::mutants},
+      {"doctor", Kind::checkup}};
   if (words.empty()) return;
   // A command that is itself mistyped most likely is `run`.
   const auto is_first_word = [&](const CLI::App* each) { return each->get_name() == words[0]; };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <filesystem>
 #include <iostream>
 
 #include "host/cli/command.h"
@@ -30,9 +31,15 @@ void compare_boards(const std::vector<RunResult>& runs) {
 }
 
 session::Tests chosen_tests(const RunOptions& options) {
-  if (options.call.empty()) return session::tests_at(options.paths, options);
   std::vector<session::Call> calls;
-  calls.push_back(read_call(options.call));
+  if (options.whole_program) {
+    const std::string folder = options.needs_board ? "" : std::filesystem::current_path().string();
+    calls.push_back(session::call_of(*options.whole_program, folder));
+  } else if (!options.call.empty()) {
+    calls.push_back(read_call(options.call));
+  } else {
+    return session::tests_at(options.paths, options);
+  }
   return session::tests_of(std::move(calls), options);
 }
 

@@ -38,6 +38,11 @@ std::vector<std::string> timing_arguments(const RunOptions& options) {
 
 std::string repeat_command(const RunOptions& options, const std::string& board,
                            const std::string& target_kind, const TestResult& test) {
+  if (options.whole_program) {
+    std::string command = shell_word(options.program);
+    for (const std::string& word : options.typed) command += " " + shell_word(word);
+    return command;
+  }
   // Only a test that has passed is measured.
   const bool is_of_time =
       test.method.is_sampled() ||

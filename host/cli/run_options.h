@@ -6,6 +6,7 @@
 
 #include "host/result/result.h"
 #include "host/session/options.h"
+#include "host/session/program.h"
 
 namespace sil::cli {
 
@@ -18,6 +19,9 @@ struct RunOptions : session::Options {
   std::vector<std::string> paths;
   // The GoogleTest library's request, which then stands in for the paths.
   std::string call;
+  // What `exec` runs in their place, and all the words that it was given.
+  std::optional<session::Program> whole_program;
+  std::vector<std::string> typed;
   session::Device device = session::Device::automatic;
   // Only for `pil`.
   bool needs_board = false;

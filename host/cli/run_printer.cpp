@@ -47,7 +47,7 @@ void RunPrinter::test_finished(TestResult& test) {
   if (!test.findings.empty())
     test.repeat =
         repeat_command(options_, is_of_pool ? test.ran_on : target_.board, target_.kind, test);
-  terminal_.test_finished(test);
+  options_.whole_program ? terminal_.program_finished(test) : terminal_.test_finished(test);
 }
 
 void RunPrinter::finish(const session::Outcome& outcome) {

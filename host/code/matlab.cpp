@@ -49,7 +49,7 @@ void replace_sources(const suite::Test& test, const std::string& text, Build& bu
   build.sources = build.generated = {file};
   Paths folders = {fs::canonical(codegen::runtime_folder())};
   for (const fs::path& source : test.sources) {
-    if (!is_matlab(source) && source.extension() != ".cu") build.sources.push_back(source);
+    if (!is_matlab(source) && !is_cuda(source)) build.sources.push_back(source);
     if (std::ranges::count(folders, source.parent_path()) == 0)
       folders.push_back(source.parent_path());
   }

@@ -9,7 +9,7 @@ namespace sil::code {
 class Source : public Kind {
  public:
   [[nodiscard]] std::vector<std::string> extensions() const override {
-    return {".cu", ".cpp", ".c"};
+    return {".cu", ".cuh", ".h", ".hpp", ".cpp", ".cc", ".cxx", ".c"};
   }
   [[nodiscard]] CodeToBuild to_build(const suite::Test& test,
                                      const std::vector<std::string>& defines,

@@ -29,7 +29,7 @@ os::Dependencies files_expected_in(const Build& build, const std::vector<std::st
     if (is_prebuilt(source)) continue;
     source::Unit unit = unit_of(build, source, macros);
     files.add(source::files_included_by(unit));
-    if (source.extension() != ".cu") continue;
+    if (!is_cuda(source)) continue;
     // nvcc reads it once for the host and once for the device.
     unit.arguments.push_back(fmt::format("-D__CUDA_ARCH__={}0", architecture));
     files.add(source::files_included_by(unit));

@@ -36,7 +36,7 @@ bool concede_alignment_if_needed(Evidence& evidence, const Checks& checks) {
   const target::Run& flush = evidence.job.runs[kFlushRun];
   const std::vector<target::Fault>& faults = evidence.job.results[kFlushRun].faults;
   // A fault that comes and goes has another cause. A misaligned address needs no second try.
-  if (faults.empty() || !is_misaligned(faults[0])) {
+  if (faults.empty() || !explain::is_misaligned(faults[0])) {
     // This error may also come from a guard page, and then it goes with them.
     const bool may_be_stray = !faults.empty() && explain::is_unspecified_failure(faults[0]);
     const target::Job again = evidence.subject.run(

@@ -4,11 +4,6 @@
 
 namespace sil::examine {
 
-inline bool is_misaligned(const target::Fault& fault) {
-  constexpr unsigned kMisalignedAddress = 716;
-  return fault.cuda_error == kMisalignedAddress;
-}
-
 // The flush run ends each array at an unmapped page, which costs it the alignment that correct code
 // may rely on. If that alone made the run fail, this gives later flush runs more alignment and
 // returns true, so that the case is run again. The first two runs must have been judged clean.

@@ -96,6 +96,7 @@ CaseResult Examination::result() const {
         evidence_.outputs.begin(), evidence_.outputs.end(),
         [](const Output& output) { return !output.ruling || output.ruling->vacuous_because; });
     result.verdict = result.inconclusive ? Verdict::skip : Verdict::pass;
+    if (evidence_.subject.is_whole_program()) result.printed = evidence_.job.results[0].printed;
     return result;
   }
   result.verdict = Verdict::skip;

@@ -6,6 +6,7 @@ namespace sil::explain {
 namespace {
 
 constexpr unsigned kIllegalAddress = 700;
+constexpr unsigned kMisalignedAddress = 716;
 constexpr unsigned kUnspecifiedFailure = 719;
 
 // Two runs that are each within the allowance are within twice it of each other.
@@ -20,6 +21,8 @@ bool meets_illegal_address(const target::RunResult& result) {
 bool is_illegal_address(const target::Fault& fault) {
   return fault.cuda_error == kIllegalAddress || is_unspecified_failure(fault);
 }
+
+bool is_misaligned(const target::Fault& fault) { return fault.cuda_error == kMisalignedAddress; }
 
 bool is_unspecified_failure(const target::Fault& fault) {
   return fault.cuda_error == kUnspecifiedFailure;

@@ -11,6 +11,8 @@ namespace sil::explain {
 // Or an error that may stand for one.
 bool is_illegal_address(const target::Fault& fault);
 
+bool is_misaligned(const target::Fault& fault);
+
 // Error 719. Some Jetsons report an illegal address so, but it may be any fault of a kernel.
 bool is_unspecified_failure(const target::Fault& fault);
 

@@ -16,10 +16,9 @@ namespace sil::guide {
 // seed repeats the search on any machine.
 class Scout {
  public:
-  // All four must outlive it. The rig makes the inputs, and `subject` has the probes.
-  Scout(const suite::Test& test, examine::Rig& rig, target::Subject& subject,
-        os::SharedArena& arena)
-      : test_(test), rig_(rig), subject_(subject), arena_(arena) {}
+  // All three must outlive it. The rig must have something traced().
+  Scout(const suite::Test& test, examine::Rig& rig, os::SharedArena& arena)
+      : test_(test), rig_(rig), subject_(*rig.traced()), arena_(arena) {}
 
   // No goal may take all of the budget. The runs for this one trace `others` too, where they may
   // serve them.

@@ -15,7 +15,7 @@ constexpr std::size_t kMostJudgedFinds = 64;
 class Searcher : Search {
  public:
   Searcher(const Search& with, Reach& reach, const examine::Rig::OnCase& on_case)
-      : Search(with), reach_(reach), on_case_(on_case), scout_(test, rig, *rig.traced(), arena) {}
+      : Search(with), reach_(reach), on_case_(on_case), scout_(test, rig, arena) {}
 
   void run() {
     while (goes_on() && !scout_.is_spent()) {

@@ -58,7 +58,9 @@ void Unreached::add(const Reach& of_build) {
 
 std::vector<std::string> Unreached::notes(const suite::Test& test) const {
   if (has_unknown_)
-    return {"The code runs only as PTX, so no inputs were sought for any branches of its own."};
+    return {
+        "The code runs only as PTX, so no inputs were sought for its branches, and accesses that "
+        "nvcc has optimised away were not checked."};
   Coverage missed;
   for (const Arm& arm : missed_) {
     if (reached_.contains(arm)) continue;

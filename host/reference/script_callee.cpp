@@ -16,6 +16,9 @@ using suite::Role;
 using verdict::Arithmetic;
 using Failure = Interpreter::Failure;
 
+// Jitter wraps each operator of a Python loop in several calls.
+constexpr double kJitterSlowdown = 4;
+
 bool is_narrow_float(Scalar scalar) { return is_floating(scalar) && scalar != Scalar::f64; }
 
 class ScriptCallee final : public Callee {
@@ -75,6 +78,8 @@ class ScriptCallee final : public Callee {
 
   [[nodiscard]] bool takes_returned_value() const override { return takes_returned_value_; }
 
+  [[nodiscard]] bool has_timed_out() const override { return has_timed_out_; }
+
   [[nodiscard]] bool supports(Arithmetic arithmetic) const override {
     switch (arithmetic) {
       case Arithmetic::best: return true;
@@ -110,8 +115,19 @@ class ScriptCallee final : public Callee {
 
   std::optional<Tensors> probe(const plan::Case& planned, const Tensors& inputs, bool is_wide,
                                int direction, const verdict::Jitter& jitter = {}) try {
-    return run(planned, inputs, is_wide, probe_limit_for(latest_seconds_), direction, jitter);
-  } catch (const Failure&) {
+    const bool is_jittered = jitter.size != 0 && !is_octave();
+    if (is_lost_ || (is_jittered && !is_ready_to_jitter_)) {
+      // Loading is not to count against the probe's time.
+      const std::scoped_lock turn(script_.interpreter->turn());
+      script_.ask(is_jittered ? "prepare_jitter" : "arity");
+      is_lost_ = false;
+      is_ready_to_jitter_ = is_jittered;
+    }
+    const double seconds = latest_seconds_ * (is_jittered ? kJitterSlowdown : 1);
+    return run(planned, inputs, is_wide, probe_limit_for(seconds), direction, jitter);
+  } catch (const Failure& failure) {
+    is_lost_ = !failure.was_raised;
+    has_timed_out_ |= failure.kind == FindingKind::timeout;
     return std::nullopt;
   }
 
@@ -179,6 +195,10 @@ class ScriptCallee final : public Callee {
   // The wanted values come from doubles in place of narrower floats.
   bool is_wide_;
   bool has_answered_ = false;
+  // The interpreter has been ended, and the next request starts another.
+  bool is_lost_ = false;
+  bool is_ready_to_jitter_ = false;
+  bool has_timed_out_ = false;
   bool takes_returned_value_ = false;
   double latest_seconds_ = 0;
 };

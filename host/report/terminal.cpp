@@ -246,6 +246,23 @@ void Terminal::test_finished(const TestResult& test) {
   write(spaced_ ? text + '\n' : text);
 }
 
+void Terminal::program_finished(TestResult test) {
+  std::string text = "\n";
+  for (CaseResult result : std::exchange(test.cases, {})) {
+    text += std::exchange(result.printed, {});
+    // They only say how its arguments travel.
+    result.params = {};
+    result.inputs = {};
+    test.cases.push_back(std::move(result));
+  }
+  {
+    const std::lock_guard lock(mutex_);
+    write(text.size() == 1 ? text : text + (text.ends_with('\n') ? "\n" : "\n\n"));
+    suite_ = test.suite;
+  }
+  test_finished(test);
+}
+
 void Terminal::replay(const RunResult& run) {
   std::size_t width = 0;
   for (const TestResult& test : run.tests) width = std::max(width, test.name.size());

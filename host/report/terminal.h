@@ -33,6 +33,8 @@ class Terminal {
   // May be called every second. It is shown in place of progress.
   void waiting(unsigned clients_ahead);
   void test_finished(const TestResult& test);
+  // The same for a whole program, after all that it has printed, unchanged.
+  void program_finished(TestResult test);
   void finish(const RunResult& run);
   // All of a run that is over, from start() to finish().
   void replay(const RunResult& run);

@@ -123,7 +123,7 @@ struct CaseResult {
   std::optional<double> reference_seconds;
   // With `steps` or a `deadline`, if that run finished.
   std::optional<StepTimes> steps;
-  // What the code under test printed. Kept only for cases that did not pass.
+  // What the code under test printed. Kept only for cases that did not pass, and whole programs.
   std::string printed;
   // What one call must read and write: its `in` and `out` arrays, and its `inout` arrays twice.
   std::uint64_t bytes = 0;

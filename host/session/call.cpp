@@ -12,19 +12,15 @@ namespace {
 using suite::Node;
 using suite::Role;
 
-Node text_node(const std::string& key, std::string text) {
-  return {.kind = Node::Kind::string, .key = key, .line = 1, .text = std::move(text)};
-}
-
 Node compound_node(Node::Kind kind, const std::string& key) {
   return {.kind = kind, .key = key, .line = 1};
 }
 
-template <class Items>
-Node list_node(const std::string& key, const Items& items) {
-  Node list = compound_node(Node::Kind::list, key);
-  for (const auto& item : items) list.children.push_back(text_node(key, fmt::to_string(item)));
-  return list;
+std::vector<std::string> texts_of(const std::vector<std::uint64_t>& numbers) {
+  std::vector<std::string> texts;
+  texts.reserve(numbers.size());
+  for (const std::uint64_t number : numbers) texts.push_back(std::to_string(number));
+  return texts;
 }
 
 void check_bytes(const std::string& name, const data::Array& array) {
@@ -93,8 +89,8 @@ Node table_of(Call call) {
   };
   set(list_node("source", call.sources));
   set(text_node(call.is_kernel ? "kernel" : "entry", call.function));
-  if (test.find("grid") == nullptr) set(list_node("grid", call.grid));
-  if (test.find("block") == nullptr) set(list_node("block", call.block));
+  if (test.find("grid") == nullptr) set(list_node("grid", texts_of(call.grid)));
+  if (test.find("block") == nullptr) set(list_node("block", texts_of(call.block)));
   if (!call.reference.empty()) set(text_node("reference", call.reference));
 
   std::vector<std::string> declarations;
@@ -120,6 +116,16 @@ Node table_of(Call call) {
 }
 
 }  // namespace
+
+Node text_node(const std::string& key, std::string text) {
+  return {.kind = Node::Kind::string, .key = key, .line = 1, .text = std::move(text)};
+}
+
+Node list_node(const std::string& key, const std::vector<std::string>& items) {
+  Node list = compound_node(Node::Kind::list, key);
+  for (const std::string& item : items) list.children.push_back(text_node(key, item));
+  return list;
+}
 
 Tests tests_of(std::vector<Call> calls, const Options& options) {
   const suite::Additions additions = additions_of(options);

@@ -40,6 +40,10 @@ struct Call {
   suite::Node keys;
 };
 
+// For Call::keys.
+suite::Node text_node(const std::string& key, std::string text);
+suite::Node list_node(const std::string& key, const std::vector<std::string>& items);
+
 // Throws InputError for whatever would be a mistake in a suite.
 Tests tests_of(std::vector<Call> calls, const Options& options);
 

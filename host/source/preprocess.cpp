@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "common/base/digest.h"
+#include "common/base/file_kinds.h"
 #include "common/cxx/tokens.h"
 #include "common/os/files.h"
 #include "common/os/make_rule.h"
@@ -28,7 +29,7 @@ class Preprocessor {
         command_{{compiler, "-w", "-x", unit.source.extension() == ".c" ? "c" : "c++"},
                  log_.environment()} {
     Words& words = command_.arguments;
-    if (unit.source.extension() == ".cu") {
+    if (is_cuda(unit.source)) {
       words.insert(words.end(), {"-D__CUDACC__", "-D__NVCC__", "-D__CUDACC_VER_MAJOR__=13",
                                  "-DCUDART_VERSION=13000", "-DCUDA_VERSION=13000"});
     }

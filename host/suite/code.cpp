@@ -38,7 +38,7 @@ std::vector<fs::path> files_matching(const Node& node, const fs::path& folder) {
 }
 
 bool is_compiled(const fs::path& file) {
-  return is_among(file.extension().string(), {".cu", ".cpp", ".c"});
+  return is_among(file.extension().string(), {".cu", ".cpp", ".cc", ".cxx", ".c"});
 }
 
 void check_extension(const Node& node, const fs::path& file, const CodeRules& rules) {

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "common/base/file_kinds.h"
 #include "host/suite/sections.h"
 #include "host/suite/values.h"
 #include "host/suite/words.h"
@@ -20,14 +21,16 @@ HostFunction host_function_in(const Node& node, Purpose purpose, const fs::path&
     node.fail(
         fmt::format(R"({} needs "file:function", not {})", in_quotes(node.key), in_quotes(text)));
   }
-  if (!is_fmu && !is_among(extension, {".cpp", ".c", ".py", ".m"})) {
-    node.fail(in_quotes(file) + " is not a .cpp, .c, .py or .m file");
+  const bool is_script = is_among(extension, {".py", ".m"});
+  if (!is_fmu && !is_script && !is_cuda(file) &&
+      !is_among(extension, {".cpp", ".cc", ".cxx", ".c"})) {
+    node.fail(in_quotes(file) + " is not a C, C++, CUDA, .py or .m file");
   }
   if (!is_file(folder / file)) fail_missing(node, "file", file);
   if (is_fmu) return {resolved(folder, file), fs::path(file).filename(), Language::fmu};
 
   const std::string_view name = trimmed(text.substr(colon + 1));
-  if (is_among(extension, {".cpp", ".c"})) return {resolved(folder, file), function_in(node, name)};
+  if (!is_script) return {resolved(folder, file), function_in(node, name)};
   if (!is_identifier(name)) node.fail(in_quotes(name) + " is not the name of a function");
   return {resolved(folder, file), std::string(name),
           extension == ".py" ? Language::python : Language::octave};

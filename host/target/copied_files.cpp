@@ -152,11 +152,9 @@ bool CopiedFiles::may_be_included(const fs::path& path) const {
   std::set<fs::path> folders(request_.include_folders().begin(), request_.include_folders().end());
   folders.insert(system_folders_.begin(), system_folders_.end());
   // One of the system's headers may name it.
-  const bool is_header =
-      path == path.lexically_normal() &&
-      (path.extension() == ".h" || path.extension() == ".hpp" || path.extension() == ".cuh");
+  const bool may_be_named = path == path.lexically_normal() && is_header(path);
   const auto holds_it = [&](const fs::path& folder) { return os::is_within(path, folder); };
-  if (is_header && std::ranges::any_of(folders, holds_it)) return true;
+  if (may_be_named && std::ranges::any_of(folders, holds_it)) return true;
 
   std::string text = " ";
   for (const std::string& flag : request_.flags()) text += flag;

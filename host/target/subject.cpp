@@ -41,7 +41,8 @@ Subject::Subject(const suite::Test& test, AgentClient& agent, const Open& open,
       executor_(agent, open, arena),
       device_bytes_(machine.memory_bytes),
       on_gpu_(machine.is_gpu()),
-      times_apart_(on_gpu_ && machine.measures && test.kind == suite::Test::Kind::entry) {
+      times_apart_(on_gpu_ && machine.measures && test.kind == suite::Test::Kind::entry &&
+                   !is_whole_program()) {
   const v1::Loaded& loaded = executor_.stream().loaded();
   if (loaded.signatures().empty() ||
       std::cmp_not_equal(loaded.symbols_size(), open.symbols.size())) {
@@ -84,6 +85,8 @@ std::vector<Run> Subject::runs_for(const plan::Case& planned) const {
 std::string Subject::no_cupti() const { return executor_.stream().loaded().no_cupti(); }
 
 bool Subject::has_libraries() const { return executor_.stream().loaded().has_libraries(); }
+
+bool Subject::is_whole_program() const { return executor_.stream().loaded().runs_once(); }
 
 Run Subject::timed_run() const {
   Run run = Run{kNan, Run::Placement::front, Run::Schedule::natural};

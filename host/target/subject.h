@@ -56,6 +56,7 @@ class Subject : public verdict::Model {
   [[nodiscard]] std::string no_cupti() const;
   // Whether the build calls shared libraries that the user brought.
   [[nodiscard]] bool has_libraries() const;
+  [[nodiscard]] bool is_whole_program() const;
   [[nodiscard]] const code::Convention& convention() const { return convention_; }
   [[nodiscard]] std::uint64_t device_bytes() const { return device_bytes_; }
   [[nodiscard]] bool is_on_gpu() const { return on_gpu_; }

@@ -84,6 +84,9 @@ class Model {
     return std::nullopt;
   }
 
+  // Whether an evaluation has ever given nothing because it took too long.
+  [[nodiscard]] virtual bool has_timed_out() const { return false; }
+
   // Null if it can't be built so. The first call may take a compiler's time. Code that looks at the
   // bits of its numbers then computes something else, which the caller must rule out.
   virtual Model* retyped(Retyping /*retyping*/) { return nullptr; }

@@ -22,6 +22,7 @@ class SharedProbes final : public Model {
   [[nodiscard]] bool supports(Arithmetic arithmetic) const override {
     return reference_.supports(arithmetic);
   }
+  [[nodiscard]] bool has_timed_out() const override { return reference_.has_timed_out(); }
   Model* retyped(Retyping retyping) override { return reference_.retyped(retyping); }
   [[nodiscard]] unsigned lanes(const plan::Case& planned) const override {
     return reference_.lanes(planned);

@@ -139,10 +139,12 @@ class UnitWriter {
     for (const auto& [index, function] : functions) {
       exports += export_of(*function, one_line(function->name()), index, form_);
     }
-    const bool is_cuda = source.extension() == ".cu" && form_ != GlueForm::references;
-    add_unit(is_cuda ? ".cu" : ".cpp",
-             (exports.empty() ? "" : preamble(form_)) + defines_of(request_) + inclusion(source) +
-                 kGlueStarts + exports,
+    const bool lacks_nvcc =
+        form_ == GlueForm::references && source.extension().string().starts_with(".cu");
+    add_unit(is_cuda(source) && form_ != GlueForm::references ? ".cu" : ".cpp",
+             (exports.empty() ? "" : preamble(form_)) +
+                 (lacks_nvcc ? "#include <silpil_cpu/as_host_code.h>\n" : "") +
+                 defines_of(request_) + inclusion(source) + kGlueStarts + exports,
              !exports.empty());
   }
 

@@ -151,10 +151,7 @@ class GpuToolchain : public Toolchain {
     if (flags.relocatable) nvcc.emplace_back("-rdc=true");
     StaggeredCopy copy(job, nvcc, !flags.architecture.fallback.empty(), flags.relocatable);
     if (!flags.debug) nvcc.emplace_back("-lineinfo");
-    if (gpu_.needs_unsigned_char && !flags.signed_char) {
-      // The first sets the macros, the second the device's code.
-      append(nvcc, {"-Xcompiler", "-funsigned-char", "-Xcicc", "--unsigned_chars"});
-    }
+    if (gpu_.needs_unsigned_char && !flags.signed_char) append(nvcc, kUnsignedCharFlags);
     append(nvcc, job.preprocessor_arguments);
     const auto toolkit = os::CudaFolders::of_this_machine();
     for (const std::string& flag : flags.kept)

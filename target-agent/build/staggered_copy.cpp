@@ -42,6 +42,7 @@ StaggeredCopy::StaggeredCopy(const Job& job, Arguments nvcc, bool needs_fatbin, 
       format_(needs_fatbin ? "fatbin" : "cubin"),
       is_relocatable_(is_relocatable) {
   nvcc_.push_back("-" + format_);
+  if (needs_fatbin) nvcc_.emplace_back("-Xfatbin=-compress=false");
 }
 
 StaggeredCopy::Arguments StaggeredCopy::arguments_for(const fs::path& source) const {

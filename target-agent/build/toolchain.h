@@ -111,6 +111,11 @@ class Toolchain {
 // The C++ compiler of this machine: SIL_CXX, else g++. Throws BuildFailure if there is none.
 std::filesystem::path host_compiler();
 
+// nvcc's flags for an unsigned plain `char`. The first sets the macros, the second the device's
+// code.
+inline const std::vector<std::string> kUnsignedCharFlags = {"-Xcompiler", "-funsigned-char",
+                                                            "-Xcicc", "--unsigned_chars"};
+
 // What code is built for.
 struct Gpu {
   // "sm_87".

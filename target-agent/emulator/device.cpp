@@ -87,6 +87,18 @@ void Device::enqueue(cudaStream_t handle, std::function<void()> action) {
   streams.enqueue(queue, std::move(unless_failed));
 }
 
+void Device::enqueue_kernels(cudaStream_t handle, std::function<void()> action) {
+  if (const std::shared_ptr<Capture> capture = capture_of(stream(handle))) {
+    capture->graph.has_kernels = true;
+    return enqueue(handle, std::move(action));
+  }
+  enqueue(handle, [this, work = std::move(action)] {
+    --queued_kernels;
+    work();
+  });
+  ++queued_kernels;
+}
+
 void Device::synchronize(cudaStream_t handle) {
   forbid_in_capture(&stream(handle));
   streams.finish(stream(handle));

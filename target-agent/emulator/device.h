@@ -58,6 +58,8 @@ struct Device : AddressSpace {
 
   // Queues work, which is skipped once a kernel has failed.
   void enqueue(cudaStream_t handle, std::function<void()> action);
+  // The same for work that runs kernels.
+  void enqueue_kernels(cudaStream_t handle, std::function<void()> action);
   // These throw ApiError if a kernel has failed.
   void synchronize(cudaStream_t handle);
   void synchronize();
@@ -102,7 +104,7 @@ struct Device : AddressSpace {
   std::optional<LoadedProgram> program;
   // Null unless the loaded build is for one.
   const Jetson* jetson = nullptr;
-  // Launched, but not run yet. Those of graphs are not counted.
+  // Launched, but not run yet. A graph counts as one.
   std::size_t queued_kernels = 0;
   // The kernels of the loaded build that have been split among the cores in vain.
   std::set<const void*> unsplittable;

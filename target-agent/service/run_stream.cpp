@@ -217,7 +217,7 @@ v1::RunResponse RunStream::run_paced(v1::Batch& batch) {
 
 void RunStream::run_cases(const v1::Batch& batch, v1::Results& results) {
   // A message has a size limit, which talkative cases could pass.
-  std::size_t printed_budget = wire::kChunkBytes;
+  std::size_t printed_budget = 4 * wire::kChunkBytes;
   session_.announce(batch.cases());
   for (const v1::Case& each : batch.cases()) {
     if (!session_.is_alive()) break;

@@ -31,10 +31,14 @@ milliseconds grace_for(const v1::Case& request) {
 }  // namespace
 
 Session::Session(WorkerPool& pool, Cancelled cancelled, bool for_kernel)
-    : pool_(pool),
-      cancelled_(std::move(cancelled)),
-      for_kernel_(for_kernel),
-      member_(pool.take(cancelled_, for_kernel)) {
+    : pool_(pool), cancelled_(std::move(cancelled)), for_kernel_(for_kernel) {
+  take_worker();
+}
+
+void Session::take_worker() {
+  // A GPU may take only one context at a time.
+  member_.worker.reset();
+  member_ = pool_.take(cancelled_, for_kernel_);
   if (!member_.hello->has_device()) throw DeviceError(member_.hello->problem());
   ++member_.uses;
 }
@@ -54,7 +58,7 @@ std::variant<v1::WorkerReply, v1::Fault> Session::await(milliseconds limit, mill
     if (reply->reply_case() == v1::WorkerReply::kFailure) throw DeviceError(reply->failure());
     return std::move(*reply);
   }
-  printed = member_.worker->take_printed();
+  printed = member_.worker->take_printed(program_.has_value());
   member_.worker.reset();
   if (std::holds_alternative<Worker::Abandoned>(outcome)) throw DeviceError("cancelled");
   if (const auto* status = std::get_if<os::ExitStatus>(&outcome)) {
@@ -88,10 +92,15 @@ v1::Loaded Session::load(const v1::Load& request) {
   loaded.mutable_printed()->append(printed);
   if (!loaded.faults().empty()) member_.worker.reset();
   is_spent_ = is_spent_ || loaded.spends_worker();
+  if (loaded.runs_once()) program_ = message.load();
   return loaded;
 }
 
 void Session::announce(const google::protobuf::RepeatedPtrField<v1::Case>& cases) {
+  if (!program_) send(cases);
+}
+
+void Session::send(const google::protobuf::RepeatedPtrField<v1::Case>& cases) {
   if (!is_alive()) return;
   v1::WorkerRequest message;
   *message.mutable_run()->mutable_cases() = cases;
@@ -100,6 +109,29 @@ void Session::announce(const google::protobuf::RepeatedPtrField<v1::Case>& cases
 }
 
 void Session::run(const v1::Case& request, RunResults& results) {
+  program_ ? run_each_in_new_worker(request, results) : collect(request, results);
+}
+
+void Session::run_each_in_new_worker(const v1::Case& request, RunResults& results) {
+  v1::Case one = request;
+  for (const v1::Run& run : request.runs()) {
+    if (!is_alive()) return;
+    if (std::exchange(has_run_program_, true)) {
+      take_worker();
+      if (const v1::Loaded loaded = load(program_.value()); !loaded.faults().empty()) {
+        v1::RunResult& result = *results.Add();
+        *result.mutable_faults() = loaded.faults();
+        result.set_worker_lost(true);
+        return;
+      }
+    }
+    one.clear_runs();
+    *one.add_runs() = run;
+    collect(one, results);
+  }
+}
+
+void Session::collect(const v1::Case& request, RunResults& results) {
   const milliseconds limit =
       request.timeout_ms() == 0
           ? kDefaultRunLimit
@@ -107,7 +139,7 @@ void Session::run(const v1::Case& request, RunResults& results) {
   if (unanswered_ == 0) {
     v1::Cases alone;
     *alone.add_cases() = request;
-    announce(alone.cases());
+    send(alone.cases());
   }
   --unanswered_;
   for (int run = 0; run < request.runs_size() && is_alive(); ++run) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "target-agent/supervise/case_runner.h"
 #include "target-agent/supervise/worker_pool.h"
 
@@ -23,6 +25,10 @@ class Session : public CaseRunner {
   void finish();
 
  private:
+  void take_worker();
+  void send(const google::protobuf::RepeatedPtrField<v1::Case>& cases);
+  void collect(const v1::Case& request, RunResults& results);
+  void run_each_in_new_worker(const v1::Case& request, RunResults& results);
   // The reply, or else the fault that stands for it.
   std::variant<v1::WorkerReply, v1::Fault> await(std::chrono::milliseconds limit,
                                                  std::chrono::milliseconds grace,
@@ -36,6 +42,9 @@ class Session : public CaseRunner {
   int unanswered_ = 0;
   // It must serve no other test.
   bool is_spent_ = false;
+  // Only of a whole program, which must be loaded anew for each run but the first.
+  std::optional<v1::Load> program_;
+  bool has_run_program_ = false;
   // One that has said its last, and may still be ending.
   std::unique_ptr<Worker> leaving_;
 };

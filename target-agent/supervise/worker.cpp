@@ -55,7 +55,9 @@ class Worker::Supervisor {
     if (taken_ == arrived_.size()) std::this_thread::sleep_for(kNap);
   }
 
-  std::string take_printed() { return worker::take_printed(printed_.get()); }
+  std::string take_printed(bool takes_all) {
+    return worker::take_printed(printed_.get(), takes_all);
+  }
 
   bool has_ended() { return process_.wait_for(0ms).has_value(); }
 
@@ -119,7 +121,7 @@ Worker::Outcome Worker::receive(std::chrono::milliseconds limit, const Cancelled
 
 void Worker::let_replies_gather() { supervisor_->let_replies_gather(); }
 
-std::string Worker::take_printed() { return supervisor_->take_printed(); }
+std::string Worker::take_printed(bool takes_all) { return supervisor_->take_printed(takes_all); }
 
 bool Worker::has_ended() { return supervisor_->has_ended(); }
 

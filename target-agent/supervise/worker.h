@@ -36,7 +36,7 @@ class Worker {
   void let_replies_gather();
 
   // Once it is gone: the start of what it wrote to stdout and stderr since its last reply.
-  std::string take_printed();
+  std::string take_printed(bool takes_all = false);
 
   [[nodiscard]] bool has_ended();
 

@@ -35,14 +35,15 @@ constexpr FrameLength kLongestFrame = 16 << 20;
 // worker left.
 constexpr off_t kPrintedCapacity = 1 << 20;
 
-inline std::string take_printed(int file) {
-  constexpr off_t kShown = 16384;
+// Unless `takes_all`, only the start of it is kept.
+inline std::string take_printed(int file, bool takes_all = false) {
+  const off_t kept = takes_all ? kPrintedCapacity : 16384;
   const off_t written = ::lseek(file, 0, SEEK_CUR);
   if (written <= 0) return {};
   // Under a debugger it is the user's own output, which has no such seal and must not be rewound.
   if (const int seals = ::fcntl(file, F_GET_SEALS); seals < 0 || (seals & F_SEAL_GROW) == 0)
     return {};
-  std::string text(std::min(written, kShown), '\0');
+  std::string text(std::min(written, kept), '\0');
   text.resize(std::max<ssize_t>(0, ::pread(file, text.data(), text.size(), 0)));
   ::lseek(file, 0, SEEK_SET);
   return text;

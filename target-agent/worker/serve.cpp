@@ -28,6 +28,7 @@ namespace {
 Backend* served = nullptr;
 std::atomic<bool> loading = false;
 pid_t worker_id = 0;
+bool runs_once = false;
 // Replies that go out with the next.
 std::string held_back;
 constexpr std::size_t kMostHeldBack = 2048;
@@ -36,8 +37,12 @@ constexpr std::size_t kThreadStackBytes = std::size_t{8} << 20;
 constexpr const char* kRanOut = "its process ran out of memory";
 
 void send(v1::WorkerReply& reply) {
-  if (reply.has_loaded()) reply.mutable_loaded()->set_printed(take_printed(STDOUT_FILENO));
-  if (reply.has_result()) reply.mutable_result()->set_printed(take_printed(STDOUT_FILENO));
+  if (reply.has_loaded()) runs_once = reply.loaded().runs_once();
+  // What a program's constructors print belongs to its run.
+  if (reply.has_loaded() && !runs_once)
+    reply.mutable_loaded()->set_printed(take_printed(STDOUT_FILENO));
+  if (reply.has_result())
+    reply.mutable_result()->set_printed(take_printed(STDOUT_FILENO, runs_once));
   if (!os::write_all(kChannelDescriptor, held_back += frame(reply))) ::_exit(0);
   held_back.clear();
 }

@@ -131,7 +131,8 @@ v1::Loaded SharedObject::signatures() const {
   for (const sil_module::Function* variable : variables_) {
     *loaded.add_symbols() = symbol_of(variable->signature);
   }
-  loaded.set_spends_worker(has_libraries_);
+  loaded.set_runs_once(symbol("sil_runs_once") != nullptr);
+  loaded.set_spends_worker(has_libraries_ || loaded.runs_once());
   loaded.set_has_libraries(has_libraries_);
   return loaded;
 }

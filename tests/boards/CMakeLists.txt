@@ -9,6 +9,16 @@ target_link_libraries(fake_driver PRIVATE sil_options)
 set_target_properties(fake_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1 UNITY_BUILD OFF
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-bin/fake-driver)
 
+# It runs users' kernels for that driver. A sanitizer leaves no room for the memory that they share.
+if(NOT SILPIL_SANITIZE)
+  add_executable(fake-executor executor/executor_main.cpp)
+  target_link_libraries(fake-executor PRIVATE sil_options sil_cpu_toolchain sil_emulator_exports)
+  target_compile_options(fake-executor PRIVATE -O0)
+  set_target_properties(fake-executor PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-bin)
+  add_dependencies(boards_test fake-executor)
+endif()
+
 # What run_kernel.py imports.
 set(modules ${PROJECT_BINARY_DIR}/test-bin/python)
 set(protocol ${PROJECT_SOURCE_DIR}/proto/sil/agent.proto ${PROJECT_SOURCE_DIR}/proto/sil/run.proto)

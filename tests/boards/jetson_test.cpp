@@ -1,5 +1,6 @@
 // The real aarch64 agent and workers, deployed through ssh and run by qemu on an old glibc.
 #include "common/os/system.h"
+#include "tests/boards/executed_kernels.h"
 #include "tests/boards/jetson_trees.h"
 #include "tests/boards/lab.h"
 #include "tests/support/locations.h"
@@ -59,19 +60,21 @@ class EmulatedJetson : public Lab {
     fs::permissions(path("bin/uname"), fs::perms::owner_all);
   }
 
-  void add_jetson(const JetsonTree& tree, const std::string& name) {
+  // With `for_gpu`, the board's target is its GPU. Its driver is then in driver/.
+  void add_jetson(const JetsonTree& tree, const std::string& name, Variables for_gpu = {}) {
     tree.write_to(path(tree.name));
-    set_up_board("ssh",
-                 {{"PATH", path("bin").string() + ":/usr/bin:/bin"},
-                  {"SIL_LAUNCHER", os::find_program("qemu-aarch64")->string()},
-                  {"QEMU_LD_PREFIX", (cross_ / "aarch64-conda-linux-gnu/sysroot").string()},
-                  // A board has the C++ library beside its glibc.
-                  {"QEMU_SET_ENV",
-                   "LD_LIBRARY_PATH=" +
-                       os::entries_of(cross_ / "lib/gcc/aarch64-conda-linux-gnu").at(0).string()},
-                  {"SIL_CXX", (cross_ / "bin/aarch64-conda-linux-gnu-g++").string()},
-                  {"SIL_SYSTEM_ROOT", path(tree.name).string()}},
-                 name);
+    const std::string target = for_gpu.empty() ? "cpu" : "gpu";
+    for_gpu.insert({{"PATH", path("bin").string() + ":/usr/bin:/bin"},
+                    {"SIL_LAUNCHER", os::find_program("qemu-aarch64")->string()},
+                    {"QEMU_LD_PREFIX", (cross_ / "aarch64-conda-linux-gnu/sysroot").string()},
+                    // A board has the C++ library beside its glibc.
+                    {"QEMU_SET_ENV",
+                     "LD_LIBRARY_PATH=" + path("driver").string() + ":" +
+                         os::entries_of(cross_ / "lib/gcc/aarch64-conda-linux-gnu").at(0).string()},
+                    {"SIL_CXX", (cross_ / "bin/aarch64-conda-linux-gnu-g++").string()},
+                    {"SIL_SYSTEM_ROOT", path(tree.name).string()}});
+    start_sshd();
+    add_board(name, "ssh = 'orin'\ntarget = '" + target + "'\n" + environment_key(for_gpu));
   }
 
   const fs::path cross_ = source_root() / "build-aarch64/compiler";
@@ -155,6 +158,32 @@ void exits(int, const float*, float*) { *(volatile int*)8 = 1; })"));
   EXPECT_THAT(ran.verdict("hangs"), HasSubstr("fail"));
   EXPECT_EQ(ran.verdict("exits"), "fail crash");
   EXPECT_THAT(on_board("qemu"), ::testing::IsEmpty());
+}
+
+TEST_F(EmulatedJetson, ItsGpuWorkerRunsKernelsOnTheStandInDriver) {
+  SIL_NEEDS(os::find_program("nvcc"), "nvcc");
+  fs::create_directory(path("driver"));
+  Words build = {cross_ / "bin/aarch64-conda-linux-gnu-g++",
+                 "-std=c++20",
+                 "-shared",
+                 "-fPIC",
+                 "-pthread",
+                 "-I",
+                 source_root(),
+                 "-o",
+                 "driver/libcuda.so.1"};
+  for (const fs::path& file : os::entries_of(source_root() / "tests/boards/fake_driver")) {
+    if (file.extension() == ".cpp") build.push_back(file);
+  }
+  prepare_with(build);
+  Variables variables = executor_variables(path("driver"));
+  variables["SIL_NVCC"] = "/missing";
+  add_jetson(jetson_trees()[2], "lab", variables);
+  write_scale_suite(kExecutedTests);
+  write("k.cu", kScaleKernel + std::string(kExecutedKernels));
+  const Ran ran = pil();
+  EXPECT_EQ(ran.results["target"]["kind"], "gpu");
+  expect_verdicts_of_executed_kernels(ran);
 }
 
 TEST_F(EmulatedJetson, TheCommandThatIsNamedForAMissingAgentAddsIt) {

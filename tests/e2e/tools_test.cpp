@@ -335,6 +335,19 @@ TEST_P(Debug, StopsAtAnEntryAndLeavesCtrlCToTheDebugger) {
   EXPECT_TRUE(eventually([&] { return processes().empty(); }));
 }
 
+TEST_P(Debug, KeepsTheLinesOfCodeThatRunsOnlyAsPtx) {
+  if (!is_installed("nvcc")) GTEST_SKIP() << "needs nvcc";
+  environment_["SIL_CPU_FRONT_END"] = "";
+  std::string source = os::read_file(path("k.cu"));
+  write("k.cu", source.insert(source.find("  if (i < n)"), R"(asm volatile("membar.cta;"); )"));
+  start("kernel");
+  type("info line\ntbreak k.cu:5 if threadIdx.x == 5\ncontinue\nprint threadIdx.x\ncontinue\n");
+  const Ran ran = finish();
+  EXPECT_EQ(ran.code, 0) << ran.output;
+  EXPECT_THAT(ran.output, AllOf(HasSubstr("y[i] = kFactor"), HasSubstr("$1 = 5"),
+                                HasSubstr("exited normally")));
+}
+
 TEST_P(Debug, IsAnErrorWithoutADebugger) {
   for (const char* program : {"no-such-debugger", "true"}) {
     environment_[on_gpu() ? "SIL_CUDA_GDB" : "SIL_GDB"] = program;

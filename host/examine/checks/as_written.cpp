@@ -1,15 +1,15 @@
 // Races and stray accesses that are in the source, but not in the PTX that nvcc has made of it.
 // nvcc may drop or move an access, and another release of it or another flag may not.
-#include "host/examine/alignment.h"
 #include "host/examine/check.h"
+#include "host/explain/diagnosis.h"
 
 namespace sil::examine {
 namespace {
 
 bool is_bad_access(const target::Fault& fault) {
   const FindingKind kind = fault.finding.kind;
-  return !fault.is_tentative &&
-         (kind == FindingKind::race || kind == FindingKind::out_of_bounds || is_misaligned(fault));
+  return !fault.is_tentative && (kind == FindingKind::race || kind == FindingKind::out_of_bounds ||
+                                 explain::is_misaligned(fault));
 }
 
 class AsWrittenCheck final : public Check {
@@ -22,7 +22,10 @@ class AsWrittenCheck final : public Check {
     target::Subject& subject = *twin_.subject;
     evidence.twin_runs =
         subject.run(planned, evidence.question.inputs, {subject.runs_for(planned).front()}).results;
-    if (evidence.twin_runs.empty()) return;
+    twin_.is_usable = !evidence.twin_runs.empty();
+    if (!twin_.is_usable) return;
+    for (const std::string& sentence : evidence.twin_runs[0].unchecked)
+      leave_unjudged(evidence, sentence);
     for (const target::Fault& fault : evidence.twin_runs[0].faults) {
       if (!is_bad_access(fault)) continue;
       Finding finding = fault.finding;

@@ -39,6 +39,11 @@ class ValueCheck final : public Check {
                                                          evidence.subject))
           mismatch.hints.push_back(*std::move(hint));
       }
+      if (evidence.question.model.has_timed_out()) {
+        mismatch.hints.emplace_back(
+            "the reference ran out of time while its rounding was measured, so the allowance may "
+            "be too narrow");
+      }
       evidence.add(explain::with_patterns(std::move(mismatch), evidence.question.planned,
                                           *output.judge, got));
     }

@@ -9,6 +9,7 @@ A reply, on descriptor 4, is a line "ok LENGTH" or "error LENGTH" and then that 
           first line has their counts, and then how the arithmetic is to err: the direction of
           rounding, and a jitter's size as a power of two (or 0), its draw, and its aim
   strict_call  is the same, but an overflow of a scalar or a NaN that becomes an integer is an error
+  prepare_jitter  compiles what a call with a jitter needs
   reset   forgets the user's modules, so that their globals start anew
 
 Before each reply it calls stat() on SIL_FILE_LOG, which has the observer log the loaded libraries.
@@ -16,11 +17,13 @@ Before each reply it calls stat() on SIL_FILE_LOG, which has the observer log th
 
 from __future__ import annotations
 
+import csv
 import functools
 import importlib.machinery
 import importlib.util
 import inspect
 import os
+import pathlib
 import sys
 import traceback
 import warnings
@@ -130,6 +133,14 @@ def bytes_of(value: Any) -> bytes:
 
 
 @functools.lru_cache(maxsize=None)
+def installed_in(folder: str) -> frozenset[str]:
+    """The files that pip has put there, as with `--target`."""
+    records = [path.read_text("utf-8") for path in pathlib.Path(folder).glob("*.dist-info/RECORD")]
+    rows = csv.reader(line for record in records for line in record.splitlines())
+    return frozenset(os.path.normpath(os.path.join(folder, row[0])) for row in rows if row)
+
+
+@functools.lru_cache(maxsize=None)
 def is_users(file: str) -> bool:
     """As opposed to a module of Python, of an installed package or of ours."""
     homes = (
@@ -138,9 +149,14 @@ def is_users(file: str) -> bool:
         os.path.dirname(sil_jitter.__file__),
     )
     parts = os.path.relpath(file, FOLDER).split(os.sep)
-    return not file.startswith(tuple(home + os.sep for home in homes)) and not any(
+    if file.startswith(tuple(home + os.sep for home in homes)) or any(
         part in ("site-packages", "dist-packages") for part in parts
-    )
+    ):
+        return False
+    file = os.path.abspath(file)
+    folders = [os.path.abspath(each) for each in sys.path]
+    holders = [each for each in folders if each != FOLDER and file.startswith(each + os.sep)]
+    return not any(file in installed_in(holder) for holder in holders)
 
 
 def users_modules() -> dict[str, str]:
@@ -279,6 +295,12 @@ class Server:
             parts += [bytes_of(value) for value in values]
         return b"".join(parts)
 
+    def prepare_jitter(self, file: str, name: str) -> bytes:
+        self.function(file, name)
+        modules = [sys.modules[each] for each in users_modules()]
+        with sil_jitter.jittering(modules, 0, 0, sil_jitter.Aim.TIES):
+            return b""
+
     def strict_call(self, file: str, name: str) -> bytes:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", RuntimeWarning)
@@ -297,7 +319,8 @@ class Server:
         return b""
 
     def serve(self) -> None:
-        commands = {f.__name__: f for f in (self.arity, self.call, self.strict_call, self.reset)}
+        methods = (self.arity, self.call, self.prepare_jitter, self.strict_call, self.reset)
+        commands = {method.__name__: method for method in methods}
         while command := read_line():
             file, name = read_line(), read_line()
             try:

@@ -78,7 +78,7 @@ std::size_t index_of_node(const Graph& graph, NodeHandle node) {
 
 // What `call` queues, as one action. It is given a stream of its own, which is being captured.
 using QueuingCall = std::function<cudaError_t(cudaStream_t)>;
-std::function<void()> action_of(Device& state, const QueuingCall& call) {
+std::function<void()> action_of(Device& state, const QueuingCall& call, Graph& within) {
   cudaStream_t handle = state.streams.create(cudaStreamNonBlocking);
   Stream& stream = state.stream(handle);
   const auto capture =
@@ -88,6 +88,7 @@ std::function<void()> action_of(Device& state, const QueuingCall& call) {
   std::erase(state.captures, capture);
   stream.destroyed = true;
   require(status == cudaSuccess, status);
+  within.has_kernels |= capture->graph.has_kernels;
   return [graph = std::move(capture->graph)] { graph.run(false); };
 }
 
@@ -97,7 +98,7 @@ cudaError_t add_node(NodeHandle* node, GraphHandle handle, const NodeHandle* aft
       [&](Device& state) {
         require(node != nullptr && (after != nullptr || count == 0));
         Graph& graph = graph_of(state, handle);
-        Graph::Node added{action_of(state, call)};
+        Graph::Node added{action_of(state, call, graph)};
         for (const NodeHandle earlier : std::span(after, count))
           added.after.push_back(index_of_node(graph, earlier));
         graph.nodes.push_back(std::move(added));
@@ -120,7 +121,7 @@ cudaError_t replace_kernel(GraphHandle handle, NodeHandle node, const KernelNode
   return api_call(
       [&](Device& state) {
         Graph& graph = graph_of(state, handle);
-        graph.nodes[index_of_node(graph, node)].action = action_of(state, launching(kernel));
+        graph.nodes[index_of_node(graph, node)].action = action_of(state, launching(kernel), graph);
       },
       name);
 }
@@ -197,9 +198,9 @@ cudaError_t cudaGraphUpload(GraphHandle executable, cudaStream_t /*stream*/) {
 // It queues a copy, since a later change must not reach a launch that has yet to run.
 cudaError_t cudaGraphLaunch(GraphHandle executable, cudaStream_t stream) {
   return api_call([&](Device& state) {
-    state.enqueue(stream, [&state, graph = graph_of(state, executable)] {
-      graph.run(state.run.schedule() == sil::v1::Run::REVERSED);
-    });
+    const Graph& graph = graph_of(state, executable);
+    const auto run = [&state, graph] { graph.run(state.run.schedule() == sil::v1::Run::REVERSED); };
+    graph.has_kernels ? state.enqueue_kernels(stream, run) : state.enqueue(stream, run);
   });
 }
 

@@ -114,19 +114,17 @@ std::vector<std::byte> packed_parameters(const silpil_cpu::PtxKernel& kernel, vo
 
 void enqueue_kernel(Device& state, KernelLaunch launch, cudaStream_t stream) {
   const auto* bytes = static_cast<const std::byte*>(launch.call.closure);
-  const std::size_t counted = state.capture_of(state.stream(stream)) ? 0 : 1;
-  state.enqueue(stream, [&state, launch, counted,
-                         closure =
-                             std::vector(bytes, bytes + launch.call.closure_bytes)]() mutable {
-    state.queued_kernels -= counted;
-    launch.call.closure = closure.data();
-    const auto fault = Grid(launch, state).run();
-    if (!fault) return;
-    state.report(fault);
-    state.sticky_error = fault->cuda_error() != 0 ? static_cast<cudaError_t>(fault->cuda_error())
-                                                  : cudaErrorLaunchFailure;
-  });
-  state.queued_kernels += counted;
+  state.enqueue_kernels(
+      stream,
+      [&state, launch, closure = std::vector(bytes, bytes + launch.call.closure_bytes)]() mutable {
+        launch.call.closure = closure.data();
+        const auto fault = Grid(launch, state).run();
+        if (!fault) return;
+        state.report(fault);
+        state.sticky_error = fault->cuda_error() != 0
+                                 ? static_cast<cudaError_t>(fault->cuda_error())
+                                 : cudaErrorLaunchFailure;
+      });
 }
 
 }  // namespace

@@ -1,6 +1,9 @@
 // Cooperative groups: grids, blocks, tiles of up to a warp, and coalesced groups.
 #pragma once
 
+// Code may test for the toolkit's include guard.
+#define _COOPERATIVE_GROUPS_H_  // NOLINT(bugprone-reserved-identifier)
+
 #include "cuda_runtime.h"
 #include "device_launch_parameters.h"
 #include "silpil_cpu/block.h"

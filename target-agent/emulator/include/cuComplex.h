@@ -1,6 +1,9 @@
 // CUDA's complex numbers. Valid as C and as C++.
 #pragma once
 
+// Code may test for the toolkit's include guard.
+#define CU_COMPLEX_H_
+
 #include <math.h>
 
 #include "vector_types.h"

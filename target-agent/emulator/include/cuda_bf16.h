@@ -1,6 +1,9 @@
 // bfloat16, the top half of a float: __nv_bfloat16 and __nv_bfloat162.
 #pragma once
 
+// Code may test for the toolkit's include guard.
+#define __CUDA_BF16_H__  // NOLINT(bugprone-reserved-identifier)
+
 #include "cuda_fp16.h"
 
 #define SILPIL_ONE __nv_bfloat16

@@ -1,6 +1,9 @@
 // IEEE half precision: __half and __half2.
 #pragma once
 
+// Code may test for the toolkit's include guard.
+#define __CUDA_FP16_H__  // NOLINT(bugprone-reserved-identifier)
+
 #define SILPIL_ONE __half
 #define SILPIL_TWO __half2
 #define SILPIL_ONE_RAW __half_raw

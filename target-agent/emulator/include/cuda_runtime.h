@@ -1,6 +1,9 @@
 // Included before every .cu unit, as nvcc does with its own.
 #pragma once
 
+// Code may test for the toolkit's include guard.
+#define __CUDA_RUNTIME_H__  // NOLINT(bugprone-reserved-identifier)
+
 #include "cuda_runtime_api.h"
 #include "vector_functions.h"
 #include "vector_types.h"

@@ -1,6 +1,9 @@
 // The part of the CUDA runtime API that the CPU target emulates. Valid as C and as C++.
 #pragma once
 
+// Code may test for the toolkit's include guard.
+#define __CUDA_RUNTIME_API_H__  // NOLINT(bugprone-reserved-identifier)
+
 #include "driver_types.h"
 
 #define CUDART_VERSION 12000

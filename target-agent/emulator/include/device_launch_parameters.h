@@ -2,6 +2,9 @@
 // they are constant.
 #pragma once
 
+// Code may test for the toolkit's include guard.
+#define __DEVICE_LAUNCH_PARAMETERS_H__  // NOLINT(bugprone-reserved-identifier)
+
 #include "vector_types.h"
 
 #ifdef __cplusplus

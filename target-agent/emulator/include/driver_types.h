@@ -1,6 +1,9 @@
 // The types and constants of the CUDA runtime API. Valid as C and as C++.
 #pragma once
 
+// Code may test for the toolkit's include guard.
+#define __DRIVER_TYPES_H__  // NOLINT(bugprone-reserved-identifier)
+
 #include <limits.h>
 #include <stddef.h>
 
@@ -175,6 +178,9 @@ struct cudaDeviceProp {
   int deviceOverlap, asyncEngineCount, concurrentKernels, streamPrioritiesSupported;
   int canMapHostMemory, unifiedAddressing, managedMemory, concurrentManagedAccess;
   int pageableMemoryAccess, memoryPoolsSupported, cooperativeLaunch;
+  size_t reservedSharedMemPerBlock;
+  // Code that is compiled from source has no textures, so these are 0.
+  int maxTexture1D, maxTexture2D[2], maxTexture3D[3];
 };
 
 // Laid out as the start of the toolkit's.

@@ -1,6 +1,9 @@
 // CUDA's named constants. A _HI and _LO pair sums to its constant with twice the precision.
 #pragma once
 
+// Code may test for the toolkit's include guard.
+#define __MATH_CONSTANTS_H__  // NOLINT(bugprone-reserved-identifier)
+
 #define CUDART_INF_F __builtin_inff()
 #define CUDART_NAN_F __builtin_nanf("0x3fffff")
 #define CUDART_MIN_DENORM_F __FLT_DENORM_MIN__

@@ -1,6 +1,9 @@
 // make_float4 and its relatives. Valid as C and as C++.
 #pragma once
 
+// Code may test for the toolkit's include guard.
+#define __VECTOR_FUNCTIONS_H__  // NOLINT(bugprone-reserved-identifier)
+
 #include "vector_types.h"
 
 #define SILPIL_MAKER(type, parameters, ...)   \

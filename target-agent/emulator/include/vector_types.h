@@ -1,6 +1,9 @@
 // CUDA's vector types, with its sizes and alignments, and dim3. Valid as C and as C++.
 #pragma once
 
+// Code may test for the toolkit's include guard.
+#define __VECTOR_TYPES_H__  // NOLINT(bugprone-reserved-identifier)
+
 // NOLINTBEGIN(modernize-use-using, bugprone-macro-parentheses)
 #define SILPIL_VECTOR4(name, T, alignment)                  \
   typedef struct __attribute__((aligned(alignment))) name { \

@@ -71,6 +71,7 @@ std::string translate_body(Linkage& linkage, unsigned number, unsigned& line) {
   Scopes scopes(linkage, number);
   LineCounters counters(linkage.options(), linkage.input(scopes.function.module).module);
   std::string body;
+  std::string first_directive;
   const std::vector<ptx::SourcePosition> none;
   const std::vector<ptx::SourcePosition>* positions = &none;
   for (const auto& [span, what] : scopes.function.defined->body) {
@@ -81,6 +82,13 @@ std::string translate_body(Linkage& linkage, unsigned number, unsigned& line) {
       if (std::ranges::any_of(instruction->positions, has_line))
         positions = &instruction->positions;
       body += counters.before(*instruction);
+      if (linkage.options().has_source_lines) {
+        const Linkage::Site site = linkage.site_of(scopes.function.module, *positions, line);
+        const std::string directive =
+            fmt::format("#line {} {}\n", site.line, literal_of(site.file));
+        if (first_directive.empty()) first_directive = directive;
+        body += directive;
+      }
       body += translate_instruction(*instruction, {*instruction, line, *positions, scopes});
     } else if (const auto* variable = std::get_if<ptx::Variable>(&what)) {
       scopes.declare(*variable);
@@ -93,7 +101,15 @@ std::string translate_body(Linkage& linkage, unsigned number, unsigned& line) {
       scopes.close();
     }
   }
-  return fmt::format("{}{}done:;\n{}", scopes.prologue(), body, scopes.epilogue());
+  std::string prologue = scopes.prologue();
+  if (!first_directive.empty()) {
+    std::ranges::replace(prologue, '\n', ' ');
+    prologue = fmt::format(
+        "{}const Triple threadIdx = thread.index, blockIdx = thread.block_index, "
+        "blockDim = thread.block_size; {}\n",
+        first_directive, prologue);
+  }
+  return fmt::format("{}{}done:;\n{}", prologue, body, scopes.epilogue());
 }
 
 }  // namespace

@@ -119,8 +119,8 @@ bool Linkage::is_users(const std::string& file) {
   return known->second;
 }
 
-unsigned Linkage::add_site(unsigned module, const std::vector<ptx::SourcePosition>& positions,
-                           unsigned line) {
+Linkage::Site Linkage::site_of(unsigned module, const std::vector<ptx::SourcePosition>& positions,
+                               unsigned line) {
   const Input& from = inputs_[module];
   Site site{from.file, line};
   // A kernel that lies wholly in a library gets its outermost line.
@@ -130,7 +130,12 @@ unsigned Linkage::add_site(unsigned module, const std::vector<ptx::SourcePositio
     site = {file->second, position.line};
     if (is_users(site.file)) break;
   }
-  sites.push_back(std::move(site));
+  return site;
+}
+
+unsigned Linkage::add_site(unsigned module, const std::vector<ptx::SourcePosition>& positions,
+                           unsigned line) {
+  sites.push_back(site_of(module, positions, line));
   return sites.size() - 1;
 }
 

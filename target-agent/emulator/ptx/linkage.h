@@ -53,7 +53,9 @@ class Linkage {
   // The static __shared__ variables that a function may come to, once all have been written.
   [[nodiscard]] std::set<unsigned> shared_reached_by(unsigned function) const;
 
-  // Numbers the source line of an instruction. `line` is its own, in the PTX.
+  // The source line of an instruction. `line` is its own, in the PTX.
+  Site site_of(unsigned module, const std::vector<ptx::SourcePosition>& positions, unsigned line);
+  // Numbers that.
   unsigned add_site(unsigned module, const std::vector<ptx::SourcePosition>& positions,
                     unsigned line);
   [[nodiscard]] const Options& options() const { return options_; }

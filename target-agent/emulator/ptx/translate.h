@@ -27,6 +27,8 @@ struct Options {
   bool may_fuse = true;
   // Otherwise plain loads and stores call no hook.
   bool is_checked = true;
+  // A debugger is to see each statement at its source line.
+  bool has_source_lines = false;
   // Of each thread, by a kernel's linker name.
   std::map<std::string, unsigned> registers;
   // Findings prefer a line in such a file to one in a header that was inlined there. May be empty.

@@ -21,6 +21,7 @@ struct Graph {
   void run(bool reversed) const;
 
   std::vector<Node> nodes;
+  bool has_kernels = false;
 };
 
 }  // namespace sil::emulator

@@ -7,6 +7,7 @@
 #include "common/cxx/tokens.h"
 #include "common/os/files.h"
 #include "common/os/system.h"
+#include "target-agent/build/reached_code.h"
 #include "target-agent/build/toolchain.h"
 #include "target-agent/emulator/toolchain/build_probes.h"
 #include "target-agent/emulator/toolchain/cpu_toolchain.h"
@@ -94,16 +95,34 @@ class CpuToolchain final : public build::Toolchain {
 
   void build(const build::Job& job) const override {
     try {
-      build_with(job, job.is_checked);
-    } catch (const NeedsHooks&) {
-      build_with(job, true);
+      build_part(job, Part::all);
+    } catch (const build::BuildFailure& of_all) {
+      // Other units might call what this one's exports don't reach.
+      if (job.units.size() != 1 || job.units[0].file.extension() != ".cu" || !job.client_path_of)
+        throw;
+      try {
+        build_part(job, Part::reached);
+      } catch (const build::BuildFailure& of_reached) {
+        throw of_all.unsupported ? of_all : of_reached;
+      }
     }
   }
 
  private:
-  void build_with(const build::Job& job, bool has_hooks) const {
+  enum class Part { all, reached };
+
+  void build_part(const build::Job& job, Part part) const {
+    try {
+      build_with(job, job.is_checked, part);
+    } catch (const NeedsHooks&) {
+      build_with(job, true, part);
+    }
+  }
+
+  void build_with(const build::Job& job, bool has_hooks, Part part) const {
     const HostFlags flags = translate_flags(job.flags);
-    refuse_gpu_libraries(job, flags, false);
+    // Code that calls a library needs its header, which is refused.
+    refuse_gpu_libraries(job, flags, part == Part::reached);
     if (flags.has_default_stream_per_thread) {
       throw build::BuildFailure(
           "the CPU target cannot run code built with `--default-stream per-thread`", true);
@@ -112,8 +131,9 @@ class CpuToolchain final : public build::Toolchain {
     Arguments objects;
     for (const build::Unit& unit : job.units) {
       const std::string stem = job.folder / fmt::format("cpu-{}", objects.size());
+      fs::remove(stem + ".d");
       try {
-        compile(job, flags, has_hooks, probes, unit.file, stem);
+        compile(job, flags, has_hooks, part, probes, unit.file, stem);
       } catch (const build::BuildFailure& failure) {
         const std::string said = build::without_quoted_source(failure.message);
         refuse_toolkit_headers(stem + ".d", said);
@@ -127,15 +147,15 @@ class CpuToolchain final : public build::Toolchain {
     link_for_worker(job, flags, tools_.find_compiler(), objects, job.export_arguments);
   }
 
-  void compile(const build::Job& job, const HostFlags& flags, bool has_hooks, BuildProbes& probes,
-               const fs::path& source, const std::string& stem) const {
+  void compile(const build::Job& job, const HostFlags& flags, bool has_hooks, Part part,
+               BuildProbes& probes, const fs::path& source, const std::string& stem) const {
     const bool is_c = source.extension() == ".c";
     const Arguments compiler =
         Arguments{tools_.find_compiler(), is_c ? "-std=gnu11" : "-std=gnu++" + flags.standard} +
         code_generation();
     if (source.extension() != ".cu") {
-      job.run(compiler + job.preprocessor_arguments + reading(job, stem, is_c ? "c" : "c++") +
-              flags.compile + job.extra_compile_arguments +
+      job.run(compiler + job.preprocessor_arguments + reading(job, is_c ? "c" : "c++") +
+              listing_in(stem) + flags.compile + job.extra_compile_arguments +
               Arguments{"-c", source, "-o", stem + ".o"});
       return;
     }
@@ -145,9 +165,12 @@ class CpuToolchain final : public build::Toolchain {
     const Arguments users = flags.compile + job.extra_compile_arguments;
     const auto compile_after = [&](const Arguments& runtime) {
       const std::string preprocessed = stem + ".ii";
-      job.run(for_device + job.preprocessor_arguments + reading(job, stem, "c++") +
-              cuda_macros(flags) + runtime + users + Arguments{"-E", source, "-o", preprocessed});
-      const std::string text = os::read_file(preprocessed);
+      const Arguments preprocess = for_device + job.preprocessor_arguments + reading(job, "c++") +
+                                   cuda_macros(flags) + runtime + users + Arguments{source};
+      if (part == Part::all)
+        job.run(preprocess + listing_in(stem) + Arguments{"-E", "-o", preprocessed});
+      const std::string text =
+          part == Part::all ? os::read_file(preprocessed) : build::reached_code(job, preprocess);
       if (!has_hooks && uses_volatile(job, text)) throw NeedsHooks();
       probes.compile_unit(text, [&](const std::string& cuda) {
         os::write_file(preprocessed, rewrite_cuda(cuda));
@@ -156,7 +179,8 @@ class CpuToolchain final : public build::Toolchain {
     };
     try {
       const std::string header = stem + ".h";
-      if (users.empty() && precompile(job, for_device + cuda_macros(flags), header))
+      if (part == Part::all && users.empty() &&
+          precompile(job, for_device + cuda_macros(flags), header))
         return compile_after({"-fpch-preprocess", "-fpch-deps", "-include", header});
     } catch (const build::BuildFailure&) {
       // It is told below, in words that don't depend on what the cache holds.
@@ -164,20 +188,18 @@ class CpuToolchain final : public build::Toolchain {
     compile_after({"-include", "cuda_runtime.h"});
   }
 
-  [[nodiscard]] Arguments reading(const build::Job& job, const std::string& stem,
-                                  const char* language) const {
+  [[nodiscard]] Arguments reading(const build::Job& job, const char* language) const {
     return {"-I",
             tools_.headers,
             "-idirafter",
             job.stand_ins,
             "-DSILPIL_CPU_TARGET",
             "-D__declspec(x)=",
-            "-MD",
-            "-MF",
-            stem + ".d",
             "-x",
             language};
   }
+
+  static Arguments listing_in(const std::string& stem) { return {"-MD", "-MF", stem + ".d"}; }
 
   // Whether a folder of the user's may have a header that ours would take for their own.
   [[nodiscard]] bool is_shadowed(const build::Job& job) const {
@@ -198,7 +220,8 @@ class CpuToolchain final : public build::Toolchain {
     os::write_file(header, "#include <cuda_runtime.h>\n");
     const std::string compiled = header + ".gch";
     return job.share(fmt::format("{}", fmt::join(compiler, "\n")), compiled, [&] {
-      job.run(compiler + reading(job, compiled, "c++-header") + Arguments{header, "-o", compiled});
+      job.run(compiler + reading(job, "c++-header") + listing_in(compiled) +
+              Arguments{header, "-o", compiled});
     });
   }
 

@@ -151,9 +151,8 @@ class Architectures {
     host.jetson = jetson_with(newest_ / 10);
     if (std::ranges::count(host.compile, "-fsigned-char") > 0) return;
     host.compile.emplace_back("-funsigned-char");
-    // The first sets the macros, the second the device's code.
-    host.for_nvcc.insert(host.for_nvcc.end(),
-                         {"-Xcompiler", "-funsigned-char", "-Xcicc", "--unsigned_chars"});
+    host.for_nvcc.insert(host.for_nvcc.end(), build::kUnsignedCharFlags.begin(),
+                         build::kUnsignedCharFlags.end());
   }
 
  private:

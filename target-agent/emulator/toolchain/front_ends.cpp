@@ -75,8 +75,8 @@ class FrontEnds final : public build::Toolchain {
     if (forced == "source") return source_->build(job);
     if (!nvcc_if_found()) return build_without_nvcc(job);
     // Only the source has the variables that a debugger shows, and the conditions as written.
-    if (!job.extra_compile_arguments.empty()) return source_->build(job);
-    if (job.counts_lines && builds_from_source(job) && !has_refusal(job)) return;
+    const bool is_for_tool = job.counts_lines || !job.extra_compile_arguments.empty();
+    if (is_for_tool && builds_from_source(job) && !has_refusal(job)) return;
     try {
       ptx_->build(job);
     } catch (const build::BuildFailure& failure) {

@@ -4,7 +4,7 @@
 
 #include "common/os/files.h"
 #include "target-agent/build/prebuilt.h"
-#include "target-agent/emulator/toolchain/unsupported.h"
+#include "target-agent/build/reached_code.h"
 
 namespace sil::emulator {
 namespace {
@@ -22,7 +22,7 @@ void refuse_gpu_libraries(const build::Job& job, const HostFlags& flags, bool bi
     // The functions of these two don't start with the library's name.
     const bool is_bound =
         binds_calls && !library.starts_with("nvinfer") && !library.starts_with("nvidia-ml");
-    if (!is_gpu_library(library) || is_bound) continue;
+    if (!build::is_gpu_library(library) || is_bound) continue;
     throw build::BuildFailure(
         fmt::format("the CPU target does not emulate the library `{}`", library), true);
   }
@@ -39,7 +39,7 @@ void link_for_worker(const build::Job& job, const HostFlags& flags, const std::s
   Arguments libraries;
   for (const std::string& library : job.libraries + flags.libraries) {
     const bool is_the_worker = library == "cuda" || library == "cudadevrt" ||
-                               library.starts_with("cudart") || is_gpu_library(library);
+                               library.starts_with("cudart") || build::is_gpu_library(library);
     if (!is_the_worker) libraries.push_back("-l" + library);
   }
   Arguments board;

@@ -88,8 +88,6 @@ class PtxToolchain final : public build::Toolchain {
   }
 
   void build(const build::Job& job) const override {
-    if (!job.extra_compile_arguments.empty())
-      throw build::BuildFailure("the CPU target runs this code as PTX, and can't debug that", true);
     if (is_ptx_alone(job)) return build_ptx_file(job);
     const HostFlags flags = translate_flags(job.flags);
     refuse_gpu_libraries(job, flags, true);
@@ -182,6 +180,8 @@ class PtxToolchain final : public build::Toolchain {
                   // With DWARF 5, addr2line 2.40 names the wrong file for a leak.
                   "-Xcompiler", "-fPIC,-ffunction-sections,-fdata-sections,-gdwarf-4,-g1"};
     if (is_separate) nvcc.emplace_back("-rdc=true");
+    for (const std::string& argument : job.extra_compile_arguments)
+      nvcc.push_back("-Xcompiler=" + (argument == "-g" ? "-g2" : argument));
     return nvcc + job.preprocessor_arguments + flags.for_nvcc +
            os::CudaFolders::of_this_machine().compile_arguments() +
            Arguments{"-isystem", job.stand_ins};
@@ -208,6 +208,7 @@ class PtxToolchain final : public build::Toolchain {
     if (job.client_path_of)
       options.is_users_file = [&](const auto& file) { return !job.client_path_of(file).empty(); };
     options.is_checked = job.is_checked;
+    options.has_source_lines = !job.extra_compile_arguments.empty();
     v1::BranchTable counted;
     if (job.counts_lines) {
       options.add_counter = [&](const std::string& file, unsigned line) {
@@ -246,7 +247,7 @@ class PtxToolchain final : public build::Toolchain {
                       stem + ".cpp",
                       "-o",
                       stem + ".o"} +
-            processor_arguments());
+            processor_arguments() + job.extra_compile_arguments);
     return stem + ".o";
   }
 

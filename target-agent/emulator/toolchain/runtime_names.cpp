@@ -6,8 +6,8 @@
 #include <cctype>
 #include <sstream>
 
+#include "target-agent/build/reached_code.h"
 #include "target-agent/emulator/toolchain/linking.h"
-#include "target-agent/emulator/toolchain/unsupported.h"
 
 namespace sil::emulator {
 namespace {
@@ -18,7 +18,7 @@ bool is_cudas(std::string_view name) {
            std::isupper(static_cast<unsigned char>(name[prefix.size()])) != 0;
   };
   return has_prefix("cu") || has_prefix("cuda") || has_prefix("__cuda") || has_prefix("nvtx") ||
-         is_gpu_library(name);
+         build::is_gpu_library(name);
 }
 
 // The worker reads only those parameters of these that both versions have.

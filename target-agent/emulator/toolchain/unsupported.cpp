@@ -6,53 +6,12 @@
 #include <cctype>
 #include <span>
 
+#include "target-agent/build/reached_code.h"
+
 namespace sil::emulator {
 namespace {
 
-// Each list holds the starts of names.
-constexpr std::string_view kLibraries[] = {
-    "cublas", "cufft", "curand", "cusolver", "cusparse", "cudnn", "cutensor",   "cupti",
-    "cufile", "npp",   "nccl",   "nvinfer",  "nvjpeg",   "nvrtc", "nvToolsExt", "nvidia-ml"};
-
-constexpr std::string_view kHeaders[] = {"thrust/",
-                                         "cub/",
-                                         "cuda/",
-                                         "cutlass/",
-                                         "cute/",
-                                         "nv/",
-                                         "nvtx3/",
-                                         "cooperative_groups/",
-                                         "mma.h",
-                                         "NvInfer",
-                                         "nvml.h",
-                                         "nvfunctional",
-                                         "cuda_fp8.h",
-                                         "cuda_fp6.h",
-                                         "cuda_fp4.h",
-                                         "cuda_pipeline",
-                                         "cuda_awbarrier",
-                                         "cuda_occupancy.h",
-                                         "cuda_gl_interop.h",
-                                         "cuda_egl_interop.h",
-                                         "cuda_texture_types.h",
-                                         "cuda_surface_types.h",
-                                         "cudaTypedefs.h",
-                                         "cudaProfiler.h",
-                                         "texture_types.h",
-                                         "texture_fetch_functions.h",
-                                         "texture_indirect_functions.h",
-                                         "surface_types.h",
-                                         "surface_functions.h",
-                                         "channel_descriptor.h",
-                                         "library_types.h",
-                                         "host_defines.h",
-                                         "sm_20_",
-                                         "sm_30_",
-                                         "sm_32_",
-                                         "sm_35_",
-                                         "sm_60_",
-                                         "sm_61_"};
-
+// The starts of names.
 constexpr std::string_view kNames[] = {
     // The runtime API.
     "cudaGraph", "cudaIpc", "cudaMemPool", "cudaMemRange", "cudaMemLocation", "cudaMemAlloc",
@@ -67,7 +26,7 @@ constexpr std::string_view kNames[] = {
     "cudaChooseDevice", "cudaInitDevice", "cudaFuncAttribute", "cudaFuncSetSharedMemConfig",
     "cudaLimit", "cudaOccupancy", "cudaEventRecordWithFlags", "cudaHostGetFlags", "cudaDataType",
     "cudaGridDependency", "cudaTriggerProgrammatic", "cudaLibrary", "cudaGetDriverEntryPoint",
-    "cudaCtx",
+    "cudaCtx", "nvtx",
     // The driver API.
     "CUresult", "CUdevice", "CUcontext", "CUmodule", "CUfunction", "CUstream", "CUevent",
     "CUtensorMap", "CUmem", "CUDA_SUCCESS", "CUDA_ERROR_", "cuInit", "cuCtx", "cuDevice",
@@ -96,8 +55,6 @@ std::string_view quoted_name(std::string_view message) {
 
 }  // namespace
 
-bool is_gpu_library(std::string_view name) { return starts_with_any(name, kLibraries); }
-
 std::optional<std::string> toolkit_header(std::string_view paths) {
   constexpr std::string_view kFolder = "/include/";
   while (!paths.empty()) {
@@ -106,7 +63,7 @@ std::optional<std::string> toolkit_header(std::string_view paths) {
     const std::size_t folder = path.find(kFolder);
     if (!path.starts_with("/usr/") || folder == std::string_view::npos) continue;
     const std::string_view header = path.substr(folder + kFolder.size());
-    if (is_gpu_library(header) || starts_with_any(header, kHeaders)) return std::string(header);
+    if (build::is_toolkit_header(header)) return std::string(header);
   }
   return std::nullopt;
 }
@@ -128,7 +85,7 @@ std::optional<std::string> unsupported_construct(std::string_view compiler_outpu
 
   if (const std::size_t end = message.find(": No such file"); end != std::string_view::npos) {
     const std::string_view header = message.substr(0, end);
-    if (!is_gpu_library(header) && !starts_with_any(header, kHeaders)) return std::nullopt;
+    if (!build::is_toolkit_header(header)) return std::nullopt;
     return fmt::format("{}: the CPU target has no <{}>", place, header);
   }
   const auto says = [&](std::string_view words) {

@@ -7,9 +7,6 @@
 // Tells what the CPU target lacks from a mistake in the user's code.
 namespace sil::emulator {
 
-// Whether a library comes with CUDA, and so exists only for GPUs.
-bool is_gpu_library(std::string_view name);
-
 // The first header of an installed CUDA Toolkit that `paths` names, among other words. Where the
 // toolkit lies on the compiler's own search path, its headers are found though they can't be used.
 std::optional<std::string> toolkit_header(std::string_view paths);

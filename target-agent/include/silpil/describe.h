@@ -227,6 +227,20 @@ SIL_CONSTEXPR Signature describe_variable() {
   return {0, Pointee<SilType>::get(), {{kValue, kOther, 0, 0, sizeof(SilType), 0}}};
 }
 
+template <class SilType>
+struct Writable {
+  using Type = SilType;
+};
+template <class SilType>
+struct Writable<const SilType*> {
+  using Type = SilType*;
+};
+
+// An int converts to it, but less well than to a long.
+struct LastResort {
+  LastResort(int /*zero*/);  // NOLINT(google-explicit-constructor)
+};
+
 // `type_of(&name, 0)` has the type of the function's address. If the name is overloaded or a
 // template, the expected parameter types choose.
 template <class... SilExpected>
@@ -235,7 +249,11 @@ struct Choose {
   static auto type_of(SilResult (*)(SilParameters...), int) -> SilResult (*)(SilParameters...);
   template <class SilResult>
   static auto type_of(SilResult (*)(SilExpected...), long) -> SilResult (*)(SilExpected...);
-  static auto type_of(void (*)(SilExpected...), ...) -> void (*)(SilExpected...);
+  static auto type_of(void (*)(SilExpected...), LastResort) -> void (*)(SilExpected...);
+  // Inputs need not be const.
+  template <class SilResult>
+  static auto type_of(SilResult (*)(typename Writable<SilExpected>::Type...), ...)
+      -> SilResult (*)(typename Writable<SilExpected>::Type...);
 };
 
 }  // namespace sil_module

@@ -84,20 +84,4 @@ int cuCtxGetCurrent(void** context) {
   *context = nullptr;
   return 0;
 }
-
-// It takes PTX, but no cubin or fatbin, so that no real build can seem to have run.
-int cuModuleLoadData(void** /*module*/, const char* image) {
-  constexpr int kInvalidImage = 200;
-  constexpr int kPtxTooNew = 222;
-  if (std::strncmp(image, ".version 9", 10) == 0 && setting("FAKE_CUDA_VERSION", 99000) < 13000)
-    return kPtxTooNew;
-  const bool is_fatbin = std::strncmp(image, "\x50\xED\x55\xBA", 4) == 0;
-  return is_fatbin || std::strncmp(image + 1, "ELF", 3) == 0 ? kInvalidImage : 0;
-}
-
-// A kernel's handle is its name.
-int cuModuleGetFunction(const char** kernel, void* /*module*/, const char* name) {
-  *kernel = ::strdup(name);
-  return 0;
-}
 }

@@ -1,5 +1,5 @@
 // A stand-in for libcuda.so.1 that behaves like an Orin. Its memory is the CPU's, its streams are
-// threads, and it runs only the kernels that kernels.cpp knows by name.
+// threads, and it runs the kernels that kernels.cpp knows by name.
 //
 //   FAKE_CUDA_INIT       what cuInit returns
 //   FAKE_CUDA_VERSION    the driver's: 12060
@@ -12,8 +12,11 @@
 //                        context, and a "!" for each that is refused
 //   FAKE_CUDA_SLOWDOWN   stretches each delay, so that it outlasts a busy machine's own
 //   FAKE_CUDA_BROKEN     what does not work, although the driver says that it does
+//   FAKE_CUDA_EXECUTOR   the program of ../executor, which then runs the PTX of users' kernels
+//   FAKE_CUDA_FOLDER     for its files
 #pragma once
 
+#include <array>
 #include <functional>
 #include <string>
 
@@ -41,9 +44,23 @@ bool is_pageable(Address start);
 // As on an Orin, the CPU then faults on any managed memory.
 void close_managed_memory(bool closed);
 
+// For the executor: "memory DESCRIPTOR ADDRESS BYTES OFFSET" for each range that it may touch.
+std::string list_usable_memory();
+// The byte that shared memory was last filled with.
+unsigned shared_poison();
+bool has_executor();
+
+struct Module;
+struct Kernel {
+  std::string name;
+  Module* module;
+};
+// The grid, the block, and the bytes of dynamic shared memory.
+using Shape = std::array<unsigned, 7>;
+
 // The work of one launch, with its arguments copied. Empty for a kernel that is not known.
-std::function<void()> kernel_for(const std::string& name, unsigned columns, unsigned rows,
-                                 void** arguments);
+std::function<void()> kernel_for(const Kernel& kernel, const Shape& shape, void** arguments);
+std::function<void()> executed_kernel(const Kernel& kernel, const Shape& shape, void** arguments);
 
 }  // namespace fake
 
@@ -58,6 +75,9 @@ int cuMemHostAlloc(void** start, std::size_t bytes, unsigned flags);
 int cuMemFree_v2(fake::Address start);
 int cuMemcpyAsync(fake::Address to, fake::Address from, std::size_t bytes, void* stream);
 int cuMemsetD8Async(fake::Address start, unsigned char value, std::size_t bytes, void* stream);
-int cuLaunchKernel(const char* kernel, unsigned columns, unsigned rows, unsigned, unsigned,
-                   unsigned, unsigned, unsigned, void* stream, void** arguments, void**);
+int cuModuleLoadData(fake::Module** module, const char* image);
+int cuModuleGetFunction(fake::Kernel** kernel, fake::Module* module, const char* name);
+int cuLaunchKernel(const fake::Kernel* kernel, unsigned columns, unsigned rows, unsigned layers,
+                   unsigned width, unsigned height, unsigned depth, unsigned shared_bytes,
+                   void* stream, void** arguments, void**);
 }

@@ -102,9 +102,12 @@ Work users_kernel(const std::string& name, void** arguments) {
 
 }  // namespace
 
-Work kernel_for(const std::string& name, unsigned columns, unsigned rows, void** arguments) {
-  const Work own = own_kernel(name, columns, rows, arguments);
-  return own ? own : users_kernel(name, arguments);
+unsigned shared_poison() { return shared_memory % 256; }
+
+Work kernel_for(const Kernel& kernel, const Shape& shape, void** arguments) {
+  if (Work own = own_kernel(kernel.name, shape[0], shape[1], arguments)) return own;
+  return has_executor() ? executed_kernel(kernel, shape, arguments)
+                        : users_kernel(kernel.name, arguments);
 }
 
 }  // namespace fake

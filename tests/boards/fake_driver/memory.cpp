@@ -1,9 +1,13 @@
 // Device, pinned and managed memory, and reserved addresses.
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
+#include <atomic>
 #include <cstdlib>
 #include <map>
 #include <mutex>
+#include <sstream>
 
 #include "tests/boards/fake_driver/fake.h"
 
@@ -24,7 +28,26 @@ struct Region {
 std::mutex mutex;
 auto& regions = *new std::map<Address, Region>;
 
+// With an executor, all memory is one file, at addresses that are free in its process too.
+constexpr Address kFileStart = Address{1} << 45;
+constexpr Address kFileBytes = Address{1} << 40;
+
+int memory_file() {
+  static const int file = [] {
+    const int made = static_cast<int>(::syscall(SYS_memfd_create, "device", 0));
+    return ::ftruncate(made, kFileBytes) == 0 ? made : -1;
+  }();
+  return file;
+}
+
 Address map(std::size_t bytes, int flags = MAP_PRIVATE) {
+  if (has_executor()) {
+    static std::atomic<Address> used = 0;
+    const Address offset = used.fetch_add((bytes / kPageBytes + 2) * kPageBytes);
+    return reinterpret_cast<Address>(::mmap(reinterpret_cast<void*>(kFileStart + offset), bytes,
+                                            PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
+                                            memory_file(), static_cast<off_t>(offset)));
+  }
   return reinterpret_cast<Address>(
       ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, flags | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
 }
@@ -64,6 +87,17 @@ std::byte* reach(Address start, std::size_t bytes) {
   if ((start < region.usable_from || start + bytes > region.usable_to) && !is_broken("guard-pages"))
     throw Fault{setting("FAKE_CUDA_FAULT", 700)};
   return reinterpret_cast<std::byte*>(region.view + (start - first));
+}
+
+std::string list_usable_memory() {
+  const std::scoped_lock lock(mutex);
+  std::ostringstream list;
+  for (const auto& [start, region] : regions) {
+    if (region.usable_to == region.usable_from) continue;
+    list << " memory " << memory_file() << ' ' << region.usable_from << ' '
+         << region.usable_to - region.usable_from << ' ' << region.usable_from - kFileStart;
+  }
+  return list.str();
 }
 
 bool is_pageable(Address start) {

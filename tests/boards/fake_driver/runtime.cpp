@@ -15,43 +15,55 @@ struct Dim3 {
 struct Configuration {
   Dim3 grid;
   Dim3 block;
+  unsigned shared_bytes;
   void* stream;
+};
+
+struct FatbinWrapper {
+  int magic;
+  int version;
+  const char* image;
 };
 thread_local Configuration pushed;
 
 // By the function that launches it.
-auto& kernel_names = *new std::map<const void*, const char*>;
+auto& kernels = *new std::map<const void*, fake::Kernel*>;
 
 }  // namespace
 
 extern "C" {
 
-void** __cudaRegisterFatBinary(void** /*image*/) { return nullptr; }
+fake::Module* __cudaRegisterFatBinary(const FatbinWrapper* wrapper) {
+  fake::Module* module = nullptr;
+  cuModuleLoadData(&module, wrapper->image);
+  return module;
+}
 void __cudaRegisterFatBinaryEnd() {}
 void __cudaUnregisterFatBinary() {}
+void __cudaRegisterVar() {}
 char __cudaInitModule() { return 1; }
 
-void __cudaRegisterFunction(void** /*module*/, const void* launcher, const char* name) {
-  kernel_names[launcher] = name;
+void __cudaRegisterFunction(fake::Module* module, const void* launcher, const char* name) {
+  cuModuleGetFunction(&kernels[launcher], module, name);
 }
 
-int __cudaPushCallConfiguration(Dim3 grid, Dim3 block, std::size_t /*shared*/, void* stream) {
-  pushed = {grid, block, stream};
+int __cudaPushCallConfiguration(Dim3 grid, Dim3 block, std::size_t shared, void* stream) {
+  pushed = {grid, block, static_cast<unsigned>(shared), stream};
   return 0;
 }
 
 int __cudaPopCallConfiguration(Dim3* grid, Dim3* block, std::size_t* shared, void** stream) {
   *grid = pushed.grid;
   *block = pushed.block;
-  *shared = 0;
+  *shared = pushed.shared_bytes;
   *stream = pushed.stream;
   return 0;
 }
 
-int cudaLaunchKernel(const void* launcher, Dim3 grid, Dim3 /*block*/, void** arguments,
-                     std::size_t /*shared*/, void* stream) {
-  return cuLaunchKernel(kernel_names.at(launcher), grid.x, grid.y, 1, 1, 1, 1, 0, stream, arguments,
-                        nullptr);
+int cudaLaunchKernel(const void* launcher, Dim3 grid, Dim3 block, void** arguments,
+                     std::size_t shared, void* stream) {
+  return cuLaunchKernel(kernels.at(launcher), grid.x, grid.y, grid.z, block.x, block.y, block.z,
+                        shared, stream, arguments, nullptr);
 }
 
 // CUDA 13 launches by these two.

@@ -116,10 +116,12 @@ int cuCtxSynchronize() {
   });
 }
 
-int cuLaunchKernel(const char* kernel, unsigned columns, unsigned rows, unsigned, unsigned,
-                   unsigned, unsigned, unsigned, void* stream, void** arguments, void**) {
+int cuLaunchKernel(const Kernel* kernel, unsigned columns, unsigned rows, unsigned layers,
+                   unsigned width, unsigned height, unsigned depth, unsigned shared_bytes,
+                   void* stream, void** arguments, void**) {
   constexpr int kNotFound = 500;
-  const std::function<void()> work = kernel_for(kernel, columns, rows, arguments);
+  const std::function<void()> work =
+      kernel_for(*kernel, {columns, rows, layers, width, height, depth, shared_bytes}, arguments);
   if (!work) return kNotFound;
   {
     const std::scoped_lock lock(device.mutex);

@@ -49,7 +49,7 @@ Names names_in(const CodeToBuild& code) {
 TEST_F(Kinds, AFileThatNoKindTakesIsRefusedWithAllThatAre) {
   EXPECT_EQ(
       mistake_in(R"(source = "k.f90")"),
-      R"(sil.toml:11: "k.f90" is not a .cu, .cpp, .c, .m, .ptx, .cubin, .fatbin, .so or .a file)");
+      R"(sil.toml:11: "k.f90" is not a .cu, .cuh, .h, .hpp, .cpp, .cc, .cxx, .c, .m, .ptx, .cubin, .fatbin, .so or .a file)");
 }
 
 TEST_F(Kinds, SourceIsBuiltAsTheSuiteSays) {

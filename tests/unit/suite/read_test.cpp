@@ -217,14 +217,14 @@ TEST(Read, MistakesInStructsHelpersAndLoopsAreNamed) {
   const std::string pose = "args = ['Pose p', 'out float y[1]']\n";
   const std::string types = "\n[types]\nPose = ['float x', 'int k[2]']";
   expect_refused({
-      {"source = 'k.f90'", "is not a .cu, .cpp, .c, .m,"},
+      {"source = 'k.f90'", "is not a .cu, .cuh, .h, .hpp, .cpp, .cc, .cxx, .c, .m,"},
       {"source = 'k.ptx'", R"(there is no file "k.ptx")"},
       {"args = ['cudaStream_t s', 'out float y[1]']", R"(only an "entry" takes a stream)"},
       {"symbols = ['float gain']", "declared as an array"},
       {"layout = 'column'", R"(did you mean "column-major"?)"},
       {"plant = 'r.cpp:p'", R"("plant" applies only with "steps")"},
       {"deadline = 2", "a time with its unit"},
-      {"check = 'r.txt:f'", "is not a .cpp, .c, .py or .m file"},
+      {"check = 'r.txt:f'", "is not a C, C++, CUDA, .py or .m file"},
       {"compare = { y = { extent = ['x[0]'] } }", "one number of an output"},
       {"compare = { y = { extent = ['n', 'n'] } }", "one expression for each dimension"},
       {"compare = { y = { order = 'sorted' } }", R"(can only be "any")"},

@@ -76,6 +76,9 @@ void* dynamic_shared_address();
 // Tells the size of a __device__, __constant__ or __managed__ variable. Returns `address`.
 const void* declare_symbol(const volatile void* address, size_t bytes);
 
+// Where a debugger stops, since it can't name the templates around a kernel's body.
+inline void thread_begins() {}
+
 // A __global__ function with its arguments bound.
 struct KernelCall {
   const char* name;

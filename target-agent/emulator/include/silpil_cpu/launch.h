@@ -31,9 +31,6 @@ struct Launch {
   Launch* outer;
 };
 
-// Where a debugger stops, since it can't name the templates around a kernel's body.
-inline void thread_begins() {}
-
 // Each thread gets the parameters as bytes, with no constructor or destructor run, as on a GPU.
 template <class Body>
 void run_thread(const void* closure) {

@@ -73,6 +73,7 @@ void run_kernel(const void* parameters) {
   const long long step = sweep.step;
   Thread thread{{}, threadIdx, blockIdx, blockDim, sweep.thread, sweep.thread + step};
   for (;;) {
+    thread_begins();
     kKernel(thread, io);
     if (thread.copies != nullptr) {
       // A copy, so that `thread` needs no address.
