@@ -31,6 +31,8 @@ set(unsanitized_tests
   "^Installed\\." "^EmulatedJetson\\."
   # There the worker's own debugging information hides the type of threadIdx.
   "^On/Debug\\.StopsInTheKernel"
+  # They crash a worker on purpose, which a sanitizer reports.
+  "^SelfTest\\.(FindsEachFeature|ACuptiThatCrashes)"
   # Their executor is not built.
   "^ExecutedKernels\\.")
 

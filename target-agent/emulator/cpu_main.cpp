@@ -154,6 +154,7 @@ class CpuBackend final : public worker::Backend {
     state_.run = call.run;
     state_.streams.set_reversed(call.run.schedule() == v1::Run::REVERSED);
     state_.memory.begin_run();
+    state_.repeats.forget();
     if (call.is_first) BranchLog::get().begin(call.run);
     worker::Frame frame(call, object_->function());
     stage_arrays(call, frame);
@@ -219,6 +220,8 @@ class CpuBackend final : public worker::Backend {
     }
     return std::nullopt;
   }
+
+  std::vector<v1::Fault> suspicions() override { return state_.suspicions; }
 
  private:
   void stage_arrays(const worker::Call& call, worker::Frame& frame) {

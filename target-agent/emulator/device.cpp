@@ -139,6 +139,7 @@ cudaError_t api_call(const std::function<void(Device&)>& body, const char* name)
   Device& state = device();
   const std::lock_guard lock(state.mutex);
   const WithinApi within(state);
+  ++state.calls;
   try {
     state.require_health();
     body(state);

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <functional>
+#include <list>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -16,6 +17,7 @@
 #include "target-agent/emulator/memory/images.h"
 #include "target-agent/emulator/memory/loaded_program.h"
 #include "target-agent/emulator/schedule/capture.h"
+#include "target-agent/emulator/schedule/repeats.h"
 #include "target-agent/emulator/schedule/stacks.h"
 #include "target-agent/emulator/schedule/streams.h"
 
@@ -102,6 +104,11 @@ struct Device : AddressSpace {
   unsigned long long views_made = 0;
   // Only if the loaded build was translated from PTX.
   std::optional<LoadedProgram> program;
+  // What the code has loaded through the driver API.
+  std::list<LoadedProgram> modules;
+  Repeats repeats;
+  // Of the API, so far.
+  std::uint64_t calls = 0;
   // Null unless the loaded build is for one.
   const Jetson* jetson = nullptr;
   // Launched, but not run yet. A graph counts as one.

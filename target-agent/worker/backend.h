@@ -112,6 +112,9 @@ class Backend {
 
   // Asked when the user's code calls exit() or throws: a CUDA error that came before, if any.
   virtual std::optional<v1::Fault> earlier_fault() { return std::nullopt; }
+
+  // Asked then too, and after a crash: the tentative faults so far, which may explain it.
+  virtual std::vector<v1::Fault> suspicions() { return {}; }
 };
 
 // A worker's main loop. It never returns.

@@ -73,7 +73,9 @@ bool receive(v1::WorkerRequest& request) {
     earlier->mutable_message()->append("; then it " + what);
     abandon({*earlier});
   }
-  abandon({wire::make_fault(v1::Fault::CRASH, what)});
+  std::vector<v1::Fault> faults = served->suspicions();
+  faults.insert(faults.begin(), wire::make_fault(v1::Fault::CRASH, what));
+  abandon(faults);
 }
 
 void on_signal(int signal, siginfo_t* info, void* /*context*/) {

@@ -6,6 +6,9 @@
 namespace sil::examine {
 namespace {
 
+// In seconds. The twin takes several times as long.
+constexpr double kLongestRepeated = 5;
+
 bool is_bad_access(const target::Fault& fault) {
   const FindingKind kind = fault.finding.kind;
   return !fault.is_tentative && (kind == FindingKind::race || kind == FindingKind::out_of_bounds ||
@@ -18,6 +21,11 @@ class AsWrittenCheck final : public Check {
 
   void conclude(Evidence& evidence) override {
     if (!twin_.is_usable || !evidence.is_clean() || !evidence.job.has_completed(0)) return;
+    if (evidence.job.results[0].seconds > kLongestRepeated) {
+      return leave_unjudged(
+          evidence,
+          "Accesses that nvcc has optimised away were not checked in runs of more than 5 s.");
+    }
     const plan::Case& planned = evidence.question.planned;
     target::Subject& subject = *twin_.subject;
     evidence.twin_runs =

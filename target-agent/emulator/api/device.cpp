@@ -205,6 +205,7 @@ cudaError_t cudaDeviceReset() {
     state.graphs.clear();
     state.arrays.clear();
     state.views.clear();
+    state.modules.clear();
     if (state.program) state.program->initialize();
     sil::worker::holdings().reset_device();
     state.dynamic_shared_limits.clear();

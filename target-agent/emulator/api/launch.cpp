@@ -114,17 +114,17 @@ std::vector<std::byte> packed_parameters(const silpil_cpu::PtxKernel& kernel, vo
 
 void enqueue_kernel(Device& state, KernelLaunch launch, cudaStream_t stream) {
   const auto* bytes = static_cast<const std::byte*>(launch.call.closure);
-  state.enqueue_kernels(
-      stream,
-      [&state, launch, closure = std::vector(bytes, bytes + launch.call.closure_bytes)]() mutable {
-        launch.call.closure = closure.data();
-        const auto fault = Grid(launch, state).run();
-        if (!fault) return;
-        state.report(fault);
-        state.sticky_error = fault->cuda_error() != 0
-                                 ? static_cast<cudaError_t>(fault->cuda_error())
-                                 : cudaErrorLaunchFailure;
-      });
+  state.enqueue_kernels(stream, [&state, launch,
+                                 closure = std::vector(
+                                     bytes, bytes + launch.call.closure_bytes)]() mutable {
+    launch.call.closure = closure.data();
+    std::optional<sil::v1::Fault> fault;
+    state.repeats.run_if_needed(launch, state.memory, [&] { fault = Grid(launch, state).run(); });
+    if (!fault) return;
+    state.report(fault);
+    state.sticky_error = fault->cuda_error() != 0 ? static_cast<cudaError_t>(fault->cuda_error())
+                                                  : cudaErrorLaunchFailure;
+  });
 }
 
 }  // namespace
@@ -133,7 +133,8 @@ silpil_cpu::Launch* sil::emulator::take_open_launch() {
   return innermost != nullptr && !std::exchange(innermost->submitted, true) ? innermost : nullptr;
 }
 
-cudaError_t sil::emulator::launch_translated(const silpil_cpu::PtxKernel& kernel,
+cudaError_t sil::emulator::launch_translated(LoadedProgram& program,
+                                             const silpil_cpu::PtxKernel& kernel,
                                              const void* in_host, const silpil_cpu::Launch& launch,
                                              void** arguments) {
   const auto queue = [&](Device& state) {
@@ -146,7 +147,7 @@ cudaError_t sil::emulator::launch_translated(const silpil_cpu::PtxKernel& kernel
     }
     check_registers(state, kernel, block);
     const std::size_t limit = check_shared(state, launch.shared_bytes, in_host);
-    const std::size_t fixed = state.program->shared_bytes_of(kernel);
+    const std::size_t fixed = program.shared_bytes_of(kernel);
     if (fixed > kDefaultSharedBytes || fixed + launch.shared_bytes > limit) {
       throw ApiError{cudaErrorInvalidValue,
                      fmt::format("it needs too much shared memory, {} static and {} dynamic bytes",
@@ -161,9 +162,10 @@ cudaError_t sil::emulator::launch_translated(const silpil_cpu::PtxKernel& kernel
                     launch.shared_bytes,
                     limit,
                     launch.cooperative,
+                    &program,
                     &kernel,
-                    state.program->shared_of(kernel),
-                    state.program->description.is_checked},
+                    program.shared_of(kernel),
+                    program.description.is_checked},
                    launch.stream);
   };
   return api_call(queue, fmt::format("the launch of {}", kernel.name).c_str());

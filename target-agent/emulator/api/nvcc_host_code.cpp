@@ -39,7 +39,7 @@ cudaError_t launch_by_stub(const void* stub, const LaunchShape& shape, void** ar
   launch.cooperative = cooperative;
   const silpil_cpu::PtxKernel* kernel = device().program ? device().program->kernel(stub) : nullptr;
   if (kernel == nullptr) return cudaErrorInvalidDeviceFunction;  // `launch` reports it.
-  return launch_translated(*kernel, stub, *take_open_launch(), arguments);
+  return launch_translated(*device().program, *kernel, stub, *take_open_launch(), arguments);
 }
 
 }  // namespace
@@ -55,7 +55,7 @@ void** silpil_cpu::register_module(const PtxProgram& program, unsigned module) {
 }
 
 void silpil_cpu::launch_ptx(const PtxKernel& kernel, void** arguments) {
-  launch_translated(kernel, &kernel, *take_open_launch(), arguments);
+  launch_translated(device().program.value(), kernel, &kernel, *take_open_launch(), arguments);
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier): nvcc's names.

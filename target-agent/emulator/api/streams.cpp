@@ -1,4 +1,5 @@
 // Streams, events and host callbacks.
+#include "target-agent/emulator/api/host_callbacks.h"
 #include "target-agent/emulator/device.h"
 #include "target-agent/worker/holdings.h"
 
@@ -100,8 +101,8 @@ cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t call
   return api_call([&](Device& state) {
     require(callback != nullptr && flags == 0);
     state.forbid_in_capture(&state.stream(stream));
-    state.streams.enqueue(state.stream(stream),
-                          [=] { callback(stream, device().sticky_error, data); });
+    finish_when_idle(state.streams.enqueue(state.stream(stream),
+                                           [=] { callback(stream, device().sticky_error, data); }));
   });
 }
 
@@ -109,6 +110,7 @@ cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void*
   return api_call([&](Device& state) {
     require(function != nullptr);
     state.enqueue(stream, [=] { function(data); });
+    if (!state.capture_of(state.stream(stream))) finish_when_idle(state.stream(stream).last);
   });
 }
 

@@ -1,5 +1,7 @@
 #include "target-agent/emulator/checks/wording.h"
 
+#include <vector>
+
 #include "proto/wire/faults.h"
 #include "target-agent/emulator/faults.h"
 #include "target-agent/worker/source_lines.h"
@@ -7,19 +9,20 @@
 namespace sil::emulator {
 namespace {
 
-std::span<const silpil_cpu::Site> listed_sites;
+std::vector<std::span<const silpil_cpu::Site>> listed_sites;
 
 silpil_cpu::Site site_of(const void* code) {
   const auto* listed = static_cast<const silpil_cpu::Site*>(code);
-  if (listed >= listed_sites.data() && listed < listed_sites.data() + listed_sites.size())
-    return *listed;
+  for (const std::span<const silpil_cpu::Site> sites : listed_sites) {
+    if (listed >= sites.data() && listed < sites.data() + sites.size()) return *listed;
+  }
   const worker::CodeLine& line = worker::users_line_of(code);
   return {line.number == 0 ? nullptr : line.file.c_str(), line.number};
 }
 
 }  // namespace
 
-void cite_from(std::span<const silpil_cpu::Site> sites) { listed_sites = sites; }
+void cite_from(std::span<const silpil_cpu::Site> sites) { listed_sites.push_back(sites); }
 
 const char* verb_of(Mode mode) {
   if (mode >= Mode::kExchange) return "atomically updated";

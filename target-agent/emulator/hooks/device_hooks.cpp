@@ -74,6 +74,7 @@ long long clock_ticks() {
   // A count of calls, so that runs repeat exactly.
   constexpr long long kTicksPerCall = 1000;
   static long long ticks = 0;
+  device().repeats.note_other_effect();
   pause();
   return ticks += kTicksPerCall;
 }

@@ -30,6 +30,7 @@ void* note_allocation(void* block, std::size_t bytes) {
     sil::worker::abandon_for_memory("no memory is left for its own allocations");
   if (Grid::running() != nullptr && block != nullptr) {
     Grid::running()->forbid_split();
+    sil::emulator::device().repeats.note_other_effect();
     sil::emulator::device().memory.add_heap_block({static_cast<std::byte*>(block), bytes});
   }
   return block;

@@ -130,7 +130,8 @@ void open_frame(PtxThread& thread, LocalFrame& frame) {
 }
 
 unsigned to_shared_space(Address address) {
-  return device().program->to_shared_space(*Grid::running()->launch().translated, address);
+  const sil::emulator::KernelLaunch& launch = Grid::running()->launch();
+  return launch.program->to_shared_space(*launch.translated, address);
 }
 
 bool is_in_local_space(Address address) {
@@ -138,7 +139,7 @@ bool is_in_local_space(Address address) {
 }
 
 bool is_in_constant_space(Address address) {
-  const PtxProgram& program = device().program->description;
+  const PtxProgram& program = Grid::running()->launch().program->description;
   for (unsigned i = 0; i < program.variables.count; ++i) {
     const PtxVariable& variable = program.variables.first[i];
     if (variable.space == PtxVariable::kConstant && address - program.addresses[i] < variable.bytes)

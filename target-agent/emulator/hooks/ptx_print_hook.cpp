@@ -4,6 +4,7 @@
 #include <string>
 
 #include "common/os/mapping.h"
+#include "target-agent/emulator/device.h"
 #include "target-agent/emulator/include/silpil_cpu/ptx/program.h"
 
 namespace silpil_cpu {
@@ -51,6 +52,7 @@ void print_one(std::string conversion, PackedArguments& arguments) {
 
 int print(const char* format, const void* values) {
   if (format == nullptr) return -1;
+  sil::emulator::device().repeats.note_other_effect();
   PackedArguments arguments(values);
   while (*format != '\0') {
     const std::size_t letter =

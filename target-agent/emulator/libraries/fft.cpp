@@ -260,6 +260,15 @@ int give_work_size(const char* name, int handle, std::size_t* bytes,
   });
 }
 
+FftType fft_type_of(Numbers in, Numbers out) {
+  if (real_of(in) != real_of(out) || real_of(in) > Numbers::kDouble)
+    refuse("a transform of other types than float and double");
+  const bool is_double = real_of(in) == Numbers::kDouble;
+  if (!is_complex(in)) return is_double ? kD2Z : kR2C;
+  if (!is_complex(out)) return is_double ? kZ2D : kC2R;
+  return is_double ? kZ2Z : kC2C;
+}
+
 int execute(const char* name, FftType type, int handle, void* from, void* to, int direction) {
   return fft_call(name, handle, [&](const FftPlan& plan) {
     demand(plan.type == type, "its plan is for another type of transform");
@@ -296,6 +305,28 @@ SIL_EXPORT(cufftExecR2C, execute, (int p, void* from, void* to), (kR2C, p, from,
 SIL_EXPORT(cufftExecD2Z, execute, (int p, void* from, void* to), (kD2Z, p, from, to, kForward))
 SIL_EXPORT(cufftExecC2R, execute, (int p, void* from, void* to), (kC2R, p, from, to, kInverse))
 SIL_EXPORT(cufftExecZ2D, execute, (int p, void* from, void* to), (kZ2D, p, from, to, kInverse))
+
+extern "C" int cufftXtMakePlanMany(int plan, int rank, const long long* size,
+                                   const long long* in_room, long long in_step,
+                                   long long in_distance, int in_type, const long long* out_room,
+                                   long long out_step, long long out_distance, int out_type,
+                                   long long batch, std::size_t* bytes) {
+  const auto narrowed = [&](const long long* first) {
+    return first != nullptr && rank > 0 ? std::vector<int>(first, first + rank)
+                                        : std::vector<int>();
+  };
+  const std::vector<int> in = narrowed(in_room);
+  const std::vector<int> out = narrowed(out_room);
+  const auto side = [](const std::vector<int>& room, long long step, long long distance) {
+    return FftSide{room.empty() ? nullptr : room.data(), static_cast<int>(step),
+                   static_cast<int>(distance)};
+  };
+  return give_work_size(
+      __func__, plan, bytes,
+      FftRequest{fft_type_of(numbers_of(in_type), numbers_of(out_type)), static_cast<int>(batch),
+                 narrowed(size), side(in, in_step, in_distance),
+                 side(out, out_step, out_distance)});
+}
 
 extern "C" int cufftSetStream(int handle, cudaStream_t stream) {
   return fft_call(__func__, handle, [&](FftPlan& plan) { plan.stream = stream; });

@@ -1,29 +1,19 @@
 // cuRAND's host interface. The toolkit's own library has generators that run on the host and give
 // the numbers that those on a GPU give. Each of the user's generators is one of them.
-#include <dlfcn.h>
-#include <fmt/core.h>
-
 #include <cstring>
 #include <vector>
 
-#include "common/os/cuda_folders.h"
 #include "target-agent/emulator/libraries/device_matrix.h"
+#include "target-agent/emulator/libraries/toolkit_library.h"
 
 namespace sil::emulator {
 namespace {
 
 constexpr Statuses kRandomStatuses = {.bad_handle = 101, .bad_value = 104, .failed = 201};
 
-template <class... Arguments>
-int call_curand(const char* name, Arguments... arguments) {
-  static void* const library = [] {
-    const std::filesystem::path file =
-        os::library_in(os::CudaFolders::of_this_machine().libraries(), "libcurand.so");
-    return ::dlopen(file.empty() ? "libcurand.so.10" : file.c_str(), RTLD_NOW | RTLD_LOCAL);
-  }();
-  void* function = library != nullptr ? ::dlsym(library, name) : nullptr;
-  if (function == nullptr) refuse(fmt::format("`{}` without the toolkit's libcurand", name));
-  return reinterpret_cast<int (*)(Arguments...)>(function)(arguments...);
+const ToolkitLibrary& curand() {
+  static const ToolkitLibrary& library = *new ToolkitLibrary("libcurand.so", "libcurand.so.10");
+  return library;
 }
 
 struct Generator {
@@ -48,7 +38,7 @@ int random_call(const char* name, const std::function<int()>& body) {
 int create_generator(const char* name, Handle* handle, int kind, bool is_for_host) {
   return random_call(name, [&] {
     void* real = nullptr;
-    const int status = call_curand("curandCreateGeneratorHost", &real, kind);
+    const int status = curand().call("curandCreateGeneratorHost", &real, kind);
     if (status == 0) *handle = generators().add({real, is_for_host});
     return status;
   });
@@ -56,8 +46,8 @@ int create_generator(const char* name, Handle* handle, int kind, bool is_for_hos
 
 template <class... Arguments>
 int pass_to_generator(const char* name, Handle handle, Arguments... arguments) {
-  return random_call(name,
-                     [&] { return call_curand(name, generators().at(handle).real, arguments...); });
+  return random_call(
+      name, [&] { return curand().call(name, generators().at(handle).real, arguments...); });
 }
 
 // The numbers depend only on the calls before, so they are made now and delivered in stream order.
@@ -66,12 +56,12 @@ int generate(const char* name, Handle handle, Number* to, std::size_t count,
              Arguments... arguments) {
   return random_call(name, [&] {
     const Generator& generator = generators().at(handle);
-    if (generator.is_for_host) return call_curand(name, generator.real, to, count, arguments...);
+    if (generator.is_for_host) return curand().call(name, generator.real, to, count, arguments...);
     if (count == 0) return 0;
     const std::size_t bytes = count * sizeof(Number);
     require_on_device("its output", to, bytes);
     std::vector<Number> made(count);
-    const int status = call_curand(name, generator.real, made.data(), count, arguments...);
+    const int status = curand().call(name, generator.real, made.data(), count, arguments...);
     if (status != 0) return status;
     enqueue_library_work(generator.stream, name, [=, numbers = std::move(made)] {
       require_on_device("its output", to, bytes);
@@ -88,7 +78,7 @@ extern "C" int curandDestroyGenerator(Handle handle) {
   return random_call(__func__, [&] {
     void* real = generators().at(handle).real;
     generators().remove(handle);
-    return call_curand("curandDestroyGenerator", real);
+    return curand().call("curandDestroyGenerator", real);
   });
 }
 
@@ -102,6 +92,12 @@ extern "C" int curandSetStream(Handle handle, cudaStream_t stream) {
 SIL_EXPORT(curandCreateGenerator, create_generator, (Handle * h, int kind), (h, kind, false))
 SIL_EXPORT(curandCreateGeneratorHost, create_generator, (Handle * h, int kind), (h, kind, true))
 SIL_EXPORT(curandGenerateSeeds, pass_to_generator, (Handle h), (h))
+
+// The tables that the device's own quasi-random generators start from.
+SIL_EXPORT(curandGetDirectionVectors32, curand().call, (void** table, int set), (table, set))
+SIL_EXPORT(curandGetDirectionVectors64, curand().call, (void** table, int set), (table, set))
+SIL_EXPORT(curandGetScrambleConstants32, curand().call, (void** table), (table))
+SIL_EXPORT(curandGetScrambleConstants64, curand().call, (void** table), (table))
 
 #define SIL_RANDOM_SETTING(name, Type) \
   SIL_EXPORT(curandSet##name, pass_to_generator, (Handle h, Type value), (h, value))

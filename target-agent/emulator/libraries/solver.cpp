@@ -3,7 +3,7 @@
 #include <Eigen/Householder>
 #include <Eigen/SVD>
 
-#include "target-agent/emulator/libraries/device_matrix.h"
+#include "target-agent/emulator/libraries/blas.h"
 
 namespace sil::emulator {
 namespace {
@@ -84,34 +84,60 @@ int potrs(const char* name, Numbers numbers, Handle handle, int fill, int n, int
   });
 }
 
-// Without `pivots`, no rows are swapped.
+// Returns what goes to `info`. Without `pivots`, no rows are swapped.
+template <class Number>
+int factorise_lu(const DeviceMatrix& matrix, int* pivots) {
+  Dense<Number> lu = matrix.load<Number>();
+  const Index m = matrix.rows;
+  Dense<double> swaps(std::min(m, matrix.columns), 1);
+  int first_zero = 0;
+  for (int step = 0; step < swaps.size(); ++step) {
+    const auto rest = lu.col(step).tail(m - step);
+    Index best = 0;
+    if (pivots != nullptr) (rest.real().cwiseAbs() + rest.imag().cwiseAbs()).maxCoeff(&best);
+    lu.row(step).swap(lu.row(step + best));
+    swaps(step) = static_cast<double>(step + best + 1);
+    const Number pivot = lu(step, step);
+    if (pivot == Number() && first_zero == 0) first_zero = step + 1;
+    if (pivot == Number()) continue;
+    const Index below = m - step - 1;
+    lu.col(step).tail(below) /= pivot;
+    for (int next = step + 1; next < matrix.columns; ++next)
+      lu.col(next).tail(below) -= lu.col(step).tail(below) * Number(lu(step, next));
+  }
+  matrix.store(lu);
+  if (pivots != nullptr)
+    DeviceMatrix::vector("its pivots", Numbers::kInt32, pivots, swaps.size()).store(swaps);
+  return first_zero;
+}
+
 int getrf(const char* name, Numbers numbers, Handle handle, int m, int n, void* a, int lda,
           int* pivots, int* info) {
   return enqueue_solver(name, numbers, handle, info, [&] {
     return [=, matrix = DeviceMatrix::column_major("A", numbers, a, m, n, lda)]<class Number>(
-               Number zero) {
-      Dense<Number> lu = matrix.load<Number>();
-      Dense<double> swaps(std::min(m, n), 1);
-      int first_zero = 0;
-      for (int step = 0; step < swaps.size(); ++step) {
-        const auto rest = lu.col(step).tail(m - step);
-        Index best = 0;
-        if (pivots != nullptr) (rest.real().cwiseAbs() + rest.imag().cwiseAbs()).maxCoeff(&best);
-        lu.row(step).swap(lu.row(step + best));
-        swaps(step) = static_cast<double>(step + best + 1);
-        const Number pivot = lu(step, step);
-        if (pivot == zero && first_zero == 0) first_zero = step + 1;
-        if (pivot == zero) continue;
-        const Index below = m - step - 1;
-        lu.col(step).tail(below) /= pivot;
-        for (int next = step + 1; next < n; ++next)
-          lu.col(next).tail(below) -= lu.col(step).tail(below) * Number(lu(step, next));
+               Number) { return factorise_lu<Number>(matrix, pivots); };
+  });
+}
+
+// cuBLAS has this one.
+int getrf_batched(const char* name, Numbers numbers, Handle handle, int n, void* const* all,
+                  int lda, int* pivots, int* infos, int count) {
+  return blas_call(name, handle, [&](const Blas& blas) {
+    demand(count >= 0, "its batch count is negative");
+    const auto shape = DeviceMatrix::column_major("A", numbers, nullptr, n, n, lda);
+    blas.enqueue(name, numbers, [=]<class Number>(Number) {
+      require_on_device("an array of pointers", static_cast<const void*>(all),
+                        count * sizeof(void*));
+      Dense<double> statuses(count, 1);
+      for (Index index = 0; index < count; ++index) {
+        DeviceMatrix matrix = shape;
+        matrix.start = all[index];
+        statuses(index) =
+            factorise_lu<Number>(matrix, pivots != nullptr ? pivots + index * n : nullptr);
       }
-      matrix.store(lu);
-      if (pivots != nullptr)
-        DeviceMatrix::vector("its pivots", Numbers::kInt32, pivots, swaps.size()).store(swaps);
-      return first_zero;
-    };
+      if (infos != nullptr)
+        DeviceMatrix::vector("info", Numbers::kInt32, infos, count).store(statuses);
+    });
   });
 }
 
@@ -326,6 +352,9 @@ SIL_EXPORT_ALL(cusolverDn, potrs, potrs,
 SIL_EXPORT_ALL(cusolverDn, getrf, getrf,
                (Handle h, int m, int n, void* a, int lda, void*, int* pivots, int* info),
                (h, m, n, a, lda, pivots, info))
+SIL_EXPORT_ALL(cublas, getrfBatched, getrf_batched,
+               (Handle h, int n, void* const* all, int lda, int* pivots, int* infos, int count),
+               (h, n, all, lda, pivots, infos, count))
 SIL_EXPORT_ALL(cusolverDn, getrs, getrs,
                (Handle h, int op, int n, int count, const void* a, int lda, const int* pivots,
                 void* b, int ldb, int* info),

@@ -13,7 +13,8 @@ struct AddressSpace {
   Memory memory;
   SharedMemory shared;
   StaticMemory statics;
-  // Device code can reach `statics`, because one compiler has built it together with host code.
+  // The running kernel can reach `statics`, because one compiler has built it together with host
+  // code.
   bool has_hosts_variables = true;
   // The arrays that an entry gets in host memory, out of a kernel's reach.
   std::vector<Region> host_arguments;

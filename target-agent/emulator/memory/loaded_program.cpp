@@ -21,7 +21,6 @@ const Named* find_named(silpil_cpu::Listed<Named> all, unsigned module, std::str
 
 LoadedProgram::LoadedProgram(const silpil_cpu::PtxProgram& program, AddressSpace& space)
     : description(program), space_(space) {
-  space.has_hosts_variables = false;
   for (unsigned number = 0; number < program.variables.count; ++number) {
     const PtxVariable& variable = program.variables.first[number];
     if (variable.space == PtxVariable::kDynamicShared) {
@@ -43,7 +42,6 @@ LoadedProgram::LoadedProgram(const silpil_cpu::PtxProgram& program, AddressSpace
 
 LoadedProgram::~LoadedProgram() {
   for (const worker::HostArray& array : storage_) space_.memory.release(array.bytes().data());
-  space_.has_hosts_variables = true;
 }
 
 void LoadedProgram::initialize() {

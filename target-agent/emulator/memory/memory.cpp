@@ -120,6 +120,11 @@ std::vector<Allocation*> Memory::guarded_allocations() {
   return guarded;
 }
 
+bool Memory::is_all_guarded() const {
+  const auto is_guarded = [](const auto& entry) { return entry.second.guards != nullptr; };
+  return heap_blocks_.empty() && std::ranges::all_of(allocations_, is_guarded);
+}
+
 Region* Memory::region_at(const void* address) {
   Allocation* allocation = last_starting_by(allocations_, address);
   if (allocation == nullptr || allocation->space == Space::kSymbol) return nullptr;

@@ -52,6 +52,8 @@ class Memory {
   [[nodiscard]] std::size_t available() const;
   // Those that have `guards`.
   std::vector<Allocation*> guarded_allocations();
+  // Whether those are all that a kernel can reach.
+  [[nodiscard]] bool is_all_guarded() const;
 
   // These give null, or nothing, where there is none. Variables are left to StaticMemory.
   Region* region_at(const void* address);

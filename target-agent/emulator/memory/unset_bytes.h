@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 namespace sil::emulator {
@@ -13,6 +14,7 @@ class UnsetBytes {
  public:
   // While it follows no array, all bytes count as written, and nothing else may be called.
   [[nodiscard]] bool is_following() const { return !words_.empty(); }
+  [[nodiscard]] std::span<const std::byte> bits() const { return std::as_bytes(std::span(words_)); }
   void mark_all(std::size_t bytes) { words_.assign((bytes + kBits - 1) / kBits, ~Word{0}); }
 
   [[nodiscard]] std::optional<std::size_t> first_in(std::size_t offset, std::size_t bytes) const {

@@ -8,8 +8,11 @@ namespace sil::emulator::translation {
 namespace {
 
 constexpr unsigned kWidestAccess = 16;
-// Leases would make a longer function slow to compile.
-constexpr std::size_t kMostStatementsWithLeases = 1000;
+
+// Checks that are written out in full would make a longer function slow to compile.
+bool is_short(const Operation& operation) {
+  return operation.scopes.function.defined->body.size() <= 1000;
+}
 
 // What comes before the load or store of `bytes` at `a`.
 std::string check_access(Operation& operation, const std::string& space, unsigned bytes,
@@ -27,16 +30,17 @@ std::string check_access(Operation& operation, const std::string& space, unsigne
   const bool is_plain = (order.empty() || order == "weak") && !is_cubs_flag;
   if (is_plain && !operation.scopes.linkage.options().is_checked) return "";
   if (is_plain && !space.empty() && space != "local") {
-    const bool has_lease = space != "shared" && operation.scopes.function.defined->body.size() <=
-                                                    kMostStatementsWithLeases;
+    const bool has_lease = space != "shared" && is_short(operation);
     const char* plain = stores ? "Store" : is_read_only ? "ReadOnlyLoad" : "Load";
     const std::string form = fmt::format("<{}, Plain::k{}>", bytes, plain);
     if (!has_lease) return fmt::format("before_plain{}(a, {}); ", form, operation.site());
     return fmt::format("static Lease lease; before_leased{}(thread, a, {}, lease); ", form,
                        operation.site());
   }
-  return fmt::format("{}before_use(thread, a, {}, Use::k{}{}, {}); ",
-                     order == "release" ? fmt::format("fence({}); ", scope) : "", bytes,
+  std::string before = order == "release" ? fmt::format("fence({}); ", scope) : "";
+  if (space == "local" && operation.scopes.has_local_arrays() && is_short(operation))
+    before += fmt::format("if (!is_within(arrays, a - u64(locals), {})) ", bytes);
+  return fmt::format("{}before_use(thread, a, {}, Use::k{}{}, {}); ", before, bytes,
                      is_plain              ? ""
                      : order == "volatile" ? "Volatile"
                                            : "Relaxed",

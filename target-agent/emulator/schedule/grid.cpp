@@ -56,6 +56,7 @@ Grid::Grid(const KernelLaunch& launch, Device& device)
 }
 
 std::optional<v1::Fault> Grid::run() {
+  device_.has_hosts_variables = launch_.translated == nullptr;
   gridDim = launch_.grid;
   blockDim = launch_.block;
   std::memcpy(&silpil_running_closure, launch_.call.closure,

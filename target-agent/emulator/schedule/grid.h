@@ -17,6 +17,7 @@
 namespace sil::emulator {
 
 struct Device;
+class LoadedProgram;
 
 // A launch that is within CUDA's limits.
 struct KernelLaunch {
@@ -28,6 +29,7 @@ struct KernelLaunch {
   std::size_t shared_limit;
   bool cooperative;
   // Only a kernel that was translated from PTX has these. Others declare variables as they run.
+  const LoadedProgram* program = nullptr;
   const silpil_cpu::PtxKernel* translated = nullptr;
   std::vector<SharedMemory::Variable*> shared;
   // False for a build without detectors.

@@ -39,7 +39,8 @@ void link_for_worker(const build::Job& job, const HostFlags& flags, const std::s
   Arguments libraries;
   for (const std::string& library : job.libraries + flags.libraries) {
     const bool is_the_worker = library == "cuda" || library == "cudadevrt" ||
-                               library.starts_with("cudart") || build::is_gpu_library(library);
+                               library == "culibos" || library.starts_with("cudart") ||
+                               build::is_gpu_library(library);
     if (!is_the_worker) libraries.push_back("-l" + library);
   }
   Arguments board;

@@ -9,6 +9,7 @@
 #include "common/ptx/parse.h"
 #include "target-agent/build/spills.h"
 #include "target-agent/build/toolkit.h"
+#include "target-agent/emulator/ptx/compiling.h"
 #include "target-agent/emulator/ptx/translate.h"
 #include "target-agent/emulator/toolchain/build_probes.h"
 #include "target-agent/emulator/toolchain/cpu_toolchain.h"
@@ -22,16 +23,6 @@ namespace {
 
 // The oldest that CUDA 13 builds for.
 constexpr int kOldestArchitecture = 750;
-// More C++ than this would take longer to optimise well than it is likely to run.
-constexpr std::size_t kMostWellOptimisedBytes = std::size_t{128} << 10;
-
-// Without it, each fused multiply-add is a call of the C library.
-Arguments processor_arguments() {
-#ifdef __x86_64__
-  if (__builtin_cpu_supports("fma")) return {"-mfma"};
-#endif
-  return {};
-}
 
 translation::Input read_ptx(const std::filesystem::path& file) {
   std::string text = os::read_file(file);
@@ -84,7 +75,7 @@ class PtxToolchain final : public build::Toolchain {
   }
 
   [[nodiscard]] std::string name() const override {
-    return fmt::format("cpu ptx {}", fmt::join(processor_arguments(), " "));
+    return fmt::format("cpu ptx {}", fmt::join(translation::processor_arguments(), " "));
   }
 
   void build(const build::Job& job) const override {
@@ -223,31 +214,10 @@ class PtxToolchain final : public build::Toolchain {
     }
     const std::string stem = job.folder / "translated";
     os::write_file(stem + ".cpp", text + ending + (job.counts_lines ? export_of(counted) : ""));
-    job.run(Arguments{tools_.find_compiler(),
-                      "-std=gnu++17",
-                      text.size() <= kMostWellOptimisedBytes ? "-O2" : "-O1",
-                      "-w",
-                      "-fPIC",
-                      "-fno-plt",
-                      "-fno-exceptions",
-                      "-fno-strict-aliasing",
-                      "-fwrapv",
-                      "-fno-math-errno",
-                      "-ffp-contract=off",
-                      "-fstack-clash-protection",
-                      "-fmax-errors=10",
-                      "-I",
-                      tools_.headers,
-                      "-I",
-                      tools_.headers.parent_path() / "include",
-                      "-MD",
-                      "-MF",
-                      stem + ".d",
-                      "-c",
-                      stem + ".cpp",
-                      "-o",
-                      stem + ".o"} +
-            processor_arguments() + job.extra_compile_arguments);
+    job.run(Arguments{tools_.find_compiler()} +
+            translation::compiler_arguments(text.size(), tools_.headers) +
+            job.extra_compile_arguments +
+            Arguments{"-MD", "-MF", stem + ".d", "-c", stem + ".cpp", "-o", stem + ".o"});
     return stem + ".o";
   }
 

@@ -22,9 +22,9 @@ bool is_cudas(std::string_view name) {
 }
 
 // The worker reads only those parameters of these that both versions have.
-constexpr std::string_view kAlikeInBothVersions[] = {"cudaCreateTextureObject_v2",
-                                                     "cudaEventElapsedTime_v2", "cudaMemAdvise_v2",
-                                                     "cudaMemPrefetchAsync_v2"};
+constexpr std::string_view kAlikeInBothVersions[] = {
+    "cudaCreateTextureObject_v2", "cudaEventElapsedTime_v2", "cuEventElapsedTime_v2",
+    "cudaMemAdvise_v2", "cudaMemPrefetchAsync_v2"};
 
 }  // namespace
 

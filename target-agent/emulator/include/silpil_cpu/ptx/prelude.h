@@ -37,6 +37,18 @@ inline Address from_shared_space(const Address* addresses, u32 address) {
   return addresses[address / kWindowBytes] + address % kWindowBytes - kWindowBytes / 2;
 }
 
+// Whether an aligned access lies within one of a function's own arrays, and so needs no hook.
+template <unsigned kCount>
+[[gnu::always_inline]] inline bool is_within(const LocalArray (&arrays)[kCount], Address offset,
+                                             unsigned bytes) {
+#pragma GCC unroll 8
+  for (const LocalArray& array : arrays) {
+    const Address inside = offset - array.offset;
+    if (array.bytes >= bytes && inside <= array.bytes - bytes) return inside % bytes == 0;
+  }
+  return false;
+}
+
 // Keeps the thread's list of frames true, however its function returns.
 class OpenFrame {
  public:
