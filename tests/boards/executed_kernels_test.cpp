@@ -14,7 +14,7 @@ template <bool kWaits> __global__ void staged(int n, const float* x, float* y) {
   __shared__ float tile[64];
   tile[threadIdx.x] = i < n ? x[i] : 0;
   if (kWaits) __syncthreads();
-  if (i < n) y[i] = 2 * tile[threadIdx.x] + 0 * tile[threadIdx.x % 32];
+  if (i < n) y[i] = 2 * tile[threadIdx.x] + (tile[threadIdx.x % 32] - x[i - threadIdx.x / 32 * 32]);
 }
 __constant__ float factor = 2;
 __global__ void by_constant(int n, const float* x, float* y) { INDEX; if (i < n) y[i] = factor * x[i]; }

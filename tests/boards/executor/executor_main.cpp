@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 
 #include <boost/algorithm/hex.hpp>
+#include <boost/algorithm/string/replace.hpp>
 #include <cstring>
 #include <deque>
 #include <iostream>
@@ -30,7 +31,20 @@ const silpil_cpu::PtxProgram& load(const std::string& ptx) {
   return device().program.value().description;
 }
 
+// A GPU's warps run side by side, so here each lets the others catch up before it looks at what
+// they do. And a process makes only one launch.
+void imitate_gpu(const std::string& ptx) {
+  std::string text = os::read_file(ptx);
+  // So many sleeps in a row make the scheduler take a thread as waiting.
+  const std::vector<std::string> sleeps(17, "nanosleep.u32 0;");
+  boost::algorithm::replace_all(text, "\nld.volatile",
+                                fmt::format("\n{} ld.volatile", fmt::join(sleeps, " ")));
+  boost::algorithm::replace_all(text, "%gridid", "0");
+  os::write_file(ptx, text);
+}
+
 void build_and_list(const std::string& ptx) {
+  imitate_gpu(ptx);
   const os::TemporaryFolder folder;
   const auto run_tool = [](const std::vector<std::string>& arguments) {
     const os::Finished finished = os::run({arguments}, std::chrono::minutes(5));
