@@ -200,8 +200,12 @@ examine::Opens Station::await_builds(const suite::Test& test, const Group& group
     Finding finding = *code.failure;
     if (finding.kind == FindingKind::build_error) {
       const char* key = test.kind == suite::Test::Kind::kernel ? "kernel" : "entry";
-      finding.message = fmt::format("{}:{}: {} does not build\n{}", test.suite, test.line_of(key),
-                                    test.function, finding.message);
+      // A call or a program has no line to point at.
+      const std::string what =
+          test.suite.starts_with('<')
+              ? test.name
+              : fmt::format("{}:{}: {}", test.suite, test.line_of(key), test.function);
+      finding.message = fmt::format("{} does not build\n{}", what, finding.message);
     }
     if (!group.cases[0].defines.empty()) finding.case_id = group.cases[0].id;
     throw target::TestStopped(finding);

@@ -13,7 +13,7 @@ namespace sil::verdict {
 std::optional<std::string> explain_by_narrow_operands(const Question& question, std::size_t output,
                                                       const Tensor& got);
 
-// If a 16-bit output is off by about an ulp, and `code` errs in other ways for inputs that are
+// If a 16-bit output is off by a few ulps, and `code` errs in other ways for inputs that are
 // nearly the same. Rounding does that, whereas a wrong formula or truncation errs in the same way.
 std::optional<std::string> explain_by_narrow_steps(const Question& question, std::size_t output,
                                                    const Tensor& got, Model& code);

@@ -33,7 +33,7 @@ std::string loader_error() {
   constexpr std::string_view kUndefined = "undefined symbol: ";
   const std::size_t at = error.find(kUndefined);
   if (at == std::string::npos) return "cannot load the build: " + error;
-  return fmt::format("undefined reference to `{}`; is a file missing from `source`?",
+  return fmt::format("undefined reference to `{}`; is a source file or a library missing?",
                      boost::core::demangle(error.c_str() + at + kUndefined.size()));
 }
 

@@ -266,6 +266,38 @@ faulty = { kernel = "faulty" })toml");
   EXPECT_THAT(ran.test("faulty")["findings"].dump(), ::testing::Not(HasSubstr("precision")));
 }
 
+TEST_F(Judging, SumsInHalfAreToldFromALostTermEvenInOneElement) {
+  write("k.cu", R"(#include <cuda_fp16.h>
+__global__ void in_half(const __half* x, __half* y) {
+  __half sum = y[0];
+  for (int i = 0; i < 256; ++i) sum = __hadd(sum, x[i]);
+  y[0] = sum;
+}
+__global__ void loses_one(const __half* x, __half* y) {
+  float sum = y[0];
+  for (int i = 1; i < 256; ++i) sum += float(x[i]);
+  y[0] = sum;
+})");
+  write("r.cpp", R"(template <class T> void total(const T* x, T* y) {
+  for (int i = 0; i < 256; ++i) y[0] += x[i];
+})");
+  write("sil.toml", R"toml([defaults]
+source = "k.cu"
+reference = "r.cpp:total"
+args = ["in half x[256]", "inout half y[1]"]
+inputs = { x = "uniform(1, 2)", y = "uniform(1, 2)" }
+params = { draw = [0, 1, 2, 3, 4, 5] }
+grid = 1
+block = 1
+[tests]
+in_half = { kernel = "in_half" }
+loses_one = { kernel = "loses_one" })toml");
+  const Ran ran = run("sil", {"--target", "cpu"});
+  EXPECT_THAT(ran.test("in_half")["findings"].dump(), HasSubstr("half-sums")) << ran.output;
+  EXPECT_EQ(ran.verdict("loses_one"), "fail mismatch");
+  EXPECT_THAT(ran.test("loses_one")["findings"].dump(), ::testing::Not(HasSubstr("precision")));
+}
+
 TEST_F(Judging, StatedTolerancesHoldOnBothSidesOfTheirLimit) {
   std::string tests;
   const auto add = [&](const std::string& name, const std::string& entry, const std::string& rule) {

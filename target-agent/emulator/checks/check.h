@@ -85,6 +85,10 @@ class Check {
   virtual void on_stride(Region& /*region*/, const Stride& /*stride*/) {}
   // After on_access(), for a load that goes through a cache which writes don't update.
   virtual void on_read_only_load(const Region& /*region*/, const MemoryAccess& /*access*/) {}
+  // The last write to these bytes is an asynchronous copy. It is kUnderWay, or counts as made at
+  // `time`.
+  virtual void on_write_dated(const Region& /*region*/, const void* /*address*/,
+                              std::size_t /*bytes*/, Time /*time*/) {}
   // It starts in `region` and ends beyond it, or if that is null, it starts in none.
   virtual void on_stray_access(const AddressSpace& /*space*/, const Region* /*region*/,
                                const MemoryAccess& /*access*/) {}

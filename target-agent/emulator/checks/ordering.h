@@ -18,6 +18,8 @@ using Lanes = std::uint32_t;
 
 // One clock serves all threads and launches. It advances with each act of synchronisation.
 using Time = std::uint64_t;
+// The time of a write that may yet happen, and that nothing therefore comes after.
+constexpr Time kUnderWay = ~Time{0};
 class Clock {
  public:
   static Time now() { return now_; }

@@ -195,18 +195,32 @@ void RaceDetector::add_footprint(const Region& region, Footprint& footprint) con
   }
 }
 
-std::optional<Access> RaceDetector::last_write(const Region& region, const void* address,
-                                               std::size_t bytes) const {
-  if (region.history.since != start_) return std::nullopt;
+template <class Visit>
+void RaceDetector::each_write(const Region& region, const void* address, std::size_t bytes,
+                              const Visit& visit) const {
+  if (region.history.since != start_) return;
   std::size_t offset = region.offset_of(address);
-  for (const std::size_t end = offset + bytes; offset < end;) {
+  for (const std::size_t end = std::min(offset + bytes, region.bytes.size()); offset < end;) {
     const Region::Page& page = region.history.pages[offset / kPageBytes];
-    const Access* written = page.accesses[kWrite];
+    Access* written = page.accesses[kWrite];
     const std::size_t cell = offset % kPageBytes >> page.shift;
-    if (written != nullptr && written[cell].time >= start_) return written[cell];
+    if (written != nullptr && written[cell].time >= start_) visit(written[cell]);
     offset += std::size_t{1} << page.shift;
   }
-  return std::nullopt;
+}
+
+std::optional<Access> RaceDetector::last_write(const Region& region, const void* address,
+                                               std::size_t bytes) const {
+  std::optional<Access> first;
+  each_write(region, address, bytes, [&](const Access& write) { first = first.value_or(write); });
+  return first;
+}
+
+void RaceDetector::date_write(const Region& region, const void* address, std::size_t bytes,
+                              Time time) {
+  each_write(region, address, bytes, [&](Access& write) {
+    if (time == kUnderWay || write.time == kUnderWay) write.time = time;
+  });
 }
 
 void RaceDetector::refine(const Region& region, Region::Page& page, unsigned shift) {

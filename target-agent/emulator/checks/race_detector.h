@@ -107,6 +107,8 @@ class RaceDetector {
   // The last write of this launch to any of these bytes, if there is one.
   [[nodiscard]] std::optional<Access> last_write(const Region& region, const void* address,
                                                  std::size_t bytes) const;
+  // Marks that write as kUnderWay, or if it is so marked, gives it this time.
+  void date_write(const Region& region, const void* address, std::size_t bytes, Time time);
   void fence(silpil_cpu::Scope scope);
   void pass_grid_barrier() { horizon_ = Clock::tick(); }
 
@@ -151,7 +153,8 @@ class RaceDetector {
   // A call here would slow every hook, even where it is not made.
   [[nodiscard, gnu::always_inline]] bool is_plainly_ordered(const Access& earlier,
                                                             const Region& region) const {
-    if (earlier.time < horizon_ || earlier.thread == thread_) return true;
+    if (earlier.time < horizon_) return true;
+    if (earlier.thread == thread_) return earlier.time != kUnderWay;
     // Another block's shared memory has the same addresses, but is not the same memory.
     return earlier.thread - block_->first_thread() < block_->threads()
                ? earlier.time < block_->last_barrier()
@@ -170,6 +173,10 @@ class RaceDetector {
   void refine(const Region& region, Region::Page& page, unsigned shift);
   // Without it, the page is given up.
   Access* room_for(const Region& region, Region::Page& page, std::size_t accesses);
+  // Calls `visit` with the kept write of this launch to each cell of these bytes.
+  template <class Visit>
+  void each_write(const Region& region, const void* address, std::size_t bytes,
+                  const Visit& visit) const;
   void judge_unsettled();
 
   std::function<void(const Race&)> report_;

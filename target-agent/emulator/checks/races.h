@@ -44,6 +44,11 @@ class RaceCheck final : public Check {
                     access.mode, access.code);
   }
 
+  void on_write_dated(const Region& region, const void* address, std::size_t bytes,
+                      Time time) override {
+    detector_.date_write(region, address, bytes, time);
+  }
+
   void on_read_only_load(const Region& region, const MemoryAccess& access) override {
     const auto written = detector_.last_write(region, access.address, access.bytes);
     if (!written) return;
@@ -56,6 +61,7 @@ class RaceCheck final : public Check {
  private:
   void report(const Race& race, const char* cause = "with nothing to order the two") {
     if (std::exchange(race.certain ? has_found_ : has_suspected_, true)) return;
+    if (race.earlier.time == kUnderWay) cause = "before that asynchronous copy was waited for";
     v1::Fault fault = fault_in(*race.region, v1::Fault::RACE);
     const auto describe = [&](const Access& access, const std::string& object) {
       return fmt::format("{} {} {}{}", kernel_.describe_thread(access.thread),

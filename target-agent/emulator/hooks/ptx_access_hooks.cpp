@@ -1,8 +1,6 @@
-// What translated PTX calls at its loads, stores and asynchronous copies. Only a kernel's threads
-// run such code.
+// What translated PTX calls at its loads and stores. Only a kernel's threads run such code.
 #include <algorithm>
 #include <cstring>
-#include <deque>
 
 #include "target-agent/emulator/device.h"
 #include "target-agent/emulator/include/silpil_cpu/ptx/program.h"
@@ -14,19 +12,6 @@ using sil::emulator::Grid;
 using sil::emulator::Mode;
 
 namespace silpil_cpu {
-
-struct PendingCopies {
-  struct Copy {
-    Address to;
-    unsigned bytes;
-    const Site* site;
-    unsigned group;
-    std::array<std::byte, 16> data;
-  };
-
-  std::deque<Copy> copies;
-  unsigned committed = 0;
-};
 
 namespace {
 
@@ -59,15 +44,6 @@ void check_local(const PtxThread& thread, const sil::emulator::MemoryAccess& acc
       check.on_stray_access(device(), nearest.empty() ? nullptr : &region, access);
     }
   });
-}
-
-void complete_copies(PtxThread& thread, unsigned before_group) {
-  std::deque<PendingCopies::Copy>& copies = thread.copies->copies;
-  for (; !copies.empty() && copies.front().group < before_group; copies.pop_front()) {
-    const PendingCopies::Copy& copy = copies.front();
-    before_use(thread, copy.to, copy.bytes, Use::kStore, copy.site);
-    std::memcpy(pointer_to(copy.to), copy.data.data(), copy.bytes);
-  }
 }
 
 }  // namespace
@@ -146,40 +122,6 @@ bool is_in_constant_space(Address address) {
       return true;
   }
   return false;
-}
-
-// A copy may land at any time until it is waited for. So it counts as a write both now and then,
-// and its destination holds poison in between.
-void start_copy(PtxThread& thread, Address to, Address from, unsigned bytes, unsigned from_bytes,
-                const Site* site) {
-  sil::emulator::Monitor& monitor = Grid::running()->monitor();
-  if (thread.copies == nullptr) thread.copies = new PendingCopies;
-  PendingCopies::Copy copy{to, bytes, site, thread.copies->committed, {}};
-  if (from_bytes != 0) {
-    from_bytes = std::min(from_bytes, bytes);
-    if (from % bytes != 0) monitor.before_misaligned_access(pointer_to(from), bytes, site);
-    monitor.before_access(pointer_to(from), from_bytes, Mode::kRead, site);
-    std::memcpy(copy.data.data(), pointer_to(from), from_bytes);
-  }
-  before_use(thread, to, bytes, Use::kStore, site);
-  if (std::memcmp(pointer_to(to), copy.data.data(), bytes) != 0)
-    std::memset(pointer_to(to), sil::worker::leftover_poison(device().run), bytes);
-  thread.copies->copies.push_back(copy);
-}
-
-void commit_copies(PtxThread& thread) {
-  if (thread.copies != nullptr) ++thread.copies->committed;
-}
-
-void wait_for_groups(PtxThread& thread, unsigned kept) {
-  if (thread.copies != nullptr && thread.copies->committed > kept)
-    complete_copies(thread, thread.copies->committed - kept);
-}
-
-void finish_copies(PtxThread& thread) {
-  if (thread.copies == nullptr) return;
-  complete_copies(thread, ~0U);
-  delete std::exchange(thread.copies, nullptr);
 }
 
 }  // namespace silpil_cpu

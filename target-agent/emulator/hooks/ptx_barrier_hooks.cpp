@@ -1,5 +1,4 @@
-// Barriers in shared memory, and barriers for a part of a block. The detectors see the first as
-// what they are made of: a fence, an atomic and a flag.
+// Barriers in shared memory, and barriers for a part of a block.
 #include <bit>
 
 #include "target-agent/emulator/hooks/kernel_faults.h"
@@ -8,6 +7,7 @@
 
 namespace silpil_cpu {
 namespace {
+using sil::emulator::Grid;
 
 struct MemoryBarrier {
   unsigned pending;
@@ -15,27 +15,35 @@ struct MemoryBarrier {
   unsigned parity : 1;
 };
 
-MemoryBarrier& use_barrier(Address address, Use use, const Site* site) {
-  before_use({}, address, sizeof(MemoryBarrier), use, site);
+// The detectors see a read, which must be ordered after the barrier was set up.
+MemoryBarrier& use_barrier(Address address, const Site* site) {
+  before_use({}, address, sizeof(MemoryBarrier), Use::kLoad, site);
+  if (!Grid::running()->phases_of(address).has_begun)
+    sil::emulator::end_kernel(cudaErrorLaunchFailure, "used a barrier that is not set up", *site);
   return *reinterpret_cast<MemoryBarrier*>(address);
 }
 
 }  // namespace
 
 void init_barrier(Address barrier, unsigned count, const Site* site) {
-  use_barrier(barrier, Use::kStore, site) = {count, count, 0};
+  before_use({}, barrier, sizeof(MemoryBarrier), Use::kStore, site);
+  *reinterpret_cast<MemoryBarrier*>(barrier) = {count, count, 0};
+  Grid::running()->phases_of(barrier) = {.has_begun = true};
 }
 
 unsigned long long arrive_at_barrier(Address barrier, unsigned count, bool drops_out,
                                      const Site* site) {
+  MemoryBarrier& state = use_barrier(barrier, site);
   fence(Scope::kBlock);
-  MemoryBarrier& state = use_barrier(barrier, Use::kAtomic, site);
   const auto before = std::bit_cast<unsigned long long>(state);
   if (count > state.pending)
     sil::emulator::end_kernel(cudaErrorLaunchFailure, "arrived at a barrier too often", *site);
   if (drops_out) state.expected -= count;
   state.pending -= count;
-  if (state.pending == 0) state = {state.expected, state.expected, state.parity ^ 1U};
+  if (state.pending == 0) {
+    state = {state.expected, state.expected, state.parity ^ 1U};
+    Grid::running()->phases_of(barrier).complete();
+  }
   return before;
 }
 
@@ -46,9 +54,13 @@ unsigned pending_count_in(unsigned long long state) {
 unsigned parity_in(unsigned long long state) { return std::bit_cast<MemoryBarrier>(state).parity; }
 
 bool test_barrier(Address barrier, unsigned parity, const Site* site) {
-  if (use_barrier(barrier, Use::kRelaxedLoad, site).parity != parity % 2) return true;
-  sil::emulator::Grid::running()->let_others_run();
-  return false;
+  Grid& grid = *Grid::running();
+  if (use_barrier(barrier, site).parity == parity % 2) {
+    grid.let_others_run();
+    return false;
+  }
+  grid.acquire(grid.phases_of(barrier).observe());
+  return true;
 }
 
 void named_barrier(unsigned name, unsigned threads, bool waits, const Site* site) {
@@ -57,7 +69,7 @@ void named_barrier(unsigned name, unsigned threads, bool waits, const Site* site
                               "used a barrier above 15, or one for a part of a warp", *site);
   }
   fence(Scope::kBlock);
-  sil::emulator::Grid::running()->named_barrier(name, threads, waits);
+  Grid::running()->named_barrier(name, threads, waits);
 }
 
 }  // namespace silpil_cpu

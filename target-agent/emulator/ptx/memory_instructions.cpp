@@ -163,7 +163,7 @@ std::string copy_asynchronously(Operation& operation) {
     operation.take("b64");
     // Without `.noinc`, its arrival only makes up for the one that it adds to those expected.
     const bool counts = operation.take("noinc");
-    return fmt::format("finish_copies(thread); arrive_at_barrier({}, {}, false, {});",
+    return fmt::format("leave_copies_at(thread, {0}); arrive_at_barrier({0}, {1}, false, {2});",
                        operation.address(operation[0], take_space(operation)), counts ? 1 : 0,
                        operation.site());
   }

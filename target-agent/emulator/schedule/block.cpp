@@ -35,6 +35,7 @@ void Block::begin(uint3 index, std::uint64_t rank) {
   live_ = threads_.size();
   spins_ = 0;
   named_barriers = {};
+  memory_barriers.clear();
   for (Warp& warp : warps_) warp = {.live = ~Lanes{0}, .ready = ~Lanes{0}};
   warps_.back().ready = warps_.back().live >>= warps_.size() * kWarpSize - live_;
   rewind();

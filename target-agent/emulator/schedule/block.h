@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <vector>
 
 #include "proto/sil/run.pb.h"
@@ -11,6 +12,7 @@
 #include "target-agent/emulator/include/vector_types.h"
 #include "target-agent/emulator/limits.h"
 #include "target-agent/emulator/memory/shared_memory.h"
+#include "target-agent/emulator/schedule/phases.h"
 
 namespace sil::emulator {
 
@@ -94,6 +96,8 @@ class Block {
     Time passed = 0;
   };
   std::array<NamedBarrier, kNamedBarriers> named_barriers;
+  // By their addresses.
+  std::map<std::uintptr_t, Phases> memory_barriers;
 
   // Its shared memory, while another block runs.
   SharedMemory::Saved saved_shared;

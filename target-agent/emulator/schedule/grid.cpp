@@ -344,9 +344,19 @@ void Grid::named_barrier(unsigned name, unsigned threads, bool waits) {
   const unsigned absent = rank + 1 == block_->order().threads() ? kWarpSize - 1 - lane() : 0;
   barrier.arrived += 1 + absent;
   if (barrier.arrived >= threads) barrier = {0, Clock::tick()};
+  Clock::tick();
   if (!waits) return;
   while (barrier.passed == earlier) let_others_run();
-  block_->order().acquire(rank, barrier.passed);
+  acquire(barrier.passed);
+}
+
+Phases& Grid::phases_of(std::uintptr_t barrier) {
+  current_thread();
+  return block_->memory_barriers[barrier];
+}
+
+void Grid::acquire(Time completed) {
+  block_->order().acquire(current_thread().rank, completed);
   Clock::tick();
 }
 

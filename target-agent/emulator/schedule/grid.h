@@ -69,6 +69,10 @@ class Grid final : public RunningKernel {
                         const std::function<void(const void* const*)>& work);
   // It is passed once `threads` have arrived.
   void named_barrier(unsigned name, unsigned threads, bool waits);
+  // Of the barrier that lies at this address of shared memory.
+  Phases& phases_of(std::uintptr_t barrier);
+  // It has waited for a barrier that was completed at that time.
+  void acquire(Time completed);
   Lanes converged_lanes(silpil_cpu::Site site);
   void use_shared(SharedMemory::Variable& variable);
   // It does what a waiting loop does, at `address` if any. After enough of that, others run.

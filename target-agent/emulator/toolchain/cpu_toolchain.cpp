@@ -97,8 +97,9 @@ class CpuToolchain final : public build::Toolchain {
     try {
       build_part(job, Part::all);
     } catch (const build::BuildFailure& of_all) {
-      // Other units might call what this one's exports don't reach.
-      if (job.units.size() != 1 || job.units[0].file.extension() != ".cu" || !job.client_path_of)
+      // Other units might call what this one's exports don't reach, and coverage must count all.
+      if (job.counts_lines || job.units.size() != 1 || job.units[0].file.extension() != ".cu" ||
+          !job.client_path_of)
         throw;
       try {
         build_part(job, Part::reached);

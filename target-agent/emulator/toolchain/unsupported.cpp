@@ -70,10 +70,11 @@ std::optional<std::string> toolkit_header(std::string_view paths) {
 
 std::optional<std::string> missing_toolkit_header(std::string_view compiler_output) {
   const bool is_missing = compiler_output.find(": No such file") != std::string_view::npos;
-  return is_missing ? unsupported_construct(compiler_output) : std::nullopt;
+  return is_missing ? unsupported_construct(compiler_output, "this CUDA Toolkit") : std::nullopt;
 }
 
-std::optional<std::string> unsupported_construct(std::string_view compiler_output) {
+std::optional<std::string> unsupported_construct(std::string_view compiler_output,
+                                                 std::string_view source_of_headers) {
   constexpr std::string_view kError = " error: ";
   const std::size_t at = compiler_output.find(kError);
   if (at == std::string_view::npos) return std::nullopt;
@@ -86,7 +87,7 @@ std::optional<std::string> unsupported_construct(std::string_view compiler_outpu
   if (const std::size_t end = message.find(": No such file"); end != std::string_view::npos) {
     const std::string_view header = message.substr(0, end);
     if (!build::is_toolkit_header(header)) return std::nullopt;
-    return fmt::format("{}: the CPU target has no <{}>", place, header);
+    return fmt::format("{}: {} has no <{}>", place, source_of_headers, header);
   }
   const auto says = [&](std::string_view words) {
     return message.find(words) != std::string_view::npos;

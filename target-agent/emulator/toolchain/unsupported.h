@@ -15,6 +15,7 @@ std::optional<std::string> toolkit_header(std::string_view paths);
 std::optional<std::string> missing_toolkit_header(std::string_view compiler_output);
 
 // If the compiler's first error is a missing header or name that CUDA has: where, and which.
-std::optional<std::string> unsupported_construct(std::string_view compiler_output);
+std::optional<std::string> unsupported_construct(
+    std::string_view compiler_output, std::string_view source_of_headers = "the CPU target");
 
 }  // namespace sil::emulator

@@ -169,6 +169,8 @@ void start_copy(PtxThread& thread, Address to, Address from, unsigned bytes, uns
 void commit_copies(PtxThread& thread);
 // Completes all committed groups but the `kept` latest.
 void wait_for_groups(PtxThread& thread, unsigned kept);
+// Those that it has begun complete when a thread has waited for the current phase of this barrier.
+void leave_copies_at(PtxThread& thread, Address barrier);
 // Completes even those that are not committed. A thread must call it before it ends.
 void finish_copies(PtxThread& thread);
 
