@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <stop_token>
 
+#include "host/result/result.h"
 #include "host/session/options.h"
 #include "host/shards/slurm.h"
 

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "common/os/files.h"
+#include "common/os/system.h"
 #include "common/ptx/parse.h"
 #include "proto/wire/stagger.h"
 #include "target-agent/build/spills.h"

@@ -14,6 +14,7 @@
 #include "common/os/resource_limits.h"
 #include "common/os/system.h"
 #include "target-agent/build/toolkit.h"
+#include "target-agent/supervise/worker_pool.h"
 
 namespace sil::service {
 namespace {

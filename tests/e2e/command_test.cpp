@@ -138,7 +138,8 @@ TEST_F(Command, MistakesAreExitTwoWithTheirPlaceAndCause) {
 TEST_F(Command, WhatTheCpuCannotRunIsSkippedByName) {
   environment_["SIL_CPU_FRONT_END"] = "source";
   write_suite("good = { kernel = 'scale' }\nblas = { kernel = 'scale', source = 'blas.cu' }");
-  write("blas.cu", "#include <cublas_v2.h>\n" + std::string(kScaleKernel));
+  write("blas.cu", R"(#include <cublas_v2.h>
+__global__ void scale(int, const float*, float* y) { y[0] = CUBLAS_OP_T; })");
   const Ran ran = sil({});
   EXPECT_EQ(ran.code, 0);
   EXPECT_EQ(ran.verdict("blas"), "skip unsupported");

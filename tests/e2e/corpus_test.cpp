@@ -45,6 +45,9 @@ TEST_P(Corpus, Structural) { expect_known_verdicts("structural"); }
 
 TEST_P(Corpus, Detectors) { expect_known_verdicts("detectors"); }
 
+// Code where it lies: in headers, beside a main(), and among what it never reaches.
+TEST_P(Corpus, Projects) { expect_known_verdicts("projects"); }
+
 // Races that seldom show by themselves, and correct kernels that staggering must not upset.
 TEST_P(Corpus, Staggering) {
   if (!on_gpu()) GTEST_SKIP() << "the CPU target has detectors instead";
@@ -68,7 +71,8 @@ TEST_P(Corpus, AsPtx) {
 TEST_P(Corpus, PlainCodeAsPtx) {
   if (on_gpu() || !os::find_in_path_or_toolkit("nvcc")) GTEST_SKIP() << "needs the CPU, and nvcc";
   environment_["SIL_CPU_FRONT_END"] = "";
-  for (const char* folder : {"detectors", "structural", "numerical"}) expect_known_verdicts(folder);
+  for (const char* folder : {"detectors", "structural", "numerical", "projects"})
+    expect_known_verdicts(folder);
 }
 
 TEST_P(Corpus, VerdictsAsPtx) {

@@ -103,8 +103,9 @@ class CpuToolchain final : public build::Toolchain {
         throw;
       try {
         build_part(job, Part::reached);
-      } catch (const build::BuildFailure& of_reached) {
-        throw of_all.unsupported ? of_all : of_reached;
+      } catch (build::BuildFailure& of_reached) {
+        if (of_all.unsupported) of_reached = of_all;
+        throw;
       }
     }
   }

@@ -36,6 +36,7 @@ constexpr int kNotFound = 500;
 
 // Returns the status of the process.
 int execute(const std::string& arguments) {
+  // NOLINTNEXTLINE(bugprone-command-processor): the words are our tests' own.
   return std::system(("exec \"$FAKE_CUDA_EXECUTOR\" " + arguments).c_str());
 }
 

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "common/os/resource_limits.h"
+#include "common/os/shared_arena.h"
 #include "host/plan/selection.h"
 #include "host/schedule/memory_budget.h"
 #include "host/target/errors.h"

@@ -155,7 +155,7 @@ TEST(Read, MistakesNameTheLineAndTheCause) {
       {"source = 'none.cu'", R"(no file "none.cu")"},
       {"source = 'x*.cu'", "no file matches"},
       {"source = []", "names no file"},
-      {"source = 'k.h'", "not a .cu"},
+      {"source = 'k.txt'", "not a .cu"},
       {"include = 'none'", "no folder"},
       {"flags = ['-I']", "needs a path"},
       {"libraries = ['-lm']", "not a library name"},
