@@ -58,7 +58,8 @@ void load_module(Device& state, LoadedProgram** module, const char* image,
       refuse("a module that is a cubin or a fatbin, and no PTX");
   }
   const bool is_checked = !state.program || state.program->description.is_checked;
-  const PtxProgram& program = compiled(translated(image, file, is_checked));
+  const auto code = translated(image, file, is_checked);
+  const PtxProgram& program = compiled(code);
   *module = &state.modules.emplace_back(program, state);
   cite_from({program.sites.first, program.sites.count});
 }
