@@ -214,6 +214,11 @@ std::string try_shared_poison(Gpu& gpu) {
   return "a kernel that read unset shared memory found the poison";
 }
 
+// It races with the device on purpose.
+[[gnu::no_sanitize_thread]] bool is_still_zero(const volatile std::byte& value) {
+  return value == std::byte{0};
+}
+
 // The host reads a word without waiting for the fill that follows a delay. If this process is held
 // up itself, a longer delay still shows that.
 void try_delay(Gpu& gpu, const std::function<void(std::chrono::nanoseconds)>& delay) {
@@ -228,7 +233,7 @@ void try_delay(Gpu& gpu, const std::function<void(std::chrono::nanoseconds)>& de
     // Windows holds launches back until it is asked about them.
     driver().cuStreamQuery(gpu.transfers.stream());
     std::this_thread::sleep_for(duration / 4);
-    const bool was_late = value == std::byte{0};
+    const bool was_late = is_still_zero(value);
     finish_stream(gpu);
     require(value != std::byte{0}, "work behind a delay was never done");
     if (was_late) return;

@@ -19,7 +19,8 @@ using ::testing::Not;
 
 const std::map<std::string, std::function<void(const fs::path&)>> kDamages = {
     {"emptied", [](const fs::path& file) { fs::resize_file(file, 0); }},
-    {"cut short", [](const fs::path& file) { fs::resize_file(file, fs::file_size(file) / 2); }},
+    // Most of a program may be debugging information, which nothing misses.
+    {"cut short", [](const fs::path& file) { fs::resize_file(file, fs::file_size(file) / 8); }},
     {"changed",
      [](const fs::path& file) {
        const auto time = fs::last_write_time(file);
