@@ -24,6 +24,7 @@ struct StaggerTable {
     std::vector<SourceLine> writes;
     std::vector<SourceLine> reads;
     bool is_of_shared_memory = false;
+    bool is_elementwise = false;
   };
   struct Point {
     // As the source spells it.

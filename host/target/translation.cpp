@@ -159,7 +159,8 @@ BranchTable from_wire(const v1::BranchTable& told) {
 
 StaggerTable from_wire(const v1::StaggerTable& told) {
   const auto stretch_of = [](const v1::StaggerTable::Stretch& each) {
-    StaggerTable::Stretch stretch{.is_of_shared_memory = each.is_of_shared_memory()};
+    StaggerTable::Stretch stretch{.is_of_shared_memory = each.is_of_shared_memory(),
+                                  .is_elementwise = each.is_elementwise()};
     for (const v1::SourceLine& line : each.writes())
       stretch.writes.push_back({line.file(), line.line()});
     for (const v1::SourceLine& line : each.reads())

@@ -83,6 +83,7 @@ Stretches::Stretches(const ptx::Module& module, const References& references,
                      const ptx::Function& function, bool are_parameters_apart)
     : function_(function), steps_(function.body.size()) {
   const Origins origins(module, function, are_parameters_apart);
+  const Indices indices(function);
   std::optional<bool> has_lockstep;
   for (std::size_t i = 0; i < steps_.size(); ++i) {
     Step& step = steps_[i];
@@ -94,7 +95,8 @@ Stretches::Stretches(const ptx::Module& module, const References& references,
     step.falls_through = step.instruction->guard || (opcode != "bra" && opcode != "brx" &&
                                                      opcode != "ret" && opcode != "exit");
     if (const auto use = memory_use_of(*step.instruction))
-      step.uses.push_back({&function.body[i], *use, origins.of(*use->address)});
+      step.uses.push_back(
+          {&function.body[i], *use, origins.of(*use->address), indices.of(*use->address)});
     if (opcode == "call") follow_call(references, step);
     if (opcode == "ret" && !function.is_kernel) step.is_opaque = true;
     if (!step.is_opaque) continue;
@@ -216,12 +218,31 @@ void Stretches::find_conflicts(const std::vector<const Use*>& uses, bool in_shar
   conflicting |= (arrays[Kind::write] & (arrays[Kind::read] | arrays[Kind::atomic])) |
                  (arrays[Kind::atomic] & arrays[Kind::read]);
   if (conflicting == 0) return;
+  std::erase_if(there, [&](const Use* each) { return (each->arrays & conflicting) == 0; });
+  stretch.is_elementwise = !in_shared && !stretch.may_conflict && are_elementwise(there);
   stretch.may_conflict = true;
   stretch.is_of_shared_memory = in_shared;
-  for (const Use* each : there) {
-    if ((each->arrays & conflicting) != 0)
-      (each->use.kind == Kind::read ? stretch.reads : stretch.writes).push_back(each->statement);
+  for (const Use* each : there)
+    (each->use.kind == Kind::read ? stretch.reads : stretch.writes).push_back(each->statement);
+}
+
+// An unrolled loop has one index after another, and is done with each once it has written there.
+bool Stretches::are_elementwise(std::vector<const Use*> uses) {
+  std::ranges::sort(uses, std::less<>(), &Use::statement);
+  const Indices::Index* current = nullptr;
+  bool has_written = true;
+  for (const Use* each : uses) {
+    if (!each->index) return false;
+    if (current == nullptr || current->name != each->index->name) {
+      if (!has_written) return false;
+      current = &*each->index;
+    }
+    const std::int64_t element = std::abs(current->stride);
+    const std::int64_t offset = each->index->constant - current->constant;
+    if (offset < 0 || offset >= element) return false;
+    has_written = each->use.kind == MemoryUse::Kind::write;
   }
+  return has_written;
 }
 
 }  // namespace sil::build

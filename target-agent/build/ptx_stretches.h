@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "target-agent/build/ptx_indices.h"
 #include "target-agent/build/ptx_origins.h"
 #include "target-agent/build/ptx_roles.h"
 
@@ -40,6 +41,8 @@ struct Stretch {
   std::vector<const ptx::Statement*> writes;
   std::vector<const ptx::Statement*> reads;
   bool is_of_shared_memory = false;
+  // Each thread of a row seems to update elements of its own, as in `y[i] += x[i]`.
+  bool is_elementwise = false;
 };
 
 // The stretches of one function. Its arguments must outlive it.
@@ -61,6 +64,7 @@ class Stretches {
     const ptx::Statement* statement;
     MemoryUse use;
     Origins::Set arrays;
+    std::optional<Indices::Index> index;
   };
   // What is known of one statement.
   struct Step {
@@ -80,6 +84,7 @@ class Stretches {
   void follow_call(const References& references, Step& step) const;
   static void find_conflicts(const std::vector<const Use*>& uses, bool in_shared, bool is_partial,
                              Stretch& stretch);
+  static bool are_elementwise(std::vector<const Use*> uses);
 
   const ptx::Function& function_;
   std::vector<Step> steps_;

@@ -219,6 +219,7 @@ class Staggerer {
     add_lines(stretch.writes, *told.mutable_writes());
     add_lines(stretch.reads, *told.mutable_reads());
     told.set_is_of_shared_memory(stretch.is_of_shared_memory);
+    told.set_is_elementwise(stretch.is_elementwise);
   }
 
   // The innermost that is the user's.

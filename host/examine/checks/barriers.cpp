@@ -23,6 +23,14 @@ using Order = Stagger::Order;
 constexpr double kHungIfSlowerBy = 1000;
 // In allowances.
 constexpr double kSurelyApart = 2;
+// Elementwise code has a race only if threads of different rows share an element. Those are in
+// different warps, and among the many blocks of a larger case some are out of step by themselves.
+constexpr std::uint64_t kLargestElementwiseCase = std::uint64_t{16} << 20;
+
+bool is_elementwise(const target::StaggerTable::Point& point) {
+  return (!point.of_warps || point.of_warps->is_elementwise) &&
+         (!point.of_lanes || point.of_lanes->is_elementwise);
+}
 
 // Whether they differ by no more than a sum does whose terms come in another order.
 bool differ_by_rounding(const Tensor& a, const Tensor& b) {
@@ -57,6 +65,9 @@ class BarrierCheck final : public Check {
     if (!table_) table_ = subject.stagger_table();
     if (!table_) return give_up(evidence, "the target's agent is too old for that");
     if (!evidence.is_clean()) return explain_failure(evidence);
+    if (evidence.question.planned.total_bytes > kLargestElementwiseCase &&
+        !table_->points.empty() && std::ranges::all_of(table_->points, is_elementwise))
+      return;
     // Once there is a race, every case is asked, so that the smallest that has it is found.
     if (novelty_.is_new(evidence.question.planned) || has_found_) look_for_race(evidence);
   }

@@ -92,6 +92,28 @@ TEST_F(Staggering, DifferentArraysDoNotConflictUnlessAnEntryMayPassOneTwice) {
   EXPECT_THAT(points_in(copy), ElementsAre("0 warps 11 / 10 lanes 11 / 10"));
 }
 
+TEST_F(Staggering, AnUpdateIsElementwiseOnlyIfEachThreadHasItsOwnElement) {
+  const auto is_elementwise = [&](const std::string& index, const std::string& read) {
+    v1::StaggerTable table;
+    stagger(module_with({".reg .b32 %t, %i, %w; .reg .b64 %o, %e, %f;", "mov.u32 %t, %tid.x;",
+                         index, "mul.wide.s32 %o, %i, 4; add.s64 %e, %y, %o; add.s64 %f, %x, %o;",
+                         "ld.global.u32 %w, " + read + "; st.global.u32 [%e], %w;"}),
+            options_, table);
+    return table.points().at(0).of_warps().is_elementwise();
+  };
+  const std::string own = "mad.lo.s32 %i, %ctaid.x, %ntid.x, %t;";
+  EXPECT_TRUE(is_elementwise(own, "[%e]"));
+  EXPECT_FALSE(is_elementwise(own, "[%e+4]"));
+  EXPECT_FALSE(is_elementwise(own, "[%e+-4]"));
+  EXPECT_FALSE(is_elementwise(own, "[%y]"));
+  EXPECT_FALSE(is_elementwise("shr.u32 %i, %t, 1;", "[%e]"));
+  EXPECT_FALSE(is_elementwise("mov.u32 %i, %ctaid.x;", "[%e]"));
+  EXPECT_FALSE(is_elementwise("sub.s32 %i, %t, %t;", "[%e]"));
+  EXPECT_FALSE(is_elementwise("ld.const.u32 %i, [%t];", "[%e]"));
+  options_.are_parameters_apart = false;
+  EXPECT_TRUE(is_elementwise(own, "[%f]"));
+}
+
 TEST_F(Staggering, AnAddressFromMemoryMayPointAnywhere) {
   EXPECT_THAT(points_in(module_with({"ld.global.u64 %y, [%y];", "st.u32 [%y], %v;", kRead})),
               ElementsAre("0 warps 11 / 12 lanes 11 / 12"));
