@@ -272,6 +272,9 @@ struct Test {
   std::optional<std::chrono::duration<double>> step_size;
 
   [[nodiscard]] bool has(Purpose purpose) const { return helpers.contains(purpose); }
+  [[nodiscard]] bool declares(Precision wanted) const {
+    return std::ranges::count(precision, wanted) > 0;
+  }
 
   // The line of `key`, or of the test if it has no such key.
   [[nodiscard]] unsigned line_of(std::string_view key) const {

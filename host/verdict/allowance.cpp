@@ -65,7 +65,7 @@ Allowance::Allowance(const Question& question, std::size_t output, const Scale& 
     : question_(question),
       output_(output),
       want_(question.want(output)),
-      grade_(question.test, output),
+      grade_(question.test, output, question.is_rounded_again(output)),
       base_(base_of(question, output, grade_)),
       sizes_(base_ ? computed(std::minus<>(), want_, question.inputs[*base_]) : want_),
       low_size_(low_size_of(sizes_, scale)),

@@ -43,6 +43,10 @@ struct Experience {
 
   // After a failure, others are likely, and each of those takes the full allowance anyway.
   bool has_failed = false;
+
+  // The code has been seen to round this 16-bit output more than once. This does widen the
+  // allowance, as any case that needs it would show for itself.
+  bool is_rounded_again = false;
 };
 
 }  // namespace sil::verdict

@@ -14,18 +14,14 @@ constexpr double kLargestShare = 0.25;
 
 bool is_coarse(Scalar scalar) { return is_floating(scalar) && scalar != Scalar::f64; }
 
-bool declares(const suite::Test& test, Precision precision) {
-  return std::ranges::count(test.precision, precision) > 0;
-}
-
 }  // namespace
 
-Grade::Grade(const suite::Test& test, std::size_t output) : test_(test) {
+Grade::Grade(const suite::Test& test, std::size_t output, bool is_rounded_again) : test_(test) {
   bool has_coarse_array = false;
   bool has_double_array = false;
   bool has_coarse_scalar = false;
   bool is_all_coarse =
-      test.arguments[output].type.scalar != Scalar::f64 || declares(test, Precision::single);
+      test.arguments[output].type.scalar != Scalar::f64 || test.declares(Precision::single);
   for (const suite::Argument& argument : test.arguments) {
     const Scalar scalar = argument.type.scalar;
     if (argument.role == Role::scratch && is_coarse(scalar)) is_all_coarse = true;
@@ -37,17 +33,22 @@ Grade::Grade(const suite::Test& test, std::size_t output) : test_(test) {
   has_coarse_scalars_ = is_all_coarse || has_coarse_array || !has_double_array;
   is_mixed_ = !is_all_coarse && (has_coarse_array || (has_coarse_scalar && has_coarse_scalars_));
   roundoff_ = is_all_coarse ? kFloatRoundoff : kDoubleRoundoff;
-  const bool keeps_doubles = has_double_array && !declares(test, Precision::single);
+  const bool keeps_doubles = has_double_array && !test.declares(Precision::single);
   native_ = is_all_coarse && !keeps_doubles ? Arithmetic::in_float : Arithmetic::in_double;
 
   absolute_ = is_all_coarse || is_mixed_ ? FLT_MIN : DBL_MIN;
-  if (declares(test, Precision::fast_math)) absolute_ += 0x1p-20;
-  if (declares(test, Precision::tf32)) declared_ += 0x1p-9;
-  if (declares(test, Precision::half_sums)) roundoff_of_sums_ = 0x1p-11;
-  if (declares(test, Precision::bfloat16_sums)) roundoff_of_sums_ = 0x1p-8;
-  if (declares(test, Precision::bfloat16) || declares(test, Precision::bfloat16_sums))
+  if (test.declares(Precision::fast_math)) absolute_ += 0x1p-20;
+  if (test.declares(Precision::tf32)) declared_ += 0x1p-9;
+  if (test.declares(Precision::half_sums)) roundoff_of_sums_ = 0x1p-11;
+  if (test.declares(Precision::bfloat16_sums)) roundoff_of_sums_ = 0x1p-8;
+  const auto is_computed_in = [&](Scalar scalar) {
+    return is_rounded_again && test.arguments[output].type.scalar == scalar;
+  };
+  if (test.declares(Precision::bfloat16) || test.declares(Precision::bfloat16_sums) ||
+      is_computed_in(Scalar::bf16))
     declared_ += 0x1p-6;
-  if (declares(test, Precision::half) || declares(test, Precision::half_sums)) {
+  if (test.declares(Precision::half) || test.declares(Precision::half_sums) ||
+      is_computed_in(Scalar::f16)) {
     declared_ += 0x1p-9;
     absolute_ += 0x1p-22;
   }
@@ -55,7 +56,7 @@ Grade::Grade(const suite::Test& test, std::size_t output) : test_(test) {
 
 double Grade::roundoff_of(std::size_t input) const {
   const suite::Argument& argument = test_.arguments[input];
-  if (declares(test_, Precision::single)) return kFloatRoundoff;
+  if (test_.declares(Precision::single)) return kFloatRoundoff;
   const bool is_in_float =
       is_coarse(argument.type.scalar) && (argument.role != Role::value || has_coarse_scalars_);
   return is_in_float ? kFloatRoundoff : kDoubleRoundoff;

@@ -10,10 +10,10 @@ constexpr double kDoubleRoundoff = 0x1p-53;
 constexpr double kVeryLongSum = 4096;
 
 // How coarse the arithmetic behind one output may be, by the test's types and its `precision`.
-// Narrower types than float are taken to be computed in float.
+// Narrower types than float are taken to be computed in float, unless `is_rounded_again`.
 class Grade {
  public:
-  Grade(const suite::Test& test, std::size_t output);
+  Grade(const suite::Test& test, std::size_t output, bool is_rounded_again = false);
 
   // The relative error of one operation on numbers as large as the output.
   [[nodiscard]] double roundoff() const { return roundoff_; }

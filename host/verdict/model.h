@@ -115,6 +115,10 @@ struct Question {
   // Arranged. Empty for an output that only a check judges.
   [[nodiscard]] const Tensor& want(std::size_t output) const { return arrangement.want()[output]; }
 
+  [[nodiscard]] bool is_rounded_again(std::size_t output) const {
+    return experience != nullptr && (*experience)[output].is_rounded_again;
+  }
+
   // What the model gives for other inputs, arranged alike. Empty if it gives nothing that can be.
   [[nodiscard]] Tensor evaluate(const Tensors& other_inputs, Arithmetic arithmetic,
                                 std::size_t output) const {

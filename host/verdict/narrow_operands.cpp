@@ -8,6 +8,7 @@
 #include "common/numbers/number_types.h"
 #include "host/verdict/compare.h"
 #include "host/verdict/elementwise.h"
+#include "host/verdict/second_rounding.h"
 
 namespace sil::verdict {
 namespace {
@@ -28,14 +29,8 @@ constexpr std::array<NarrowType, 4> kNarrowTypes = {{{"float", "float", 24},
 // With fewer numbers, the errors might fit by chance.
 constexpr std::size_t kFewestForOperands = 16;
 constexpr double kCloserBy = 8;
-constexpr std::size_t kSampledForSteps = 4096;
-// A small case is run again until so many signs of errors have been compared.
-constexpr std::size_t kSignsForSteps = 48;
-// In roundoffs. With less, a sum rounds much as it did.
-constexpr int kLongestShake = 24;
-// Sizes of errors, in roundoffs of the output.
-constexpr double kErrorOfFewSteps = 2;
-constexpr double kErrorOfSums = 64;
+// In roundoffs of the output.
+constexpr double kLargestErrorOfSums = 64;
 
 Tensors rounded_to(const NarrowType& type, const Question& question) {
   const std::uint64_t last_bit = std::uint64_t{1} << (53 - type.bits);
@@ -50,50 +45,6 @@ Tensors rounded_to(const NarrowType& type, const Question& question) {
       inputs[i] = computed(round, inputs[i]);
   }
   return inputs;
-}
-
-// Each number of the floating-point input arrays is moved up or down by some of these roundoffs.
-Tensors shaken(const Question& question, double roundoff, std::uint64_t round) {
-  Tensors inputs = question.inputs;
-  for (std::size_t i = 0; i < inputs.size(); ++i) {
-    const suite::Role role = question.test.arguments[i].role;
-    if ((role != suite::Role::in && role != suite::Role::inout) || !is_floating(inputs[i].scalar()))
-      continue;
-    const Tensor moved = inputs[i].copy_as(Scalar::f64);
-    for (std::size_t at = 0; at < moved.count(); ++at) {
-      const std::uint64_t draw = scramble((at * inputs.size() + i) * kSignsForSteps + round);
-      const double steps = static_cast<double>(draw % (2 * kLongestShake + 1)) - kLongestShake;
-      doubles_of(moved)[at] *= 1 + steps * roundoff;
-    }
-    inputs[i] = moved.copy_as(inputs[i].scalar());
-  }
-  return inputs;
-}
-
-// Whether the errors of `got` change their signs by chance when the inputs hardly change.
-bool errs_by_chance(const Question& question, std::size_t output, const Tensor& got, Model& code) {
-  const Tensor& want = question.want(output);
-  const double roundoff = format_of(got.scalar()).unit_roundoff();
-  std::size_t wrong = 0;
-  std::size_t alike = 0;
-  for (std::uint64_t round = 0; wrong < kSignsForSteps; ++round) {
-    const Tensors inputs = shaken(question, roundoff, round);
-    const Tensor other_want = question.evaluate(inputs, Arithmetic::best, output);
-    const Tensor other_got =
-        question.arranged(code.evaluate(question.planned, inputs, Arithmetic::best), output);
-    if (!other_want || !other_got || other_want.count() != got.count() ||
-        other_got.count() != got.count())
-      return false;
-    for_sample(got.count(), kSampledForSteps, [&](std::size_t i) {
-      const double error = got.value(i) - want.value(i);
-      if (!(std::fabs(error) > roundoff * std::fabs(want.value(i)))) return;
-      ++wrong;
-      alike += error * (other_got.value(i) - other_want.value(i)) > 0 ? 1 : 0;
-    });
-    if (wrong == 0) return false;
-  }
-  // By chance, half of them keep their sign.
-  return 3 * alike <= 2 * wrong;
 }
 
 }  // namespace
@@ -119,28 +70,20 @@ std::optional<std::string> explain_by_narrow_operands(const Question& question, 
   return std::nullopt;
 }
 
-std::optional<std::string> explain_by_narrow_steps(const Question& question, std::size_t output,
-                                                   const Tensor& got, Model& code) {
+std::optional<std::string> explain_by_narrow_sums(const Question& question, std::size_t output,
+                                                  const Tensor& got, Model& code) {
+  if (!may_be_rounded_again(question, output)) return std::nullopt;
   const bool is_half = got.scalar() == Scalar::f16;
-  if ((!is_half && got.scalar() != Scalar::bf16) || question.model.is_code_under_test())
-    return std::nullopt;
-  const auto declares = [&](suite::Precision precision) {
-    return std::ranges::count(question.test.precision, precision) > 0;
-  };
-  const Tensor& want = question.want(output);
-  const double error = compare(got, want, scale_of(want), {}).relative_norm /
-                       format_of(got.scalar()).unit_roundoff();
-  const bool is_of_sums = error >= kErrorOfFewSteps;
   using enum suite::Precision;
-  if (!(error < kErrorOfSums) || declares(is_half ? half_sums : bfloat16_sums) ||
-      (!is_of_sums && declares(is_half ? half : bfloat16)) ||
+  if (question.test.declares(is_half ? half_sums : bfloat16_sums)) return std::nullopt;
+  const double error = roundoffs_between(got, question.want(output));
+  if (!(error >= kErrorOfFewRoundings && error < kLargestErrorOfSums) ||
       !errs_by_chance(question, output, got, code))
     return std::nullopt;
   return fmt::format(
-      "The errors are those of {1} more roundings to {0}. If the code is meant to keep {2} in that "
-      "type, declare precision = \"{0}{3}\".",
-      is_half ? "half" : "bfloat16", is_of_sums ? "many" : "a few",
-      is_of_sums ? "its sums" : "intermediate results", is_of_sums ? "-sums" : "");
+      "The errors are those of many more roundings to {0}. If the code is meant to keep its sums "
+      "in that type, declare precision = \"{0}-sums\".",
+      is_half ? "half" : "bfloat16");
 }
 
 }  // namespace sil::verdict

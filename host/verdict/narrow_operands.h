@@ -13,9 +13,8 @@ namespace sil::verdict {
 std::optional<std::string> explain_by_narrow_operands(const Question& question, std::size_t output,
                                                       const Tensor& got);
 
-// If a 16-bit output is off by a few ulps, and `code` errs in other ways for inputs that are
-// nearly the same. Rounding does that, whereas a wrong formula or truncation errs in the same way.
-std::optional<std::string> explain_by_narrow_steps(const Question& question, std::size_t output,
-                                                   const Tensor& got, Model& code);
+// If a 16-bit output errs as a sum does that is kept in its type.
+std::optional<std::string> explain_by_narrow_sums(const Question& question, std::size_t output,
+                                                  const Tensor& got, Model& code);
 
 }  // namespace sil::verdict

@@ -77,6 +77,11 @@ double OutputJudge::measure_resolution() {
   return resolution_of(want_, bound(), argument_.type.scalar);
 }
 
+double OutputJudge::measure_terms() {
+  allowance_->widen_fully();
+  return allowance_->prober().fan_in();
+}
+
 bool OutputJudge::is_mostly_nan_by_accident() const {
   // A root or a logarithm gives NaN for half of any numbers around 0, and is checked by the rest.
   if (want_.count() == 0 || 5 * scale_.nans <= 3 * want_.count() || argument_.expected)

@@ -37,6 +37,9 @@ class OutputJudge {
   // its runs of the reference.
   double measure_resolution();
 
+  // The length of the longest sum, for a derived allowance. That takes all its runs too.
+  double measure_terms();
+
   [[nodiscard]] bool was_probed() const { return allowance_ && allowance_->was_probed(); }
   [[nodiscard]] bool want_has_nan() const { return scale_.nans > 0; }
   [[nodiscard]] const Indexing& indexing() const { return indexing_; }

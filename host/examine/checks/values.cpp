@@ -1,12 +1,55 @@
 // Each output must be within its allowance of the wanted values, in every run.
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "host/examine/check.h"
 #include "host/explain/wrong_places.h"
 #include "host/verdict/narrow_operands.h"
+#include "host/verdict/second_rounding.h"
 
 namespace sil::examine {
 namespace {
+
+// Fewer numbers say little of their usual error, and fewer terms are no sum.
+constexpr std::size_t kFewestForSums = 16;
+
+bool may_run_again(const Evidence& evidence) {
+  return evidence.is_well_formed() && !evidence.job.results.back().worker_lost;
+}
+
+bool has_narrow_sums(verdict::OutputJudge& judge, const Tensor& got) {
+  return got.count() >= kFewestForSums &&
+         verdict::roundoffs_between(got, judge.want()) >= verdict::kErrorOfFewRoundings &&
+         judge.measure_terms() >= kFewestForSums;
+}
+
+// A 16-bit output may be rounded to its type a few times, as by __hmul. It needs no `precision` for
+// that, but sums that are kept in 16 bits do.
+verdict::Ruling ruling_on(Evidence& evidence, Evidence::Output& output, const Tensor& got) {
+  const verdict::Question& question = evidence.question;
+  verdict::Ruling ruling = output.judge->judge(got);
+  using enum suite::Precision;
+  const bool is_half = got.scalar() == Scalar::f16;
+  if (!verdict::may_be_rounded_again(question, output.argument) || question.experience == nullptr ||
+      question.test.declares(is_half ? half : bfloat16) ||
+      question.test.declares(is_half ? half_sums : bfloat16_sums))
+    return ruling;
+  bool& is_rounded_again = (*question.experience)[output.argument].is_rounded_again;
+  const bool is_otherwise =
+      is_rounded_again
+          ? !ruling.mismatch && has_narrow_sums(*output.judge, got)
+          : ruling.mismatch && may_run_again(evidence) && !has_narrow_sums(*output.judge, got) &&
+                verdict::errs_by_chance(question, output.argument, got, evidence.subject);
+  if (!is_otherwise) return ruling;
+  is_rounded_again = !is_rounded_again;
+  if (is_rounded_again) {
+    evidence.note = fmt::format(
+        "{0} is rounded to {1} more than once, so it is judged as with precision = \"{1}\".",
+        question.test.arguments[output.argument].name, is_half ? "half" : "bfloat16");
+  }
+  return output.judge.emplace(question, output.argument).judge(got);
+}
 
 class ValueCheck final : public Check {
  public:
@@ -15,7 +58,7 @@ class ValueCheck final : public Check {
       const Tensor& got = output.got[run];
       if (!got || !output.judge || (output.ruling && same_bits(got, output.got[output.run])))
         continue;
-      verdict::Ruling ruling = output.judge->judge(got);
+      verdict::Ruling ruling = ruling_on(evidence, output, got);
       // The widest allowance that any run needed says whether the check could have failed.
       if (output.ruling) {
         output.ruling->vacuous_because = ruling.vacuous_because;
@@ -34,9 +77,9 @@ class ValueCheck final : public Check {
       if (!output.is_mismatched()) continue;
       Finding mismatch = *output.ruling->mismatch;
       const Tensor& got = output.got[output.run];
-      if (evidence.is_well_formed() && !evidence.job.results.back().worker_lost) {
-        if (auto hint = verdict::explain_by_narrow_steps(evidence.question, output.argument, got,
-                                                         evidence.subject))
+      if (may_run_again(evidence)) {
+        if (auto hint = verdict::explain_by_narrow_sums(evidence.question, output.argument, got,
+                                                        evidence.subject))
           mismatch.hints.push_back(*std::move(hint));
       }
       if (evidence.question.model.has_timed_out()) {
