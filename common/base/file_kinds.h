@@ -10,6 +10,13 @@ inline bool is_header(const std::filesystem::path& source) {
   return extension == ".cuh" || extension == ".h" || extension == ".hpp";
 }
 
+// A C, C++ or CUDA file that is no header.
+inline bool is_compiled(const std::filesystem::path& source) {
+  const std::filesystem::path extension = source.extension();
+  return extension == ".cu" || extension == ".cpp" || extension == ".cc" || extension == ".cxx" ||
+         extension == ".c";
+}
+
 // A header that is named as a source may hold kernels.
 inline bool is_cuda(const std::filesystem::path& source) {
   return source.extension() == ".cu" || is_header(source);

@@ -32,6 +32,12 @@ std::string check_is_no_option(const std::string& text) {
   return text.starts_with("--") ? "needs a value, not the option " + text : "";
 }
 
+// It takes one value each time.
+CLI::Option* add_repeatable(CLI::App& command, const char* name, std::vector<std::string>& values,
+                            const char* help, const char* type) {
+  return command.add_option(name, values, help)->allow_extra_args(false)->type_name(type);
+}
+
 void add_spreading(CLI::App& command, RunOptions& options) {
   command
       .add_option("--gpus", options.gpus,
@@ -45,11 +51,8 @@ void add_spreading(CLI::App& command, RunOptions& options) {
                     ->check(CLI::Range(1, 1000).description(""))
                     ->type_name("N")
                     ->excludes("--shard", "--resume");
-  command
-      .add_option("--slurm-option", options.slurm_options,
-                  "An argument for sbatch; may be repeated")
-      ->allow_extra_args(false)
-      ->type_name("ARG")
+  add_repeatable(command, "--slurm-option", options.slurm_options,
+                 "An argument for sbatch; may be repeated", "ARG")
       ->needs(slurm);
 }
 
@@ -185,19 +188,21 @@ void add_target(CLI::App& command, Program program, RunOptions& options) {
     add_choice(command, "--target", options.device, std::vector{automatic, gpu, cpu},
                "The GPU, the CPU, or (default) the CPU only where there is no GPU");
   } else {
-    command.add_option("--board", options.boards, "A board of boards.toml, or user@host")
-        ->allow_extra_args(false)
-        ->type_name("NAME");
+    add_repeatable(command, "--board", options.boards, "A board of boards.toml, or user@host",
+                   "NAME");
   }
 }
 
 void add_additions(CLI::App& command, RunOptions& options) {
-  command.add_option("--include,-I", options.include, "A folder of headers, for every test")
-      ->allow_extra_args(false)
-      ->type_name("DIR");
-  command.add_option("--define,-D", options.defines, "A macro, for every test that lacks its own")
-      ->allow_extra_args(false)
-      ->type_name("NAME[=VALUE]");
+  add_repeatable(command, "--include,-I", options.include, "A folder of headers, for every test",
+                 "DIR");
+  add_repeatable(command, "--define,-D", options.defines,
+                 "A macro, for every test that lacks its own", "NAME[=VALUE]");
+  command
+      .add_option("--compile-commands,-p", options.compile_commands,
+                  "A compile_commands.json or its folder, for every test that names none")
+      ->check(check_names_a_path)
+      ->type_name("PATH");
 }
 
 void add_shard(CLI::App& command, RunOptions& options) {
@@ -315,12 +320,10 @@ void add_exec_command(CLI::App& app, Program program, RunOptions& options, sessi
       ->required()
       ->type_name("SOURCE");
   add_additions(command, options);
-  command.add_option("--library,-l", given.libraries, "A library to link, such as cublas")
-      ->allow_extra_args(false)
-      ->type_name("NAME");
-  command.add_option("--flag", given.flags, "A flag for nvcc, as in --flag=-std=c++20")
-      ->allow_extra_args(false)
-      ->type_name("FLAG");
+  add_repeatable(command, "--library,-l", given.libraries, "A library to link, such as cublas",
+                 "NAME");
+  add_repeatable(command, "--flag", given.flags, "A flag for nvcc, as in --flag=-std=c++20",
+                 "FLAG");
   command.add_option("--timeout", given.timeout, "For each of its runs (default 10min)")
       ->type_name("TIME");
   add_target(command, program, options);

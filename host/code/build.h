@@ -14,6 +14,8 @@ using Paths = std::vector<std::filesystem::path>;
 // A function or a variable that a build makes available to a worker.
 struct Export {
   enum class Use { called, init, terminate, variable };
+  // The values are those of the protocol's Function.Call.
+  enum class Call { by_address, by_name, as_member };
 
   // As C++ spells it: "ns::reduce<float, 256>".
   std::string name;
@@ -28,6 +30,9 @@ struct Export {
   // A C function whose types are its own is called as it is declared here, after these headers.
   std::string prototype;
   Paths headers;
+  Call call = Call::by_address;
+  // Of a member function: so many of `signature` go to the constructor.
+  unsigned constructor_parameters = 0;
 };
 
 // What a target is asked to build, whichever target that is. All paths are absolute.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "common/cxx/overloads.h"
 #include "host/code/build.h"
 #include "host/code/source_files.h"
 
@@ -9,5 +10,8 @@ namespace sil::code {
 Build build_of_helper(const suite::Test& test, suite::Purpose purpose,
                       const suite::HostFunction& function, const std::vector<std::string>& defines,
                       SourceFiles& files);
+
+// As suite::CodeRules has it. A script's function that takes any number of arguments has none.
+std::vector<cxx::Overload> overloads_of_helper(const suite::HostFunction& function);
 
 }  // namespace sil::code

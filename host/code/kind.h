@@ -74,6 +74,12 @@ class Kind {
                                                                const std::filesystem::path& file,
                                                                const std::string& text) const = 0;
 
+  // Puts a failed build's message into the user's terms, where the compiler's are those of our
+  // glue.
+  virtual void explain_build_error(const suite::Test& /*test*/,
+                                   const std::vector<std::string>& /*defines*/,
+                                   Finding& /*finding*/) const {}
+
   // Gives a finding the lines of the user's code that only this kind can read from its message.
   virtual void add_lines(const suite::Test& /*test*/, Finding& /*finding*/) const {}
 

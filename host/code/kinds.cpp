@@ -2,10 +2,12 @@
 #include <algorithm>
 
 #include "host/code/gpu_coder.h"
+#include "host/code/helper_build.h"
 #include "host/code/kind.h"
 #include "host/code/matlab.h"
 #include "host/code/mex.h"
 #include "host/code/prebuilt.h"
+#include "host/code/project_build.h"
 #include "host/code/source.h"
 
 namespace sil::code {
@@ -22,6 +24,13 @@ const std::vector<const Kind*>& special_kinds() {
   static const std::vector<const Kind*> kinds = {the<Matlab>(), the<Mex>(), the<GpuCoder>(),
                                                  the<Prebuilt>()};
   return kinds;
+}
+
+template <class Work>
+auto reading_code(const Work& work) -> decltype(work()) try {
+  return work();
+} catch (const std::system_error& error) {
+  throw suite::Mistake(error.what());
 }
 
 class AllKinds final : public suite::CodeRules {
@@ -51,6 +60,22 @@ class AllKinds final : public suite::CodeRules {
     for (const Kind* kind : special_kinds()) {
       if (kind->claims(test)) kind->check_arguments(test);
     }
+  }
+
+  void follow_build(const std::filesystem::path& compile_commands,
+                    suite::Test& test) const override {
+    reading_code([&] { follow_compile_commands(compile_commands, test); });
+  }
+
+  [[nodiscard]] std::optional<cxx::Enumeration> enumeration_in(
+      const suite::Test& test, const std::vector<std::string>& defines,
+      const std::string& name) const override {
+    return reading_code([&] { return code::enumeration_in(test, defines, name); });
+  }
+
+  [[nodiscard]] std::vector<cxx::Overload> overloads_of(
+      const suite::HostFunction& function) const override {
+    return overloads_of_helper(function);
   }
 
  private:

@@ -17,6 +17,8 @@ class Source : public Kind {
   [[nodiscard]] std::optional<LineRange> definition_in(const suite::Test& test,
                                                        const std::filesystem::path& file,
                                                        const std::string& text) const override;
+  void explain_build_error(const suite::Test& test, const std::vector<std::string>& defines,
+                           Finding& finding) const final;
 
  protected:
   // The first step. `build` is as the suite describes it, and may be given other sources, exports
@@ -32,5 +34,10 @@ class Source : public Kind {
     return as_declared(test);
   }
 };
+
+// As suite::CodeRules has it. Throws std::system_error.
+std::optional<cxx::Enumeration> enumeration_in(const suite::Test& test,
+                                               const std::vector<std::string>& defines,
+                                               const std::string& name);
 
 }  // namespace sil::code

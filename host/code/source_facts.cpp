@@ -66,6 +66,12 @@ std::optional<cxx::Prototype> SourceFacts::prototype_of(const Export& function) 
   return cxx::prototype_of(cxx::tokenize(text), function.name);
 }
 
+std::vector<cxx::Overload> SourceFacts::overloads_of(const Export& function) const {
+  const fs::path& source = build_.sources.at(function.source);
+  if (is_prebuilt(source)) return {};
+  return cxx::overloads_of(cxx::tokenize(code_of(source).text), function.name);
+}
+
 std::vector<fs::path> SourceFacts::headers_of(const fs::path& source) const {
   return is_prebuilt(source) ? std::vector<fs::path>() : code_of(source).own_headers();
 }

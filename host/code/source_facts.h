@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "common/cxx/definitions.h"
+#include "common/cxx/overloads.h"
 #include "host/code/build.h"
 #include "host/code/source_files.h"
 
@@ -22,6 +23,8 @@ class SourceFacts {
   [[nodiscard]] unsigned home_of(const Export& function) const;
   // As the source that it names has it.
   [[nodiscard]] std::optional<cxx::Prototype> prototype_of(const Export& function) const;
+  // In the source that it names, and in that source's headers.
+  [[nodiscard]] std::vector<cxx::Overload> overloads_of(const Export& function) const;
   // The user's files that `source` itself includes, in order.
   [[nodiscard]] std::vector<std::filesystem::path> headers_of(
       const std::filesystem::path& source) const;

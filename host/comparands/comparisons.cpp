@@ -22,12 +22,16 @@ Arguments arguments_of(const Program& program, const suite::Test& test) {
   for (const suite::Declared& each : test.declared) {
     if (each.role == Role::result) continue;
     arguments[each.name] = &each;
-    if (each.memory != suite::Memory::symbol) forms[0].push_back(&each);
-    if (each.role != Role::stream) forms[1].push_back(&each);
+    if (each.memory != suite::Memory::symbol && !each.holder && !each.is_for_object)
+      forms[0].push_back(&each);
+    if (each.role != Role::stream && !each.holder) forms[1].push_back(&each);
     if (each.role == Role::value || is_input(each.role)) forms[2].push_back(&each);
   }
   for (const std::vector<std::string_view>& names : program.signatures()) {
     const auto* form = std::ranges::find(forms, names.size(), &decltype(forms)::value_type::size);
+    // A reference may take them by name.
+    if (std::ranges::all_of(names, [&](std::string_view name) { return arguments.contains(name); }))
+      continue;
     for (std::size_t i = 0; form != forms.end() && i < names.size(); ++i)
       arguments[names[i]] = (*form)[i];
   }

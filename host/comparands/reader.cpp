@@ -6,7 +6,7 @@
 #include "host/code/compiler_flags.h"
 #include "host/code/source_facts.h"
 #include "host/comparands/comparisons.h"
-#include "host/comparands/script_text.h"
+#include "host/source/script_text.h"
 #include "host/vectors/number.h"
 
 namespace sil::comparands {
@@ -29,9 +29,9 @@ std::string text_of_scripts(std::vector<fs::path> scripts) {
   std::string all;
   for (std::size_t i = 0; i < std::min(scripts.size(), kMostScripts); ++i) {
     const fs::path script = scripts[i];
-    const std::string source = os::read_file(script);
+    const std::string code = os::read_file(script);
     const std::string text =
-        script.extension() == ".py" ? python_as_cxx(source) : matlab_as_cxx(source);
+        script.extension() == ".py" ? source::python_as_cxx(code) : source::matlab_as_cxx(code);
     cxx::Names words;
     for (const cxx::Token& token : cxx::tokenize(text).code) {
       if (!token.is_word() || !words.emplace(token.text).second) continue;
@@ -62,8 +62,9 @@ std::vector<Comparison> comparisons_of(const suite::Test& test,
                                        const std::vector<std::string>& defines,
                                        code::SourceFiles& files) {
   using Product = code::Build::Product;
-  code::Build build{
-      .product = Product::references, .include_folders = test.include, .defines = defines};
+  code::Build build{.product = Product::references,
+                    .include_folders = test.include,
+                    .defines = test.with_macros(defines)};
   const suite::HostFunction& reference = test.helpers.at(suite::Purpose::reference);
   build.sources = {reference.file};
   std::vector<Comparison> all = comparisons_of(test, build, reference.function, files);

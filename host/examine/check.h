@@ -4,6 +4,7 @@
 
 #include "host/examine/evidence.h"
 #include "host/reference/callee.h"
+#include "host/target/waivers.h"
 
 namespace sil::examine {
 
@@ -38,6 +39,13 @@ using Checks = std::vector<std::unique_ptr<Check>>;
 // Says what a check could not judge. The test shows each such sentence once.
 inline void leave_unjudged(Evidence& evidence, std::string sentence) {
   evidence.job.results[0].unchecked.push_back(std::move(sentence));
+}
+
+// Whether the test's `allow` covers a finding that the host has made, which is then noted.
+inline bool is_waived(Evidence& evidence, const Finding& finding) {
+  const std::optional<unsigned> waiver = target::waiver_of(finding, evidence.question.test);
+  if (waiver) evidence.job.results[0].waived.push_back(*waiver);
+  return waiver.has_value();
 }
 
 // Beside code that runs as PTX, the same code compiled from its source. It has every access and

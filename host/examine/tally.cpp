@@ -1,5 +1,7 @@
 #include "host/examine/tally.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "host/explain/error_map.h"
@@ -37,7 +39,8 @@ std::size_t end_of_core(const std::vector<plan::Case>& cases) {
 }  // namespace
 
 Tally::Tally(const plan::PlannedTest& planned)
-    : result_{.suite = planned.test.suite, .line = planned.test.line, .name = planned.test.name},
+    : planned_(planned),
+      result_{.suite = planned.test.suite, .line = planned.test.line, .name = planned.test.name},
       planned_cases_(planned.cases.size()),
       end_of_core_(end_of_core(planned.cases)),
       saves_arrays_(planned.saves_arrays),
@@ -60,6 +63,7 @@ bool Tally::add(Examination& examination, CaseResult result) {
     result_.notes.push_back(*examination.note());
   for (const target::RunResult& run : examination.job().results) {
     for (const std::string& sentence : run.unchecked) note(sentence);
+    waived_.insert(run.waived.begin(), run.waived.end());
   }
   if (!examination.findings().empty()) {
     if (is_first_failure) {
@@ -102,7 +106,26 @@ void Tally::note(const std::string& sentence) {
   if (std::ranges::count(result_.notes, sentence) == 0) result_.notes.push_back(sentence);
 }
 
-TestResult Tally::finish(bool strict) && {
+// A GPU knows no line of most findings, and finds only the races that change an output.
+void Tally::list_waivers(bool is_on_gpu) {
+  const std::vector<suite::Waiver>& waivers = planned_.test.waivers;
+  const bool has_seen_all = planned_.is_checked && planned_.shrink_seed && result_.findings.empty();
+  for (unsigned i = 0; i < waivers.size(); ++i) {
+    const suite::Waiver& waiver = waivers[i];
+    const bool could_be_found = !is_on_gpu || waiver.kind == FindingKind::leak ||
+                                waiver.kind == FindingKind::input_modified;
+    const bool is_stale = has_seen_all && could_be_found && !waived_.contains(i);
+    note(fmt::format("Waived: {} {} ({}).{}", name_of(waiver.kind),
+                     waiver.argument.empty()
+                         ? fmt::format("at {}:{}", waiver.at.file, waiver.at.line)
+                         : "in " + waiver.argument,
+                     waiver.reason,
+                     is_stale ? " It matched nothing in this run, so it may be out of date." : ""));
+  }
+}
+
+TestResult Tally::finish(bool strict, bool is_on_gpu) && {
+  list_waivers(is_on_gpu);
   if (result_.findings.empty()) evidence_.conclude(result_);
   evidence_.share_resolutions(result_);
   if (doubt_) result_.notes.push_back(*doubt_);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include "host/examine/evidence_count.h"
 #include "host/examine/omissions.h"
@@ -40,9 +41,12 @@ class Tally {
   [[nodiscard]] std::size_t cases_done() const { return cases_done_; }
 
   // With `strict`, a skipped test is an error.
-  TestResult finish(bool strict) &&;
+  TestResult finish(bool strict, bool is_on_gpu) &&;
 
  private:
+  void list_waivers(bool is_on_gpu);
+
+  const plan::PlannedTest& planned_;
   TestResult result_;
   std::size_t planned_cases_;
   // How many cases are done with the last that is not an added one.
@@ -53,6 +57,7 @@ class Tally {
   std::size_t failed_cases_ = 0;
   EvidenceCount evidence_;
   std::optional<std::string> doubt_;
+  std::set<unsigned> waived_;
   std::optional<plan::Case> to_shrink_;
   std::optional<explain::Snapshot> snapshot_;
 };

@@ -74,7 +74,8 @@ struct Case {
   std::array<std::uint64_t, 3> block = {1, 1, 1};
   std::uint64_t shared_bytes = 0;
   Steps steps;
-  // One for each parameter, as expressions see them. Only in a test with `compare`.
+  // One for each parameter, as expressions see them. Only in a test with `compare`, or whose
+  // reference may take them.
   std::vector<Number> numbers;
   // Of all arrays, in all steps. Below 2^63.
   std::uint64_t total_bytes = 0;

@@ -56,9 +56,12 @@ std::vector<std::byte> bytes_of_scalar(const suite::Argument& declared, const Po
                                       [&](const auto& each) { return each.name == name; });
   const std::size_t position = parameter - parameters.begin();
   const suite::Value* value = point.value(position);
-  const std::span<const Number> lanes = value != nullptr
-                                            ? std::span(value->numbers).subspan(first, count)
-                                            : point.numbers().subspan(position, 1);
+  const bool has_formulas = value != nullptr && !value->formulas.empty();
+  const std::vector<Number> derived =
+      has_formulas ? point.numbers_of(*value) : std::vector<Number>();
+  const std::span<const Number> lanes =
+      value != nullptr ? std::span(has_formulas ? derived : value->numbers).subspan(first, count)
+                       : point.numbers().subspan(position, 1);
 
   const Scalar scalar = declared.type.scalar;
   std::vector<std::byte> bytes(count * size_of(scalar));
@@ -99,6 +102,8 @@ void measure(const suite::Argument& declared, const Point& point, Argument& argu
 // Sets the steps, the launch and the size of `result`, and gives its arguments.
 std::vector<Argument> evaluate(const Point& point, unsigned distribution, Case& result) {
   const suite::Test& test = point.test();
+  for (const std::size_t parameter : test.derived)
+    static_cast<void>(point.numbers_of(*point.value(parameter)));
   result.steps = steps_of(point);
   std::vector<Argument> arguments(test.arguments.size());
   std::size_t numbers_taken = 0;
@@ -177,7 +182,9 @@ Case CaseMaker::resolve(Coordinates coordinates) {
   for (const std::int64_t value : coordinates.range_values)
     result.key = vectors::mix(result.key, value);
 
-  if (test.key_lines.contains("compare"))
+  const auto reference = test.helpers.find(suite::Purpose::reference);
+  if (test.key_lines.contains("compare") ||
+      (reference != test.helpers.end() && reference->second.arguments))
     result.numbers.assign(point.numbers().begin(), point.numbers().end());
   result.arguments.reserve(test.arguments.size());
   std::vector<Argument> arguments = evaluate(point, coordinates.distribution, result);
@@ -218,6 +225,11 @@ std::shared_ptr<const NamedSetting> CaseMaker::setting_at(const Point& point,
                                                           std::size_t parameter) {
   const suite::Parameter& declared = point.test().parameters[parameter];
   const suite::Value* value = point.value(parameter);
+  if (value != nullptr && !value->formulas.empty() && value->numbers.size() == 1) {
+    return std::make_shared<const NamedSetting>(
+        declared.name,
+        std::visit([](auto each) { return Setting(each); }, point.numbers()[parameter]));
+  }
   const std::int64_t choice = value != nullptr ? value - declared.values.data()
                                                : std::get<std::int64_t>(point.numbers()[parameter]);
   auto& known = settings_[parameter][choice];

@@ -44,6 +44,26 @@ Number Point::number(const suite::Expression& expression, unsigned line) const {
   }
 }
 
+std::vector<Number> Point::numbers_of(const suite::Value& value) const {
+  std::vector<Number> all = value.numbers;
+  for (const suite::Value::Formula& formula : value.formulas)
+    all[formula.position] = number(formula.expression, value.line);
+  return all;
+}
+
+// A formula may have no value at a point that `where` then rejects.
+void Point::derive() {
+  for (const std::size_t parameter : test_->derived) {
+    const suite::Value& value = *values_[parameter];
+    if (value.formulas.empty() || value.numbers.size() != 1) continue;
+    try {
+      numbers_[parameter] = value.formulas[0].expression.number(numbers_);
+    } catch (const suite::Mistake&) {
+      numbers_[parameter] = {};
+    }
+  }
+}
+
 Space::Space(const suite::Test& test)
     : test_(test),
       name_hash_(hash_of(test.name)),
@@ -126,6 +146,7 @@ Point Space::point(std::size_t combination) const {
     if (arguments_[i].hashes.empty()) continue;
     point.sources_[i] = &test_.arguments[i].inputs[arguments_[i].choice(combination)];
   }
+  point.derive();
   return point;
 }
 

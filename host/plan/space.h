@@ -34,7 +34,12 @@ class Point {
     return sources_[argument];
   }
 
-  void set(std::size_t parameter, std::int64_t value) { numbers_[parameter] = value; }
+  void set(std::size_t parameter, std::int64_t value) {
+    numbers_[parameter] = value;
+    derive();
+  }
+  // Those of a parameter's value, with its formulas worked out. It fails for a Mistake.
+  [[nodiscard]] std::vector<Number> numbers_of(const suite::Value& value) const;
 
   // Throws InputError for `cause`, with the place and the values of the parameters.
   [[noreturn]] void fail(unsigned line, std::string_view cause) const;
@@ -46,6 +51,8 @@ class Point {
 
  private:
   friend class Space;
+
+  void derive();
 
   const suite::Test* test_ = nullptr;
   std::size_t combination_ = 0;

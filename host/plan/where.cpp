@@ -80,7 +80,9 @@ bool Where::settle(Point point, RangeValues& values, const std::set<RangeValues>
       for (const std::int64_t part : conditions_[i].parts(point.numbers()))
         landmarks.push_back(part);
     }
-    const std::vector<std::size_t> used = conditions_[failing].names_used();
+    std::vector<std::size_t> used = conditions_[failing].names_used();
+    // A formula may use any range.
+    if (std::ranges::find_first_of(used, point.test().derived) != used.end()) used = ranges;
 
     std::optional<std::size_t> moved;
     std::int64_t best = 0;

@@ -97,8 +97,9 @@ class CompiledCallee final : public Callee {
       return variant < best_ && forms_.contains(variant);
     };
     // T does not widen the lanes of vectors and complex numbers, or the fields of structs.
-    const auto stays_narrow = [](const suite::Argument& argument) {
-      return (argument.type.lanes > 1 || !argument.offsets.empty()) &&
+    const auto stays_narrow = [&](const suite::Argument& argument) {
+      return (argument.type.lanes > 1 || !argument.offsets.empty() ||
+              test_.declared[argument.declared].holder) &&
              is_floating(argument.type.scalar);
     };
     switch (arithmetic) {

@@ -18,9 +18,15 @@ struct Script {
   code::Convention convention = code::convention_of(test, purpose);
   bool takes_scratch = false;
 
-  [[nodiscard]] bool is_given(const code::Convention::Parameter& parameter) const {
-    return parameter.role == suite::Role::value || is_input(parameter.role) ||
-           (parameter.role == suite::Role::scratch && takes_scratch);
+  // In the order in which it takes them.
+  [[nodiscard]] std::vector<code::Convention::Parameter> given() const {
+    if (function.arguments) return code::taken_by_reference(test);
+    std::vector<code::Convention::Parameter> all = convention.parameters;
+    std::erase_if(all, [&](const code::Convention::Parameter& each) {
+      return each.role != suite::Role::value && !is_input(each.role) &&
+             (each.role != suite::Role::scratch || !takes_scratch);
+    });
+    return all;
   }
 
   // The caller has the interpreter's turn. Throws Interpreter::Failure.

@@ -40,9 +40,8 @@ Arity arity_of(Script& script) {
 
 Names names_given(const Script& script) {
   Names names;
-  for (const code::Convention::Parameter& parameter : script.convention.parameters) {
-    if (script.is_given(parameter)) names.push_back(parameter.name);
-  }
+  for (const code::Convention::Parameter& parameter : script.given())
+    names.push_back(parameter.name);
   return names;
 }
 

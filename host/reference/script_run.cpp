@@ -4,6 +4,7 @@
 
 #include "common/numbers/number_types.h"
 #include "host/reference/script_values.h"
+#include "host/vectors/number.h"
 
 namespace sil::reference {
 using suite::Purpose;
@@ -17,6 +18,7 @@ ScriptRun::ScriptRun(Script& script, os::SharedArena& arena, const plan::Case& p
       arena_(arena),
       test_(script.test),
       planned_(planned),
+      given_(script.given()),
       inputs_(std::move(inputs)),
       is_wide_(is_wide),
       limit_(limit),
@@ -37,21 +39,20 @@ void ScriptRun::step() {
     script_.ask("arity");
   std::string arguments;
   std::string results;
-  std::size_t argument_count = 0;
   std::size_t result_count = 0;
+  for (const Parameter& parameter : given_) write_argument(parameter, arguments);
   for (const Parameter& parameter : script_.convention.parameters) {
-    const bool is_given = script_.is_given(parameter);
-    if (is_given) write_argument(parameter, arguments);
-    if (is_output(parameter.role))
-      write_wish(parameter, is_given ? static_cast<int>(argument_count) : -1, results);
-    argument_count += is_given ? 1 : 0;
-    result_count += is_output(parameter.role) ? 1 : 0;
+    if (!is_output(parameter.role)) continue;
+    const auto place = std::ranges::find(given_, parameter.name, &Parameter::name);
+    write_wish(parameter, place == given_.end() ? -1 : static_cast<int>(place - given_.begin()),
+               results);
+    ++result_count;
   }
   try {
     const bool is_strict =
         planned_.is_varied() && script_.function.language == suite::HostFunction::Language::python;
     take_results(script_.ask(is_strict ? "strict_call" : "call",
-                             fmt::format("{} {} {} {} {} {}\n", argument_count, result_count,
+                             fmt::format("{} {} {} {} {} {}\n", given_.size(), result_count,
                                          direction, jitter.size == 0 ? 0 : std::ilogb(jitter.size),
                                          jitter.draw, static_cast<int>(jitter.aim)) +
                                  arguments + results,
@@ -94,14 +95,26 @@ Tensor ScriptRun::input_of(const Parameter& parameter, std::size_t argument) con
 void ScriptRun::write_argument(const Parameter& parameter, std::string& to) const {
   Shape outer = parameter.count > 0 ? shape_of(parameter.first) : Shape();
   outer.resize(parameter.rank);
+  const bool is_python = script_.function.language == suite::HostFunction::Language::python;
+  if (parameter.is_null && is_python) {
+    to += "-1 0\n";
+    return;
+  }
+  if (parameter.is_null) outer = {0, 0};
   to += fmt::format("{} {} {}\n", parameter.record ? parameter.count : 0, outer.size(),
                     fmt::join(outer, " "));
-  if (parameter.counts_steps) {
-    const Tensor number(arena_, Scalar::u32, 1);
-    std::memcpy(number.at(0), &step_, sizeof step_);
+  if (parameter.is_null) write_array(Tensor(arena_, Scalar::f64, 0), Scalar::f64, false, outer, to);
+  if (parameter.counts_steps || parameter.is_untyped()) {
+    const Number value =
+        parameter.counts_steps ? Number(std::int64_t{step_}) : parameter.number(planned_.numbers);
     // In MATLAB, arithmetic with an integer would round.
-    const bool is_python = script_.function.language == suite::HostFunction::Language::python;
-    write_array(number, is_python ? Scalar::i32 : Scalar::f64, false, {}, to);
+    const Scalar scalar = !is_python || std::holds_alternative<double>(value) ? Scalar::f64
+                          : vectors::holds(Scalar::i32, value)                ? Scalar::i32
+                          : vectors::holds(Scalar::i64, value)                ? Scalar::i64
+                                                                              : Scalar::u64;
+    const Tensor number(arena_, scalar, 1);
+    vectors::store(value, scalar, number.at(0));
+    write_array(number, scalar, false, {}, to);
   }
   for (std::size_t i = parameter.first; i < parameter.first + parameter.count; ++i) {
     const suite::Argument& argument = test_.arguments[i];

@@ -29,7 +29,7 @@ class ScriptRun {
   [[nodiscard]] ElementType type_of(std::size_t argument, bool as_output) const;
   [[nodiscard]] Tensor input_of(const Parameter& parameter, std::size_t argument) const;
   // A line with how many fields it has, its rank and its shape; then the array, or each field's
-  // name and array.
+  // name and array. -1 fields stand for Python's None.
   void write_argument(const Parameter& parameter, std::string& to) const;
   // A line with how many fields are wanted and which argument it also is, or -1; then their
   // names.
@@ -44,6 +44,7 @@ class ScriptRun {
   os::SharedArena& arena_;
   const suite::Test& test_;
   const plan::Case& planned_;
+  std::vector<Parameter> given_;
   Tensors inputs_;
   bool is_wide_;
   std::chrono::milliseconds limit_;

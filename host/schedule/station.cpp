@@ -124,7 +124,7 @@ std::optional<TestResult> Station::examine(std::size_t index, reference::Tracker
     tally.add(*loss);
   }
   const std::optional<explain::Snapshot> snapshot = tally.snapshot();
-  TestResult result = std::move(tally).finish(strict_);
+  TestResult result = std::move(tally).finish(strict_, machine_.is_gpu());
   result.conditions = target::conditions_of(agents_.target);
   result.compiler = built_by.compiler;
   result.is_draft = built_by.is_draft;
@@ -198,11 +198,12 @@ examine::Opens Station::await_builds(const suite::Test& test, const Group& group
   built_by.is_draft |= code.is_draft;
   if (code.failure) {
     Finding finding = *code.failure;
+    code::kind_of(test).explain_build_error(test, group.cases[0].defines, finding);
     if (finding.kind == FindingKind::build_error) {
       const char* key = test.kind == suite::Test::Kind::kernel ? "kernel" : "entry";
       // A call or a program has no line to point at.
       const std::string what =
-          test.suite.starts_with('<')
+          test.origin != suite::Test::Origin::suite
               ? test.name
               : fmt::format("{}:{}: {}", test.suite, test.line_of(key), test.function);
       finding.message = fmt::format("{} does not build\n{}", what, finding.message);

@@ -132,7 +132,8 @@ Tests tests_of(std::vector<Call> calls, const Options& options) {
   std::vector<suite::Test> tests;
   tests.reserve(calls.size());
   for (Call& call : calls) {
-    tests.push_back(suite::read_call(table_of(std::move(call)), "<call>",
+    const suite::Test::Origin origin = call.origin;
+    tests.push_back(suite::read_call(table_of(std::move(call)), origin,
                                      std::filesystem::current_path(), code::rules(), additions));
   }
   return plan_tests(std::move(tests), options);

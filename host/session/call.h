@@ -38,6 +38,7 @@ struct Call {
   std::map<std::string, data::Array> expected;
   // A table of any other keys that a suite's test may have. It may also replace `grid` and `block`.
   suite::Node keys;
+  suite::Test::Origin origin = suite::Test::Origin::call;
 };
 
 // For Call::keys.

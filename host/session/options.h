@@ -78,6 +78,8 @@ struct Options {
   // For every test: folders of headers, and macros as "NAME" or "NAME=VALUE".
   std::vector<std::string> include;
   std::vector<std::string> defines;
+  // A compile_commands.json or its folder, for the tests that name none.
+  std::string compile_commands;
   // A folder whose recordings stand in for the references.
   std::string recordings;
   // "orin". The CPU target takes that Jetson's limits, whatever architecture a suite names.

@@ -32,6 +32,7 @@ Call call_of(const Program& program, const std::string& folder) {
                     {"command_line", suite::Role::in, line},
                     {"exit_status", suite::Role::result, {.scalar = Scalar::i32}}},
       .expected = {{"exit_status", one_int(0)}}};
+  call.origin = suite::Test::Origin::program;
   call.sources.push_back(os::installation_root() / "share/silpil/program/call_main.cpp");
   call.keys.children = {list_node("flags", program.flags),
                         list_node("libraries", program.libraries),

@@ -56,6 +56,8 @@ suite::Additions additions_of(const Options& options) {
       throw InputError("--define takes NAME or NAME=VALUE, not " + define);
     additions.defines[name] = sign == std::string::npos ? "1" : define.substr(sign + 1);
   }
+  if (!options.compile_commands.empty())
+    additions.compile_commands = fs::absolute(options.compile_commands);
   return additions;
 }
 

@@ -13,9 +13,10 @@ namespace {
 
 constexpr std::size_t kMostDeclared = 256;
 
-Declaration declaration_in(const Node& node, const Records& records, Test& test) {
+Declaration declaration_in(const Node& node, const Records& records, const EnumFinder& find_enum,
+                           Test& test) {
   Declaration declaration =
-      at_line(node.line, [&] { return parse_declaration(node.string(), records); });
+      at_line(node.line, [&] { return parse_declaration(node.string(), records, find_enum); });
   if (declared_named(test, declaration.declared.name) != nullptr) {
     node.fail(fmt::format("two arguments are named {}", in_quotes(declaration.declared.name)));
   }
@@ -39,27 +40,35 @@ Memory memory_in(const Node& node) {
 
 }  // namespace
 
-Dimensions read_declarations(const Keys& keys, const Records& records, Test& test) {
+Dimensions read_declarations(const Keys& keys, const Records& records, const EnumFinder& find_enum,
+                             Test& test) {
   Dimensions dimensions;
   const auto add = [&](Declaration declaration) {
     add_declared(std::move(declaration.declared), test);
     dimensions.push_back(std::move(declaration.dimensions));
   };
+  const Node* object = keys.find("object");
+  for (const Node& item : object != nullptr ? object->items() : std::span<const Node>()) {
+    Declaration given = declaration_in(item, records, find_enum, test);
+    given.declared.is_for_object = true;
+    add(std::move(given));
+  }
   const Node* returns = keys.find("returns");
   const Node* symbols = keys.find("symbols");
   if ((returns == nullptr && symbols == nullptr) || keys.find("args") != nullptr) {
-    for (const Node& item : keys.require("args").items()) add(declaration_in(item, records, test));
+    for (const Node& item : keys.require("args").items())
+      add(declaration_in(item, records, find_enum, test));
   }
   for (const Node& item : symbols != nullptr ? symbols->items() : std::span<const Node>()) {
-    Declaration symbol = declaration_in(item, records, test);
-    if (!is_array(symbol.declared.role))
+    Declaration symbol = declaration_in(item, records, find_enum, test);
+    if (!is_array(symbol.declared.role) || !is_identifier(symbol.declared.name))
       item.fail(R"(a symbol is declared as an array: "in float gain[1]")");
     symbol.declared.memory = Memory::symbol;
     add(std::move(symbol));
   }
   if (returns != nullptr) {
-    Declaration result = declaration_in(*returns, records, test);
-    if (result.declared.role != Role::value)
+    Declaration result = declaration_in(*returns, records, find_enum, test);
+    if (result.declared.role != Role::value || result.declared.is_null)
       returns->fail(R"("returns" declares a scalar: "float total")");
     result.declared.role = Role::result;
     add(std::move(result));
@@ -115,7 +124,7 @@ void complete_arguments(const Dimensions& dimensions, Test& test) {
     const auto gives_value = [&](const Parameter& parameter) {
       return parameter.name == declared.name && parameter.kind != Parameter::Kind::define;
     };
-    if (declared.role == Role::value &&
+    if (declared.role == Role::value && declared.count > 0 &&
         std::none_of(test.parameters.begin(), test.parameters.end(), gives_value)) {
       throw MistakeAt(
           declared.line,

@@ -37,10 +37,6 @@ std::vector<fs::path> files_matching(const Node& node, const fs::path& folder) {
   return files;
 }
 
-bool is_compiled(const fs::path& file) {
-  return is_among(file.extension().string(), {".cu", ".cpp", ".cc", ".cxx", ".c"});
-}
-
 void check_extension(const Node& node, const fs::path& file, const CodeRules& rules) {
   const std::vector<std::string>& known = rules.extensions();
   if (has_extension_among(file, known)) return;
@@ -168,6 +164,15 @@ void read_function(const Keys& keys, Test& test) {
     test.function = function_in(*node, node->string());
 }
 
+void read_object(const Node& node, Test& test) {
+  if (cxx::qualifier_of(test.function).empty())
+    node.fail(R"(with "object", the entry is a member function such as "Blur::run")");
+  if (!test.terminate.empty())
+    node.fail(
+        R"(a test has "object" or "terminate", not both; the object is destroyed after each run)");
+  test.has_object = true;
+}
+
 }  // namespace
 
 bool has_extension_among(const fs::path& file, const std::vector<std::string>& extensions) {
@@ -175,7 +180,7 @@ bool has_extension_among(const fs::path& file, const std::vector<std::string>& e
   return std::ranges::count(extensions, extension) > 0;
 }
 
-void read_code(Keys& keys, const CodeRules& rules, Test& test) {
+void read_code(Keys& keys, const CodeRules& rules, const Additions& additions, Test& test) {
   // The sources and the function tell the kind of code, which may imply keys that are missing.
   if (const Node* node = keys.find("source")) test.sources = sources_in(*node, test.folder, rules);
   read_function(keys, test);
@@ -198,6 +203,13 @@ void read_code(Keys& keys, const CodeRules& rules, Test& test) {
   if (const Node* node = keys.find("flags")) test.flags = flags_in(*node, test.folder);
   if (const Node* node = keys.find("libraries")) {
     for (const Node& item : node->items()) test.libraries.push_back(library_in(item));
+  }
+  test.include.insert(test.include.end(), additions.include.begin(), additions.include.end());
+  if (const Node* node = keys.find("object")) read_object(*node, test);
+  if (const Node* node = keys.find("compile_commands")) {
+    at_line(node->line, [&] { rules.follow_build(resolved(test.folder, node->string()), test); });
+  } else if (!additions.compile_commands.empty()) {
+    at_line(test.line, [&] { rules.follow_build(additions.compile_commands, test); });
   }
   if (const Node* node = keys.find("timeout")) {
     test.timeout = std::chrono::round<std::chrono::milliseconds>(

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "common/cxx/overloads.h"
 #include "host/suite/keys.h"
 #include "host/suite/test.h"
 
@@ -24,6 +25,24 @@ class CodeRules {
   virtual void read_keys(const Keys& keys, Test& test) const = 0;
   // Checks a test whose `args`, `symbols` and `returns` have been read, but for their dimensions.
   virtual void check_arguments(const Test& test) const = 0;
+
+  // The rest reads the user's code.
+
+  // Adds the includes, macros, flags, libraries and further sources that a compile_commands.json
+  // has for the test's sources. Throws Mistake.
+  virtual void follow_build(const std::filesystem::path& /*compile_commands*/,
+                            Test& /*test*/) const {}
+  // As the test's sources have it under these defines.
+  [[nodiscard]] virtual std::optional<cxx::Enumeration> enumeration_in(
+      const Test& /*test*/, const std::vector<std::string>& /*defines*/,
+      const std::string& /*name*/) const {
+    return std::nullopt;
+  }
+  // As the function's file plainly has them, in any language.
+  [[nodiscard]] virtual std::vector<cxx::Overload> overloads_of(
+      const HostFunction& /*function*/) const {
+    return {};
+  }
 };
 
 // That of "libfoo.so.1.2" is ".so".

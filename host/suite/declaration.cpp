@@ -6,6 +6,7 @@
 #include <map>
 
 #include "common/numbers/number_types.h"
+#include "host/suite/values.h"
 #include "host/suite/words.h"
 
 namespace sil::suite {
@@ -47,7 +48,35 @@ std::vector<std::string_view> words_of(std::string_view text) {
 
 const Types kTypes = all_types();
 
-Declaration parse(std::string_view text, const Records& records, bool is_field) {
+// Nothing unless it is `type* name = nullptr`. The type is pasted into generated code.
+std::optional<Declared> null_pointer_in(std::string_view text) {
+  const std::size_t sign = text.find('=');
+  const std::size_t star = text.rfind('*', sign);
+  if (sign == std::string_view::npos || star == std::string_view::npos ||
+      !is_among(trimmed(text.substr(sign + 1)), {"nullptr", "NULL", "0"}))
+    return std::nullopt;
+  const std::string_view type = text.substr(0, star + 1);
+  const std::string_view name = trimmed(text.substr(star + 1, sign - star - 1));
+  const auto is_of_type = [](char c) {
+    return is_word_character(c) || std::string_view(" :*<>,").find(c) != std::string_view::npos;
+  };
+  if (!is_identifier(name) || !is_word_character(type[0]) || !std::ranges::all_of(type, is_of_type))
+    return std::nullopt;
+  return Declared{.name = std::string(name),
+                  .type = {Scalar::u64},
+                  .cpp_type = std::string(type),
+                  .declaration = std::string(text),
+                  .is_null = true};
+}
+
+bool is_path_of_fields(std::string_view name) {
+  const std::size_t dot = name.find('.');
+  return is_identifier(name.substr(0, dot)) &&
+         (dot == std::string_view::npos || is_path_of_fields(name.substr(dot + 1)));
+}
+
+Declaration parse(std::string_view text, const Records& records, const EnumFinder& find_enum,
+                  bool is_field) {
   static const std::map<std::string_view, Role> kRoles = {
       {"in", Role::in}, {"out", Role::out}, {"inout", Role::inout}, {"scratch", Role::scratch}};
   text = trimmed(text);
@@ -56,12 +85,18 @@ Declaration parse(std::string_view text, const Records& records, bool is_field) 
     return Mistake(fmt::format("in {}: {}", in_quotes(text), cause));
   };
 
+  if (const auto null = is_field ? std::nullopt : null_pointer_in(text)) return {*null};
   Declaration result;
   Declared& argument = result.declared;
   argument.declaration = text;
-  const std::string_view head = text.substr(0, text.find('['));
-  if (head.find_first_of("*&") != std::string_view::npos) {
-    throw mistake(R"(declare a pointer as an array with a role, such as "in float x[n]")");
+  std::string head(text.substr(0, text.find('[')));
+  result.is_pointer = is_field && std::ranges::count(head, '*') == 1 && head.size() == text.size();
+  if (result.is_pointer) std::ranges::replace(head, '*', ' ');
+  if (head.find_first_of("*&=") != std::string_view::npos) {
+    throw mistake(
+        is_field
+            ? R"(a field may be one plain pointer, such as "float* data")"
+            : R"(declare a pointer as an array with a role, such as "in float x[n]", or as "float* x = nullptr")");
   }
   for (std::string_view rest = text.substr(head.size()); !rest.empty();) {
     const std::size_t end = rest.find(']');
@@ -78,6 +113,7 @@ Declaration parse(std::string_view text, const Records& records, bool is_field) 
   std::vector<std::string_view> words = words_of(head);
   std::erase(words, "const");
   std::erase(words, "struct");
+  std::erase(words, "enum");
   if (!is_field && !words.empty() && kRoles.contains(words.front())) {
     argument.role = kRoles.at(words.front());
     words.erase(words.begin());
@@ -89,7 +125,8 @@ Declaration parse(std::string_view text, const Records& records, bool is_field) 
   }
   argument.name = words.back();
   words.pop_back();
-  if (!is_identifier(argument.name)) throw mistake(in_quotes(argument.name) + " is not a C++ name");
+  if (!(is_array(argument.role) ? is_path_of_fields : is_identifier)(argument.name))
+    throw mistake(in_quotes(argument.name) + " is not a C++ name");
   if (!is_field && argument.role == Role::value && !result.dimensions.empty()) {
     throw mistake("an array starts with its role: in, out, inout or scratch");
   }
@@ -112,7 +149,10 @@ Declaration parse(std::string_view text, const Records& records, bool is_field) 
     argument.type = {Scalar::u8, static_cast<unsigned>(record->second->bytes)};
     return result;
   }
-  const auto found = kTypes.find(type);
+  if (result.is_pointer && type == "void") return result;
+  if (!kTypes.contains(type) && find_enum) argument.enumeration = find_enum(type);
+  const auto found =
+      kTypes.find(argument.enumeration ? argument.enumeration->underlying_type : type);
   if (found == kTypes.end()) {
     std::vector<std::string> names;
     for (const auto& each : kTypes) names.push_back(each.first);
@@ -126,12 +166,13 @@ Declaration parse(std::string_view text, const Records& records, bool is_field) 
 
 }  // namespace
 
-Declaration parse_declaration(std::string_view text, const Records& records) {
-  return parse(text, records, false);
+Declaration parse_declaration(std::string_view text, const Records& records,
+                              const EnumFinder& find_enum) {
+  return parse(text, records, find_enum, false);
 }
 
 Declaration parse_field(std::string_view text, const Records& records) {
-  return parse(text, records, true);
+  return parse(text, records, {}, true);
 }
 
 bool is_built_in_type(std::string_view name) { return kTypes.contains(name); }

@@ -104,6 +104,10 @@ Number Expression::evaluate(std::size_t index, std::span<const Number> values) c
   }
 
   const Number a = evaluate(node.left, values);
+  if (operation == Operation::square_root) {
+    if (!(as_double(a) >= 0)) throw mistake("the root of " + vectors::text_of(a));
+    return std::sqrt(as_double(a));
+  }
   if (operation == Operation::logical_and || operation == Operation::logical_or) {
     const bool decided = is_true(a) == (operation == Operation::logical_or);
     return std::int64_t{is_true(decided ? a : evaluate(node.right, values))};

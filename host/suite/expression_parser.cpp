@@ -172,6 +172,11 @@ class Parser {
   std::size_t call(std::string_view word, int depth) {
     static const std::array<std::string, 3> kNames = {"ceil_div", "min", "max"};
     static constexpr std::array kOperations = {Operation::ceil_div, Operation::min, Operation::max};
+    if (word == "sqrt" && real_) {
+      const std::size_t inner = infix(1, depth + 1);
+      if (!take(")")) fail("a \")\" is missing");
+      return add({Operation::square_root, inner, inner});
+    }
     const auto* found = std::find(kNames.begin(), kNames.end(), word);
     if (found == kNames.end())
       fail("unknown function " + in_quotes(word), suggestion(word, kNames));

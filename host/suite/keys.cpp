@@ -15,15 +15,23 @@ void set_line(Node& node, unsigned line) {
   for (Node& child : node.children) set_line(child, line);
 }
 
+bool is_start_of_any(const Node& entry, std::span<const std::string> names) {
+  return entry.kind == Node::Kind::table && std::ranges::any_of(names, [&](const auto& name) {
+           return name.starts_with(entry.key + ".");
+         });
+}
+
 }  // namespace
 
 const std::vector<std::string>& known_keys() {
   static const std::vector<std::string> kKnown = {
-      "source",   "kernel",    "grid",      "block",         "shared",   "entry",     "memory",
-      "returns",  "init",      "terminate", "include",       "flags",    "libraries", "defines",
-      "timeout",  "args",      "params",    "cases",         "where",    "inputs",    "reference",
-      "expected", "tolerance", "precision", "deterministic", "symbols",  "layout",    "prepare",
-      "check",    "compare",   "steps",     "plant",         "deadline", "step_size", "slices"};
+      "source",        "kernel",          "grid",      "block",     "shared",    "entry",
+      "memory",        "returns",         "init",      "terminate", "include",   "flags",
+      "libraries",     "defines",         "timeout",   "args",      "params",    "cases",
+      "where",         "inputs",          "reference", "expected",  "tolerance", "precision",
+      "deterministic", "symbols",         "layout",    "prepare",   "check",     "compare",
+      "steps",         "plant",           "deadline",  "step_size", "slices",    "object",
+      "allow",         "compile_commands"};
   return kKnown;
 }
 
@@ -51,7 +59,8 @@ void Keys::complete(std::vector<Node> implied) {
     if (find(node.key) == nullptr) keys_.push_back(&node);
   }
   if (choose("kernel", "entry")) {
-    for (const char* key : {"memory", "returns", "init", "terminate"}) rule_out(key, "entry");
+    for (const char* key : {"memory", "returns", "init", "terminate", "object"})
+      rule_out(key, "entry");
   } else {
     for (const char* key : {"grid", "block", "shared"}) rule_out(key, "kernel");
   }
@@ -106,9 +115,24 @@ std::vector<const Node*> Keys::by_name(std::string_view key, std::span<const std
   const Node* table = find(key);
   if (table == nullptr) return entries;
   for (const Node& entry : table->table()) {
-    if (accepts(*table, entry, entry.key, names, what)) entries.push_back(&entry);
+    add_entries(*table, entry, names, what, entries);
+    if (is_start_of_any(entry, names)) used_defaults_.insert(&entry);
   }
   return entries;
+}
+
+// TOML makes `img.data = ...` a table within a table.
+void Keys::add_entries(const Node& owner, const Node& entry, std::span<const std::string> names,
+                       std::string_view what, std::vector<const Node*>& entries) const {
+  if (!is_start_of_any(entry, names)) {
+    if (accepts(owner, entry, entry.key, names, what)) entries.push_back(&entry);
+    return;
+  }
+  for (const Node& inner : entry.children) {
+    Node& renamed = renamed_.emplace_back(inner);
+    renamed.key = entry.key + "." + inner.key;
+    add_entries(owner, renamed, names, what, entries);
+  }
 }
 
 std::vector<const Node*> Keys::listed(std::string_view key, std::span<const std::string> names,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <list>
 #include <set>
 #include <span>
 #include <string>
@@ -50,6 +51,8 @@ class Keys {
   // Whether `entry`, which is part of the key `owner`, has a name among `names`.
   bool accepts(const Node& owner, const Node& entry, const std::string& name,
                std::span<const std::string> names, std::string_view what) const;
+  void add_entries(const Node& owner, const Node& entry, std::span<const std::string> names,
+                   std::string_view what, std::vector<const Node*>& entries) const;
   // Keeps one of two keys that exclude each other, and returns whether that is `first`.
   bool choose(std::string_view first, std::string_view second);
   void rule_out(std::string_view key, std::string_view needed);
@@ -60,6 +63,7 @@ class Keys {
   std::set<const Node*>& used_defaults_;
   bool needs_judge_;
   std::vector<Node> implied_;
+  mutable std::list<Node> renamed_;
 };
 
 }  // namespace sil::suite

@@ -37,6 +37,7 @@ enum class Expression::Operation : std::uint8_t {
   ceil_div,
   min,
   max,
+  square_root,
 };
 
 // Throws Mistake.

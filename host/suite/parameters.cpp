@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/suite/enums.h"
 #include "host/suite/sections.h"
 #include "host/suite/struct_values.h"
 #include "host/suite/values.h"
@@ -35,15 +36,13 @@ Range range_in(const Node& node) {
   return range;
 }
 
-Value number_value(const Node& node) {
+Value number_value(const Node& node, Scalar scalar = Scalar::i64) {
   if (is_range(node)) node.fail(R"(a range stands alone in "params", not in a list or in "cases")");
   if (node.kind == Node::Kind::table)
     node.fail(in_quotes(node.key) + R"( is a table, but no struct of "args")");
-  const Number number = number_in(node);
-  Value value = {std::visit([](auto each) { return Setting(each); }, number),
-                 {number},
-                 vectors::text_of(number),
-                 node.line};
+  Value value{.line = node.line};
+  value.text = add_number(node, scalar, value);
+  value.setting = std::visit([](auto each) { return Setting(each); }, value.numbers[0]);
   if (node.kind == Node::Kind::boolean) value.setting = node.boolean();
   return value;
 }
@@ -60,8 +59,7 @@ Value vector_value(const Node& node, const Declared& argument) {
     const std::string field(1, "xyzw"[lane]);
     const Node* part = node.kind == Node::Kind::table ? node.find(field) : &node.children[lane];
     if (part == nullptr) node.fail(fmt::format("{} has no field {}", in_quotes(node.key), field));
-    value.numbers.push_back(number_in(*part));
-    texts.push_back(vectors::text_of(value.numbers.back()));
+    texts.push_back(add_number(*part, argument.type.scalar, value));
   }
   value.text = fmt::format("{{{}}}", fmt::join(texts, ", "));
   value.setting = value.text;
@@ -167,8 +165,12 @@ class Reader {
       if (values.size() > 1) node.fail(R"(in "cases", each field has one value)");
       return std::move(values[0]);
     }
-    const Declared* vector = vector_named(node.key);
-    return vector != nullptr ? vector_value(node, *vector) : number_value(node);
+    if (const Declared* vector = vector_named(node.key)) return vector_value(node, *vector);
+    const Declared* scalar = declared_named(test_, node.key);
+    if (scalar == nullptr) return number_value(node);
+    if (scalar->enumeration && node.kind == Node::Kind::string && !is_range(node))
+      return enumerator_in(node, *scalar->enumeration);
+    return number_value(node, scalar->type.scalar);
   }
 
   Parameter& add(const Node& node, Parameter::Kind kind) {
@@ -185,6 +187,8 @@ class Reader {
       node.fail(fmt::format(R"({} is not a scalar; arrays get their contents from "inputs")",
                             in_quotes(argument->declaration)));
     }
+    if (argument != nullptr && argument->is_null && kind != Parameter::Kind::define)
+      node.fail(in_quotes(argument->declaration) + " takes no value");
     return test_.parameters.emplace_back(
         Parameter{.name = node.key, .kind = kind, .line = node.line});
   }
@@ -206,6 +210,18 @@ void read_parameters(const Keys& keys, const Additions& additions, Test& test) {
       added.children.push_back({Node::Kind::string, name, test.line, value});
   }
   reader.read_defines(added);
+}
+
+std::vector<std::string> first_defines(const Keys& keys, const Additions& additions) {
+  std::map<std::string, std::string> values = additions.defines;
+  const Node* own = keys.find("defines");
+  for (const Node& node : own != nullptr ? own->table() : std::span<const Node>()) {
+    if (!node.items().empty()) values[node.key] = define_value(node.items().front()).text;
+  }
+  std::vector<std::string> defines;
+  defines.reserve(values.size());
+  for (const auto& [name, value] : values) defines.push_back(fmt::format("{}={}", name, value));
+  return defines;
 }
 
 Number number_in(const Node& node) {

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "common/base/digest.h"
+#include "host/suite/enums.h"
 #include "host/suite/records.h"
 #include "host/suite/sections.h"
 #include "host/suite/values.h"
@@ -15,6 +16,8 @@
 
 namespace sil::suite {
 namespace {
+
+constexpr const char* kNameOfCall = "<call>";
 
 Expression expression_in(const Node& node, const Test& test) {
   return at_line(node.line, [&] {
@@ -48,8 +51,9 @@ struct Shared {
 };
 
 bool bears_on_data(const Node& key) {
-  return is_among(key.key, {"args", "symbols", "returns", "params", "cases", "defines", "where",
-                            "inputs", "steps", "prepare", "reference", "compare", "precision"});
+  return is_among(key.key,
+                  {"object", "args", "symbols", "returns", "params", "cases", "defines", "where",
+                   "inputs", "steps", "prepare", "reference", "compare", "precision"});
 }
 
 std::string definition_of(const Keys& keys, bool only_of_data, const Shared& shared,
@@ -61,6 +65,11 @@ std::string definition_of(const Keys& keys, bool only_of_data, const Shared& sha
     if (!only_of_data || bears_on_data(*entry.second)) add_to_digest(*entry.second, definition);
   }
   if (shared.types != nullptr) add_to_digest(*shared.types, definition);
+  for (const Declared& declared : test.declared) {
+    if (!declared.enumeration) continue;
+    for (const auto& [name, value] : declared.enumeration->values)
+      definition.add_field(name).add_field(std::to_string(value.value_or(0)));
+  }
   for (const Argument& argument : test.arguments) {
     for (const Source& source : argument.inputs)
       definition.add_field(source.stored ? source.stored->digest : "");
@@ -75,19 +84,24 @@ void read_test(Keys keys, Shared& shared, Test& test) {
   test.line = keys.test().line;
   if (trimmed(test.name).empty()) keys.test().fail("a test needs a name");
 
-  read_code(keys, shared.rules, test);
+  read_code(keys, shared.rules, shared.additions, test);
   for (const Node* node : keys.all()) test.key_lines[node->key] = node->line;
   test.has_judge = keys.has_judge();
-  test.include.insert(test.include.end(), shared.additions.include.begin(),
-                      shared.additions.include.end());
   read_helpers(keys, test);
-  const Dimensions dimensions = read_declarations(keys, shared.records, test);
+  const auto find_enum = [&](const std::string& name) {
+    const auto written =
+        shared.rules.enumeration_in(test, first_defines(keys, shared.additions), name);
+    return written ? enum_of(*written) : nullptr;
+  };
+  const Dimensions dimensions = read_declarations(keys, shared.records, find_enum, test);
   shared.rules.check_arguments(test);
   read_memory(keys, test);
   read_slices(keys, test);
   read_parameters(keys, shared.additions, test);
   measure_files(keys, dimensions, shared.files, test);
   complete_arguments(dimensions, test);
+  complete_formulas(test);
+  match_reference_arguments(shared.rules, test);
   if (test.kind == Test::Kind::kernel) {
     test.grid = extents_in(keys.require("grid"), test);
     test.block = extents_in(keys.require("block"), test);
@@ -97,6 +111,7 @@ void read_test(Keys keys, Shared& shared, Test& test) {
   if (const Node* node = keys.find("steps")) test.steps = expression_in(*node, test);
   read_data(keys, shared.files, test);
   read_comparison(keys, test);
+  read_waivers(keys, test);
   test.definition = definition_of(keys, false, shared, test);
   test.data_definition = definition_of(keys, true, shared, test);
 }
@@ -181,15 +196,15 @@ std::vector<Test> read_suite(std::string_view text, const std::string& name,
   }
 }
 
-Test read_call(const Node& table, const std::string& name, const std::filesystem::path& folder,
+Test read_call(const Node& table, Test::Origin origin, const std::filesystem::path& folder,
                const CodeRules& rules, const Additions& additions) try {
-  Test test{.suite = name, .folder = folder};
+  Test test{.suite = kNameOfCall, .folder = folder, .origin = origin};
   Shared shared{rules, additions};
   std::set<const Node*> no_defaults;
   read_test(Keys(table, nullptr, no_defaults, false), shared, test);
   return test;
 } catch (const MistakeAt& mistake) {
-  throw InputError(fmt::format("{}: {}", name, mistake.what()));
+  throw InputError(fmt::format("{}: {}", kNameOfCall, mistake.what()));
 }
 
 }  // namespace sil::suite

@@ -18,7 +18,7 @@ std::vector<Test> read_suite(std::string_view text, const std::string& name,
                              const Additions& additions = {});
 
 // The test in a table that was made in memory. It need not have a judge. Throws InputError.
-Test read_call(const Node& table, const std::string& name, const std::filesystem::path& folder,
+Test read_call(const Node& table, Test::Origin origin, const std::filesystem::path& folder,
                const CodeRules& rules, const Additions& additions);
 
 }  // namespace sil::suite

@@ -2,8 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/split.hpp>
 #include <set>
 
+#include "host/suite/values.h"
 #include "host/suite/words.h"
 
 namespace sil::suite {
@@ -15,12 +18,6 @@ constexpr std::size_t kDeepestNesting = 8;
 
 std::size_t round_up(std::size_t bytes, std::size_t step) {
   return (bytes + step - 1) / step * step;
-}
-
-bool is_type_name(std::string_view name) {
-  const std::size_t end = name.find("::");
-  return is_identifier(name.substr(0, end)) &&
-         (end == std::string_view::npos || is_type_name(name.substr(end + 2)));
 }
 
 class RecordReader {
@@ -35,7 +32,7 @@ class RecordReader {
  private:
   void read(const Node& node) {
     if (records_.contains(node.key)) return;
-    if (!is_type_name(node.key) || is_built_in_type(node.key))
+    if (!is_cpp_name(node.key) || is_built_in_type(node.key))
       node.fail(in_quotes(node.key) + " can't name a struct");
     if (node.kind != Node::Kind::list || node.children.empty()) {
       node.fail(fmt::format(R"({} needs a list of its fields, such as ["float x", "float k[5]"])",
@@ -53,7 +50,9 @@ class RecordReader {
   void add_field(const Node& item, Record& record) {
     // A struct may be declared after one that holds it.
     for (const Node& other : table_.table()) {
-      if (trimmed(item.string()).starts_with(other.key + " ")) read(other);
+      if (trimmed(item.string()).starts_with(other.key + " ") ||
+          trimmed(item.text).starts_with(other.key + "*"))
+        read(other);
     }
     const Declaration parsed = at_line(item.line, [&] { return parse_field(item.text, records_); });
     const Declared& declared = parsed.declared;
@@ -61,7 +60,8 @@ class RecordReader {
       if (other.name == declared.name) item.fail("two fields are named " + in_quotes(other.name));
     }
     // MATLAB's complex types are plain structs, without the alignment of CUDA's.
-    const std::size_t alignment = declared.record ? declared.record->alignment
+    const std::size_t alignment = parsed.is_pointer ? sizeof(void*)
+                                  : declared.record ? declared.record->alignment
                                   : declared.declaration.starts_with("creal")
                                       ? size_of(declared.type.scalar)
                                       : declared.type.alignment();
@@ -70,8 +70,10 @@ class RecordReader {
                         declared.cpp_type,
                         declared.record,
                         {},
-                        round_up(record.bytes, alignment)};
-    std::size_t bytes = field.type.bytes();
+                        round_up(record.bytes, alignment),
+                        parsed.is_pointer};
+    record.has_pointers |= field.is_pointer || (field.record && field.record->has_pointers);
+    std::size_t bytes = field.is_pointer ? sizeof(void*) : field.type.bytes();
     for (const std::string& text : parsed.dimensions) {
       const std::int64_t length = at_line(item.line, [&] {
         return Expression(text, Expression::Arithmetic::integer, {}).integer({});
@@ -103,6 +105,7 @@ void add_argument(Argument argument, Test& test) {
 // `whole` stands for the structs that hold these fields.
 void add_fields(const Record& record, const Argument& whole, Test& test) {
   for (const Record::Field& field : record.fields) {
+    if (field.is_pointer) continue;
     Argument part = whole;
     part.name += "." + field.name;
     part.type = field.type;
@@ -147,9 +150,38 @@ void visit_below(std::span<Argument> arguments, const std::string& path, const R
       entry.fail(fmt::format("{} has no field {}{}", record->name, in_quotes(entry.key),
                              suggestion(entry.key, names)));
     }
+    if (record->fields[index].is_pointer) {
+      entry.fail(fmt::format(R"({0}.{1} is a pointer; declare its array in "args", as {0}.{1}[n])",
+                             path, entry.key));
+    }
     visit_below(arguments, path + "." + entry.key, record->fields[index].record.get(), entry, visit,
                 names_fields);
   }
+}
+
+// The struct of `args` that an array such as `img.data` hangs from.
+Declared::Holder holder_of(const Declared& array, const Test& test) {
+  std::vector<std::string> path;
+  boost::split(path, array.name, boost::is_any_of("."));
+  const auto whole = std::ranges::find(test.declared, path[0], &Declared::name);
+  if (whole == test.declared.end() || !whole->record || whole->role != Role::value)
+    throw MistakeAt(array.line, fmt::format("{} needs a struct {} before it", array.name, path[0]));
+  Declared::Holder holder{path[0]};
+  const Record* record = whole->record.get();
+  for (std::size_t i = 1; record != nullptr && i < path.size(); ++i) {
+    const auto field = std::ranges::find(record->fields, path[i], &Record::Field::name);
+    if (field == record->fields.end() || !field->shape.empty() ||
+        field->is_pointer != (i + 1 == path.size()))
+      break;
+    holder.offset += field->offset;
+    record = field->record.get();
+    if (!field->is_pointer) continue;
+    if (field->cpp_type == "void" || field->cpp_type == array.cpp_type) return holder;
+    throw MistakeAt(array.line, fmt::format("[types] has {} as a pointer to {}, not to {}",
+                                            array.name, field->cpp_type, array.cpp_type));
+  }
+  throw MistakeAt(array.line, fmt::format("{} is no pointer of {} in [types]", array.name,
+                                          whole->record->name));
 }
 
 }  // namespace
@@ -157,6 +189,13 @@ void visit_below(std::span<Argument> arguments, const std::string& path, const R
 Records read_records(const Node& table) { return RecordReader(table).read_all(); }
 
 void add_declared(Declared declared, Test& test) {
+  if (declared.record && declared.record->has_pointers && declared.role != Role::value) {
+    throw MistakeAt(
+        declared.line,
+        fmt::format("{} has pointers, so it can only be passed by itself, without a role",
+                    declared.record->name));
+  }
+  if (declared.name.find('.') != std::string::npos) declared.holder = holder_of(declared, test);
   declared.first = test.arguments.size();
   Argument whole{declared.name, declared.role, declared.type, declared.cpp_type,
                  declared.declaration};
@@ -165,7 +204,7 @@ void add_declared(Declared declared, Test& test) {
   if (declared.record) {
     whole.offsets = {0};
     add_fields(*declared.record, whole, test);
-  } else if (declared.role != Role::stream) {
+  } else if (declared.role != Role::stream && !declared.is_null) {
     add_argument(std::move(whole), test);
   }
   declared.count = test.arguments.size() - declared.first;

@@ -8,28 +8,30 @@
 #include "host/suite/records.h"
 #include "host/suite/sections.h"
 #include "host/suite/values.h"
-#include "host/vectors/number.h"
 
 namespace sil::suite {
 namespace {
 
-void gather_numbers(const Node& node, std::vector<Number>& numbers) {
+// The nodes of single numbers.
+using Numbers = std::vector<const Node*>;
+
+void gather_numbers(const Node& node, Numbers& numbers) {
   if (is_range(node)) node.fail("a struct's field can't have a range; list its values");
-  if (!node.is_compound()) return numbers.push_back(number_in(node));
+  if (!node.is_compound()) return numbers.push_back(&node);
   if (node.kind == Node::Kind::table) node.fail_kind("numbers");
   for (const Node& item : node.children) gather_numbers(item, numbers);
 }
 
 // What a field may be. A longer list than it needs holds several values.
-std::vector<std::vector<Number>> choices_for(const Argument& field, const Node& node) {
+std::vector<Numbers> choices_for(const Argument& field, const Node& node) {
   const std::size_t count = field.offsets.size() * field.type.lanes;
-  std::vector<Number> all;
+  Numbers all;
   gather_numbers(node, all);
   if (all.size() == count) return {all};
-  if (!node.is_compound()) return {std::vector<Number>(count, all[0])};
-  std::vector<std::vector<Number>> choices;
+  if (!node.is_compound()) return {Numbers(count, all[0])};
+  std::vector<Numbers> choices;
   for (const Node& item : node.children) gather_numbers(item, choices.emplace_back());
-  const auto fits = [&](const std::vector<Number>& choice) { return choice.size() == count; };
+  const auto fits = [&](const Numbers& choice) { return choice.size() == count; };
   if (choices.empty() || !std::all_of(choices.begin(), choices.end(), fits)) {
     node.fail(fmt::format("{} needs {} numbers, not {}", field.name, count, all.size()));
   }
@@ -55,12 +57,14 @@ std::vector<Value> struct_values(const Node& node, const Declared& declared, Tes
     if (choices.size() * values.size() > kMostValues)
       node.fail(declared.name + " has too many values");
     for (const Value& start : std::exchange(values, {})) {
-      for (const std::vector<Number>& choice : choices) {
-        std::vector<std::string> texts(std::min(choice.size(), kMostShown));
-        for (std::size_t i = 0; i < texts.size(); ++i) texts[i] = vectors::text_of(choice[i]);
-        if (choice.size() > kMostShown) texts.emplace_back("...");
+      for (const Numbers& choice : choices) {
         Value& value = values.emplace_back(start);
-        value.numbers.insert(value.numbers.end(), choice.begin(), choice.end());
+        std::vector<std::string> texts;
+        for (const Node* number : choice) {
+          std::string text = add_number(*number, field.type.scalar, value);
+          if (texts.size() < kMostShown) texts.push_back(std::move(text));
+        }
+        if (choice.size() > kMostShown) texts.emplace_back("...");
         value.text +=
             fmt::format("{}{} = {}{}{}", start.text.empty() ? "" : ", ",
                         field.name.substr(declared.name.size() + 1), choice.size() > 1 ? "[" : "",

@@ -71,12 +71,25 @@ struct Record {
     std::shared_ptr<const Record> record;
     Shape shape;
     std::size_t offset = 0;
+    // The type is then that of what it points to. It is null unless an array of `args` names it.
+    bool is_pointer = false;
   };
 
   std::string name;
   std::vector<Field> fields;
   std::size_t bytes = 0;
   std::size_t alignment = 1;
+  // Itself, or in a struct within it.
+  bool has_pointers = false;
+};
+
+// One that the source defines.
+struct Enum {
+  // With its scope.
+  std::string name;
+  std::string underlying_type;
+  // Nothing for a value that only a compiler could work out.
+  std::vector<std::pair<std::string, std::optional<std::int64_t>>> values;
 };
 
 // Which part of an output counts, and in what order.
@@ -93,7 +106,7 @@ struct Comparison {
   bool any_order = false;
 };
 
-// One entry of `args`, `symbols` or `returns`, as functions take it.
+// One entry of `object`, `args`, `symbols` or `returns`, as functions take it.
 struct Declared {
   std::string name;
   Role role = Role::value;
@@ -115,6 +128,18 @@ struct Declared {
   std::size_t count = 0;
   std::optional<Comparison> comparison;
   unsigned line = 0;
+  // A value without arguments, whose `cpp_type` is that of the pointer.
+  bool is_null = false;
+  // The other members describe the integer that it is made of.
+  std::shared_ptr<const Enum> enumeration;
+  // Of an array that is no parameter: the struct that points to it, and where that pointer lies.
+  struct Holder {
+    std::string name;
+    std::size_t offset = 0;
+  };
+  std::optional<Holder> holder;
+  // It goes to the constructor of the test's object.
+  bool is_for_object = false;
 };
 
 // Numbers of one type, as they are drawn and judged: a scalar or an array, or one field of a struct
@@ -145,6 +170,14 @@ struct Argument {
 
 // One value of a parameter or a define.
 struct Value {
+  // Gives one of `numbers`, from other parameters.
+  struct Formula {
+    std::size_t position = 0;
+    std::string text;
+    bool is_real = false;
+    Expression expression;
+  };
+
   // For reports.
   Setting setting;
   // One number, the lanes of a vector, or the numbers of a struct's fields in order. Empty for a
@@ -153,6 +186,7 @@ struct Value {
   // As C++ spells it.
   std::string text;
   unsigned line = 0;
+  std::vector<Formula> formulas;
 };
 
 struct Range {
@@ -194,14 +228,33 @@ constexpr const char* key_of(Purpose purpose) {
 struct HostFunction {
   enum class Language { compiled, python, octave, fmu };
 
+  // An argument or a parameter of the test, or without a name a constant.
+  struct Taking {
+    std::string name;
+    std::optional<Number> constant;
+
+    bool operator==(const Taking&) const = default;
+  };
+
   std::filesystem::path file;
   // Of an FMU, its file's name.
   std::string function;
   Language language = Language::compiled;
+  // Of a reference that does not take the test's arguments just as they are declared.
+  std::optional<std::vector<Taking>> arguments;
 
   [[nodiscard]] bool is_script() const {
     return language == Language::python || language == Language::octave;
   }
+};
+
+// A finding that the user knows of, and accepts.
+struct Waiver {
+  FindingKind kind = FindingKind::race;
+  // One of these two says where. The file is the end of a path.
+  std::string argument;
+  SourceLine at;
+  std::string reason;
 };
 
 // What the command line adds to every test.
@@ -210,16 +263,20 @@ struct Additions {
   std::vector<std::filesystem::path> include;
   // Its own have priority.
   std::map<std::string, std::string> defines;
+  // For a test that names none. It may be empty.
+  std::filesystem::path compile_commands;
 };
 
 // Paths of files and folders are absolute and normalised, and existed when the suite was read.
 struct Test {
   enum class Kind { kernel, entry };
+  enum class Origin { suite, call, program };
 
   // The suite file, as the user would name it from the current folder.
   std::string suite;
   // The folder that holds it.
   std::filesystem::path folder;
+  Origin origin = Origin::suite;
   std::string name;
   unsigned line = 0;
   // The line of each key that applies, its own or a default.
@@ -234,6 +291,8 @@ struct Test {
   Kind kind = Kind::kernel;
   // The kernel or the entry, as C++ spells it.
   std::string function;
+  // The entry is a member function, of an object that is constructed for it.
+  bool has_object = false;
   // Empty if there is none.
   std::string init;
   std::string terminate;
@@ -241,9 +300,11 @@ struct Test {
   // One word each, with absolute paths.
   std::vector<std::string> flags;
   std::vector<std::string> libraries;
+  // "NAME=VALUE", from the project's own build. They are no parameters.
+  std::vector<std::string> macros;
   std::chrono::milliseconds timeout = std::chrono::seconds(60);
 
-  // `args` in order, then `symbols`, then `returns`.
+  // `object` and `args` in order, then `symbols`, then `returns`.
   std::vector<Declared> declared;
   // The same, with each struct's fields in its place.
   std::vector<Argument> arguments;
@@ -257,6 +318,8 @@ struct Test {
   // Those of `params`, `cases` and `defines`, then those from files. Expressions name them by
   // position.
   std::vector<Parameter> parameters;
+  // The positions of those that have formulas, each after those that it uses.
+  std::vector<std::size_t> derived;
   std::optional<Expression> where;
 
   // Only a call can be without a reference, `expected` and a check. Its outputs are then compared
@@ -265,6 +328,7 @@ struct Test {
   std::map<Purpose, HostFunction> helpers;
   std::vector<Precision> precision;
   bool deterministic = false;
+  std::vector<Waiver> waivers;
 
   std::optional<Expression> steps;
   std::optional<std::chrono::duration<double>> deadline;
@@ -274,6 +338,16 @@ struct Test {
   [[nodiscard]] bool has(Purpose purpose) const { return helpers.contains(purpose); }
   [[nodiscard]] bool declares(Precision wanted) const {
     return std::ranges::count(precision, wanted) > 0;
+  }
+
+  // A case's defines, after those of `macros` that they don't replace.
+  [[nodiscard]] std::vector<std::string> with_macros(std::vector<std::string> defines) const {
+    for (auto macro = macros.rbegin(); macro != macros.rend(); ++macro) {
+      const std::string start = macro->substr(0, macro->find('=') + 1);
+      if (std::ranges::none_of(defines, [&](const auto& own) { return own.starts_with(start); }))
+        defines.insert(defines.begin(), *macro);
+    }
+    return defines;
   }
 
   // The line of `key`, or of the test if it has no such key.

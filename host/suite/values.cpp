@@ -8,12 +8,9 @@
 #include "host/suite/words.h"
 
 namespace sil::suite {
-namespace {
 namespace fs = std::filesystem;
 
-// Names are pasted into generated code, so nothing but a qualified name with template arguments may
-// pass.
-bool is_function_name(std::string_view name) {
+bool is_cpp_name(std::string_view name) {
   constexpr std::string_view kInArguments = " ,:+-*&.()";
   std::string outer;
   int angles = 0;
@@ -41,8 +38,6 @@ bool is_function_name(std::string_view name) {
   }
   return angles == 0 && parentheses == 0 && is_identifier(trimmed(rest)) && !name.starts_with('<');
 }
-
-}  // namespace
 
 bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
   return std::find(words.begin(), words.end(), word) != words.end();
@@ -75,7 +70,7 @@ void fail_missing(const Node& node, std::string_view what, std::string_view name
 }
 
 std::string function_in(const Node& node, std::string_view name) {
-  if (!is_function_name(trimmed(name))) {
+  if (!is_cpp_name(trimmed(name))) {
     node.fail(in_quotes(name) + R"( is not a C++ function name such as "ns::reduce<float, 256>")");
   }
   return std::string(trimmed(name));

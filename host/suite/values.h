@@ -27,4 +27,7 @@ std::string function_in(const Node& node, std::string_view name);
 // From `least` to 24 hours.
 std::chrono::duration<double> duration_in(const Node& node, std::chrono::microseconds least);
 
+// A qualified name, with template arguments. Nothing else may be pasted into generated code.
+bool is_cpp_name(std::string_view name);
+
 }  // namespace sil::suite

@@ -13,7 +13,7 @@ namespace fs = std::filesystem;
 std::string spelling_of(const suite::Declared& argument, bool for_reference) {
   const ElementType type = argument.type;
   if (argument.role == suite::Role::stream) return "struct CUstream_st*";
-  if (argument.record) return argument.cpp_type;
+  if (argument.record || argument.is_null || argument.cpp_type == "void") return argument.cpp_type;
   if (type.lanes == 1) {
     return for_reference && is_narrower_than_float(type.scalar) ? "float" : argument.cpp_type;
   }
@@ -37,11 +37,12 @@ void add_record(const suite::Record& record, v1::Function& function) {
     added.set_type(spelling_of(
         {.type = field.type, .cpp_type = field.cpp_type, .record = field.record}, false));
     added.set_offset(field.offset);
-    added.set_bytes(field.type.bytes() * count_of(field.shape));
+    added.set_is_pointer(field.is_pointer);
+    added.set_bytes(field.is_pointer ? sizeof(void*) : field.type.bytes() * count_of(field.shape));
     added.set_count(field.shape.empty() ? 0 : count_of(field.shape));
     if (field.record) {
       add_record(*field.record, function);
-    } else {
+    } else if (field.cpp_type != "void") {
       added.set_scalar(wire::to_wire(field.type.scalar));
       added.set_lanes(field.type.lanes);
     }
@@ -54,6 +55,8 @@ v1::Function function_of(const code::Export& exported, bool for_reference) {
   function.set_name(exported.name);
   function.set_source(exported.source);
   function.set_is_variable(exported.use == code::Export::Use::variable);
+  function.set_call(static_cast<v1::Function::Call>(exported.call));
+  function.set_constructor_parameters(exported.constructor_parameters);
   function.set_prototype(exported.prototype);
   for (const fs::path& header : exported.headers) function.add_headers(header.string());
   if (exported.record) add_record(*exported.record, function);

@@ -15,6 +15,10 @@ std::vector<Scalar> output_scalars_of(const code::Convention& convention,
                                       const v1::Signature& signature, bool is_reference) {
   std::vector<Scalar> scalars;
   for (const suite::Declared& argument : convention.parameters) {
+    if (argument.holder) {
+      scalars.push_back(argument.type.scalar);
+      continue;
+    }
     const auto index = static_cast<int>(scalars.size());
     const v1::Parameter& parameter =
         argument.role == suite::Role::result ? signature.result() : signature.parameters(index);

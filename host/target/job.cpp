@@ -1,10 +1,15 @@
 #include "host/target/job.h"
 
+#include <fmt/core.h>
+
 #include <numeric>
 
 #include "common/numbers/number_types.h"
+#include "host/target/errors.h"
 #include "host/target/transfer.h"
 #include "host/target/translation.h"
+#include "host/target/waivers.h"
+#include "host/vectors/number.h"
 #include "proto/wire/arguments.h"
 
 namespace sil::target {
@@ -39,6 +44,13 @@ class JobMaker {
     argument.set_may_shrink(parameter.comparison && !parameter.comparison->extent.empty());
     argument.set_is_record(parameter.record != nullptr);
     argument.set_per_step(parameter.per_step);
+    argument.set_is_by_address(parameter.is_by_address);
+    if (parameter.holder) {
+      const auto& all = convention_.parameters;
+      argument.mutable_holder()->set_argument(
+          std::ranges::find(all, parameter.holder->name, &suite::Declared::name) - all.begin());
+      argument.mutable_holder()->set_offset(parameter.holder->offset);
+    }
     if (output_scalar) argument.set_output_scalar(wire::to_wire(*output_scalar));
     // The code under test keeps a narrow state narrow, however the reference computes.
     if (is_narrower_than_float(parameter.type.scalar)) {
@@ -62,6 +74,7 @@ class JobMaker {
   void add_run(const Run& conditions) {
     v1::Run& run = *transfer_.request.add_runs() = to_wire(conditions);
     if (transfer_.request.runs_size() == 1) run.clear_may_repeat();
+    tell_waivers(test_, transfer_.request, run);
     Tensors& outputs = job_.outputs.emplace_back(test_.arguments.size());
     Tensors& received = transfer_.received.emplace_back(transfer_.sent.size());
     for (std::size_t i = 0; i < received.size(); ++i) {
@@ -92,10 +105,27 @@ class JobMaker {
     return {whole.begin(), whole.begin() + static_cast<std::ptrdiff_t>(parameter.rank)};
   }
 
+  void store_number(const code::Convention::Parameter& parameter, const Tensor& input) const {
+    const Number number = parameter.number(planned_.numbers);
+    if (vectors::holds(input.scalar(), number))
+      return vectors::store(number, input.scalar(), input.at(0));
+    throw TestStopped(
+        {.kind = FindingKind::reference_error,
+         .message = fmt::format("{}:{}: the function takes {} as {}, which can't hold {}",
+                                test_.suite, test_.line_of("reference"),
+                                parameter.name.empty() ? "a constant" : parameter.name,
+                                name_of(input.scalar()), vectors::text_of(number)),
+         .case_id = planned_.id});
+  }
+
   // Packed ones are left for pack() to fill.
   Tensor input_for(const code::Convention::Parameter& parameter, bool is_packed,
                    std::size_t elements) {
     if (parameter.role != Role::value && !is_input(parameter.role)) return {};
+    // A reference converts its own parameters, but not what a struct points to.
+    if (parameter.holder && !parameter.record &&
+        job_.inputs[parameter.first].scalar() != parameter.type.scalar)
+      job_.inputs[parameter.first] = job_.inputs[parameter.first].copy_as(parameter.type.scalar);
     if (parameter.count > 0 && !is_packed) return job_.inputs[parameter.first];
     const Scalar scalar = parameter.record || parameter.count == 0
                               ? parameter.type.scalar
@@ -105,6 +135,7 @@ class JobMaker {
         elements * parameter.type.lanes * (parameter.per_step ? planned_.steps.count() : 1));
     if (parameter.record || parameter.count == 0)
       std::fill(input.bytes().begin(), input.bytes().end(), std::byte{0});
+    if (parameter.is_untyped()) store_number(parameter, input);
     if (parameter.counts_steps)
       std::iota(reinterpret_cast<int*>(input.at(0)),
                 reinterpret_cast<int*>(input.at(input.count())), 0);

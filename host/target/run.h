@@ -135,6 +135,8 @@ struct RunResult {
   timing::Trace trace;
   // Those of which a call has left more than any call before it.
   std::vector<Holding> holdings;
+  // The indices of the test's waivers that have covered a finding.
+  std::vector<unsigned> waived;
 
   // Without steps, the whole run is the one step.
   [[nodiscard]] StepTimes step_times() const {

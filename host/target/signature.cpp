@@ -73,7 +73,7 @@ bool type_fits(const suite::Declared& argument, const v1::Parameter& parameter, 
   }
 }
 
-bool fits(const suite::Declared& argument, const v1::Parameter& parameter, Fit fit) {
+bool fits(const code::Convention::Parameter& argument, const v1::Parameter& parameter, Fit fit) {
   if (parameter.kind() == v1::Parameter::BYTES || parameter.kind() == v1::Parameter::INTEGER) {
     if (is_pointer(argument)) return parameter.bytes() == sizeof(void*);
     const bool is_real =
@@ -81,14 +81,35 @@ bool fits(const suite::Declared& argument, const v1::Parameter& parameter, Fit f
     return parameter.bytes() == argument.type.bytes() &&
            !(is_real && parameter.kind() == v1::Parameter::INTEGER);
   }
-  if ((parameter.passing() != v1::Parameter::VALUE) != is_pointer(argument)) return false;
+  const bool takes_address = parameter.passing() != v1::Parameter::VALUE;
+  if (argument.is_null)
+    return (takes_address && !is_wrapped(parameter)) || parameter.kind() == v1::Parameter::STREAM;
+  if (argument.role == Role::stream && parameter.kind() == v1::Parameter::VOID)
+    return takes_address;
+  if (argument.is_by_address) return type_fits(argument, parameter, fit);
+  if (takes_address != is_pointer(argument)) return false;
   if (is_wrapped(parameter) && argument.memory == suite::Memory::device) return false;
   const bool is_only_read =
       argument.role == Role::in || argument.role == Role::size || fit == Fit::loose;
   return (is_only_read || !is_const(parameter)) && type_fits(argument, parameter, fit);
 }
 
-void take_free_choices(code::Convention& convention, const v1::Signature& signature, Fit fit) {
+// It stays an int where nothing fits, which is then reported.
+void take_type(code::Convention::Parameter& number, const v1::Parameter& parameter) {
+  const bool is_zero = number.constant == Number(std::int64_t{0});
+  if (parameter.passing() != v1::Parameter::VALUE || parameter.kind() == v1::Parameter::STREAM) {
+    number.is_null = is_zero;
+    if (is_zero) number.type = {Scalar::u64};
+  } else if (parameter.kind() == v1::Parameter::NUMBER && parameter.lanes() == 1) {
+    const Scalar taken = wire::from_wire(parameter.scalar());
+    number.type = {taken == Scalar::long_double ? Scalar::f64 : taken};
+  } else if (parameter.bytes() == 1) {
+    number.type = {Scalar::i8};
+  }
+}
+
+void take_free_choices(code::Convention& convention, const suite::Test& test,
+                       const v1::Signature& signature, Fit fit) {
   auto& all = convention.parameters;
   const std::size_t taken = signature.parameters_size();
   if (const std::size_t given = convention.count();
@@ -98,9 +119,17 @@ void take_free_choices(code::Convention& convention, const v1::Signature& signat
     all.insert(all.begin() + static_cast<std::ptrdiff_t>(given), taken - given, null);
   }
   for (std::size_t i = 0; i < std::min(taken, convention.count()); ++i) {
-    const bool wants_pointer =
-        signature.parameters(static_cast<int>(i)).passing() == v1::Parameter::CONST_POINTER;
-    if (all[i].record && all[i].role == Role::value && wants_pointer) all[i].role = Role::in;
+    const v1::Parameter& parameter = signature.parameters(static_cast<int>(i));
+    if (all[i].is_untyped()) take_type(all[i], parameter);
+    if (!all[i].record || all[i].role != Role::value) continue;
+    const bool is_on_host = test.kind == suite::Test::Kind::entry || fit != Fit::exact;
+    if (all[i].record->has_pointers) {
+      all[i].is_by_address = is_on_host && parameter.passing() != v1::Parameter::VALUE;
+    } else if (parameter.passing() == v1::Parameter::CONST_POINTER) {
+      all[i].role = Role::in;
+    } else if (parameter.passing() == v1::Parameter::POINTER) {
+      all[i].is_by_address = is_on_host;
+    }
   }
   // A check in C may say it with an int.
   const v1::Parameter& result = signature.result();
@@ -136,7 +165,7 @@ std::optional<std::string> adapt(code::Convention& convention, const suite::Test
                                  const std::string& function, const v1::Signature& signature,
                                  Fit fit) {
   if (signature.result().kind() == v1::Parameter::ANY) return std::nullopt;
-  take_free_choices(convention, signature, fit);
+  take_free_choices(convention, test, signature, fit);
   const auto cause = first_misfit(convention, signature, fit);
   if (!cause) return std::nullopt;
   std::vector<std::string> declared;

@@ -3,6 +3,7 @@
 #include "common/os/large_arrays.h"
 #include "host/target/errors.h"
 #include "host/target/translation.h"
+#include "host/target/waivers.h"
 #include "proto/wire/arguments.h"
 #include "proto/wire/chunks.h"
 
@@ -206,6 +207,8 @@ void Stream::accept(const v1::Results& results, std::vector<Job>& jobs,
       const v1::RunResult& result =
           results.cases(static_cast<int>(index)).runs(static_cast<int>(run));
       job.results.push_back(from_wire(result));
+      apply_waivers(job.transfer->request.runs(static_cast<int>(only_run.value_or(run))), result,
+                    job.results.back());
       const bool is_lost = result.worker_lost() && !job.runs[only_run.value_or(run)].lists_holdings;
       if ((!result.completed() || is_lost) && result.faults().empty()) {
         throw std::invalid_argument("a run failed without a reason");

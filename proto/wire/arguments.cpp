@@ -51,7 +51,8 @@ bool is_array(const v1::Argument& argument) {
 }
 
 bool is_parameter(const v1::Argument& argument) {
-  return argument.role() != v1::Argument::RESULT && argument.memory() != v1::Argument::SYMBOL;
+  return argument.role() != v1::Argument::RESULT && argument.memory() != v1::Argument::SYMBOL &&
+         !argument.has_holder();
 }
 
 std::size_t bytes_of(const v1::Argument& argument) {

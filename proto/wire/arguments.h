@@ -35,7 +35,7 @@ inline bool is_checked(const v1::Run& run) { return run.purpose() == v1::Run::CH
 inline bool needs_meter(const v1::Run& run) { return run.purpose() > v1::Run::TIME; }
 
 bool is_array(const v1::Argument& argument);
-// Whether the function takes it, as opposed to a RESULT or a symbol.
+// Whether the function takes it, as opposed to a RESULT, a symbol or what a struct points to.
 bool is_parameter(const v1::Argument& argument);
 
 // In one step.

@@ -4,6 +4,7 @@
 
 #include <boost/algorithm/string/case_conv.hpp>
 
+#include "common/cxx/overloads.h"
 #include "common/numbers/number_types.h"
 #include "common/os/linker_names.h"
 #include "proto/wire/arguments.h"
@@ -30,6 +31,30 @@ std::string export_of_variable(const std::string& name, int index, GlueForm form
       "SIL_EXPORT const sil_module::Function sil_function_{0}[sil_module::kVariants] = "
       "{{{{&sil_locate_{0}, {2}}}}};\n",
       index, name, signature);
+}
+
+std::string adapter_of(const v1::Function& function, const std::string& name, int index) {
+  std::vector<std::string> parameters;
+  std::vector<std::string> of_constructor;
+  std::vector<std::string> arguments;
+  for (const std::string& type : function.parameter_types()) {
+    const std::string argument = fmt::format("sil_{}", parameters.size());
+    (parameters.size() < function.constructor_parameters() ? of_constructor : arguments)
+        .push_back(argument);
+    parameters.push_back(fmt::format("{} {}", type, argument));
+  }
+  std::string start;
+  std::string callee = name;
+  if (function.call() == v1::Function::AS_MEMBER) {
+    const std::string_view type = cxx::qualifier_of(name);
+    start = fmt::format(
+        "auto*& sil_object = sil_module::kept_object<{0}>(); "
+        "if (!sil_object) sil_object = new {0}({1}); ",
+        type, listed(of_constructor));
+    callee = "sil_object->" + name.substr(type.size() + 2);
+  }
+  return fmt::format("static auto sil_call_{}({}) {{ {}return {}({}); }}\n", index,
+                     listed(parameters), start, callee, listed(arguments));
 }
 
 // What declares the types that a library's function may have.
@@ -88,6 +113,12 @@ std::string definition_of_mex_classes() {
 std::string export_of(const v1::Function& function, const std::string& name, int index,
                       GlueForm form) {
   if (function.is_variable()) return export_of_variable(name, index, form);
+  if (function.call() != v1::Function::BY_ADDRESS) {
+    v1::Function adapter = function;
+    adapter.clear_call();
+    return adapter_of(function, name, index) +
+           export_of(adapter, fmt::format("sil_call_{}", index), index, form);
+  }
   const std::string types = listed(function.parameter_types());
   if (form == GlueForm::references && name.find('<') == std::string::npos) {
     const std::string qualified = name.starts_with("::") ? name.substr(2) : name;
@@ -128,14 +159,16 @@ std::string checks_of(const v1::Record& record) {
         fmt::format("__builtin_offsetof({0}, {1}) == {2} && sizeof({0}::{1}) == {3}", name,
                     one_line(field.name()), field.offset(), field.bytes());
     if (field.scalar() != v1::SCALAR_UNSPECIFIED) {
-      condition += fmt::format(" && sil_module::is_made_of<decltype({}::{})>({}, {}, {})", name,
-                               field.name(), static_cast<int>(field.scalar()), field.lanes(),
+      condition += fmt::format(" && sil_module::{}<decltype({}::{})>({}, {}, {})",
+                               field.is_pointer() ? "points_to" : "is_made_of", name, field.name(),
+                               static_cast<int>(field.scalar()), field.lanes(),
                                size_of(wire::from_wire(field.scalar())) * field.lanes());
     }
     text += fmt::format(
         "static_assert({}, \"[types] has {}::{} as {} bytes of {} at offset {}, but the source "
         "differs\");\n",
-        condition, name, field.name(), field.bytes(), one_line(field.type()), field.offset());
+        condition, name, field.name(), field.bytes(),
+        one_line(field.type()) + (field.is_pointer() ? "*" : ""), field.offset());
   }
   return text + fmt::format(
                     "static_assert(sizeof({0}) == {1}, \"[types] gives {0} {1} bytes, but the "
@@ -146,7 +179,7 @@ std::string checks_of(const v1::Record& record) {
 std::string definition_of(const v1::Record& record) {
   std::string fields;
   for (const v1::Record::Field& field : record.fields()) {
-    fields += fmt::format("{} {}{}; ", field.type(), field.name(),
+    fields += fmt::format("{}{} {}{}; ", field.type(), field.is_pointer() ? "*" : "", field.name(),
                           field.count() == 0 ? "" : fmt::format("[{}]", field.count()));
   }
   const std::size_t scope = one_line(record.name()).rfind("::");

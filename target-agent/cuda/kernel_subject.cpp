@@ -3,6 +3,7 @@
 #include <climits>
 
 #include "target-agent/cuda/gpu.h"
+#include "target-agent/cuda/kernel_arguments.h"
 #include "target-agent/cuda/kernel_module.h"
 #include "target-agent/cuda/staggered_kernels.h"
 #include "target-agent/cuda/symbols.h"
@@ -24,7 +25,7 @@ class KernelSubject : public Subject {
     Transfers& transfers = gpu_.transfers;
     staggered_.start_call(call.run, call.is_first, transfers.stream());
     std::vector<Address> addresses(call.operands.size());
-    std::vector<void*> arguments;
+    KernelArguments arguments;
     auto variable = module_.variables.begin();
     for (std::size_t i = 0; i < call.operands.size(); ++i) {
       const worker::Operand& operand = call.operands[i];
@@ -33,9 +34,9 @@ class KernelSubject : public Subject {
         stage_symbol(addresses[i], operand, call.run, transfers.stream());
       } else if (operand.is_array()) {
         addresses[i] = gpu_.stage(call, i);
-        arguments.push_back(&addresses[i]);
+        arguments.add_array(operand, addresses[i]);
       } else {
-        arguments.push_back(const_cast<std::byte*>(operand.input.data()));
+        arguments.add_value(operand);
       }
     }
     transfers.submit();
@@ -114,15 +115,15 @@ class KernelSubject : public Subject {
     std::deque<DeviceArray>& arrays = queue.arrays();
     if (arrays.size() < call.operands.size()) arrays.resize(call.operands.size());
     std::vector<Address> addresses(call.operands.size());
-    std::vector<void*> arguments;
+    KernelArguments arguments;
     for (const worker::Operand& operand : call.operands) {
       if (!operand.is_array()) {
-        arguments.push_back(const_cast<std::byte*>(operand.input.data()));
+        arguments.add_value(operand);
         continue;
       }
       DeviceArray& array = arrays[operand.index];
       array.stage(operand, call.run, true, slot.transfers);
-      arguments.push_back(&(addresses[operand.index] = array.address()));
+      arguments.add_array(operand, addresses[operand.index] = array.address());
     }
     queue.submit_staging();
     poison_shared_memory(call);
@@ -144,7 +145,7 @@ class KernelSubject : public Subject {
       gpu_.kernels.poison_shared_memory(worker::leftover_poison(call.run), gpu_.transfers.stream());
   }
 
-  void measure(const worker::Call& call, std::vector<void*>& arguments, Meter& meter,
+  void measure(const worker::Call& call, KernelArguments& arguments, Meter& meter,
                v1::RunResult& result) {
     meter.prepare_call(call.run);
     meter.call_starts();

@@ -7,6 +7,7 @@
 #include <chrono>
 #include <climits>
 
+#include "proto/wire/waivers.h"
 #include "target-agent/emulator/checks/all_checks.h"
 #include "target-agent/emulator/checks/branch_log.h"
 #include "target-agent/emulator/checks/omissions.h"
@@ -133,6 +134,7 @@ class CpuBackend final : public worker::Backend {
     worker::holdings().restart();
     state_.faults.clear();
     state_.suspicions.clear();
+    state_.waived.clear();
     state_.program.reset();
     state_.unsplittable.clear();
     state_.jetson = nullptr;
@@ -185,6 +187,7 @@ class CpuBackend final : public worker::Backend {
     for (const v1::Fault& fault : std::exchange(state_.faults, {})) *result.add_faults() = fault;
     for (const v1::Fault& fault : std::exchange(state_.suspicions, {}))
       *result.add_faults() = fault;
+    for (const unsigned waiver : std::exchange(state_.waived, {})) result.add_waived(waiver);
     report_omissions(result);
     BranchLog::get().report(result);
     return result;
@@ -238,6 +241,8 @@ class CpuBackend final : public worker::Backend {
       const Operand& operand = call.operands[i];
       if (!operand.is_array() || operand.is_in(v1::Argument::SYMBOL)) continue;
       const bool is_pageable = operand.is_in(v1::Argument::HOST);
+      // Only a kernel's accesses are checked exactly, with no need for unmapped pages.
+      arrays_[i].set_padded(!is_pageable && wire::waives(call.run, v1::Fault::OUT_OF_BOUNDS));
       const std::span<std::byte> bytes = placed_[i] =
           arrays_[i].stage(operand, is_pageable ? call.run : aligned);
       if (is_pageable) {

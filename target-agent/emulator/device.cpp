@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "proto/wire/waivers.h"
 #include "target-agent/emulator/schedule/grid.h"
 
 namespace sil::emulator {
@@ -110,9 +111,15 @@ void Device::synchronize() {
   require_health();
 }
 
+bool Device::waives(const v1::Fault& fault) {
+  const std::optional<unsigned> waiver = wire::waiver_of(fault, run);
+  if (waiver) waived.insert(*waiver);
+  return waiver.has_value();
+}
+
 void Device::report(std::optional<v1::Fault> fault) {
   const auto same_kind = [&](const v1::Fault& other) { return other.kind() == fault->kind(); };
-  if (fault && std::none_of(faults.begin(), faults.end(), same_kind))
+  if (fault && !waives(*fault) && std::none_of(faults.begin(), faults.end(), same_kind))
     faults.push_back(*std::move(fault));
 }
 

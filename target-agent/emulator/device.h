@@ -76,7 +76,9 @@ struct Device : AddressSpace {
   }
   [[nodiscard]] GpuLimits gpu() const { return jetson != nullptr ? jetson->limits : GpuLimits(); }
 
-  // Keeps the first fault of each kind.
+  // Whether the run waives it, which is then noted.
+  bool waives(const v1::Fault& fault);
+  // Keeps the first fault of each kind that is not waived.
   void report(std::optional<v1::Fault> fault);
   // Likewise, for what correct code may do too. It explains a failure, but is none by itself.
   void suspect(v1::Fault fault);
@@ -87,6 +89,7 @@ struct Device : AddressSpace {
   std::vector<v1::Fault> faults;
   // They are marked as tentative, which tells the host to hold them back.
   std::vector<v1::Fault> suspicions;
+  std::set<unsigned> waived;
   // After a kernel has failed, every call returns this.
   cudaError_t sticky_error = cudaSuccess;
 

@@ -84,8 +84,11 @@ class ReferenceBackend : public Backend {
     for (std::size_t i = 0; i < count; ++i) {
       const Operand& operand = call.operands[i];
       const bool is_result = operand.role() == v1::Argument::RESULT;
-      taken[i] = scalar_taken(
-          is_result ? function.signature.result : function.signature.parameters[i], operand);
+      taken[i] = operand.argument.has_holder()
+                     ? operand.type.scalar
+                     : scalar_taken(
+                           is_result ? function.signature.result : function.signature.parameters[i],
+                           operand);
       if (operand.is_array()) {
         stage(operand, taken[i], call.run, arrays_[i]);
         frame.point(i, arrays_[i].bytes().data(), size_of(taken[i]) * operand.type.lanes);

@@ -29,6 +29,16 @@ bool is_paced(const v1::Batch& batch) {
   return false;
 }
 
+void check_holder(const v1::Argument& array, const v1::Case& request, int parameters) {
+  require(wire::is_array(array) && std::cmp_less(array.holder().argument(), parameters),
+          "only a parameter can point to an array");
+  const v1::Argument& holder = request.arguments(static_cast<int>(array.holder().argument()));
+  const std::size_t bytes = wire::bytes_of(holder);
+  require(holder.role() == v1::Argument::VALUE && holder.is_record() && bytes >= sizeof(void*) &&
+              array.holder().offset() <= bytes - sizeof(void*),
+          "a pointer does not lie within a struct");
+}
+
 void check_shape(const v1::Argument& argument) {
   __uint128_t elements = 1;
   for (const std::uint64_t length : argument.shape()) {
@@ -94,7 +104,11 @@ void RunStream::check(const v1::Case& request) const {
                   wire::bytes_of(argument) <= loaded_.symbols(symbols++).bytes(),
               "an array does not fit its symbol");
     }
-    require(!wire::is_parameter(argument) || symbols == 0, "symbols must follow the parameters");
+    require(!wire::is_parameter(argument) || &argument == &request.arguments(parameters),
+            "the parameters must come first");
+    require(!argument.is_by_address() || (is_value && !is_kernel_ && !argument.has_holder()),
+            "only an entry takes a value by its address");
+    if (argument.has_holder()) check_holder(argument, request, parameters);
     parameters += wire::is_parameter(argument) ? 1 : 0;
     outputs += wire::has_output(argument) ? 1 : 0;
     travelling +=

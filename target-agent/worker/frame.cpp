@@ -36,7 +36,7 @@ Frame::Frame(const Call& call, const sil_module::Function& function)
   element_bytes_.reserve(call.operands.size());
   for (const Operand& operand : call.operands) {
     const v1::Argument& argument = operand.argument;
-    // A SIZE is a pointer, and then what that points to.
+    // A SIZE, or a value that goes by its address, is a pointer and then what that points to.
     slots_.emplace_back((operand.is_array() ? 0 : operand.bytes / sizeof(Slot)) + 2);
     addresses_.push_back(slots_.back().data());
     element_bytes_.push_back(operand.type.bytes());
@@ -48,6 +48,7 @@ Frame::Frame(const Call& call, const sil_module::Function& function)
     const std::size_t index = arrays_.size() - 1;
     if (operand.role() == v1::Argument::SIZE) fill_size(index);
     if (operand.role() == v1::Argument::VALUE) {
+      if (argument.is_by_address()) point(index, &slots_.back()[1]);
       std::copy(operand.input.begin(), operand.input.end(), value(index));
     }
     if (wire::is_parameter(argument)) count = arrays_.size();
@@ -70,6 +71,10 @@ Frame::Frame(const Call& call, const sil_module::Function& function)
 void Frame::point(std::size_t operand, void* address) {
   std::memcpy(addresses_[operand], static_cast<const void*>(&address), sizeof address);
   arrays_[operand].data = address;
+  const v1::Argument& argument = call_.operands[operand].argument;
+  if (!argument.has_holder()) return;
+  std::memcpy(value(argument.holder().argument()) + argument.holder().offset(),
+              static_cast<const void*>(&address), sizeof address);
 }
 
 void Frame::point(std::size_t operand, void* address, std::size_t element_bytes) {
@@ -78,7 +83,7 @@ void Frame::point(std::size_t operand, void* address, std::size_t element_bytes)
 }
 
 std::byte* Frame::value(std::size_t operand) const {
-  return static_cast<std::byte*>(addresses_[operand]);
+  return static_cast<std::byte*>(arrays_[operand].data);
 }
 
 // A column would have had one size.

@@ -68,7 +68,7 @@ void HostArray::make_room(std::size_t bytes) {
 
 std::span<std::byte> HostArray::place(const std::string& name, ElementType type, std::size_t bytes,
                                       const v1::Run& run, std::size_t slice_bytes) {
-  const std::size_t margin = allocator_ ? kCanaryBytes : 0;
+  const std::size_t margin = allocator_ || is_padded_ ? kCanaryBytes : 0;
   make_room(slice_bytes + bytes + 2 * margin);
   name_ = name;
   type_ = type;

@@ -31,6 +31,9 @@ class HostArray {
   // In special memory, which has canaries around it but no unmapped pages.
   explicit HostArray(Allocator allocator) : allocator_(std::move(allocator)) {}
 
+  // From the next placement on, canaries lie on both sides, so that a near miss does not fault.
+  void set_padded(bool is_padded) { is_padded_ = is_padded; }
+
   // Makes room for an array of `type`, where `run` places it, and sets the canaries.
   std::span<std::byte> place(const std::string& name, ElementType type, std::size_t bytes,
                              const v1::Run& run, std::size_t slice_bytes = 0);
@@ -56,6 +59,7 @@ class HostArray {
   void make_room(std::size_t bytes);
 
   Allocator allocator_;
+  bool is_padded_ = false;
   std::shared_ptr<std::byte> allocated_;
   os::Mapping mapping_;
   std::span<std::byte> open_;

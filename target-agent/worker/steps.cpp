@@ -126,6 +126,9 @@ v1::RunResult run_once(Backend& backend, const v1::Case& request, const v1::Run&
     for (const std::string& sentence : part.unchecked()) {
       if (std::ranges::count(whole.unchecked(), sentence) == 0) whole.add_unchecked(sentence);
     }
+    for (const std::uint32_t waiver : part.waived()) {
+      if (std::ranges::count(whole.waived(), waiver) == 0) whole.add_waived(waiver);
+    }
     whole.mutable_coverage()->MergeFrom(part.coverage());
     whole.mutable_branches()->MergeFrom(part.branches());
     whole.mutable_evaluations()->MergeFrom(part.evaluations());

@@ -101,6 +101,63 @@ TEST_F(Installed, AndThenMovedItIsFoundByCMake) {
   EXPECT_THAT(broken.output, HasSubstr("unknown key \"gird\""));
 }
 
+TEST_F(Installed, OneCallOfCMakeChecksEachTestOfATarget) {
+  prepare_with({"cmake", "--install", installation(), "--prefix", "tree"});
+  write("p/CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.22)
+project(p CXX)
+find_package(silpil REQUIRED)
+find_package(GTest REQUIRED)
+enable_testing()
+add_subdirectory(lib)
+add_executable(mirror_test mirror_test.cpp)
+sil_exec_tests(mirror_test RUN_ON cpu)
+target_link_libraries(mirror_test PRIVATE mirror GTest::gtest_main)
+sil_discover_tests(TARGET mirror RUN_ON cpu))");
+  write("p/lib/CMakeLists.txt", R"(add_library(mirror mirror.cu threads.cpp)
+target_include_directories(mirror PUBLIC include)
+target_compile_definitions(mirror PRIVATE THREADS=64))");
+  write("p/lib/include/mirror.h", "int mirror(bool waits);\nint threads();");
+  write("p/lib/threads.cpp", "int threads() { return THREADS; }");
+  write("p/lib/mirror.cu", R"(#include "mirror.h"
+__global__ void kernel(int* y, bool waits) {
+  __shared__ int tile[THREADS];
+  tile[threadIdx.x] = threadIdx.x;
+  if (waits) __syncthreads();
+  y[threadIdx.x] = tile[threadIdx.x % 32];
+}
+int mirror(bool waits) {
+  int *y, last = 0;
+  cudaMalloc(&y, THREADS * sizeof(int));
+  kernel<<<1, threads()>>>(y, waits);
+  cudaMemcpy(&last, y + 63, sizeof last, cudaMemcpyDeviceToHost);
+  cudaFree(y);
+  return last;
+})");
+  write("p/mirror_test.cpp", R"(#include <gtest/gtest.h>
+#include "mirror.h"
+TEST(Mirror, Waits) { EXPECT_EQ(mirror(true), 31); }
+TEST(Mirror, Races) { mirror(false); }
+TEST(Mirror, Fails) { EXPECT_EQ(mirror(true), 0); }
+TEST(Mirror, Skips) { GTEST_SKIP(); }
+TEST(Mirror, RacesAndSkips) { mirror(false); GTEST_SKIP(); })");
+  write("p/sil.toml", R"([tests.suite]
+source = "lib/mirror.cu"
+entry = "mirror"
+args = "bool waits"
+returns = "int last"
+params.waits = true
+expected.last = 31)");
+  prepare_with({"cmake", "-S", "p", "-B", "build", "-G", "Ninja",
+                "-DCMAKE_PREFIX_PATH=" + path("tree").string()});
+  EXPECT_THAT(call({"ctest", "--test-dir", "build", "--output-on-failure"}).output,
+              AllOf(ContainsRegex("sil.Mirror.Waits [. ]+Passed"),
+                    ContainsRegex("sil.Mirror.Races [.*]+Failed"), HasSubstr("mirror.cu:6"),
+                    ContainsRegex("sil.Mirror.Fails [.*]+Failed"),
+                    ContainsRegex("sil.Mirror.Skips [.*]+Skipped"),
+                    ContainsRegex("sil.Mirror.RacesAndSkips [.*]+Failed"),
+                    ContainsRegex("suite [. ]+Passed")));
+}
+
 TEST_F(Installed, ItsBuildIgnoresACondaEnvironmentInThePath) {
   write("conda/bin/protoc", "#!/bin/sh\nexit 1\n");
   fs::permissions(path("conda/bin/protoc"), fs::perms::owner_all);

@@ -34,6 +34,8 @@ class AsWrittenCheck final : public Check {
     if (!twin_.is_usable) return;
     for (const std::string& sentence : evidence.twin_runs[0].unchecked)
       leave_unjudged(evidence, sentence);
+    std::ranges::copy(evidence.twin_runs[0].waived,
+                      std::back_inserter(evidence.job.results[0].waived));
     for (const target::Fault& fault : evidence.twin_runs[0].faults) {
       if (!is_bad_access(fault)) continue;
       Finding finding = fault.finding;

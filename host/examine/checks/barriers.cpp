@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "common/numbers/number_types.h"
 #include "host/examine/check.h"
@@ -82,17 +83,27 @@ class BarrierCheck final : public Check {
   [[nodiscard]] std::vector<unsigned> points_of(bool of_lanes) const {
     std::vector<unsigned> points;
     for (unsigned i = 0; i < table_->points.size(); ++i) {
-      if (of_lanes ? table_->points[i].of_lanes : table_->points[i].of_warps) points.push_back(i);
+      if ((of_lanes ? table_->points[i].of_lanes : table_->points[i].of_warps) &&
+          !waived_points_.contains(i))
+        points.push_back(i);
     }
     return points;
   }
 
+  // The points whose races are waived are left out, so that they hide no other.
   [[nodiscard]] std::vector<Stagger> staggers() const {
     std::vector<Stagger> all;
-    if (!points_of(false).empty())
-      all = {everywhere(Order::warps_up), everywhere(Order::warps_down)};
-    if (!points_of(true).empty())
-      all.insert(all.end(), {everywhere(Order::lanes_up), everywhere(Order::lanes_down)});
+    for (const Order order :
+         {Order::warps_up, Order::warps_down, Order::lanes_up, Order::lanes_down}) {
+      const std::vector<unsigned> points = points_of(order > Order::warps_down);
+      if (points.empty()) continue;
+      Stagger rest = everywhere(order);
+      for (const unsigned waived : waived_points_) {
+        if (waived > rest.first_point) all.push_back({order, rest.first_point, waived});
+        rest.first_point = waived + 1;
+      }
+      if (rest.first_point < rest.end_point) all.push_back(rest);
+    }
     return all;
   }
 
@@ -129,7 +140,6 @@ class BarrierCheck final : public Check {
           "the staggered copy of the kernels fails in every order. It is a module of its "
           "own, which pointers to functions and to __device__ variables don't reach");
     }
-    has_found_ = true;
     const bool is_of_values = wrong.kind == FindingKind::mismatch;
     const std::string effect = is_of_values    ? wrong.message
                                : has_timed_out ? "it hangs"
@@ -140,6 +150,12 @@ class BarrierCheck final : public Check {
     if (!point && is_of_values) point = point_that_steadies(evidence, runs, of_lanes);
     Finding race =
         explain::missing_barrier(point ? &table_->points[*point] : nullptr, of_lanes, effect);
+    if (point && is_waived(evidence, race)) {
+      waived_points_.insert(*point);
+      last_point_.reset();
+      return look_for_race(evidence);
+    }
+    has_found_ = true;
     if (!is_of_values) race.hints.insert(race.hints.begin(), "In that order: " + wrong.message);
     evidence.add(std::move(race));
     // Each further case would cost a timeout.
@@ -179,6 +195,11 @@ class BarrierCheck final : public Check {
   // wait nowhere. A race that shows only now and then could mimic that once.
   std::optional<unsigned> point_that_spoils(Evidence& evidence, StaggeredRuns& runs, Order order) {
     const auto spoils = [&](unsigned first, unsigned end) {
+      for (const unsigned waived : waived_points_) {
+        if (waived < first || waived >= end) continue;
+        if (is_wrong(evidence, runs, {order, std::exchange(first, waived + 1), waived}))
+          return true;
+      }
       return is_wrong(evidence, runs, {order, first, end});
     };
     return find_point(order > Order::warps_down, spoils, [&](unsigned point) {
@@ -266,6 +287,7 @@ class BarrierCheck final : public Check {
   Novelty novelty_;
   // Later cases mostly have the same race.
   std::optional<unsigned> last_point_;
+  std::set<unsigned> waived_points_;
   bool has_asked_ = false;
   bool has_found_ = false;
   bool has_given_up_ = false;

@@ -157,8 +157,14 @@ class LeakCheck final : public Check {
     if (is_sound ? state == Growth::State::endless
                  : growth.is_steady() && lacked_memory(repetition.failure())) {
       for (const auto& [what, holding] : repetition.held()) {
-        if (growth.goes_on_in(what))
-          evidence.add(leaks_.emplace_back(leak_of(holding, growth.calls(), when)));
+        const Finding leak = leak_of(holding, growth.calls(), when);
+        if (growth.goes_on_in(what) && !is_waived(evidence, leak))
+          evidence.add(leaks_.emplace_back(leak));
+      }
+      if (leaks_.empty() && !evidence.job.results[0].waived.empty()) {
+        has_given_up_ = true;
+        return leave_unjudged(
+            evidence, "Other leaks were looked for only up to the case that has the waived one.");
       }
       // Further cases would say the same.
       evidence.job.results.back().worker_lost = true;

@@ -90,6 +90,8 @@ def record_type(fields: dict[str, Any], rank: int) -> Any:
 
 def read_argument() -> Any:
     count, rank, *shape = read_numbers()
+    if count < 0:
+        return None
     if count == 0:
         value = read_array()
         return value.item() if value.ndim == 0 else value

@@ -19,8 +19,7 @@ class BarrierCheck final : public Check {
   using Check::Check;
 
   void on_block_barrier(const Arrival& arriving, const Arrival& first) override {
-    if (!is_same(arriving.site, first.site) && !std::exchange(has_found_, true))
-      report(arriving.site, first);
+    if (!is_same(arriving.site, first.site) && !has_found_) report(arriving.site, first);
   }
 
  private:
@@ -36,7 +35,8 @@ class BarrierCheck final : public Check {
                     text_of(first.site)));
     add_line(fault, site);
     add_line(fault, first.site);
-    kernel_.report(fault);
+    has_found_ = !kernel_.waives(fault);
+    if (has_found_) kernel_.report(fault);
   }
 
   bool has_found_ = false;

@@ -19,8 +19,11 @@ class BoundsCheck final : public Check {
 
   void on_stray_access(const AddressSpace& space, const Region* region,
                        const MemoryAccess& access) override {
-    kernel_.fail(with_place(region != nullptr ? beyond(*region, access) : explain(space, access),
-                            kernel_.describe_thread(), access.code));
+    v1::Fault fault =
+        with_place(region != nullptr ? beyond(*region, access) : explain(space, access),
+                   kernel_.describe_thread(), access.code);
+    // Only an argument is given room for a waived access to land in.
+    if (fault.argument().empty() || !kernel_.waives(fault)) kernel_.fail(std::move(fault));
   }
 
  private:

@@ -13,7 +13,7 @@
 
 namespace sil::emulator {
 
-// What a check may ask of the launch that it watches, and the three ways to report a fault.
+// What a check may ask of the launch that it watches, and the ways to report a fault.
 class RunningKernel {
  public:
   [[nodiscard]] virtual const char* name() const = 0;
@@ -28,6 +28,8 @@ class RunningKernel {
   virtual void report(v1::Fault fault) = 0;
   // The same for what correct code may do too. It is shown only if the case fails in another way.
   virtual void suspect(v1::Fault fault) = 0;
+  // Whether the test waives it. A check that stops at its first fault must then go on.
+  virtual bool waives(const v1::Fault& /*fault*/) { return false; }
 
  protected:
   ~RunningKernel() = default;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <set>
+#include <tuple>
 #include <utility>
 
 #include "target-agent/emulator/checks/check.h"
@@ -59,8 +61,13 @@ class RaceCheck final : public Check {
   }
 
  private:
+  using Place = std::tuple<const Region*, const void*, const void*>;
+
   void report(const Race& race, const char* cause = "with nothing to order the two") {
-    if (std::exchange(race.certain ? has_found_ : has_suspected_, true)) return;
+    bool& has_told = race.certain ? has_found_ : has_suspected_;
+    const Place place(race.region, race.earlier.code_near(last_code_),
+                      race.later.code_near(last_code_));
+    if (has_told || waived_.contains(place)) return;
     if (race.earlier.time == kUnderWay) cause = "before that asynchronous copy was waited for";
     v1::Fault fault = fault_in(*race.region, v1::Fault::RACE);
     const auto describe = [&](const Access& access, const std::string& object) {
@@ -70,6 +77,11 @@ class RaceCheck final : public Check {
     const std::string first = describe(race.earlier, race.region->element_at(race.address));
     const std::string second = describe(race.later, "it");
     fault.set_message(fmt::format("in {}, {}, and {}, {}", kernel_.name(), first, second, cause));
+    if (kernel_.waives(fault)) {
+      waived_.insert(place);
+      return;
+    }
+    has_told = true;
     race.certain ? kernel_.report(fault) : kernel_.suspect(fault);
   }
 
@@ -85,6 +97,7 @@ class RaceCheck final : public Check {
                          [this](const Region& region) { give_up(region); }};
   const Region* last_given_up_ = nullptr;
   const void* last_code_ = nullptr;
+  std::set<Place> waived_;
   bool has_found_ = false;
   bool has_suspected_ = false;
 };

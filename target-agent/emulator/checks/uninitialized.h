@@ -52,12 +52,13 @@ class UninitializedCheck final : public Check {
     // Code without hooks, such as the math library, may have written it.
     if (region.bytes[offset] != std::byte{region.poison}) return;
     const bool certain = access.mode == Mode::kAtomic;
-    (certain ? has_found_ : has_suspected_) = true;
     v1::Fault fault = fault_in(region, v1::Fault::UNINITIALIZED);
     const std::string place = cite(fault, access.code);
     fault.set_message(fmt::format("{} {} {}{}, which nothing had written",
                                   kernel_.describe_thread(), verb_of(access.mode),
                                   region.element_at(&region.bytes[offset]), place));
+    if (kernel_.waives(fault)) return;
+    (certain ? has_found_ : has_suspected_) = true;
     certain ? kernel_.report(fault) : kernel_.suspect(fault);
   }
 

@@ -279,6 +279,12 @@ void Grid::suspect(v1::Fault fault) {
   device_.suspect(std::move(fault));
 }
 
+bool Grid::waives(const v1::Fault& fault) {
+  if (!device_.waives(fault)) return false;
+  splitter_.forbid();
+  return true;
+}
+
 silpil_cpu::BarrierVotes Grid::block_barrier(bool vote, silpil_cpu::Site site) {
   current_thread().site = site;
   const Thread& first = block_->first_at_barrier() ? *block_->first_at_barrier() : *thread_;

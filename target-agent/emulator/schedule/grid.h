@@ -101,6 +101,7 @@ class Grid final : public RunningKernel {
   [[noreturn]] void fail(v1::Fault fault) override;
   void report(v1::Fault fault) override;
   void suspect(v1::Fault fault) override;
+  bool waives(const v1::Fault& fault) override;
 
  private:
   // Until all have finished, or it is time to split.

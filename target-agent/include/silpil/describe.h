@@ -165,6 +165,20 @@ struct Pointee<SilType[kExtent], kPassing> : Pointee<SilType, kPassing> {};
 template <class SilType, decltype(sizeof 0) kExtent, unsigned char kPassing>
 struct Pointee<const SilType[kExtent], kPassing> : Pointee<SilType, kConstPointer> {};
 
+// What a pointer type points to. Anything else has an empty class.
+template <class SilType>
+struct Target {
+  struct Type {};
+};
+template <class SilType>
+struct Target<SilType*> {
+  using Type = SilType;
+};
+template <class SilType>
+struct Target<SilType* __restrict__> : Target<SilType*> {};
+template <class SilType>
+struct Target<SilType* const> : Target<SilType*> {};
+
 // Whether a struct's field is made of these numbers. A character, a bool or an enum is any integer
 // of its size.
 template <class SilField>
@@ -173,6 +187,13 @@ SIL_CONSTEXPR bool is_made_of(unsigned scalar, unsigned lanes, unsigned element_
   const bool is_loose = real.kind == kChar || real.kind == kEnum || real.scalar == 1 || scalar == 1;
   return real.bytes == element_bytes && real.lanes == lanes &&
          (real.scalar == scalar || (is_loose && scalar <= ScalarOf<unsigned long>::kScalar));
+}
+
+// The same for what a field points to. A void* may point to anything.
+template <class SilField>
+SIL_CONSTEXPR bool points_to(unsigned scalar, unsigned lanes, unsigned element_bytes) {
+  using Element = typename Target<SilField>::Type;
+  return Pointee<Element>::get().kind == kVoid || is_made_of<Element>(scalar, lanes, element_bytes);
 }
 
 // How a parameter is described, and how it is read from the `arguments` of Function::call. A

@@ -16,6 +16,19 @@
 
 namespace sil_module {
 
+// The object whose member function is under test, from its first call to the end of the run.
+template <class SilClass>
+SilClass*& kept_object() {
+  static SilClass* object = nullptr;
+  return object;
+}
+
+template <class SilClass>
+void drop_object() {
+  delete kept_object<SilClass>();
+  kept_object<SilClass>() = nullptr;
+}
+
 template <bool kYes>
 struct Keep {};
 

@@ -30,13 +30,6 @@ struct Unqualified<const SilType> {
   static constexpr bool kIsConst = true;
 };
 
-template <class SilType>
-struct Target;
-template <class SilType>
-struct Target<SilType*> {
-  using Type = SilType;
-};
-
 template <class SilEmx>
 struct Given<SilEmx*, VoidIfValid<decltype(SilEmx::allocatedSize), decltype(SilEmx::canFreeData)>>
     : WrappedArray<typename Target<decltype(SilEmx::data)>::Type, Unqualified<SilEmx>::kIsConst> {

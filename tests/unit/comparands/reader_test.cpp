@@ -6,7 +6,7 @@
 #include <random>
 
 #include "host/comparands/comparisons.h"
-#include "host/comparands/script_text.h"
+#include "host/source/script_text.h"
 #include "host/vectors/number.h"
 #include "tests/unit/suite/suite_folder.h"
 
@@ -159,8 +159,8 @@ TEST_F(Comparands, AnyTextIsSurvived) {
   for (int round = 0; round < 3000; ++round) {
     std::string text = pieces[round % 3] + "\n x == 1;";
     for (int i = 0; i < 30; ++i) text += " " + pieces[random() % pieces.size()];
-    if (round % 3 == 1) text = python_as_cxx(text);
-    if (round % 3 == 2) text = matlab_as_cxx(text);
+    if (round % 3 == 1) text = source::python_as_cxx(text);
+    if (round % 3 == 2) text = source::matlab_as_cxx(text);
     comparisons += comparisons_in(Program(text + "}", "k", round % 3 == 0), test).size();
   }
   EXPECT_GT(comparisons, 1000);

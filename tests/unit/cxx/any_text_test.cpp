@@ -4,6 +4,7 @@
 #include <random>
 
 #include "common/cxx/outline.h"
+#include "common/cxx/overloads.h"
 
 namespace sil::cxx {
 namespace {
@@ -61,6 +62,23 @@ TEST(AnyText, KeepsAllItsCodeInPlace) {
     const auto is_blank = [](unsigned char c) { return c <= ' ' || c == '\\'; };
     ASSERT_TRUE(text.find('#') != std::string::npos || std::ranges::all_of(rest, is_blank)) << text;
   }
+}
+
+TEST(AnyText, HasOnlyOverloadsAndEnumsOfTheirName) {
+  std::mt19937 random(4);
+  int found = 0;
+  for (int round = 0; round < kRounds; ++round) {
+    const std::string text = (round % 2 == 0 ? "enum T " : "") + random_text(random);
+    const Tokens tokens = tokenize(text);
+    for (const Overload& each : overloads_of(tokens, "f")) {
+      ASSERT_THAT(each.text, ::testing::HasSubstr("f")) << text;
+      ++found;
+    }
+    if (const auto each = enumeration_named(tokens, "T")) {
+      ASSERT_TRUE(each->name.ends_with("T")) << text;
+    }
+  }
+  EXPECT_GT(found, 0);
 }
 
 TEST(AnyText, HasAnOutlineInOrder) {

@@ -97,7 +97,7 @@ TEST_F(PythonHelper, ANarrowStateIsRoundedBetweenSteps) {
 
 TEST_F(PythonHelper, ItsMistakesAreItsOwnErrorsAndSpareLaterCalls) {
   folder_.add("r.py", R"(import os
-def few(x): return x
+def few(count): return x
 def short(n, x): return x[1:]
 def two(n, x): return x, x
 def half(n, x): return x / 2

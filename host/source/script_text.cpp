@@ -1,4 +1,4 @@
-#include "host/comparands/script_text.h"
+#include "host/source/script_text.h"
 
 #include <algorithm>
 #include <cctype>
@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-namespace sil::comparands {
+namespace sil::source {
 namespace {
 
 using Respelling = std::pair<std::string_view, std::string_view>;
@@ -173,4 +173,4 @@ std::string matlab_as_cxx(std::string_view text) {
   return result + (is_open ? "}" : "");
 }
 
-}  // namespace sil::comparands
+}  // namespace sil::source

@@ -8,9 +8,9 @@
 // The result has no comments, and its strings are empty. A statement ends with `;`, a function is
 // `name(parameters) { ... }`, `@` raises to a power, and `$in` is Python's `in`. It is for reading
 // only. Any bytes are taken.
-namespace sil::comparands {
+namespace sil::source {
 
 std::string python_as_cxx(std::string_view text);
 std::string matlab_as_cxx(std::string_view text);
 
-}  // namespace sil::comparands
+}  // namespace sil::source
