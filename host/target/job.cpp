@@ -28,7 +28,11 @@ class JobMaker {
         planned_(planned),
         arena_(arena),
         job_(job),
-        transfer_(*job.transfer) {}
+        transfer_(*job.transfer) {
+    transfer_.sent.reserve(convention.parameters.size());
+    transfer_.received.reserve(job.runs.size());
+    job.outputs.reserve(job.runs.size());
+  }
 
   void add_argument(const code::Convention::Parameter& parameter,
                     std::optional<Scalar> output_scalar) {
@@ -176,10 +180,7 @@ unsigned Job::parameter_count() const { return transfer->request.arguments_size(
 Job make_job(const suite::Test& test, const code::Convention& convention, const plan::Case& planned,
              const Tensors& inputs, const std::vector<Run>& runs, os::SharedArena& arena,
              const std::vector<Scalar>& output_scalars) {
-  Job job{.inputs = inputs,
-          .runs = runs,
-          .timeout = test.timeout,
-          .transfer = std::make_shared<Transfer>()};
+  Job job{.inputs = inputs, .runs = runs, .timeout = test.timeout, .transfer = new_transfer()};
   job.transfer->request.set_steps(planned.steps.is_declared() ? planned.steps.count() : 0);
   v1::Launch& launch = *job.transfer->request.mutable_launch();
   launch.mutable_grid()->Add(planned.grid.begin(), planned.grid.end());

@@ -48,7 +48,9 @@ void Stream::ended_early() {
 }
 
 std::future<std::vector<Job>> Stream::submit(std::vector<Job> jobs) {
-  v1::Batch batch;
+  google::protobuf::Arena arena;
+  v1::RunRequest& whole = *google::protobuf::Arena::CreateMessage<v1::RunRequest>(&arena);
+  v1::Batch& batch = *whole.mutable_batch();
   // Held here too, since the reader may give the jobs back at any time.
   Tensors inputs;
   const bool is_paced = !jobs.empty() && jobs[0].transfer->gate;
@@ -70,25 +72,24 @@ std::future<std::vector<Job>> Stream::submit(std::vector<Job> jobs) {
     done = pending_.emplace_back(Pending{std::move(jobs), run_by_run, {}}).done.get_future();
   }
   if (!run_by_run) {
-    send(std::move(batch), inputs);
+    send(whole, inputs);
     return done;
   }
   const auto& runs = batch.cases(0).runs();
   for (int run = 0; run < runs.size(); ++run) {
-    v1::Batch part = batch;
+    v1::RunRequest request = whole;
+    v1::Batch& part = *request.mutable_batch();
     part.mutable_cases(0)->clear_runs();
     *part.mutable_cases(0)->add_runs() = runs[run];
     part.set_use_kept_inputs(run > 0);
     part.set_keep_inputs(run + 1 < runs.size());
-    send(std::move(part), inputs);
+    send(request, inputs);
   }
   return done;
 }
 
 // If a write fails, the reader learns why.
-void Stream::send(v1::Batch batch, const Tensors& inputs) {
-  v1::RunRequest request;
-  *request.mutable_batch() = std::move(batch);
+void Stream::send(const v1::RunRequest& request, const Tensors& inputs) {
   if (!call_->write(request) || inputs.empty()) return;
   std::vector<std::span<const std::byte>> arrays;
   auto input = inputs.begin();
@@ -99,7 +100,8 @@ void Stream::send(v1::Batch batch, const Tensors& inputs) {
       ++input;
     }
   }
-  wire::send_chunks(arrays, *request.mutable_data(), [&] { return call_->write(request); });
+  v1::RunRequest piece;
+  wire::send_chunks(arrays, *piece.mutable_data(), [&] { return call_->write(piece); });
 }
 
 void Stream::send_as_blobs(Job& job) {

@@ -46,7 +46,7 @@ class Stream {
   };
 
   // `inputs` has an entry for each argument of each case.
-  void send(v1::Batch batch, const Tensors& inputs);
+  void send(const v1::RunRequest& request, const Tensors& inputs);
   void send_as_blobs(Job& job);
   void read_results();
   void receive(const std::vector<std::span<std::byte>>& arrays);

@@ -29,6 +29,21 @@ void for_each_element(const Packing& packing, const Tensor& in_memory, const Ten
 
 }  // namespace
 
+// One by one, the parts of a small case's request cost more to allocate and free than its numbers.
+std::shared_ptr<Transfer> new_transfer() {
+  using google::protobuf::Arena;
+  struct Stored {
+    Arena arena{[] {
+      google::protobuf::ArenaOptions options;
+      options.start_block_size = 3072;
+      return options;
+    }()};
+    Transfer transfer{*Arena::CreateMessage<v1::Case>(&arena)};
+  };
+  const auto stored = std::make_shared<Stored>();
+  return {stored, &stored->transfer};
+}
+
 void pack(const Job& job, std::size_t first, std::size_t end) {
   const auto& [request, sent, received, packings, gate] = *job.transfer;
   for (const Packing& packing : packings) {

@@ -18,7 +18,7 @@ struct Packing {
 };
 
 struct Transfer {
-  v1::Case request;
+  v1::Case& request;
   // The job's tensors by argument of the request, as the function has them in memory.
   Tensors sent;
   std::vector<Tensors> received;
@@ -26,6 +26,8 @@ struct Transfer {
   // Of a paced run: it holds an os::Gate.
   Tensor gate;
 };
+
+std::shared_ptr<Transfer> new_transfer();
 
 // These copy the steps from `first` up to `end` between the two forms.
 void pack(const Job& job, std::size_t first, std::size_t end);

@@ -37,6 +37,8 @@ Number Tensor::number(std::size_t index) const {
 }
 
 double Tensor::value(std::size_t index) const {
+  // Wanted values are doubles, and sampled often.
+  if (scalar_ == Scalar::f64) return *reinterpret_cast<const double*>(at(index));
   return std::visit([](auto number) { return static_cast<double>(number); }, number(index));
 }
 

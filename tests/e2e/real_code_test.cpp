@@ -88,11 +88,11 @@ TEST_P(RealCode, MistakesAreToldInTheSuitesTerms) {
   EXPECT_THAT(refusal_of("compile_commands = 'build'"), HasSubstr("CMAKE_EXPORT_COMPILE_COMMANDS"));
   EXPECT_THAT(refusal_of("args = ['out float y[n]', 'in float s.data[n]']"),
               HasSubstr("s.data needs a struct s before it"));
-  EXPECT_THAT(
-      refusal_of("kernel = 'twice'\nparams.n = 5\nargs = ['in double a[n]', 'out float y[n]']"),
-      AllOf(HasSubstr("`args` fits no form of twice"),
-            HasSubstr("form: __global__ void twice(const int* a, int* y)"),
-            Not(HasSubstr("sil_module"))));
+  EXPECT_THAT(refusal_of("kernel = 'twice'\nparams.n = 5\ninputs = {}\nargs = ['in double a[n]', "
+                         "'out float y[n]']"),
+              AllOf(HasSubstr("`args` fits no form of twice"),
+                    HasSubstr("form: __global__ void twice(const int* a, int* y)"),
+                    Not(HasSubstr("sil_module"))));
 }
 
 TEST_P(RealCode, AWaiverNeedsItsReasonAndIsListedInEachReport) {
@@ -136,21 +136,22 @@ other.allow = [{ kind = "leak", at = "k.cu:4", why = "it is called once" }])");
 // The result is right only while the warps keep their pace.
 TEST_P(RealCode, AWaivedRaceThatChangesTheResultHidesNoOtherOnAGpu) {
   if (!on_gpu()) GTEST_SKIP() << "the CPU target gives that result at once";
-  write("k.cu", R"(template <bool kWaits> __global__ void f(float* y) {
-  __shared__ float first, second;
-  if (threadIdx.x == 0) first = 1;
-  for (long long end = clock64() + 20000; clock64() < end;) asm volatile("" ::: "memory");
-  const float read = first;
+  write(
+      "k.cu",
+      R"(__device__ int linger() { long long end = clock64() + 5000; while (clock64() < end); return end < 0; }
+template <bool kWaits> __global__ void f(const float* x, float* y) {
+  __shared__ float first[64], second[64]; const int i = threadIdx.x;
+  first[i] = x[i];
+  const float read = first[63 - i + linger()];
   __syncthreads();
-  if (threadIdx.x == 0) second = 2;
+  second[i] = read;
   if (kWaits) __syncthreads();
-  for (long long end = clock64() + 20000; clock64() < end;) asm volatile("" ::: "memory");
-  y[threadIdx.x] = read + second;
+  y[i] = second[63 - i + linger()];
 })");
-  write("r.cpp", "void f(float* y) { for (int i = 0; i < 64; ++i) y[i] = 3; }");
+  write("r.cpp", "void f(const float* x, float* y) { for (int i = 0; i < 64; ++i) y[i] = x[i]; }");
   write("sil.toml", R"([defaults]
 source = "k.cu"
-args = "out float y[64]"
+args = ["in float x[64]", "out float y[64]"]
 grid = 1
 block = 64
 reference = "r.cpp:f"
