@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Runs the jobs of docs/performance.md beside their peers, and prints its tables.
 
-usage: compare.py PATH_TO_SIL [--target gpu|cpu] [--only jobs|link|growth]
+usage: compare.py PATH_TO_SIL [--target gpu|cpu] [--only jobs|references|link|growth]
 
 `sil` is that of a build folder, which also has bench-bin/. A GPU's jobs need nvcc, CuPy, NumPy and
 PyTorch.
@@ -21,6 +21,8 @@ def main(sil: str, target: str, parts: list[str]) -> None:
     print(first.splitlines()[0], f"with {os.cpu_count()} cores")
     if "jobs" in parts:
         importlib.import_module(f"{target}_jobs").measure(sil)
+    if "references" in parts and target == "gpu":
+        importlib.import_module("reference_jobs").measure(sil)
     if "link" in parts and target == "gpu":
         link_job.measure(sil, target)
     if "growth" in parts:
@@ -28,7 +30,7 @@ def main(sil: str, target: str, parts: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    PARTS = ["jobs", "link", "growth"]
+    PARTS = ["jobs", "references", "link", "growth"]
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("sil")
     parser.add_argument("--target", choices=["gpu", "cpu"], default="gpu")

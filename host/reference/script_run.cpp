@@ -37,6 +37,7 @@ void ScriptRun::step() {
   // It may have to be loaded again, which its own limit must not count.
   if (step_ == 0 && (planned_.steps.is_declared() || !script_.interpreter->is_running()))
     script_.ask("arity");
+  lent_.clear();
   std::string arguments;
   std::string results;
   std::size_t result_count = 0;
@@ -49,8 +50,7 @@ void ScriptRun::step() {
     ++result_count;
   }
   try {
-    const bool is_strict =
-        planned_.is_varied() && script_.function.language == suite::HostFunction::Language::python;
+    const bool is_strict = planned_.is_varied() && is_python();
     take_results(script_.ask(is_strict ? "strict_call" : "call",
                              fmt::format("{} {} {} {} {} {}\n", given_.size(), result_count,
                                          direction, jitter.size == 0 ? 0 : std::ilogb(jitter.size),
@@ -92,11 +92,10 @@ Tensor ScriptRun::input_of(const Parameter& parameter, std::size_t argument) con
   return is_narrower_than_float(declared.scalar) ? carried.copy_as(declared.scalar) : carried;
 }
 
-void ScriptRun::write_argument(const Parameter& parameter, std::string& to) const {
+void ScriptRun::write_argument(const Parameter& parameter, std::string& to) {
   Shape outer = parameter.count > 0 ? shape_of(parameter.first) : Shape();
   outer.resize(parameter.rank);
-  const bool is_python = script_.function.language == suite::HostFunction::Language::python;
-  if (parameter.is_null && is_python) {
+  if (parameter.is_null && is_python()) {
     to += "-1 0\n";
     return;
   }
@@ -108,10 +107,10 @@ void ScriptRun::write_argument(const Parameter& parameter, std::string& to) cons
     const Number value =
         parameter.counts_steps ? Number(std::int64_t{step_}) : parameter.number(planned_.numbers);
     // In MATLAB, arithmetic with an integer would round.
-    const Scalar scalar = !is_python || std::holds_alternative<double>(value) ? Scalar::f64
-                          : vectors::holds(Scalar::i32, value)                ? Scalar::i32
-                          : vectors::holds(Scalar::i64, value)                ? Scalar::i64
-                                                                              : Scalar::u64;
+    const Scalar scalar = !is_python() || std::holds_alternative<double>(value) ? Scalar::f64
+                          : vectors::holds(Scalar::i32, value)                  ? Scalar::i32
+                          : vectors::holds(Scalar::i64, value)                  ? Scalar::i64
+                                                                                : Scalar::u64;
     const Tensor number(arena_, scalar, 1);
     vectors::store(value, scalar, number.at(0));
     write_array(number, scalar, false, {}, to);
@@ -123,13 +122,23 @@ void ScriptRun::write_argument(const Parameter& parameter, std::string& to) cons
     if (argument.type.lanes > 1 && !argument.is_complex()) shape.push_back(argument.type.lanes);
     // Integers may have been widened, to see whether the function overflows.
     const Tensor input = input_of(parameter, i);
-    write_array(input, is_floating(input.scalar()) ? type_of(i, false).scalar : input.scalar(),
-                argument.is_complex(), shape, to);
+    const Scalar scalar = is_floating(input.scalar()) ? type_of(i, false).scalar : input.scalar();
+    if (is_python() && input.bytes().size() >= kBytesWorthPlacing) {
+      lent_.push_back(point_to_array(input, scalar, argument.is_complex(), shape, to));
+    } else {
+      write_array(input, scalar, argument.is_complex(), shape, to);
+    }
   }
 }
 
 void ScriptRun::write_wish(const Parameter& parameter, int position, std::string& to) const {
-  to += fmt::format("{} {}\n", parameter.record ? parameter.count : 0, position);
+  to += fmt::format("{} {}", parameter.record ? parameter.count : 0, position);
+  if (is_python() && parameter.type.lanes == 1 && !parameter.record) {
+    const Tensor room = outputs[parameter.first].part(step_, planned_.steps.count());
+    if (room.scalar() == Scalar::f64 && room.bytes().size() >= kBytesWorthPlacing)
+      to += fmt::format(" {} {}", place_of(room), fmt::join(shape_of(parameter.first), " "));
+  }
+  to += '\n';
   for (std::size_t i = parameter.first; parameter.record && i < parameter.first + parameter.count;
        ++i) {
     to += test_.arguments[i].name.substr(parameter.name.size() + 1) + "\n";
@@ -142,6 +151,7 @@ void ScriptRun::take_results(const std::string& reply) {
   for (const Parameter& parameter : script_.convention.parameters) {
     for (std::size_t i = parameter.first;
          is_output(parameter.role) && i < parameter.first + parameter.count; ++i) {
+      if (take_placed(rest)) continue;
       try {
         const Shape box = take_result(parameter, i, read_array(rest));
         if (box != shape_of(i)) boxes[&parameter] = box;

@@ -24,15 +24,18 @@ class ScriptRun {
  private:
   using Parameter = code::Convention::Parameter;
 
+  [[nodiscard]] bool is_python() const {
+    return script_.function.language == suite::HostFunction::Language::python;
+  }
   // A check's verdict comes after the test's arguments.
   [[nodiscard]] Shape shape_of(std::size_t argument) const;
   [[nodiscard]] ElementType type_of(std::size_t argument, bool as_output) const;
   [[nodiscard]] Tensor input_of(const Parameter& parameter, std::size_t argument) const;
   // A line with how many fields it has, its rank and its shape; then the array, or each field's
   // name and array. -1 fields stand for Python's None.
-  void write_argument(const Parameter& parameter, std::string& to) const;
-  // A line with how many fields are wanted and which argument it also is, or -1; then their
-  // names.
+  void write_argument(const Parameter& parameter, std::string& to);
+  // A line with how many fields are wanted and which argument it also is, or -1, and perhaps a
+  // place and a shape for the result; then the fields' names.
   void write_wish(const Parameter& parameter, int position, std::string& to) const;
   void take_results(const std::string& reply);
   // Returns the leading box that it filled: all of it, unless it has an extent.
@@ -46,6 +49,8 @@ class ScriptRun {
   const plan::Case& planned_;
   std::vector<Parameter> given_;
   Tensors inputs_;
+  // What the present step's request points to.
+  Tensors lent_;
   bool is_wide_;
   std::chrono::milliseconds limit_;
   std::scoped_lock<std::mutex> turn_;

@@ -8,13 +8,40 @@
 #include "common/numbers/number_types.h"
 
 namespace sil::reference {
+namespace {
+
+Tensor write_line_of(const Tensor& numbers, Scalar scalar, bool is_complex, const Shape& shape,
+                     std::string& to) {
+  to += fmt::format("{} {:d} {} {}\n", number_type(scalar).numpy_name, is_complex, shape.size(),
+                    fmt::join(shape, " "));
+  return numbers.scalar() == scalar ? numbers : numbers.copy_as(scalar);
+}
+
+}  // namespace
 
 void write_array(const Tensor& numbers, Scalar scalar, bool is_complex, const Shape& shape,
                  std::string& to) {
-  to += fmt::format("{} {:d} {} {}\n", number_type(scalar).numpy_name, is_complex, shape.size(),
-                    fmt::join(shape, " "));
-  const Tensor converted = numbers.scalar() == scalar ? numbers : numbers.copy_as(scalar);
+  const Tensor converted = write_line_of(numbers, scalar, is_complex, shape, to);
   to.append(reinterpret_cast<const char*>(converted.at(0)), converted.bytes().size());
+}
+
+std::string place_of(const Tensor& numbers) {
+  return fmt::format("{}:{}", numbers.arena().path(), numbers.offset());
+}
+
+Tensor point_to_array(const Tensor& numbers, Scalar scalar, bool is_complex, const Shape& shape,
+                      std::string& to) {
+  std::string line;
+  Tensor converted = write_line_of(numbers, scalar, is_complex, shape, line);
+  to += fmt::format("{} {}", place_of(converted), line);
+  return converted;
+}
+
+bool take_placed(std::string_view& text) {
+  constexpr std::string_view kPlaced = "placed\n";
+  if (!text.starts_with(kPlaced)) return false;
+  text.remove_prefix(kPlaced.size());
+  return true;
 }
 
 data::Array read_array(std::string_view& text) {

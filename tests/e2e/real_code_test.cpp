@@ -88,11 +88,12 @@ TEST_P(RealCode, MistakesAreToldInTheSuitesTerms) {
   EXPECT_THAT(refusal_of("compile_commands = 'build'"), HasSubstr("CMAKE_EXPORT_COMPILE_COMMANDS"));
   EXPECT_THAT(refusal_of("args = ['out float y[n]', 'in float s.data[n]']"),
               HasSubstr("s.data needs a struct s before it"));
-  EXPECT_THAT(refusal_of("kernel = 'twice'\nparams.n = 5\ninputs = {}\nargs = ['in double a[n]', "
-                         "'out float y[n]']"),
-              AllOf(HasSubstr("`args` fits no form of twice"),
-                    HasSubstr("form: __global__ void twice(const int* a, int* y)"),
-                    Not(HasSubstr("sil_module"))));
+  EXPECT_THAT(
+      refusal_of("kernel = 'twice'\nparams.n = 5\ninputs.a = 'const(0)'\nargs = ['in double a[n]', "
+                 "'out float y[n]']"),
+      AllOf(HasSubstr("`args` fits no form of twice"),
+            HasSubstr("form: __global__ void twice(const int* a, int* y)"),
+            Not(HasSubstr("sil_module"))));
 }
 
 TEST_P(RealCode, AWaiverNeedsItsReasonAndIsListedInEachReport) {

@@ -33,6 +33,7 @@ from typing import Any, Callable
 REQUESTS = os.fdopen(3, "rb")
 REPLIES = os.fdopen(4, "wb")
 MANY = 1 << 20
+PART_BYTES = 8 << 20
 FOLDER = os.getcwd()
 FILE_LOG = os.environ.get("SIL_FILE_LOG", "")
 
@@ -68,11 +69,36 @@ def read_numbers() -> list[int]:
     return [int(word) for word in read_line().split()]
 
 
+def copy_in_parts(array: Any, place: str, copy: Callable[[int, list[Any], int], int]) -> None:
+    """Reads or writes all of a contiguous array at "PATH:OFFSET", on several cores."""
+    path, start = place.rsplit(":", 1)
+    data = array.reshape(-1).view(np.uint8)
+    with open(path, "r+b", buffering=0) as memory:
+
+        def copy_part(first: int) -> None:
+            part = data[first : first + PART_BYTES]
+            if copy(memory.fileno(), [part], int(start) + first) != part.size:
+                raise MemoryError("no memory is left for a result")
+
+        if data.size <= PART_BYTES:
+            return copy_part(0)
+        # It takes a while to import, and few tests need it.
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as threads:
+            list(threads.map(copy_part, range(0, data.size, PART_BYTES)))
+
+
 def read_array() -> Any:
-    name, is_complex, _, *shape = read_line().split()
+    words = read_line().split()
+    place = words.pop(0) if ":" in words[0] else ""
+    name, is_complex, _, *shape = words
     dtype = np.result_type(name, np.complex64) if is_complex == "1" else np.dtype(name)
     array = np.empty([int(length) for length in shape], dtype)
-    REQUESTS.readinto(array.reshape(-1).view(np.uint8))
+    if place:
+        copy_in_parts(array, place, os.preadv)
+    else:
+        REQUESTS.readinto(array.reshape(-1).view(np.uint8))
     return array
 
 
@@ -114,7 +140,8 @@ def field_of(struct: Any, name: str) -> Any:
     return struct
 
 
-def bytes_of(value: Any) -> bytes:
+def bytes_of(value: Any, room: list[str]) -> bytes:
+    """`room` is empty, or the place and the shape of doubles that may be written directly."""
     if hasattr(value, "detach"):
         # NumPy reads no PyTorch tensor that has a gradient, is on a GPU or is of bfloat16.
         value = value.detach().cpu()
@@ -128,6 +155,9 @@ def bytes_of(value: Any) -> bytes:
         array = array.astype(np.float64)
     if array.dtype.kind not in "biufc":
         raise Refusal(f"returns {type(value).__name__} of dtype {array.dtype}, not numbers")
+    if room and array.dtype.kind == "f" and list(map(str, array.shape)) == room[1:]:
+        copy_in_parts(np.ascontiguousarray(array, np.float64), room[0], os.pwritev)
+        return b"placed\n"
     is_complex = array.dtype.kind == "c"
     name = "float64" if array.dtype.kind in "fc" else array.dtype.name
     head = f"{name} {int(is_complex)} {array.ndim} {' '.join(map(str, array.shape))}\n"
@@ -267,8 +297,8 @@ class Server:
         arguments = [read_argument() for _ in range(argument_count)]
         wishes = []
         for _ in range(result_count):
-            field_count, position = read_numbers()
-            wishes.append(([read_line() for _ in range(field_count)], position))
+            field_count, position, *room = read_line().split()
+            wishes.append(([read_line() for _ in range(int(field_count))], int(position), room))
 
         function = self.function(file, name)
         if exponent == 0:
@@ -277,8 +307,8 @@ class Server:
             modules = [sys.modules[each] for each in users_modules()]
             with sil_jitter.jittering(modules, 2.0**exponent, draw, sil_jitter.Aim(aim)):
                 returned = function(*arguments)
-        if returned is None and all(position >= 0 for _, position in wishes):
-            returned = tuple(arguments[position] for _, position in wishes)
+        if returned is None and all(position >= 0 for _, position, _ in wishes):
+            returned = tuple(arguments[position] for _, position, _ in wishes)
         is_one_struct = result_count == 1 and wishes[0][0] and hasattr(returned, "_fields")
         if returned is None:
             results: tuple[Any, ...] = ()
@@ -289,12 +319,12 @@ class Server:
         if len(results) != result_count:
             raise Refusal(f"returns {len(results)} values, not {result_count}; several are a tuple")
         parts = []
-        for result, (fields, _) in zip(results, wishes):
+        for result, (fields, _, room) in zip(results, wishes):
             try:
                 values = [field_of(result, field) for field in fields] or [result]
             except (AttributeError, KeyError, IndexError, ValueError):
                 raise Refusal(f"returns no struct with the fields {', '.join(fields)}") from None
-            parts += [bytes_of(value) for value in values]
+            parts += [bytes_of(value, room) for value in values]
         return b"".join(parts)
 
     def prepare_jitter(self, file: str, name: str) -> bytes:

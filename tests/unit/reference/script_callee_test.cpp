@@ -95,6 +95,34 @@ TEST_F(PythonHelper, ANarrowStateIsRoundedBetweenSteps) {
   EXPECT_EQ(last_of("half"), 1 + 0x1p-12);
 }
 
+TEST_F(PythonHelper, LargeArraysKeepTheirOrderAndAreNotChanged) {
+  folder_.add("r.py", R"(def turned(x):
+    x += 1
+    return x.T
+def flat(x): return x.T.reshape(1, 3000, 700) + 1
+def unturned(x): return x
+)");
+  const auto call_large = [&](const std::string& function) {
+    one_ = &cases_.emplace_back(
+        folder_, "reference = 'r.py:" + function +
+                     "'\nargs = ['in double x[700][3000]', 'out float y[3000][700]']\n"
+                     "inputs = { x = 'iota(0, 1)' }");
+    callee_ = open_script(one_->test, Purpose::reference, interpreter_, one_->arena,
+                          [] { return false; });
+    return callee_->call(one_->planned, one_->inputs).outputs.back();
+  };
+  for (const char* function : {"turned", "flat"}) {
+    const Tensor y = call_large(function);
+    std::size_t wrong = 0;
+    for (std::size_t i = 0; i < y.count(); ++i)
+      wrong += y.value(i) == one_->inputs[0].value(i % 700 * 3000 + i / 700) + 1 ? 0 : 1;
+    EXPECT_EQ(wrong, 0) << function;
+    EXPECT_EQ(one_->inputs[0].value(5), 5);
+  }
+  EXPECT_THAT(testing::reference_error_of([&] { call_large("unturned"); }),
+              HasSubstr("is [700][3000], not [3000][700]"));
+}
+
 TEST_F(PythonHelper, ItsMistakesAreItsOwnErrorsAndSpareLaterCalls) {
   folder_.add("r.py", R"(import os
 def few(count): return x
