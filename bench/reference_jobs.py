@@ -32,7 +32,13 @@ JOBS = [
     Job("a 5 by 5 convolution of 2048", "convolution", 2048),
     Job("attention of 1024", "attention", 1024),
     Job("column sums of 4096", "reduction", 4096),
-    Job("a product of 1024 against a C++ loop", "product", 1024, 1, "reference.cpp:product(n, a, b, y)"),
+    Job(
+        "a product of 1024 against a C++ loop",
+        "product",
+        1024,
+        1,
+        "reference.cpp:product(n, a, b, y)",
+    ),
 ]
 
 
@@ -43,7 +49,9 @@ def edit() -> None:
 
 
 def suite_of(job: Job) -> str:
-    reference = job.reference or f"numpy_operators.py:{job.kernel.removeprefix('short_')}"
+    reference = (
+        job.reference or f"numpy_operators.py:{job.kernel.removeprefix('short_')}"
+    )
     shape, count = ("[n]", "n") if job.kernel == "reduction" else ("[n][n]", "n * n")
     suite = Path("operators.sil.toml")
     suite.write_text(f"""

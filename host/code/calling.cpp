@@ -71,9 +71,8 @@ void choose_call(const suite::Test& test, const std::vector<Overload>& overloads
   const bool is_entry = test.kind == suite::Test::Kind::entry;
   if (test.has_object) {
     called.call = Export::Call::as_member;
-  } else if (is_entry && (is_overloaded(overloads) || needs_deduction)) {
-    called.call = Export::Call::by_name;
-  } else if (with_defaults != nullptr && !add_defaults(*with_defaults, convention) && is_entry) {
+  } else if ((is_entry && (is_overloaded(overloads) || needs_deduction)) ||
+             (with_defaults != nullptr && !add_defaults(*with_defaults, convention) && is_entry)) {
     called.call = Export::Call::by_name;
   }
 

@@ -51,7 +51,7 @@ class ArgumentMatcher {
       });
     };
     if (takes_all(plain)) return std::nullopt;
-    if (const Takings with_nulls = by_position(true); takes_all(with_nulls)) return with_nulls;
+    if (Takings with_nulls = by_position(true); takes_all(with_nulls)) return with_nulls;
     const Takings completed = with_defaults(plain, overloads);
     return completed == plain ? std::nullopt : std::optional(completed);
   }
