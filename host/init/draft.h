@@ -18,6 +18,9 @@ struct DraftArgument {
   std::vector<std::string> guessed;
   // Of a scalar, in TOML. Of an array, its source, or nothing.
   std::string value;
+  // Of a pointer that is given no array.
+  bool is_null = false;
+  bool is_enum = false;
 };
 
 struct DraftKey {
@@ -39,6 +42,8 @@ struct Draft {
   std::vector<DraftKey> keys;
   std::vector<DraftArgument> arguments;
   std::vector<DraftArgument> symbols;
+  // Of the constructor, if the entry is a member function.
+  std::vector<DraftArgument> object;
   // Empty if nothing is returned.
   std::string result_type;
   // Sizes that are no arguments.
@@ -47,6 +52,8 @@ struct Draft {
   std::vector<DraftStruct> structs;
   // Empty if a skeleton is to be written.
   std::string reference;
+  // Why, if that is a guess.
+  std::string reference_guess;
 };
 
 // Why no test can be drafted for a function.

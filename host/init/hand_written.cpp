@@ -2,36 +2,18 @@
 
 #include <fmt/format.h>
 
-#include <boost/algorithm/string/case_conv.hpp>
 #include <cstring>
-#include <regex>
 #include <set>
 
+#include "host/init/binding.h"
+#include "host/init/reading.h"
+#include "host/init/shapes.h"
 #include "host/init/signature.h"
-#include "host/init/usage.h"
 
 namespace sil::init {
 namespace {
 
 using suite::Role;
-
-constexpr const char* kLongRange = R"("1..100000")";
-constexpr const char* kSideRange = R"("1..200")";
-
-// The function, and those of its source that it names, at any remove.
-std::vector<const Function*> reach_of(const Function& function, const Inventory& inventory) {
-  std::vector<const Function*> reached = {&function};
-  for (std::size_t i = 0; i < reached.size(); ++i) {
-    std::set<std::string_view> words;
-    for (const cxx::Token& token : reached[i]->body.code) words.insert(token.text);
-    for (const Function& other : inventory.functions) {
-      if (words.contains(other.bare_name()) &&
-          std::count(reached.begin(), reached.end(), &other) == 0)
-        reached.push_back(&other);
-    }
-  }
-  return reached;
-}
 
 // "cublas" for cublasSgemm.
 std::set<std::string> libraries_of(const std::vector<const Function*>& functions) {
@@ -49,159 +31,176 @@ std::set<std::string> libraries_of(const std::vector<const Function*>& functions
   return libraries;
 }
 
-class Guesser {
- public:
-  Guesser(const Function& function, const Inventory& inventory)
-      : function_(function), inventory_(inventory), types_(inventory, function) {}
+std::string toml_of(const Polynomial& value) {
+  return value.constant() ? value.text() : toml_string(value.text());
+}
 
-  Draft run() && {
+std::string toml_of(const Triple& triple) {
+  std::vector<std::string> items;
+  for (const Polynomial& each : triple) items.push_back(toml_of(each));
+  while (items.size() > 1 && items.back() == "1") items.pop_back();
+  return items.size() == 1 ? items[0] : fmt::format("[{}]", fmt::join(items, ", "));
+}
+
+// The parameters of the first constructor that takes only numbers.
+std::vector<Declarator> object_for(const Function& function, const Inventory& inventory) {
+  const auto owner = inventory.classes.find(function.owner.substr(function.owner.rfind(':') + 1));
+  if (owner == inventory.classes.end() || owner->second.constructors.empty()) return {};
+  for (const std::vector<Declarator>& parameters : owner->second.constructors) {
+    if (std::ranges::all_of(parameters, [](const Declarator& each) {
+          return each.pointers == 0 && element_type_of(each.type);
+        }))
+      return parameters;
+  }
+  throw Undraftable("no constructor of its class takes only numbers");
+}
+
+// Writes a model in the words of a suite.
+class Drafter {
+ public:
+  Drafter(const Function& function, const Inventory& inventory, const KnownSite* site)
+      : function_(function),
+        inventory_(inventory),
+        site_(site),
+        types_(inventory, function,
+               site != nullptr ? template_arguments_at(*site) : std::vector<std::string>()) {}
+
+  Draft run(bool keeps_conditions) && {
     draft_ = start_draft(function_, types_);
-    for (const Declarator& parameter : function_.parameters)
-      add_argument(parameter, types_, draft_);
-    choose_sizes();
-    if (function_.is_kernel) choose_launch();
-    std::size_t nth_array = 0;
-    for (DraftArgument& argument : draft_.arguments) {
-      if (!suite::is_array(argument.role)) continue;
-      const Usage usage = usage_of(argument.name, function_);
-      choose_role(argument, usage);
-      choose_shape(argument, usage, nth_array++);
-      is_on_host_ |= usage.is_on_host;
+    const std::vector<Declarator> object = object_for(function_, inventory_);
+    for (const auto* list : {&function_.parameters, &object}) {
+      for (const Declarator& parameter : *list) add_parameter(parameter);
     }
-    if (!function_.is_kernel) describe_entry();
+    model_ = model_of(function_, object, inventory_, types_, site_);
+    set_integers();
+    draft_.object.assign(draft_.arguments.end() - std::ssize(object), draft_.arguments.end());
+    draft_.arguments.resize(function_.parameters.size());
+    // From the last, since the array of a field is inserted after its struct.
+    for (auto array = model_.arrays.rbegin(); array != model_.arrays.rend(); ++array)
+      set_array(*array);
+    function_.is_kernel ? describe_launch() : describe_entry();
+    add_where(keeps_conditions);
     add_symbols();
     finish_draft(types_, draft_);
     return std::move(draft_);
   }
 
  private:
-  static bool is_integer(const DraftArgument& argument) {
-    const std::optional<ElementType> type = element_type_of(argument.type);
-    return argument.role == Role::value && type && type->lanes == 1 && !is_floating(type->scalar) &&
-           type->bytes() >= 4;
+  void add_parameter(const Declarator& written) {
+    const Declarator parameter = types_.resolved(written);
+    if (parameter.pointers == 0 && parameter.extents.empty() && !is_stream(parameter))
+      types_.adopt(parameter.type, Types::Pointers::allowed);
+    DraftArgument& argument = add_argument(written, types_, draft_);
+    const std::vector<std::string>* enumerators = types_.enumerators_of(written);
+    if (enumerators == nullptr) return;
+    std::vector<std::string> names;
+    for (const std::string& name : *enumerators) names.push_back(toml_string(name));
+    argument.type = written.type;
+    argument.is_enum = true;
+    argument.value = fmt::format("[{}]", fmt::join(names, ", "));
   }
 
-  // The first integer whose name matches, in any case. Else empty.
-  [[nodiscard]] std::string integer_named(const char* pattern) const {
-    const std::regex names(pattern);
-    for (const DraftArgument& argument : draft_.arguments) {
-      if (is_integer(argument) &&
-          std::regex_match(boost::to_lower_copy(argument.name.substr(0, 64)), names))
-        return argument.name;
+  void set_integers() {
+    std::map<std::size_t, std::map<std::string, std::string>> fields;
+    const std::set<std::string> sizes = model_.sizes();
+    for (const ModelInteger& integer : model_.integers) {
+      const auto& [parameter, field] = integer.position;
+      const std::string setting = integer.largest != 1  ? integer.setting
+                                  : integer.value == 0 ? "false"
+                                                       : "true";
+      const bool is_needed =
+          std::ranges::any_of(model_.integers, [&](const ModelInteger& other) {
+            return !other.is_free() && other.value.symbols().contains(integer.name);
+          }) || sizes.contains(integer.name);
+      if (parameter && field.empty()) {
+        draft_.arguments[*parameter].value = setting;
+        continue;
+      }
+      if (is_needed) draft_.sizes.push_back({integer.name, setting});
+      if (parameter) fields[*parameter][field] = is_needed ? toml_string(integer.name) : setting;
     }
-    return "";
-  }
-
-  void set(const std::string& name, const std::string& value) {
-    for (DraftArgument& argument : draft_.arguments) {
-      if (argument.name == name) argument.value = value;
+    for (const auto& [parameter, values] : fields) {
+      DraftArgument& argument = draft_.arguments[parameter];
+      argument.value = types_.example_of(argument.type, values);
     }
   }
 
-  void choose_sizes() {
-    const std::string rows = integer_named(R"(h|ny|\w*(height|rows))");
-    const std::string columns = integer_named(R"(w|nx|\w*(width|cols|columns))");
-    const std::string m = integer_named("m");
-    const std::string n = integer_named("n");
-    if (!rows.empty() && !columns.empty()) {
-      shape_ = {rows, columns};
-    } else if (!m.empty() && !n.empty()) {
-      shape_ = {m, n};
-      inner_ = integer_named("k");
-    } else {
-      std::string length =
-          n.empty() ? integer_named(R"((n|num)_\w+|\w*(len|length|count|size|elements|num\w*))")
-                    : n;
-      if (length.empty()) length = integer_named(R"(\w+)");
-      shape_ = {length.empty() ? add_size(draft_, "n", "1024") : length};
+  void set_array(const ModelArray& array) {
+    auto at = draft_.arguments.begin() + static_cast<std::ptrdiff_t>(*array.position.parameter);
+    for (const Declarator& field : types_.fields_of(at->type)) {
+      if (field.name == array.position.field)
+        at = draft_.arguments.insert(at + 1, {.type = types_.adopt(field.type), .name = array.name});
     }
-    for (const std::string& size : shape_) set(size, shape_.size() == 1 ? kLongRange : kSideRange);
-    set(inner_, kSideRange);
-    set(integer_named(R"(ld\w?|\w*(stride|pitch))"), shape_.size() == 2 ? "200" : "1");
-  }
-
-  // As the source launches it, bounds it, or sizes its shared memory.
-  [[nodiscard]] std::optional<std::int64_t> written_block() const {
-    const auto fits = [](std::optional<std::int64_t> threads) {
-      return threads > 0 && threads <= 1024;
-    };
-    for (const Function& caller : inventory_.functions) {
-      const cxx::Tokens& body = caller.body;
-      const std::size_t launch = body.search({function_.bare_name(), "<<<"});
-      const std::size_t comma = body.find({launch, body.code.size()}, {","});
-      if (!body[comma + 2].is({">>", ","})) continue;
-      if (const auto threads = types_.value_of(std::string(body[comma + 1].text)); fits(threads))
-        return threads;
+    DraftArgument& argument = *at;
+    argument.role = array.role;
+    argument.is_null = array.is_null;
+    if (array.is_null) return;
+    if (array.is_role_guessed) argument.guessed.emplace_back("role");
+    if (array.accumulates) argument.value = toml_string("const(0)");
+    if (array.limit.is_known() && suite::is_input(array.role))
+      argument.value = toml_string(fmt::format("uniform(0, {})", (array.limit - 1).text()));
+    ModelArray shaped = array;
+    // An untyped pointer has the type that it is cast to.
+    if (const auto element = element_type_of(array.accessed_as);
+        element && std::ranges::count(argument.guessed, "type") > 0) {
+      argument.type = array.accessed_as;
+      shaped.size = ceiling(array.size, static_cast<std::int64_t>(element->bytes()));
+      shaped.strides.clear();
     }
-    if (fits(types_.value_of(function_.launch_bound)))
-      return types_.value_of(function_.launch_bound);
-    return std::nullopt;
-  }
-
-  // The first extent of its first array in shared memory.
-  [[nodiscard]] std::optional<std::int64_t> shared_extent(std::int64_t most) const {
-    const cxx::Tokens& body = function_.body;
-    const std::size_t open = body.search({"["}, body.search({"__shared__"}));
-    if (body[open + 2] != "]") return std::nullopt;
-    const std::optional<std::int64_t> extent = types_.value_of(std::string(body[open + 1].text));
-    return extent > 0 && extent <= most ? extent : std::nullopt;
-  }
-
-  void choose_launch() {
-    std::int64_t threads = 0;
-    if (function_.has({"threadIdx", ".", "y"})) {
-      const std::int64_t side = shared_extent(32).value_or(16);
-      threads = side * side;
-      draft_.keys.push_back({"grid",
-                             fmt::format(R"toml(["ceil_div({0}, {2})", "ceil_div({1}, {2})"])toml",
-                                         shape_.back(), shape_.front(), side),
-                             "a thread for each element"});
-      draft_.keys.push_back({"block", fmt::format("[{0}, {0}]", side), "as you launch it"});
-    } else {
-      threads = written_block().value_or(shared_extent(1024).value_or(256));
-      blocks_ =
-          fmt::format("ceil_div({}, {})",
-                      shape_.size() == 1 ? shape_[0] : shape_[0] + " * " + shape_[1], threads);
-      draft_.keys.push_back({"grid", toml_string(blocks_), "a thread for each element"});
-      draft_.keys.push_back({"block", std::to_string(threads), "as you launch it"});
+    std::vector<std::string>& dimensions = argument.dimensions;
+    if (!dimensions.empty() && std::ranges::count(dimensions, "") == 0) return;
+    if (array.is_size_guessed) argument.guessed.emplace_back("size");
+    if (dimensions.size() > 1) {
+      Polynomial row = 1;
+      for (std::size_t i = 1; i < dimensions.size(); ++i)
+        row = row * types_.value_of(dimensions[i]).value_or(0);
+      dimensions[0] = ceiling(shaped.size, row).text();
+      return;
     }
-    if (function_.has({"extern", "__shared__"}))
-      draft_.keys.push_back({"shared", std::to_string(8 * threads), "8 bytes for each thread"});
+    dimensions.clear();
+    for (const Polynomial& extent : shape_of(shaped, model_)) dimensions.push_back(extent.text());
   }
 
-  static void choose_role(DraftArgument& array, const Usage& usage) {
-    if (array.role == Role::in) return;
-    array.guessed.emplace_back("role");
-    if (usage.is_accumulated) array.value = toml_string("const(0)");
-    if (!usage.is_accumulated && !usage.escapes && usage.is_read != usage.is_written)
-      array.role = usage.is_read ? Role::in : Role::out;
-  }
-
-  void choose_shape(DraftArgument& array, const Usage& usage, std::size_t nth) const {
-    std::vector<std::string>& sizes = array.dimensions;
-    if (!sizes.empty() && std::count(sizes.begin(), sizes.end(), "") == 0) return;
-    array.guessed.emplace_back("size");
-    if (sizes.size() > 1) {
-      std::replace(sizes.begin(), sizes.end(), std::string(), shape_[0]);
-    } else if (usage.only_index == "0") {
-      sizes = {"1"};
-    } else if (usage.only_index == "blockIdx.x" && !blocks_.empty()) {
-      sizes = {blocks_};
-    } else {
-      sizes = shape_;
-      // As in a product of matrices.
-      if (!inner_.empty() && nth < 2) sizes[1 - nth] = inner_;
-    }
+  void describe_launch() {
+    const auto& [grid, block, shared] = *model_.launch;
+    const auto guess = [](bool is_guessed) { return is_guessed ? "no launch tells it" : ""; };
+    draft_.keys.push_back({"grid", toml_of(grid), guess(model_.is_grid_guessed)});
+    draft_.keys.push_back({"block", toml_of(block), guess(model_.is_block_guessed)});
+    if (shared != 0)
+      draft_.keys.push_back({"shared", toml_of(shared), guess(model_.is_shared_guessed)});
   }
 
   void describe_entry() {
-    if (!is_on_host_)
-      draft_.keys.push_back({"memory", R"("device")", R"(or "host", "pinned", "managed")"});
+    std::vector<std::string> on_device;
+    std::size_t arrays = 0;
+    for (const ModelArray& array : model_.arrays) {
+      arrays += array.is_null ? 0 : 1;
+      if (!array.is_on_host && !array.is_null) on_device.push_back(array.name + R"( = "device")");
+    }
+    if (!on_device.empty()) {
+      draft_.keys.push_back({"memory", on_device.size() == arrays
+                                           ? R"("device")"
+                                           : fmt::format("{{ {} }}", fmt::join(on_device, ", "))});
+    }
     std::vector<std::string> libraries;
     for (const std::string& library : libraries_of(reach_of(function_, inventory_)))
       libraries.push_back(toml_string(library));
     if (!libraries.empty())
       draft_.keys.push_back({"libraries", fmt::format("[{}]", fmt::join(libraries, ", "))});
+  }
+
+  void add_where(bool keeps_conditions) {
+    std::vector<std::string> parts;
+    for (const auto* list : {&model_.needs, &model_.conditions}) {
+      if (list == &model_.conditions && !keeps_conditions) break;
+      for (const Polynomial& condition : *list) {
+        const Factor test = condition.atom();
+        const std::string text = test && test->name == "||" ? test->key : condition.text();
+        if (std::ranges::count(parts, text) == 0) parts.push_back(text);
+      }
+    }
+    if (!parts.empty())
+      draft_.keys.push_back({"where", toml_string(fmt::format("{}", fmt::join(parts, " && ")))});
   }
 
   void add_symbols() {
@@ -227,30 +226,39 @@ class Guesser {
 
   const Function& function_;
   const Inventory& inventory_;
+  const KnownSite* site_;
   Types types_;
+  Model model_;
   Draft draft_;
-  // Of most arrays, and the size that a product sums over, if it seems to be one.
-  std::vector<std::string> shape_;
-  std::string inner_;
-  // Empty unless its grid has one dimension.
-  std::string blocks_;
-  bool is_on_host_ = false;
 };
 
 }  // namespace
 
-bool is_testable(const Function& function, const Inventory& inventory) {
-  if (function.is_kernel) return true;
-  if (!function.is_public || function.name == "main" || function.parameters.empty()) return false;
+bool is_testable(const Function& function, const Inventory& inventory, const Sites& sites) {
+  if (function.is_kernel) return function.owner.empty();
+  if (function.is_on_device || function.name == "main") return false;
+  if (!function.owner.empty()) {
+    const auto owner = inventory.classes.find(function.owner.substr(function.owner.rfind(':') + 1));
+    if (owner == inventory.classes.end() || !owner->second.template_parameters.empty() ||
+        !owner->second.public_functions.contains(function.bare_name()))
+      return false;
+  }
+  // A function that takes no data, such as runTest(argc, argv), is a program of its own.
+  if (function.parameters.empty() || function.parameters.back().name == "argv")
+    return false;
+  if (sites.launches(function)) return true;
   const std::vector<const Function*> reached = reach_of(function, inventory);
-  const auto launches = [](const Function* each) {
-    return each->is_kernel || each->has({"<<<"}) || each->has({"thrust"}) || each->has({"cub"});
+  const auto calls_library = [](const Function* each) {
+    return each->has({"thrust", "::"}) || each->has({"cub", "::"});
   };
-  return std::any_of(reached.begin(), reached.end(), launches) || !libraries_of(reached).empty();
+  return std::ranges::any_of(reached, calls_library) || !libraries_of(reached).empty();
 }
 
-Draft draft_of(const Function& function, const Inventory& inventory) {
-  return Guesser(function, inventory).run();
+Draft draft_of(const Function& function, const Inventory& inventory, const Sites& sites,
+               Reliance reliance) {
+  return Drafter(function, inventory,
+                 reliance == Reliance::no_sites ? nullptr : sites.best_for(function))
+      .run(reliance == Reliance::everything);
 }
 
 }  // namespace sil::init

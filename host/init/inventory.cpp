@@ -11,19 +11,6 @@ using cxx::Declaration;
 using cxx::Span;
 using cxx::Token;
 
-bool is_specifier(const Token& token) {
-  return token.is({"static",      "extern",          "inline",       "constexpr",
-                   "volatile",    "struct",          "enum",         "register",
-                   "typedef",     "restrict",        "__restrict",   "__restrict__",
-                   "__global__",  "__device__",      "__host__",     "__constant__",
-                   "__managed__", "__forceinline__", "__noinline__", "__grid_constant__"});
-}
-
-bool is_basic_type(const Token& token) {
-  return token.is({"void", "bool", "char", "short", "int", "long", "signed", "unsigned", "float",
-                   "double", "class", "typename"});
-}
-
 class Reader {
  public:
   explicit Reader(std::string_view text) : inventory_{std::make_shared<std::string>(text)} {}
@@ -33,6 +20,7 @@ class Reader {
     std::size_t unread = 0;
     for (std::size_t index = 0; index < outline_.size(); ++index) {
       const Declaration& each = outline_[index];
+      if (each.parent && outline_[*each.parent].is_class) read_member(each);
       if (each.head.first < unread || opens_namespace(each)) continue;
       if (each.defines_function()) read_function(each);
       if (each.parameters) continue;
@@ -45,58 +33,13 @@ class Reader {
   }
 
  private:
-  [[nodiscard]] std::string text_of(Span span) const {
-    std::string text;
-    for (std::size_t at = span.first; at < span.end; ++at) {
-      if (at > span.first && tokens_[at].is_word() && tokens_[at - 1].is_word()) text += ' ';
-      text += tokens_[at].text;
-    }
-    return text;
-  }
-
-  // `declared` has the type of an earlier name in the same list, if there is one.
-  [[nodiscard]] Declarator declarator_of(Span span, Declarator declared = {}) const {
-    const std::size_t end = tokens_.find(span, {"=", "{"});
-    if (tokens_[end].text == "=") declared.value = text_of({end + 1, span.end});
-    for (std::size_t at = span.first; at < end; at = tokens_.after(at)) {
-      const Token& token = tokens_[at];
-      if (is_attribute(token)) {
-        ++at;
-      } else if (token.text == "const") {
-        declared.is_const |= declared.pointers == 0;
-      } else if (token.text == "*") {
-        ++declared.pointers;
-      } else if (token.is({"&", "&&"})) {
-        declared.is_reference = true;
-      } else if (token.text == "[") {
-        if (tokens_[at + 1].text != "[") declared.extents.push_back(text_of(tokens_.inside(at)));
-      } else if (token.text == "(" && tokens_[at + 1].text == "*" &&
-                 tokens_[tokens_.after(at)].text == "[") {
-        declared.name = tokens_[token.partner - 1].is_word() ? tokens_[token.partner - 1].text : "";
-        declared.extents.emplace_back();
-      } else if (!is_specifier(token) && token.kind != Token::Kind::literal) {
-        add_word({at, std::min(tokens_.after(at), end)}, declared);
-      }
-    }
-    return declared;
-  }
-
-  void add_word(Span word, Declarator& declared) const {
-    const Token& token = tokens_[word.first];
-    if (!token.is_word() || declared.type.empty() || declared.type.ends_with("::")) {
-      declared.type += text_of(word);
-    } else if (is_basic_type(token)) {
-      declared.type += " " + text_of(word);
-    } else {
-      declared.name = token.text;
-    }
-  }
+  [[nodiscard]] std::string text_of(Span span) const { return compact_text(tokens_, span); }
 
   // "float a, *b".
   [[nodiscard]] std::vector<Declarator> list_of(Span span, Declarator shared = {}) const {
     std::vector<Declarator> list;
     for (const Span part : tokens_.items_of(span)) {
-      list.push_back(declarator_of(part, shared));
+      list.push_back(declarator_of(tokens_, part, shared));
       shared = {.type = list.back().type, .is_const = list.back().is_const};
     }
     return list;
@@ -106,7 +49,7 @@ class Reader {
     std::vector<Declarator> parameters;
     if (text_of(tokens_.inside(open)) == "void") return parameters;
     for (const Span part : tokens_.items_of(tokens_.inside(open)))
-      parameters.push_back(declarator_of(part));
+      parameters.push_back(declarator_of(tokens_, part));
     return parameters;
   }
 
@@ -120,27 +63,39 @@ class Reader {
   [[nodiscard]] std::string namespaces_of(const Declaration& declaration) const {
     if (!declaration.parent) return "";
     const Declaration& scope = outline_[*declaration.parent];
-    const std::string name = text_of({tokens_.find(scope.head, {"namespace"}) + 1, scope.head.end});
+    const std::string name =
+        scope.is_class ? std::string(scope.name)
+                       : text_of({tokens_.find(scope.head, {"namespace"}) + 1, scope.head.end});
     return namespaces_of(scope) + (name.empty() ? "" : name + "::");
   }
 
   void read_function(const Declaration& declaration) {
     Span head = declaration.head;
     const std::size_t open = *declaration.parameters;
-    // Not a member, an operator or a specialisation.
-    if (tokens_[open - 1] != declaration.name || declaration.name == "operator" ||
-        tokens_[open - 2].is({"::", "~"}))
-      return;
-    Function function{.name = namespaces_of(declaration).append(declaration.name),
+    if (declaration.name == "operator") return;
+    // A definition outside its class starts with the class's name.
+    std::size_t name_at = open - 1;
+    while (name_at > head.first && tokens_[name_at] != declaration.name) --name_at;
+    const bool is_qualified = tokens_[name_at - 1] == "::";
+    const std::string qualifier = is_qualified ? std::string(tokens_[name_at - 2].text) + "::" : "";
+    const std::string scope = namespaces_of(declaration) + qualifier;
+    const bool is_member =
+        is_qualified || (declaration.parent && outline_[*declaration.parent].is_class);
+    Function function{.name = scope + std::string(declaration.name),
                       .is_kernel = tokens_.holds(head, {"__global__"})};
+    const cxx::LineMarker origin = tokens_.origin_of(open);
+    function.file = origin.file;
+    function.line = origin.line;
+    function.is_static = tokens_.holds(head, {"static"});
+    if (is_member && scope.size() > 2) function.owner = scope.substr(0, scope.size() - 2);
     function.is_on_device = tokens_.holds(head, {"__device__"});
     function.is_public =
-        !function.is_kernel && !function.is_on_device && !tokens_.holds(head, {"static"});
+        !function.is_kernel && !function.is_on_device && !function.is_static;
     if (tokens_[head.first].text == "template") {
       function.template_parameters = parameters_in(head.first + 1);
       head.first = tokens_.after(head.first + 1);
     }
-    function.result = declarator_of({head.first, open - 1});
+    function.result = declarator_of(tokens_, {head.first, name_at - (is_qualified ? 2 : 0)});
     function.parameters = parameters_in(open);
     if (const std::size_t bound = tokens_.find(head, {"__launch_bounds__"}); bound != head.end) {
       const Span bounds = tokens_.inside(bound + 1);
@@ -149,7 +104,30 @@ class Reader {
     const Span body = tokens_.inside(head.end);
     for (std::size_t at = body.first; at < body.end; ++at)
       function.body.code.emplace_back(tokens_[at]).partner -= body.first;
-    inventory_.functions.push_back(std::move(function));
+    const bool is_plain = !is_member && name_at == open - 1;
+    if (is_plain) inventory_.by_name.emplace(declaration.name, inventory_.functions.size());
+    (is_plain ? inventory_.functions : inventory_.members).push_back(std::move(function));
+  }
+
+  void read_member(Declaration member) {
+    const Declaration& owner = outline_[*member.parent];
+    const auto [entry, is_first] = inventory_.classes.try_emplace(std::string(owner.name));
+    ClassMembers& members = entry->second;
+    if (is_first && tokens_[owner.head.first] == "template")
+      members.template_parameters = parameters_in(owner.head.first + 1);
+    bool& is_public =
+        is_public_.try_emplace(*member.parent, tokens_.holds(owner.head, {"struct"})).first->second;
+    for (; tokens_[member.head.first + 1] == ":"; member.head.first += 2)
+      is_public = tokens_[member.head.first] == "public";
+    if (member.parameters && member.name == owner.name) {
+      if (is_public && tokens_[*member.parameters - 2] != "~")
+        members.constructors.push_back(parameters_in(*member.parameters));
+    } else if (member.parameters) {
+      if (is_public) members.public_functions.emplace(member.name);
+    } else if (tokens_.holds(member.head, {"static"})) {
+      for (const Declarator& each : list_of(member.head)) members.constants[each.name] = each.value;
+    }
+    if (member.defines_function()) read_function(member);
   }
 
   // A type, an alias, a constant or a variable, up to its semicolon at `end`.
@@ -159,7 +137,7 @@ class Reader {
     if (tokens_[head.first].text == "using") {
       if (tokens_[head.first + 2].text == "=")
         inventory_.aliases[std::string(tokens_[head.first + 1].text)] =
-            declarator_of({head.first + 3, end});
+            declarator_of(tokens_, {head.first + 3, end});
       return;
     }
     const bool defines_type =
@@ -190,8 +168,14 @@ class Reader {
     if (tokens_.holds(head, {"enum"})) {
       inventory_.aliases[name] = {.type =
                                       colon == head.end ? "int" : text_of({colon + 1, head.end})};
-      for (const Declarator& each : list_of(tokens_.inside(head.end), {.type = "int"}))
-        inventory_.constants[each.name] = each.value;
+      const std::string scope =
+          namespaces_of(outline_[index]) + (tokens_.holds(head, {"class"}) ? name + "::" : "");
+      std::string next = "0";
+      for (const Declarator& each : list_of(tokens_.inside(head.end), {.type = "int"})) {
+        inventory_.constants[each.name] = each.value.empty() ? next : each.value;
+        inventory_.enums[name].push_back(scope + each.name);
+        next = each.name + "+1";
+      }
       return name;
     }
     const Span body = tokens_.inside(head.end);
@@ -212,6 +196,8 @@ class Reader {
   Inventory inventory_;
   cxx::Tokens tokens_ = cxx::tokenize(*inventory_.text);
   std::vector<Declaration> outline_ = cxx::outline_of(tokens_);
+  // For each class in the outline, whether its latest member is.
+  std::map<std::size_t, bool> is_public_;
 };
 
 }  // namespace

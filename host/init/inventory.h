@@ -3,30 +3,17 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "common/cxx/tokens.h"
+#include "host/init/declarator.h"
 
 // The functions, types and constants in the outline of a preprocessed source, with the details
 // that a suite needs. The compiler checks whatever is made of them.
 namespace sil::init {
-
-// A parameter, a field or a variable.
-struct Declarator {
-  // "unsigned int", "coder::array<float,2U>".
-  std::string type;
-  // Empty if it has none.
-  std::string name;
-  bool is_const = false;
-  unsigned pointers = 0;
-  bool is_reference = false;
-  // Each may be empty.
-  std::vector<std::string> extents;
-  // What follows `=`.
-  std::string value;
-};
 
 struct Function {
   // With its namespaces.
@@ -41,10 +28,26 @@ struct Function {
   std::string launch_bound;
   // Without its braces.
   cxx::Tokens body;
+  // Where it is defined. The file is empty if the text has no line markers.
+  std::string file;
+  unsigned line = 0;
+  bool is_static = false;
+  // Of a member: its class, as `name` spells it.
+  std::string owner;
 
   [[nodiscard]] std::string bare_name() const { return name.substr(name.rfind(':') + 1); }
   // Whether its body has these tokens in a row.
   [[nodiscard]] bool has(cxx::Texts words) const { return body.search(words) < body.code.size(); }
+};
+
+// What a class has beside its fields.
+struct ClassMembers {
+  std::vector<Declarator> template_parameters;
+  std::map<std::string, std::string> constants;
+  // The parameters of each.
+  std::vector<std::vector<Declarator>> constructors;
+  // The functions that others may call.
+  std::set<std::string> public_functions;
 };
 
 // All but functions go by their bare names.
@@ -53,6 +56,13 @@ struct Inventory {
   std::shared_ptr<const std::string> text;
   // Definitions only.
   std::vector<Function> functions;
+  // Their indices, by their bare names.
+  std::multimap<std::string, std::size_t> by_name;
+  // Member functions and specialisations, which are not among `functions`.
+  std::vector<Function> members;
+  std::map<std::string, ClassMembers> classes;
+  // The enumerators, as code outside the enum's namespace spells them.
+  std::map<std::string, std::vector<std::string>> enums;
   std::map<std::string, Declarator> aliases;
   // Nothing for a class that is more than its fields.
   std::map<std::string, std::optional<std::vector<Declarator>>> structs;

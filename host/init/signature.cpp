@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <boost/algorithm/string/replace.hpp>
 #include <nlohmann/json.hpp>
 
@@ -18,19 +19,28 @@ Draft start_draft(const Function& function, Types& types) {
   Draft draft{boost::replace_all_copy(function.name, "::", "_")};
   if (!suite::is_identifier(draft.name)) throw Undraftable("its name is not ASCII");
   draft.keys.push_back({function.is_kernel ? "kernel" : "entry", toml_string(types.instance()),
-                        function.template_parameters.empty() ? "" : "its template arguments"});
+                        !types.is_instance_guessed() ? "" : "its template arguments"});
   const Declarator result = types.resolved(function.result);
   if (result.pointers == 0 && element_type_of(result.type)) draft.result_type = result.type;
   return draft;
 }
 
+std::string argument_name(const Declarator& parameter, std::size_t index) {
+  return suite::is_identifier(parameter.name) ? parameter.name
+                                              : fmt::format("argument{}", index + 1);
+}
+
+bool is_stream(const Declarator& parameter) {
+  return parameter.pointers == 0 ? parameter.type == "cudaStream_t"
+                                 : parameter.type == "void" && parameter.pointers == 1 &&
+                                       boost::icontains(parameter.name, "stream");
+}
+
 DraftArgument& add_argument(const Declarator& written, Types& types, Draft& draft) {
   const Declarator parameter = types.resolved(written);
-  const std::string name = suite::is_identifier(parameter.name)
-                               ? parameter.name
-                               : fmt::format("argument{}", draft.arguments.size() + 1);
-  if (parameter.type == "cudaStream_t" && parameter.pointers == 0)
-    return draft.arguments.emplace_back(DraftArgument{Role::stream, parameter.type, name});
+  const std::string name = argument_name(parameter, draft.arguments.size());
+  if (is_stream(parameter))
+    return draft.arguments.emplace_back(DraftArgument{Role::stream, "cudaStream_t", name});
   const unsigned levels = parameter.pointers + (parameter.extents.empty() ? 0 : 1);
   if (levels > 1) throw Undraftable(name + " is a pointer to pointers");
   if (parameter.is_reference && (levels > 0 || !parameter.is_const))
@@ -55,9 +65,12 @@ std::string add_size(Draft& draft, std::string name, const std::string& value) {
 void finish_draft(const Types& types, Draft& draft) {
   bool has_output = !draft.result_type.empty();
   for (DraftArgument& argument : draft.arguments) {
-    has_output |= suite::is_output(argument.role);
+    has_output |= suite::is_output(argument.role) && !argument.is_null;
     if (argument.role == Role::value && argument.value.empty())
       argument.value = types.example_of(argument.type);
+  }
+  for (DraftArgument& argument : draft.object) {
+    if (argument.value.empty()) argument.value = types.example_of(argument.type);
   }
   if (!has_output) throw Undraftable("it writes to none of its arguments");
   draft.structs = types.structs();

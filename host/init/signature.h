@@ -8,6 +8,11 @@ namespace sil::init {
 // With its name, its `kernel` or `entry`, and what it returns.
 Draft start_draft(const Function& function, Types& types);
 
+// Its own, if a suite can spell that.
+std::string argument_name(const Declarator& parameter, std::size_t index);
+// Of a resolved parameter.
+bool is_stream(const Declarator& parameter);
+
 // An array is `in` if it is const, and else `inout`. It has the dimensions that are written.
 DraftArgument& add_argument(const Declarator& written, Types& types, Draft& draft);
 

@@ -27,30 +27,55 @@ std::optional<ElementType> element_type_of(const std::string& type) {
   return suite::parse_field(type + " x", {}).declared.type;
 }
 
-Types::Types(const Inventory& inventory, const Function& function)
+Types::Types(const Inventory& inventory, const Function& function, std::vector<std::string> given)
     : inventory_(inventory),
       aliases_(inventory.aliases),
       constants_(inventory.constants),
       instance_(function.name) {
-  std::vector<std::string> arguments;
+  constants_.insert({{"true", "1"}, {"false", "0"}});
+  given.resize(function.template_parameters.size());
   for (const Declarator& parameter : function.template_parameters) {
-    std::string argument = parameter.value;
+    std::string argument = given[arguments_.size()];
+    if (argument.empty()) argument = parameter.value;
+    is_instance_guessed_ |= argument.empty();
     if (parameter.type == "class" || parameter.type == "typename") {
       if (argument.empty()) argument = "float";
+      const bool is_earlier = aliases_.contains(argument) && !inventory.aliases.contains(argument);
+      if (is_earlier) argument = aliases_.at(argument).type;
       aliases_[parameter.name] = {.type = argument};
+    } else if (const std::vector<std::string>* names = enumerators_of(parameter)) {
+      const auto is_meant = [&](const std::string& name) {
+        return value_of(bare(name)) == value_of(bare(argument));
+      };
+      const auto found = std::ranges::find_if(*names, is_meant);
+      argument = found != names->end() ? *found : names->front();
+      constants_[parameter.name] = bare(argument);
     } else if (element_type_of(resolved(parameter).type)) {
-      if (argument.empty())
-        argument = parameter.type == "bool"                ? "true"
-                   : function.has({"threadIdx", ".", "y"}) ? "16"
-                                                           : "256";
+      if (argument.empty()) argument = function.has({"threadIdx", ".", "y"}) ? "16" : "256";
+      if (const std::optional<std::int64_t> number = value_of(argument))
+        argument = parameter.type != "bool" ? std::to_string(*number) : *number != 0 ? "true" : "false";
       constants_[parameter.name] = argument;
     } else {
       throw Undraftable("its template takes " + parameter.type);
     }
-    const bool is_earlier = aliases_.contains(argument) && !inventory.aliases.contains(argument);
-    arguments.push_back(is_earlier ? aliases_.at(argument).type : argument);
+    arguments_.push_back(argument);
   }
-  if (!arguments.empty()) instance_ += fmt::format("<{}>", fmt::join(arguments, ", "));
+  if (!arguments_.empty()) instance_ += fmt::format("<{}>", fmt::join(arguments_, ", "));
+}
+
+std::vector<Declarator> Types::fields_of(const std::string& type) const {
+  const auto found = inventory_.structs.find(bare(type));
+  if (found == inventory_.structs.end() || !found->second || suite::is_built_in_type(type))
+    return {};
+  std::vector<Declarator> fields = *found->second;
+  for (Declarator& field : fields) field = resolved(field);
+  return fields;
+}
+
+const std::vector<std::string>* Types::enumerators_of(const Declarator& written) const {
+  const auto found = inventory_.enums.find(bare(written.type));
+  const bool is_single = written.pointers == 0 && written.extents.empty();
+  return found != inventory_.enums.end() && is_single ? &found->second : nullptr;
 }
 
 Declarator Types::resolved(Declarator declared) const {
@@ -97,38 +122,42 @@ std::optional<std::int64_t> Types::value_of(const std::string& expression) const
   }
 }
 
-std::string Types::adopt(const std::string& type) {
+std::string Types::adopt(const std::string& type, Pointers pointers) {
   if (suite::is_built_in_type(type)) return type;
   DraftStruct draft{bare(type)};
   const auto is_it = [&](const DraftStruct& known) { return known.name == draft.name; };
   if (std::any_of(structs_.begin(), structs_.end(), is_it)) return draft.name;
-  const auto found = inventory_.structs.find(draft.name);
-  if (found == inventory_.structs.end() || !found->second || found->second->empty() ||
-      ++depth_ > kMostSteps)
+  const std::vector<Declarator> fields = fields_of(type);
+  if (fields.empty() || ++depth_ > kMostSteps)
     throw Undraftable(type + " is neither a number nor a plain struct that the source defines");
-  for (const Declarator& written : *found->second) {
-    const Declarator field = resolved(written);
-    if (field.pointers > 0 || field.is_reference || field.name.empty() ||
+  for (const Declarator& field : fields) {
+    const bool may_point = pointers == Pointers::allowed && field.extents.empty();
+    if (field.pointers > (may_point ? 1U : 0U) || field.is_reference || field.name.empty() ||
         std::count(field.extents.begin(), field.extents.end(), "") > 0)
       throw Undraftable(fmt::format("{}::{} is a pointer, or has no plain size", type, field.name));
     draft.fields.push_back(
-        {.type = adopt(field.type), .name = field.name, .dimensions = field.extents});
+        {.type = adopt(field.type) + std::string(field.pointers, '*'), .name = field.name, .dimensions = field.extents});
   }
   structs_.push_back(draft);
   return draft.name;
 }
 
-std::string Types::example_of(const std::string& type) const {
+std::string Types::example_of(const std::string& type,
+ const std::map<std::string, std::string>& given) const {
   if (const std::optional<ElementType> element = element_type_of(type)) {
     const std::string one = element->scalar == Scalar::boolean ? "true"
                             : is_floating(element->scalar)     ? "1.5"
                                                                : "2";
+    std::vector<std::string> lanes;
+    for (const auto& [lane, value] : given) lanes.push_back(lane + " = " + value);
+    if (!lanes.empty()) return fmt::format("{{ {} }}", fmt::join(lanes, ", "));
     return element->lanes == 1 ? one : repeated(one, element->lanes);
   }
   const auto is_it = [&](const DraftStruct& known) { return known.name == type; };
   std::vector<std::string> fields;
   for (const DraftArgument& field : std::find_if(structs_.begin(), structs_.end(), is_it)->fields) {
-    std::string value = example_of(field.type);
+    if (field.type.ends_with('*')) continue;
+    std::string value = given.contains(field.name) ? given.at(field.name) : example_of(field.type);
     for (auto size = field.dimensions.rbegin(); size != field.dimensions.rend(); ++size) {
       if (std::stoll(*size) > kLongestExample || value.size() > 4 * kLongestExample)
         throw Undraftable(type + " is too large to write out a value for it");

@@ -21,6 +21,8 @@ std::string extents_of(const DraftArgument& argument) {
 }
 
 std::string declaration_of(const DraftArgument& argument) {
+  if (argument.is_null)
+    return toml_string(fmt::format("{}* {} = nullptr", argument.type, argument.name));
   const char* role = argument.role == Role::in      ? "in "
                      : argument.role == Role::out   ? "out "
                      : argument.role == Role::inout ? "inout "
@@ -53,22 +55,24 @@ std::string table_of(const char* key, const Words& entries, const char* guess) {
 std::string table_of(const Draft& draft, const std::string& skeleton) {
   std::string text = fmt::format("\n[tests.{}]\n", draft.name);
   for (const DraftKey& key : draft.keys) text += line_of(key);
+  if (!draft.object.empty()) text += list_of("object", draft.object);
   text += list_of("args", draft.arguments);
   if (!draft.symbols.empty()) text += list_of("symbols", draft.symbols);
   if (!draft.result_type.empty())
     text += line_of({"returns", toml_string(draft.result_type + " returned"),
                      "remove it if that is only a status"});
   text += line_of({"reference", toml_string(draft.reference.empty() ? skeleton + ":" + draft.name
-                                                                    : draft.reference)});
+                                                                    : draft.reference), draft.reference_guess});
   Words params;
   Words inputs;
   for (const DraftKey& size : draft.sizes) params.push_back(size.name + " = " + size.value);
+  for (const DraftArgument& each : draft.object) params.push_back(each.name + " = " + each.value);
   for (const DraftArgument& each : draft.arguments) {
     if (!each.value.empty())
       (each.role == Role::value ? params : inputs).push_back(each.name + " = " + each.value);
   }
   return text + table_of("params", params, "all values") +
-         table_of("inputs", inputs, "it accumulates");
+         table_of("inputs", inputs, "from how they are used");
 }
 
 std::vector<DraftStruct> structs_of(std::span<const Draft> drafts) {
@@ -111,12 +115,13 @@ std::string function_of(const Draft& draft, const std::string& skeleton) {
     return is_real ? "T" : cpp_type_of(type);
   };
   Words parameters;
-  for (const auto* list : {&draft.arguments, &draft.symbols}) {
+  for (const auto* list : {&draft.object, &draft.arguments, &draft.symbols}) {
     for (const DraftArgument& each : *list) {
-      if (each.role == Role::stream) continue;
+      // A struct brings the arrays of its fields along.
+      if (each.role == Role::stream || each.is_null || each.name.find('.') != std::string::npos) continue;
       // The template's own name is taken.
       parameters.push_back(fmt::format("{}{}{} {}", each.role == Role::in ? "const " : "",
-                                       type_of(each.type), each.role == Role::value ? "" : "*",
+                                       each.is_enum ? "int" : type_of(each.type), each.role == Role::value ? "" : "*",
                                        each.name == "T" ? "T_" : each.name));
     }
   }

@@ -1,0 +1,147 @@
+#include "host/init/binding.h"
+
+#include <algorithm>
+
+namespace sil::init {
+namespace {
+
+// The operands of `&&`.
+void add_conjuncts(const Polynomial& condition, std::vector<Polynomial>& conjuncts) {
+  const Factor atom = condition.atom();
+  if (!atom || atom->kind != Atom::Kind::comparison) return;
+  if (atom->name != "&&") return conjuncts.push_back(condition);
+  for (const Polynomial& operand : atom->operands) add_conjuncts(operand, conjuncts);
+}
+
+class Binder {
+ public:
+  Binder(Model& model, const KnownSite& known) : model_(model), known_(known), site_(known.site) {
+    for (const Polynomial& condition : site_.conditions) add_conjuncts(condition, conditions_);
+  }
+
+  void run() {
+    pin_what_selects_the_kernel();
+    pin_block();
+    bind_integers();
+    for (const auto& [name, value] : known_.values) meanings_.try_emplace(name, value);
+    for (ModelArray& array : model_.arrays) {
+      const Position& at = array.position;
+      const auto found = site_.allocations.find(std::to_string(*at.parameter) +
+                                                (at.field.empty() ? "" : "." + at.field));
+      array.is_null = at.field.empty() && argument_at(at).name == "nullptr";
+      if (found != site_.allocations.end())
+        array.allocated = ceiling(spelled(found->second), array.bytes);
+    }
+    for (const Polynomial& condition : conditions_) {
+      const Polynomial own = spelled(condition);
+      if (!own.symbols().empty()) model_.conditions.push_back(own);
+    }
+    if (!site_.launch || !model_.launch) return;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      model_.launch->grid[axis] = spelled(site_.launch->grid[axis]);
+      model_.launch->block[axis] = spelled(site_.launch->block[axis]);
+    }
+    model_.launch->shared = spelled(site_.launch->shared);
+  }
+
+ private:
+  [[nodiscard]] Value argument_at(const Position& at) const {
+    if (!at.parameter || *at.parameter >= site_.arguments.size()) return {};
+    const Value& whole = site_.arguments[*at.parameter];
+    const auto field = whole.fields.find(at.field);
+    return at.field.empty() ? whole : field == whole.fields.end() ? Value() : field->second;
+  }
+
+  [[nodiscard]] bool is_passed(const std::string& name) const {
+    return std::ranges::any_of(model_.integers, [&](const ModelInteger& integer) {
+      return argument_at(integer.position).number.symbols().contains(name);
+    });
+  }
+
+  // Not known if it depends on something that the test does not have.
+  Polynomial spelled(const Polynomial& value) {
+    const Polynomial own = substituted(value, meanings_);
+    return model_.can_spell(own) ? own : Polynomial();
+  }
+
+  void pin(const std::string& name) {
+    if (known_.values.contains(name)) meanings_.try_emplace(name, known_.values.at(name));
+  }
+
+  void pin_what_selects_the_kernel() {
+    for (const Polynomial& condition : conditions_) {
+      const Atom& test = *condition.atom();
+      const Polynomial wanted = substituted(test.operands[1], known_.values);
+      if (test.name == "==" && !test.operands[0].symbol_name().empty() && wanted.constant())
+        meanings_.try_emplace(test.operands[0].symbol_name(), wanted);
+    }
+    for (const Value& argument : site_.template_arguments)
+      std::ranges::for_each(argument.number.symbols(), [&](const auto& name) { pin(name); });
+  }
+
+  void pin_block() {
+    if (!site_.launch) return;
+    const Triple& block = site_.launch->block;
+    for (const Polynomial& threads : block) {
+      for (const std::string& name : threads.symbols()) {
+        if (!is_passed(name) || threads.symbol_name() == name) pin(name);
+        if (is_passed(name) || meanings_.contains(name)) continue;
+        const bool is_side = (block[1] != 1 && threads == symbol(name)) ||
+                             exact_quotient(threads, symbol(name) * symbol(name)).is_known();
+        meanings_[name] = !is_side ? 256 : block[2] != 1 && block[2] != threads ? 8 : 16;
+        model_.is_block_guessed = true;
+      }
+    }
+  }
+
+  void adopt(const std::string& name, ModelInteger& integer) {
+    meanings_[name] = integer.value;
+    if (known_.values.contains(name)) integer.usual = known_.values.at(name).constant();
+  }
+
+  void bind_integers() {
+    std::vector<std::size_t> derived;
+    for (std::size_t i = 0; i < model_.integers.size(); ++i) {
+      const Polynomial given = argument_at(model_.integers[i].position).number;
+      if (!given.symbol_name().empty() && !meanings_.contains(given.symbol_name())) {
+        adopt(given.symbol_name(), model_.integers[i]);
+      } else if (given.is_known()) {
+        derived.push_back(i);
+      }
+    }
+    for (const std::size_t i : derived) {
+      const Polynomial given = argument_at(model_.integers[i].position).number;
+      for (const std::string& name : given.symbols()) {
+        if (meanings_.contains(name)) continue;
+        model_.add_integer(known_.names.contains(name) ? known_.names.at(name) : "");
+        adopt(name, model_.integers.back());
+      }
+      if (Polynomial value = spelled(given); value.is_known())
+        model_.integers[i].value = std::move(value);
+    }
+  }
+
+  Model& model_;
+  const KnownSite& known_;
+  const Site& site_;
+  std::vector<Polynomial> conditions_;
+  // Of the caller's symbols.
+  Substitution meanings_;
+};
+
+}  // namespace
+
+std::vector<std::string> template_arguments_at(const KnownSite& known) {
+  std::vector<std::string> texts;
+  for (const Value& argument : known.site.template_arguments) {
+    const Polynomial number = substituted(argument.number, known.values);
+    texts.push_back(argument.is_type ? argument.type.name + std::string(argument.type.pointers, '*')
+                    : number.constant() ? number.text()
+                                        : "");
+  }
+  return texts;
+}
+
+void bind_to_site(Model& model, const KnownSite& known) { Binder(model, known).run(); }
+
+}  // namespace sil::init

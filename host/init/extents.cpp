@@ -1,0 +1,218 @@
+#include "host/init/extents.h"
+
+#include <algorithm>
+
+#include "host/init/open_limits.h"
+#include "host/init/symbolic/probes.h"
+
+namespace sil::init {
+namespace {
+
+constexpr int kMostRetraces = 12;
+
+bool is_subtracted(const Term& term) { return term.coefficient < 0; }
+
+class Settler {
+ public:
+  explicit Settler(Model& model) : model_(model) {}
+
+  // Returns false if it has redefined an integer, so that the trace is out of date.
+  bool run(const Trace& trace, bool may_define) {
+    may_define_ = may_define;
+    model_.needs.clear();
+    if (model_.launch) need_whole_blocks(*model_.launch);
+    for (const Site& site : trace.sites) need_whole_blocks(*site.launch);
+    std::vector<Polynomial> open(model_.arrays.size());
+    for (std::size_t i = 0; i < model_.arrays.size() && !has_defined_; ++i)
+      open[i] = measure(model_.arrays[i], trace.arrays[i]);
+    if (has_defined_) return false;
+    close_limits(model_, open);
+    for (std::size_t i = 0; i < model_.arrays.size(); ++i)
+      choose_role(model_.arrays[i], trace.arrays[i]);
+    if (model_.launch && !model_.launch->shared.is_known()) choose_shared(trace);
+    return true;
+  }
+
+ private:
+  bool define(const std::string& name, const Polynomial& value) {
+    if (!may_define_ || has_defined_ || !model_.can_spell(value) || value.symbols().contains(name))
+      return false;
+    model_.define(name, value);
+    return has_defined_ = true;
+  }
+
+  void need_multiple(const Polynomial& a, const Polynomial& b) {
+    if (!model_.can_spell(a) || !model_.can_spell(b)) return;
+    const std::string name = a.symbol_name();
+    // Few random pairs divide each other, so the dividend is made from the divisor.
+    if (!b.constant() && !name.empty() && may_define_ && !has_defined_ &&
+        define(name, b * model_.add_integer(name + "_factor")))
+      return;
+    const Polynomial need = comparison(modulo(a, b), "==", 0);
+    if (!need.symbols().empty() && std::ranges::count(model_.needs, need) == 0)
+      model_.needs.push_back(need);
+  }
+
+  void need_whole_blocks(const Launch& launch) {
+    for (const Polynomial& blocks : Triple(launch.grid)) {
+      if (blocks.terms().size() != 1) continue;
+      for (const Factor& factor : blocks.terms()[0].factors) {
+        if (factor->kind == Atom::Kind::quotient)
+          need_multiple(factor->operands[0], factor->operands[1]);
+      }
+    }
+  }
+
+  // ceil_div(n, 4) * 4 is what code without a guard touches. It is n, if 4 divides that.
+  Polynomial evened(const Polynomial& size, int rounds = 8) {
+    for (const Term& term : size.terms()) {
+      for (const Factor& atom : term.factors) {
+        if (atom->kind != Atom::Kind::ceiling && atom->kind != Atom::Kind::quotient) continue;
+        const Polynomial& a = atom->operands[0];
+        const Polynomial& b = atom->operands[1];
+        const Polynomial holders = terms_where(size, [&](const Term& each) {
+          return exact_quotient(Polynomial::of(each), Polynomial::of(atom)).is_known();
+        });
+        const Polynomial times = exact_quotient(holders, Polynomial::of(atom) * b);
+        if (!times.is_known() || rounds == 0 || has_open_limit(a)) continue;
+        need_multiple(a, b);
+        return evened(size - holders + times * a, rounds - 1);
+      }
+    }
+    return size;
+  }
+
+  // rows * pitch - pitch + width is what a stride gives. The rows are made to lie side by side.
+  void tie_stride(const Polynomial& size) {
+    std::vector<std::string> strides;
+    for (const ModelInteger& integer : model_.integers) {
+      const Polynomial own = terms_where(size, [&](const Term& term) {
+        return exact_quotient(Polynomial::of(term), integer.value).is_known();
+      });
+      const Polynomial steps = exact_quotient(own, integer.value);
+      if (integer.is_free() && steps.constant_term() < 0 && !steps.constant() &&
+          !steps.symbols().contains(integer.name))
+        strides.push_back(integer.name);
+    }
+    const Polynomial width = terms_where(size, [&](const Term& term) {
+      const std::set<std::string> names = Polynomial::of(term).symbols();
+      return std::ranges::none_of(strides, [&](const auto& name) { return names.contains(name); });
+    });
+    if (strides.empty() || width.constant() <= 0 || has_open_limit(width)) return;
+    const Polynomial unit = terms_where(size, [&](const Term& term) {
+      return term.factors.size() == 1 && term.factors[0]->key == strides.back();
+    });
+    // n * n - n + 1 is a diagonal, and h * w - w + 1 a column.
+    if (width.constant() && size.terms().size() == 3) return;
+    define(strides.back(), exact_quotient(width, unit.content()));
+  }
+
+  // The largest end of some accesses, in elements.
+  Polynomial farthest(const ModelArray& array, const TracedArray& traced,
+                      const std::function<bool(const Access&)>& counts) {
+    std::vector<Polynomial> ends;
+    for (const Access& access : traced.accesses) {
+      if (access.end.is_known() && counts(access) && std::ranges::count(ends, access.end) == 0)
+        ends.push_back(access.end);
+    }
+    Polynomial size;
+    for (const Polynomial& bytes : ends) {
+      if (!has_open_limit(bytes) && !model_.can_spell(bytes)) continue;
+      const Polynomial end = evened(ceiling(bytes, array.bytes));
+      if (!size.is_known() || never_exceeds(size, end) || (size.constant() && !end.constant())) {
+        size = end;
+      } else if (!never_exceeds(end, size) && !end.constant() && !has_open_limit(end)) {
+        size = maximum(size, end);
+      }
+    }
+    return size;
+  }
+
+  // Returns the end of the accesses whose indices nothing bounds.
+  Polynomial measure(ModelArray& array, const TracedArray& traced) {
+    const Polynomial allocated = evened(array.allocated);
+    array.size = farthest(array, traced, [](const Access& each) { return !has_open_limit(each.end); });
+    array.strides.clear();
+    for (const Access& access : traced.accesses) {
+      for (const Polynomial& stride : access.strides)
+        array.strides.push_back(evened(ceiling(stride, array.bytes), 0));
+    }
+    Polynomial open =
+        farthest(array, traced, [](const Access& each) { return has_open_limit(each.end); });
+    const bool is_ragged = std::ranges::any_of(array.size.terms(), is_subtracted) ||
+                           array.size.text().starts_with("max(");
+    const Polynomial room = model_.as_usual(allocated - array.size);
+    const bool fits = never_exceeds(array.size, allocated);
+    const bool is_partial = open.is_known() || traced.escapes;
+    if (!allocated.is_known() || !array.size.is_known()) {
+      if (allocated.is_known()) array.size = allocated;
+    } else if (room.constant() < 0 || (never_exceeds(allocated, array.size) && !room.constant()) ||
+               (fits && (is_partial || (is_ragged && !allocated.constant())))) {
+      // Either a guard was not understood, or the code touches only a part.
+      array.size = allocated;
+    } else if (is_ragged && room.constant() && !array.size.constant() && may_define_) {
+      // The code has one of the program's sizes built in.
+      model_.pin_to_usual();
+      has_defined_ = true;
+    }
+    if (array.size != allocated) tie_stride(array.size.is_known() ? array.size : open);
+    round_up(array);
+    return open;
+  }
+
+  // A stencil leaves out the border of its array, and a size with a subtraction may be negative.
+  static void round_up(ModelArray& array) {
+    const Polynomial added = terms_where(array.size, std::not_fn(is_subtracted));
+    if (added.terms().empty()) return;
+    const Polynomial lead = Polynomial::of(added.terms()[0]);
+    const bool is_block = lead.terms()[0].factors.size() > 1 && added.terms().size() <= 2 &&
+                          (added - lead).constant() && never_exceeds(array.size, lead);
+    if (is_block || (array.size - lead).constant() < 0) array.size = lead;
+  }
+
+  void choose_role(ModelArray& array, const TracedArray& traced) {
+    using Kind = Access::Kind;
+    const auto has = [&](Kind kind) { return std::ranges::count(traced.accesses, kind, &Access::kind) > 0; };
+    array.is_on_host = std::ranges::any_of(traced.accesses, &Access::is_on_host);
+    if (!traced.accesses.empty()) array.accessed_as = traced.accesses[0].type;
+    array.accumulates = has(Kind::accumulate) && !has(Kind::write) && !array.limit.is_known();
+    array.is_role_guessed = !array.is_const && (traced.escapes || traced.accesses.empty());
+    array.role = suite::Role::inout;
+    if (array.is_const || (!has(Kind::write) && !has(Kind::accumulate) && !traced.escapes)) {
+      array.role = suite::Role::in;
+    } else if (!traced.escapes && traced.accesses[0].kind == Kind::write) {
+      // An output must be written in full.
+      may_define_ = false;
+      const Polynomial written = farthest(array, traced, [](const Access& each) {
+        return each.kind == Kind::write && !has_open_limit(each.end) && !each.is_sparse;
+      });
+      if (written == array.size) array.role = suite::Role::out;
+    }
+  }
+
+  void choose_shared(const Trace& trace) {
+    Launch& launch = *model_.launch;
+    launch.shared = 0;
+    if (!trace.dynamic_shared) return;
+    model_.is_shared_guessed = true;
+    launch.shared = farthest({}, trace.arrays[*trace.dynamic_shared],
+                             [](const Access& each) { return !has_open_limit(each.end); });
+    if (!launch.shared.is_known())
+      launch.shared = launch.block[0] * launch.block[1] * launch.block[2] * 8;
+  }
+
+  Model& model_;
+  bool may_define_ = true;
+  bool has_defined_ = false;
+};
+
+}  // namespace
+
+Trace settle_arrays(Model& model, const Retrace& retrace) {
+  for (int round = 0;; ++round) {
+    Trace trace = retrace();
+    if (Settler(model).run(trace, round < kMostRetraces)) return trace;
+  }
+}
+
+}  // namespace sil::init
