@@ -72,8 +72,9 @@ class Binder {
     for (const Polynomial& condition : conditions_) {
       const Atom& test = *condition.atom();
       const Polynomial wanted = substituted(test.operands[1], known_.values);
-      if (test.name == "==" && !test.operands[0].symbol_name().empty() && wanted.constant())
-        meanings_.try_emplace(test.operands[0].symbol_name(), wanted);
+      const Factor subject = test.operands[0].atom();
+      if (test.name == "==" && subject && subject->kind != Atom::Kind::remainder && wanted.constant())
+        meanings_.try_emplace(subject->key, wanted);
     }
     for (const Value& argument : site_.template_arguments)
       std::ranges::for_each(argument.number.symbols(), [&](const auto& name) { pin(name); });
@@ -83,12 +84,14 @@ class Binder {
     if (!site_.launch) return;
     const Triple& block = site_.launch->block;
     for (const Polynomial& threads : block) {
+      if (threads.atom() && meanings_.contains(threads.atom()->key)) continue;
       for (const std::string& name : threads.symbols()) {
         if (!is_passed(name) || threads.symbol_name() == name) pin(name);
         if (is_passed(name) || meanings_.contains(name)) continue;
-        const bool is_side = (block[1] != 1 && threads == symbol(name)) ||
+        const bool is_side = (block[1] != 1 && threads.atom()) ||
                              exact_quotient(threads, symbol(name) * symbol(name)).is_known();
-        meanings_[name] = !is_side ? 256 : block[2] != 1 && block[2] != threads ? 8 : 16;
+        // Of a formula with an unknown in it, the result is chosen.
+        meanings_[threads.atom() ? threads.atom()->key : name] = !is_side ? 256 : block[2] != 1 && block[2] != threads ? 8 : 16;
         model_.is_block_guessed = true;
       }
     }

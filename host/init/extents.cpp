@@ -45,12 +45,21 @@ class Settler {
     if (!model_.can_spell(a) || !model_.can_spell(b)) return;
     const std::string name = a.symbol_name();
     // Few random pairs divide each other, so the dividend is made from the divisor.
-    if (!b.constant() && !name.empty() && may_define_ && !has_defined_ &&
-        define(name, b * model_.add_integer(name + "_factor")))
+    if (!b.constant() && !name.empty() && !b.symbols().contains(name) && may_define_ && !has_defined_ &&
+        define(name, b * model_.add_count(name + "_factor")))
       return;
     const Polynomial need = comparison(modulo(a, b), "==", 0);
-    if (!need.symbols().empty() && std::ranges::count(model_.needs, need) == 0)
-      model_.needs.push_back(need);
+    const auto implies = [](const Polynomial& one, const Polynomial& other) {
+      const Atom& first = *one.atom()->operands[0].atom();
+      const Atom& second = *other.atom()->operands[0].atom();
+      return exact_quotient(second.operands[0], first.operands[0]).is_known() &&
+             exact_quotient(first.operands[1], second.operands[1]).is_known();
+    };
+    if (need.symbols().empty() ||
+        std::ranges::any_of(model_.needs, [&](const auto& other) { return implies(other, need); }))
+      return;
+    std::erase_if(model_.needs, [&](const auto& other) { return implies(need, other); });
+    model_.needs.push_back(need);
   }
 
   void need_whole_blocks(const Launch& launch) {
@@ -73,8 +82,15 @@ class Settler {
         const Polynomial holders = terms_where(size, [&](const Term& each) {
           return exact_quotient(Polynomial::of(each), Polynomial::of(atom)).is_known();
         });
+        if (rounds == 0 || has_open_limit(a)) continue;
+        if (const Polynomial inner = evened(a, rounds / 4); inner != a) {
+          const Polynomial whole = atom->kind == Atom::Kind::ceiling ? ceiling(inner, b) : quotient(inner, b);
+          return evened(substituted(size, {{atom->key, whole}}), rounds - 1);
+        }
+        // A total that is taken apart into coordinates is their product.
+        if (!b.constant() && !a.symbol_name().empty()) need_multiple(a, b);
         const Polynomial times = exact_quotient(holders, Polynomial::of(atom) * b);
-        if (!times.is_known() || rounds == 0 || has_open_limit(a)) continue;
+        if (!times.is_known()) continue;
         need_multiple(a, b);
         return evened(size - holders + times * a, rounds - 1);
       }
@@ -98,7 +114,7 @@ class Settler {
       const std::set<std::string> names = Polynomial::of(term).symbols();
       return std::ranges::none_of(strides, [&](const auto& name) { return names.contains(name); });
     });
-    if (strides.empty() || width.constant() <= 0 || has_open_limit(width)) return;
+    if (strides.empty() || width.constant().value_or(1) <= 0 || has_open_limit(width)) return;
     const Polynomial unit = terms_where(size, [&](const Term& term) {
       return term.factors.size() == 1 && term.factors[0]->key == strides.back();
     });
@@ -135,7 +151,7 @@ class Settler {
     array.strides.clear();
     for (const Access& access : traced.accesses) {
       for (const Polynomial& stride : access.strides)
-        array.strides.push_back(evened(ceiling(stride, array.bytes), 0));
+        array.strides.push_back(ceiling(stride, array.bytes));
     }
     Polynomial open =
         farthest(array, traced, [](const Access& each) { return has_open_limit(each.end); });
@@ -146,7 +162,7 @@ class Settler {
     const bool is_partial = open.is_known() || traced.escapes;
     if (!allocated.is_known() || !array.size.is_known()) {
       if (allocated.is_known()) array.size = allocated;
-    } else if (room.constant() < 0 || (never_exceeds(allocated, array.size) && !room.constant()) ||
+    } else if (room.constant().value_or(0) < 0 || (never_exceeds(allocated, array.size) && !room.constant()) ||
                (fits && (is_partial || (is_ragged && !allocated.constant())))) {
       // Either a guard was not understood, or the code touches only a part.
       array.size = allocated;
@@ -167,7 +183,7 @@ class Settler {
     const Polynomial lead = Polynomial::of(added.terms()[0]);
     const bool is_block = lead.terms()[0].factors.size() > 1 && added.terms().size() <= 2 &&
                           (added - lead).constant() && never_exceeds(array.size, lead);
-    if (is_block || (array.size - lead).constant() < 0) array.size = lead;
+    if (is_block || (array.size - lead).constant().value_or(0) < 0) array.size = lead;
   }
 
   void choose_role(ModelArray& array, const TracedArray& traced) {
@@ -180,7 +196,7 @@ class Settler {
     array.role = suite::Role::inout;
     if (array.is_const || (!has(Kind::write) && !has(Kind::accumulate) && !traced.escapes)) {
       array.role = suite::Role::in;
-    } else if (!traced.escapes && traced.accesses[0].kind == Kind::write) {
+    } else if (!traced.escapes && traced.is_written && !traced.needs_input) {
       // An output must be written in full.
       may_define_ = false;
       const Polynomial written = farthest(array, traced, [](const Access& each) {

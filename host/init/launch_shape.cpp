@@ -37,26 +37,35 @@ void complete_launch(Model& model, std::int64_t bound, const Retrace& retrace) {
     launch.grid[axis] = found != trace.coverage.end() ? found->blocks
                         : !trace.uses_block.at(axis)
                             ? 1
-                            : model.add_integer(std::string("blocks_") + "xyz"[axis]);
+                            : model.add_count(std::string("blocks_") + "xyz"[axis]);
   }
-  // A launch of one size covers only the sizes that its program has.
-  const auto is_fixed = [](const Polynomial& each) { return each.constant().has_value(); };
-  if (std::ranges::all_of(launch.grid, is_fixed) && std::ranges::all_of(launch.block, is_fixed) &&
-      std::ranges::none_of(trace.coverage, &Coverage::is_looped))
-    model.pin_to_usual();
 }
 
-void pin_block_sizes(Model& model, const Trace& trace) {
-  for (const Site& site : trace.sites) {
-    for (const Polynomial& threads : site.launch->block) {
-      const ModelInteger* integer = model.free_integer(threads.symbol_name());
-      if (integer == nullptr || std::ranges::count(site.launch->grid, 1) == 3) continue;
-      // One that the kernel takes is a size of the problem.
-      const bool is_passed = std::ranges::count(site.arguments, threads, &Value::number) > 0;
-      if (is_passed) continue;
-      model.define(integer->name, integer->usual.value_or(site.launch->block[1] == 1 ? 256 : 16));
+void pin_launch_sizes(Model& model, const Trace& trace) {
+  std::vector<Launch> launches;
+  if (model.launch) launches.push_back(*model.launch);
+  for (const Site& site : trace.sites) launches.push_back(*site.launch);
+  std::set<std::string> sizes;
+  for (std::size_t i = 0; i < model.arrays.size(); ++i) {
+    for (const Access& access : trace.arrays[i].accesses) {
+      sizes.merge(access.end.symbols());
     }
   }
+  const auto is_constant = [](const Polynomial& each) { return each.constant().has_value(); };
+  bool is_fixed = !launches.empty() && std::ranges::none_of(trace.coverage, &Coverage::is_looped);
+  for (const auto& [grid, block, shared] : launches) {
+    is_fixed &= std::ranges::all_of(grid, is_constant) && std::ranges::all_of(block, is_constant);
+    for (const Polynomial& threads : block) {
+      const ModelInteger* integer = model.free_integer(threads.symbol_name());
+      if (integer == nullptr) continue;
+      const bool divides_grid = std::ranges::any_of(grid, [&](const Polynomial& blocks) {
+        return blocks != threads && blocks.symbols().contains(integer->name);
+      });
+      if (divides_grid || !sizes.contains(integer->name))
+        model.define(integer->name, integer->usual.value_or(block[1] == 1 ? 256 : 16));
+    }
+  }
+  if (is_fixed) model.pin_to_usual();
 }
 
 }  // namespace sil::init

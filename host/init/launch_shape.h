@@ -13,7 +13,8 @@ using Retrace = std::function<Trace()>;
 // that of its __launch_bounds__, or 0.
 void complete_launch(Model& model, std::int64_t bound, const Retrace& retrace);
 
-// Fixes the integers that an entry takes as the sizes of its blocks.
-void pin_block_sizes(Model& model, const Trace& trace);
+// Fixes the integers that only say how large a block is. If no launch depends on any size, it fixes
+// them all, since such a launch covers only the sizes that its program has.
+void pin_launch_sizes(Model& model, const Trace& trace);
 
 }  // namespace sil::init

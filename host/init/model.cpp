@@ -1,6 +1,7 @@
 #include "host/init/model.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "host/suite/words.h"
 
@@ -13,6 +14,13 @@ Polynomial Model::add_integer(std::string name, Position position) {
   taken.insert(name);
   integers.push_back({name, std::move(position), symbol(name)});
   return symbol(name);
+}
+
+Polynomial Model::add_count(const std::string& name) {
+  for (ModelInteger& integer : integers) {
+    if (integer.is_free() && std::exchange(integer.is_unused, false)) return integer.value;
+  }
+  return add_integer(name);
 }
 
 ModelInteger* Model::free_integer(const std::string& name) {

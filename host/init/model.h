@@ -28,6 +28,8 @@ struct ModelInteger {
   std::optional<std::int64_t> usual;
   // Of a small type.
   std::optional<std::int64_t> largest;
+  // The function takes it, but never names it.
+  bool is_unused = false;
   // In TOML, once the ranges are chosen.
   std::string setting;
 
@@ -74,6 +76,8 @@ struct Model {
   // Returns the symbol of a new free integer, which is called `name` if it can be.
   Polynomial add_integer(std::string name, Position position = {});
   ModelInteger* free_integer(const std::string& name);
+  // For a count that the code needs but does not name. An unused parameter is taken to be it.
+  Polynomial add_count(const std::string& name);
   // Replaces a free integer everywhere.
   void define(const std::string& name, const Polynomial& value);
   // Whether all its symbols are free integers.

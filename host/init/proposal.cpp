@@ -7,7 +7,8 @@
 #include "common/os/files.h"
 #include "common/os/system.h"
 #include "host/init/generated.h"
-#include "host/init/hand_written.h"
+#include "host/init/project.h"
+#include "host/init/project_proposal.h"
 #include "host/init/signature.h"
 #include "host/init/writing.h"
 #include "host/source/preprocess.h"
@@ -26,35 +27,12 @@ bool is_source(const fs::path& file) {
 Paths sources_at(const Paths& paths) {
   Paths sources;
   for (const fs::path& path : paths) {
-    if (!fs::exists(path)) throw InputError(path.string() + ": there is no such file or folder");
     const bool is_folder = fs::is_directory(path);
-    const std::size_t before = sources.size();
     for (const fs::path& file : is_folder ? os::entries_of(path) : Paths{path}) {
       if (is_source(file)) sources.push_back(fs::absolute(file).lexically_normal());
     }
-    if (sources.size() == before)
-      throw InputError(path.string() + (is_folder ? ": this folder holds no" : ": this is no") +
-                       " .cu, .cpp or .c file");
   }
   return sources;
-}
-
-source::Preprocessed preprocessed(const fs::path& source, const Paths& folders,
-                                  const suite::Additions& additions) {
-  constexpr std::uintmax_t kLargest = 16 << 20;
-  if (fs::file_size(source) > kLargest)
-    throw InputError(
-        fmt::format("{}: a source may have at most {} MiB", source.string(), kLargest >> 20));
-  if (os::read_file(source).find('\0') != std::string::npos)
-    throw InputError(source.string() +
-                     ": this is not text in UTF-8 or ASCII, so no compiler can read it");
-  source::Unit unit{source, folders};
-  for (const auto& [name, value] : additions.defines)
-    unit.arguments.push_back(fmt::format("-D{}={}", name, value));
-  source::Preprocessed result = source::preprocess(unit);
-  if (result.complaint.empty()) return result;
-  throw InputError(fmt::format("{} can't be preprocessed; -I and -D may help:\n{}", source.string(),
-                               result.complaint));
 }
 
 bool uses_matlab_types(const source::Preprocessed& code) {
@@ -84,6 +62,8 @@ class Proposer {
     }
   }
 
+  [[nodiscard]] bool is_generated() const { return is_generated_; }
+
   Proposal run() && {
     proposal_.stem =
         !is_generated_ ? sources_[0].stem().string() : library_.substr(library_.rfind(':') + 1);
@@ -92,38 +72,27 @@ class Proposer {
     for (std::size_t i = 0; i < sources_.size(); ++i) {
       for (const Function& function : inventories_[i].functions) consider(function, i);
     }
-    proposal_.suite = suite_text(drafts_, shared_keys(), proposal_.skeleton_name());
+    proposal_.suite = suite_text(drafts_, request_.shared_keys(), proposal_.skeleton_name());
     proposal_.skeleton = skeleton_text(drafts_, proposal_.skeleton_name());
     return std::move(proposal_);
   }
 
  private:
-  [[nodiscard]] std::string relative(const fs::path& path) const {
-    return fs::relative(path, fs::absolute(request_.folder)).string();
-  }
-
-  [[nodiscard]] std::string list_of(const Paths& paths) const {
-    std::vector<std::string> items;
-    for (const fs::path& path : paths) items.push_back(toml_string(relative(path)));
-    return items.size() == 1 ? items[0] : fmt::format("[{}]", fmt::join(items, ", "));
-  }
+  [[nodiscard]] std::string relative(const fs::path& path) const { return request_.relative(path); }
 
   void consider(const Function& function, std::size_t source) {
     const Inventory& inventory = inventories_[source];
-    if (!(!is_generated_ ? is_testable(function, inventory)
-                         : is_entry_point(function, inventories_)))
-      return;
+    if (!is_entry_point(function, inventories_)) return;
     // A header may bring it into several sources.
     if (!seen_.insert(function.name).second) return;
     try {
       const auto has_its_name = [&](const Function& other) { return other.name == function.name; };
       if (std::count_if(inventory.functions.begin(), inventory.functions.end(), has_its_name) > 1)
         throw Undraftable("it is overloaded");
-      Draft draft = !is_generated_ ? draft_of(function, inventory)
-                                   : draft_of_generated(function, inventory, example_);
+      Draft draft = draft_of_generated(function, inventory, example_);
       while (std::count(proposal_.tests.begin(), proposal_.tests.end(), draft.name) > 0)
         draft.name += '_';
-      draft.keys.insert(draft.keys.begin(), {"source", list_of(sources_for(function, source))});
+      draft.keys.insert(draft.keys.begin(), {"source", request_.list_of(sources_for(function, source))});
       if (!library_.empty() && !function.is_kernel) {
         draft.keys.insert(draft.keys.begin() + 2,
                           {{"init", toml_string(library_ + "_initialize")},
@@ -156,19 +125,6 @@ class Proposer {
     return "";
   }
 
-  [[nodiscard]] std::vector<DraftKey> shared_keys() const {
-    std::vector<DraftKey> keys;
-    if (!request_.additions.include.empty())
-      keys.push_back({"include", list_of(request_.additions.include)});
-    std::vector<std::string> defines;
-    defines.reserve(request_.additions.defines.size());
-    for (const auto& [name, value] : request_.additions.defines)
-      defines.push_back(name + " = " + toml_string(value));
-    if (!defines.empty())
-      keys.push_back({"defines", fmt::format("{{ {} }}", fmt::join(defines, ", "))});
-    return keys;
-  }
-
   const Request& request_;
   Paths sources_;
   std::vector<Inventory> inventories_;
@@ -183,6 +139,19 @@ class Proposer {
 
 }  // namespace
 
-Proposal propose(const Request& request) { return Proposer(request).run(); }
+Proposal propose(const Request& request) {
+  // A quick look first, since every source of generated code must preprocess.
+  const auto may_be_generated = [](const fs::path& source) {
+    const std::string text = os::read_file(source);
+    return text.find("_initialize") != std::string::npos &&
+           (text.find("rtwtypes.h") != std::string::npos || fs::exists(source.parent_path() / "rtwtypes.h") ||
+            text.find("_initialize.h") != std::string::npos);
+  };
+  if (std::ranges::any_of(sources_at(request.paths), may_be_generated)) {
+    Proposer proposer(request);
+    if (proposer.is_generated()) return std::move(proposer).run();
+  }
+  return proposal_for_project(request);
+}
 
 }  // namespace sil::init

@@ -1,20 +1,11 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <vector>
 
-#include "host/suite/test.h"
+#include "host/init/request.h"
 
 namespace sil::init {
-
-struct Request {
-  // Source files, or folders of them.
-  std::vector<std::filesystem::path> paths;
-  // Where the suite will lie.
-  std::filesystem::path folder;
-  suite::Additions additions;
-};
 
 // The files that make a first suite. Nothing has been written yet.
 struct Proposal {

@@ -27,11 +27,9 @@ class ModelReader {
     if (site != nullptr) bind_to_site(model_, *site);
     set_flags();
     const Retrace retrace = [&] { return walk(); };
-    if (function_.is_kernel) {
+    if (function_.is_kernel)
       complete_launch(model_, types_.value_of(function_.launch_bound).value_or(0), retrace);
-    } else {
-      pin_block_sizes(model_, walk());
-    }
+    pin_launch_sizes(model_, walk());
     const Trace trace = settle_arrays(model_, retrace);
     for (const Polynomial& condition :
          trace.sites.size() == 1 ? trace.sites[0].conditions : trace.requirements) {
@@ -73,6 +71,7 @@ class ModelReader {
       array_types_.push_back(declared);
     } else if (element && !is_floating(element->scalar) && element->lanes == 1) {
       model_.add_integer(name, position);
+      model_.integers.back().is_unused = position.field.empty() && element->bytes() >= 4 && !function_.has({name});
       if (element->bytes() < 4)
         model_.integers.back().largest = element->scalar == Scalar::boolean ? 1 : 100;
     } else if (element && !is_floating(element->scalar) && position.field.empty()) {

@@ -13,12 +13,15 @@ constexpr std::size_t kMostRoots = 1000;
 
 // Allocations count most, and then a block that the program itself chooses.
 int merit_of(const Site& site, const Substitution& values) {
-  int merit = 4 * static_cast<int>(site.allocations.size());
+  int merit = 16 * static_cast<int>(site.allocations.size());
   for (const Polynomial& threads : site.launch ? site.launch->block : Triple()) {
     const bool is_chosen = substituted(threads, values).constant().has_value();
-    merit += is_chosen ? 1 : 0;
+    merit += is_chosen ? 4 : 0;
   }
-  for (const Value& argument : site.arguments) merit -= argument.name == "nullptr" ? 1 : 0;
+  for (const Value& argument : site.arguments) {
+    merit -= argument.name == "nullptr" ? 2 : 0;
+    merit += substituted(argument.number, values).constant() > 0 && !argument.array ? 1 : 0;
+  }
   return merit;
 }
 

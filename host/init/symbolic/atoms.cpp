@@ -102,6 +102,8 @@ Polynomial modulo(const Polynomial& a, const Polynomial& b) {
   if (!a.is_known() || b.terms().empty()) return {};
   if (a.constant() && b.constant()) return a.constant_term() % b.constant_term();
   if (exact_quotient(a, b).is_known()) return 0;
+  if (b.constant() && a.constant_term() != 0 && a.constant_term() % b.constant_term() == 0)
+    return modulo(a - a.constant_term(), b);
   return make_atom(Kind::remainder, infix(a, "%", b), {a, b});
 }
 
@@ -135,7 +137,12 @@ Polynomial comparison(const Polynomial& a, const std::string& sign, const Polyno
     return holds ? 1 : 0;
   }
   if (!a.is_uniform() || !b.is_uniform()) return {};
-  return make_atom(Kind::comparison, infix(a, sign, b), {a, b}, sign);
+  // Arithmetic binds more tightly than a comparison.
+  const auto side = [](const Polynomial& each) {
+    const Factor only = each.atom();
+    return only && only->kind == Kind::comparison ? only->key : each.text();
+  };
+  return make_atom(Kind::comparison, "(" + side(a) + " " + sign + " " + side(b) + ")", {a, b}, sign);
 }
 
 Polynomial negation(const Polynomial& condition) {

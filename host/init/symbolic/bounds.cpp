@@ -1,6 +1,8 @@
 #include "host/init/symbolic/bounds.h"
 
 #include <algorithm>
+#include <bit>
+#include <numeric>
 
 #include "host/init/symbolic/atoms.h"
 #include "host/init/symbolic/probes.h"
@@ -9,6 +11,13 @@ namespace sil::init {
 namespace {
 
 using Steps = std::map<std::string, Step>;
+
+// Code that divides an index which goes in steps of 4 means its divisor to be a multiple of 4.
+std::int64_t unit_of(const Atom& division) {
+  const std::int64_t unit = division.operands[0].content();
+  const std::optional<std::int64_t> divisor = division.operands[1].constant();
+  return divisor ? std::gcd(unit, *divisor) : std::has_single_bit(static_cast<std::uint64_t>(unit)) ? unit : 1;
+}
 
 class Maximiser {
  public:
@@ -85,11 +94,12 @@ class Maximiser {
       case Atom::Kind::variable: return operands[0];
       case Atom::Kind::quotient:
         return operands[1].varies() ? operands[0]
-                                    : ceiling(largest(operands[0]) + 1, operands[1]) - 1;
+                                    : ceiling(largest(operands[0]) + unit_of(atom), operands[1]) - 1;
       case Atom::Kind::ceiling: return ceiling(largest(operands[0]), operands[1]);
       case Atom::Kind::remainder: {
         const Polynomial dividend = operands[1].constant() ? largest(operands[0]) : Polynomial();
-        return dividend.constant() ? minimum(dividend, operands[1] - 1) : operands[1] - 1;
+        const Polynomial last = (ceiling(operands[1], unit_of(atom)) - 1) * unit_of(atom);
+        return dividend.constant() ? minimum(dividend, last) : last;
       }
       case Atom::Kind::minimum: {
         const Polynomial a = largest(operands[0]);

@@ -143,7 +143,7 @@ void Walker::note_site(const Function& callee, const Value& name,
       note_allocation(std::string(key).append(".").append(field), value);
     site.arguments.push_back(argument.value);
   }
-  if (launch || !site.allocations.empty()) trace_.sites.push_back(std::move(site));
+  if (launch || !callee.is_on_device) trace_.sites.push_back(std::move(site));
 }
 
 // One for each of the template's parameters. Those that can't be told are empty.

@@ -1,7 +1,22 @@
 // The walker's statements and branches.
+#include <algorithm>
+
 #include "host/init/symbolic/walker.h"
 
 namespace sil::init {
+namespace {
+
+bool reads_data(const Guard& guard) {
+  bool found = false;
+  for_each_atom(guard.part + guard.limit * 2, [&](const Factor& atom) {
+    if (atom->kind != Atom::Kind::variable) return;
+    for (const std::string& name : atom->operands[0].symbols())
+      found |= is_open_limit(name) && std::isdigit(static_cast<unsigned char>(name[1])) == 0;
+  });
+  return found;
+}
+
+}  // namespace
 
 std::size_t Walker::statement_end(std::size_t at, unsigned depth) const {
   constexpr unsigned kDeepest = 100;
@@ -90,8 +105,22 @@ bool Walker::run_if(cxx::Span span) {
   const cxx::Span taken{code().after(open), std::min(statement_end(code().after(open)), span.end)};
   const cxx::Span other{taken.end + 1, span.end};
   if (condition.number.constant()) return run_statements(condition.number != 0 ? taken : other);
+  std::vector<bool> written;
+  for (const TracedArray& array : trace_.arrays) written.push_back(array.is_written);
+  steps_left_ -= std::ssize(written) / 16;
   const Branch first = run_branch(condition, true, [&] { return run_statements(taken); });
+  for (std::size_t i = 0; i < written.size(); ++i)
+    written[i] = std::exchange(trace_.arrays[i].is_written, written[i]);
   const Branch second = run_branch(condition, false, [&] { return run_statements(other); });
+  // A test of an index shares the work out, but one of the data may leave an element unwritten.
+  const auto is_on_index = [](const Guard& guard) { return !reads_data(guard); };
+  const bool shares_out = std::ranges::any_of(condition.if_true, is_on_index) ||
+                          std::ranges::any_of(condition.if_false, is_on_index) || !device_ ||
+                          condition.number.is_uniform();
+  for (std::size_t i = 0; i < written.size(); ++i) {
+    bool& is_written = trace_.arrays[i].is_written;
+    is_written = shares_out || !first.goes_on ? is_written || written[i] : is_written && written[i];
+  }
   if (!first.goes_on || other.first >= other.end)
     note_coverage(first.goes_on ? condition.if_true : condition.if_false, false);
   return join(condition, first, second);

@@ -52,6 +52,8 @@ struct Value {
   // Of a name that is no variable, such as a function's or an enumerator's.
   std::string name;
   std::vector<Value> template_arguments;
+  // The array that it was read from.
+  std::string origin;
   // It stands for its type, as a template's argument may.
   bool is_type = false;
 };
@@ -80,6 +82,10 @@ struct TracedArray {
   std::vector<Access> accesses;
   // It goes to a function that can't be read.
   bool escapes = false;
+  // By this point of the walk, whatever the data are.
+  bool is_written = false;
+  // It is read where it may not have been written.
+  bool needs_input = false;
 };
 
 using Triple = std::array<Polynomial, 3>;

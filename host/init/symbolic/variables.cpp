@@ -60,14 +60,11 @@ Value Walker::load(const Operand& operand) {
   const Value& pointer = *operand.address;
   record(Access::Kind::read, pointer, pointer.type.stride());
   Value value = operand.value;
-  if (goal_ == Goal::accesses && value.type.kind == ValueType::Kind::integer &&
-      value.type.pointers == 0) {
-    const std::string array = pointer.array ? trace_.arrays[*pointer.array].name : "";
-    value.number = new_variable(value.type.bytes == 1 ? 255
-                                : array.empty()       ? Polynomial()
-                                                      : open_limit(array) - 1);
-  }
-  return value;
+  if (goal_ == Goal::sites || value.type.pointers > 0) return value;
+  if (pointer.array) value.origin = trace_.arrays[*pointer.array].name;
+  if (value.type.kind == ValueType::Kind::integer && value.type.bytes == 1)
+    value.number = new_variable(255);
+  return converted(value, value.type);
 }
 
 void Walker::store(const Operand& operand, const Value& value) {
@@ -97,6 +94,8 @@ Value Walker::converted(Value value, const ValueType& type) {
   if (type.kind == ValueType::Kind::integer && type.pointers == 0 && !value.array) {
     value.number = quotient(value.number, value.divisor);
     value.divisor = 1;
+    if (!value.number.is_known() && !value.origin.empty())
+      value.number = new_variable(open_limit(value.origin) - 1);
   }
   value.type = type;
   return value;
@@ -181,7 +180,10 @@ void Walker::record(Access::Kind kind, const Value& pointer, const Polynomial& b
   access.type = pointer.type.name;
   access.is_sparse = !pointer.number.varies() && pointer.number != 0;
   for (const auto& [name, step] : steps_of(pointer.number)) access.strides.push_back(step.stride);
-  trace_.arrays[*pointer.array].accesses.push_back(std::move(access));
+  TracedArray& array = trace_.arrays[*pointer.array];
+  array.needs_input |= kind != Access::Kind::write && !array.is_written;
+  array.is_written |= kind == Access::Kind::write;
+  array.accesses.push_back(std::move(access));
 }
 
 void Walker::note_coverage(const Guards& guards, bool is_looped) {
@@ -195,7 +197,7 @@ void Walker::note_coverage(const Guards& guards, bool is_looped) {
       return !atom || (atom->kind == Atom::Kind::variable && has_open_limit(atom->operands[0]));
     });
     const auto is_used = [&](const Polynomial& index) { return steps.contains(index.text()); };
-    if (!guard.limit.is_uniform() || guard.limit.constant() <= 0 ||
+    if (!guard.limit.is_uniform() || guard.limit == 0 ||
         std::ranges::count_if(device_->block, is_used) != 1)
       continue;
     const auto axis = static_cast<std::size_t>(std::ranges::find_if(device_->block, is_used) -
