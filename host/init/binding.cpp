@@ -22,7 +22,9 @@ class Binder {
   void run() {
     pin_what_selects_the_kernel();
     pin_block();
+    pin_divisors();
     bind_integers();
+    adopt_sizes_of_grid();
     for (const auto& [name, value] : known_.values) meanings_.try_emplace(name, value);
     for (ModelArray& array : model_.arrays) {
       const Position& at = array.position;
@@ -97,6 +99,29 @@ class Binder {
     }
   }
 
+  // A constant that a size is divided by is a tile's, which the kernel may have built in.
+  void pin_divisors() {
+    const auto visit = [&](const Factor& atom) {
+      if (atom->kind != Atom::Kind::quotient && atom->kind != Atom::Kind::ceiling) return;
+      for (const std::string& name : atom->operands[1].symbols()) {
+        if (std::ranges::count(site_.arguments, symbol(name), &Value::number) == 0) pin(name);
+      }
+    };
+    for (const Value& argument : site_.arguments) for_each_atom(argument.number, visit);
+  }
+
+  // For an argument such as n / 4 or n + 1, the caller's n is stated in it instead.
+  bool invert(const Polynomial& given, ModelInteger& integer) {
+    const Polynomial own = substituted(given, meanings_);
+    const Factor atom = (own - own.constant_term()).atom();
+    const bool divides = atom && atom->kind == Atom::Kind::quotient && atom->operands[1].constant();
+    const std::string name = !atom ? "" : (divides ? atom->operands[0] : Polynomial::of(atom)).symbol_name();
+    if (!known_.names.contains(name)) return false;
+    meanings_[name] = (integer.value - own.constant_term()) * (divides ? atom->operands[1] : 1);
+    integer.usual = substituted(own, known_.values).constant();
+    return true;
+  }
+
   void adopt(const std::string& name, ModelInteger& integer) {
     meanings_[name] = integer.value;
     if (known_.values.contains(name)) integer.usual = known_.values.at(name).constant();
@@ -114,6 +139,7 @@ class Binder {
     }
     for (const std::size_t i : derived) {
       const Polynomial given = argument_at(model_.integers[i].position).number;
+      if (invert(given, model_.integers[i])) continue;
       for (const std::string& name : given.symbols()) {
         if (meanings_.contains(name)) continue;
         model_.add_integer(known_.names.contains(name) ? known_.names.at(name) : "");
@@ -121,6 +147,21 @@ class Binder {
       }
       if (Polynomial value = spelled(given); value.is_known())
         model_.integers[i].value = std::move(value);
+    }
+  }
+
+  void adopt_sizes_of_grid() {
+    // A smaller constant is more likely a tile's side or a number of blocks.
+    constexpr std::int64_t kLeastSize = 4096;
+    for (const Polynomial& blocks : site_.launch ? site_.launch->grid : Triple()) {
+      for (const std::string& name : substituted(blocks, meanings_).symbols()) {
+        if (!known_.names.contains(name) ||
+            (known_.values.contains(name) && known_.values.at(name).constant() < kLeastSize))
+          continue;
+        model_.add_integer(known_.names.at(name));
+        model_.integers.back().is_for_grid = true;
+        adopt(name, model_.integers.back());
+      }
     }
   }
 

@@ -25,7 +25,7 @@ class Settler {
     std::vector<Polynomial> open(model_.arrays.size());
     for (std::size_t i = 0; i < model_.arrays.size() && !has_defined_; ++i)
       open[i] = measure(model_.arrays[i], trace.arrays[i]);
-    if (has_defined_) return false;
+    if (has_defined_ || pin_if_tangled()) return false;
     close_limits(model_, open);
     for (std::size_t i = 0; i < model_.arrays.size(); ++i)
       choose_role(model_.arrays[i], trace.arrays[i]);
@@ -39,6 +39,17 @@ class Settler {
       return false;
     model_.define(name, value);
     return has_defined_ = true;
+  }
+
+  // A long formula is more likely a misreading than a help. The program's own sizes are safe.
+  bool pin_if_tangled() {
+    constexpr std::size_t kLongestFormula = 60;
+    const bool is_tangled = std::ranges::any_of(model_.arrays, [&](const ModelArray& array) {
+      return array.size.text().size() > kLongestFormula && array.size.terms().size() > 2 &&
+             model_.as_usual(array.size).constant();
+    });
+    if (is_tangled && may_define_) model_.pin_to_usual();
+    return is_tangled && may_define_;
   }
 
   void need_multiple(const Polynomial& a, const Polynomial& b) {
@@ -123,6 +134,20 @@ class Settler {
     define(strides.back(), exact_quotient(width, unit.content()));
   }
 
+  // Of n and n + r - w, the first is the array, and the second tells which r are meant.
+  Polynomial larger_of(const Polynomial& a, const Polynomial& b) {
+    const bool is_first_plain = a.terms().size() <= b.terms().size();
+    const Polynomial& plain = is_first_plain ? a : b;
+    const Polynomial excess = (is_first_plain ? b : a) - plain;
+    if (plain.terms().size() != 1 || excess.terms().empty() ||
+        excess.terms()[0].factors.size() >= plain.terms()[0].factors.size())
+      return maximum(a, b);
+    const Polynomial condition = comparison(terms_where(excess, std::not_fn(is_subtracted)), "<=",
+                                            0 - terms_where(excess, is_subtracted));
+    if (std::ranges::count(model_.conditions, condition) == 0) model_.conditions.push_back(condition);
+    return plain;
+  }
+
   // The largest end of some accesses, in elements.
   Polynomial farthest(const ModelArray& array, const TracedArray& traced,
                       const std::function<bool(const Access&)>& counts) {
@@ -138,7 +163,7 @@ class Settler {
       if (!size.is_known() || never_exceeds(size, end) || (size.constant() && !end.constant())) {
         size = end;
       } else if (!never_exceeds(end, size) && !end.constant() && !has_open_limit(end)) {
-        size = maximum(size, end);
+        size = larger_of(size, end);
       }
     }
     return size;
@@ -171,7 +196,12 @@ class Settler {
       model_.pin_to_usual();
       has_defined_ = true;
     }
-    if (array.size != allocated) tie_stride(array.size.is_known() ? array.size : open);
+    if (array.size != allocated) {
+      // In bytes, as a pitch is.
+      tie_stride(farthest({}, traced, [&](const Access& each) {
+        return has_open_limit(each.end) != array.size.is_known();
+      }));
+    }
     round_up(array);
     return open;
   }

@@ -81,6 +81,10 @@ class Drafter {
     function_.is_kernel ? describe_launch() : describe_entry();
     add_where(keeps_conditions);
     add_symbols();
+    // Beside an output, an integer is a status.
+    const std::optional<ElementType> result = element_type_of(draft_.result_type);
+    if (result && !is_floating(result->scalar) && std::ranges::any_of(model_.arrays, suite::is_output, &ModelArray::role))
+      draft_.result_type.clear();
     finish_draft(types_, draft_);
     return std::move(draft_);
   }

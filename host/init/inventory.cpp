@@ -180,7 +180,9 @@ class Reader {
     }
     const Span body = tokens_.inside(head.end);
     auto& fields = inventory_.structs[name];
-    if (colon != head.end || tokens_.holds(body, {":", "virtual", "union"})) return name;
+    if (colon != head.end || tokens_.holds(body, {"private", "protected", "virtual", "union"}) ||
+        (tokens_.holds(head, {"class"}) && tokens_[body.first] != "public"))
+      return name;
     fields.emplace();
     for (std::size_t at = index + 1; at < outline_.size() && outline_[at].head.first < body.end;
          ++at) {
@@ -188,7 +190,13 @@ class Reader {
       if (member.parent != index || member.parameters ||
           tokens_.holds(member.head, {"static", "using", "typedef"}))
         continue;
-      for (Declarator& field : list_of(member.head)) fields->push_back(std::move(field));
+      const Span own{member.head.first + (tokens_[member.head.first] == "public" ? 2 : 0), member.head.end};
+      // A bit-field has no address.
+      if (tokens_.holds(own, {":"})) {
+        fields.reset();
+        break;
+      }
+      for (Declarator& field : list_of(own)) fields->push_back(std::move(field));
     }
     return name;
   }

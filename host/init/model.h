@@ -30,6 +30,8 @@ struct ModelInteger {
   std::optional<std::int64_t> largest;
   // The function takes it, but never names it.
   bool is_unused = false;
+  // It is the caller's, and only the grid brought it in.
+  bool is_for_grid = false;
   // In TOML, once the ranges are chosen.
   std::string setting;
 

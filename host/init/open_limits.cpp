@@ -75,8 +75,8 @@ class LimitCloser {
       if (!limit.is_known() && array.size.constant() != 1)
         limit = exact_quotient(array.size + stride - substituted(end, {{name, 1}}), stride);
       if (!model_.can_spell(limit) && may_invent && (is_data || !array.size.is_known())) {
-        limit = is_data || stride != 1 ? spare_integer() : likely_size();
-        if (!limit.is_known()) limit = model_.add_integer(is_data ? name.substr(1) + "_limit" : "rows");
+        limit = is_data ? Polynomial() : stride != 1 ? spare_integer() : likely_size();
+        if (!limit.is_known()) limit = model_.add_count(is_data ? name.substr(1) + "_limit" : "rows");
         array.is_size_guessed = !is_data;
       }
       if (model_.can_spell(limit)) limits_[name] = limit;

@@ -178,6 +178,8 @@ std::optional<FoundReference> reference_for(const Function& tested, const Draft&
                                             std::span<const Inventory* const> sources) {
   if (!draft.result_type.empty() || !draft.object.empty()) return std::nullopt;
   const std::string topic = topic_of(tested.bare_name());
+  // A name such as computeGold does not tell which of several kernels it stands for.
+  const auto kernels = std::ranges::count(sources[0]->functions, true, &Function::is_kernel);
   std::optional<FoundReference> best;
   std::size_t best_likeness = 0;
   for (const Inventory* inventory : sources) {
@@ -187,7 +189,7 @@ std::optional<FoundReference> reference_for(const Function& tested, const Draft&
       const bool is_alike = topic.find(own) != std::string::npos ||
                             (!topic.empty() && own.find(topic) != std::string::npos);
       const std::size_t likeness = own == topic ? 1000 : 1 + std::min(own.size(), topic.size());
-      if (candidate.is_on_device || candidate.parameters.empty() || likeness <= best_likeness ||
+      if ((own.empty() && !topic.empty() && tested.is_kernel && kernels > 1) || candidate.is_on_device || candidate.parameters.empty() || likeness <= best_likeness ||
           !(is_marked ? is_alike : own == topic && !own.empty()) ||
           !stays_on_cpu(candidate, *inventory))
         continue;

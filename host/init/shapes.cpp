@@ -19,8 +19,8 @@ std::vector<Polynomial> shape_of(const ModelArray& array, const Model& model) {
       if (rows.terms().empty() || length.terms().empty() || rows == 1 || length == 1 ||
           length.terms()[0].coefficient < 0)
         continue;
-      // A large constant stride is mostly that of a block or a tile, and so is a constant factor.
-      if (length.content() > (length.constant() ? 4 : 1))
+      // A large constant stride is mostly that of a block or a tile.
+      if (length.constant() > 4)
         continue;
       if (!next.is_known() || exact_quotient(next, stride).is_known()) next = stride;
     }
@@ -29,12 +29,19 @@ std::vector<Polynomial> shape_of(const ModelArray& array, const Model& model) {
     inner = next;
   }
   parts.push_back(exact_quotient(array.size, inner));
-  // Products that the strides do not order follow the order of the parameters.
+  // What its own strides do not order follows those of the other arrays, and then the parameters.
   const auto rank_of = [&](const Factor& factor) {
-    return std::ranges::find(model.integers, factor->key, &ModelInteger::name);
+    const bool is_stride = std::ranges::any_of(model.arrays, [&](const ModelArray& other) {
+      return std::ranges::count(other.strides, Polynomial::of(factor)) > 0;
+    });
+    return std::pair(is_stride, std::ranges::find(model.integers, factor->key, &ModelInteger::name));
   };
   std::vector<Polynomial> shape;
   for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
+    if (part->constant() && !shape.empty() && shape.back().constant()) {
+      shape.back() = shape.back() * *part;
+      continue;
+    }
     if (part->terms().size() != 1 || part->terms()[0].factors.size() < 2) {
       shape.push_back(*part);
       continue;

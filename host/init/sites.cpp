@@ -22,6 +22,8 @@ int merit_of(const Site& site, const Substitution& values) {
     merit -= argument.name == "nullptr" ? 2 : 0;
     merit += substituted(argument.number, values).constant() > 0 && !argument.array ? 1 : 0;
   }
+  for (const Value& argument : site.template_arguments)
+    merit += argument.is_type || substituted(argument.number, values).constant() ? 4 : 0;
   return merit;
 }
 

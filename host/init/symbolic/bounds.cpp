@@ -141,7 +141,13 @@ Guards guards_from(const Polynomial& a, const Polynomial& b) {
   if (part.terms().empty()) return {};
   const Polynomial limit = room + part;
   const std::int64_t common = limit.varies() ? 1 : part.content();
-  return {{exact_quotient(part, common), ceiling(limit + 1, common) - 1}};
+  Guards guards = {{exact_quotient(part, common), ceiling(limit + 1, common) - 1}};
+  // A guard on a row, or on a warp, is one on the index that was divided to get it.
+  if (const Factor atom = part.atom(); atom && atom->kind == Atom::Kind::quotient && !limit.varies() && !atom->operands[1].varies()) {
+    for (Guard& guard : guards_from(atom->operands[0], (limit + 1) * atom->operands[1] - 1))
+      guards.push_back(std::move(guard));
+  }
+  return guards;
 }
 
 Polynomial largest_value(const Polynomial& index, std::span<const Guard> guards) {

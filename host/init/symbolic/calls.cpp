@@ -195,7 +195,14 @@ Walker::Operand Walker::enter(const Function& function,
       variables_.push_back({parameter.name, {}, given});
     } else {
       const bool is_container = given.value.array && parameter.type.ends_with('>');
-      declare(parameter.name, is_container ? ValueType() : type_of(parameter), load(given));
+      const ValueType type = is_container ? ValueType() : type_of(parameter);
+      const Value value = load(given);
+      // A helper's name for a literal does not make that a size.
+      if (value.number.constant() && goal_ == Goal::sites) {
+        variables_.push_back({parameter.name, converted(value, type)});
+      } else {
+        declare(parameter.name, type, value);
+      }
     }
   }
   run_statements({0, function.body.code.size()});

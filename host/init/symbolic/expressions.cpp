@@ -83,6 +83,7 @@ Walker::Operand Walker::conditional() {
   Operand first = binary(1);
   if (peek() != "?") return first;
   const Value condition = load(first);
+  note_coverage(condition.if_true, false);
   std::array<Alternative, 2> sides;
   for (const bool holds : {true, false}) {
     ++frame_.at;

@@ -73,8 +73,9 @@ Polynomial tidied(const Polynomial& whole) {
     const std::vector<Polynomial>& operands = atom->operands;
     is_untidy |= atom->kind == Atom::Kind::comparison || atom->kind == Atom::Kind::choice;
     if (atom->kind == Atom::Kind::remainder || atom->kind == Atom::Kind::quotient) {
-      candidates.push_back(ceiling(operands[0], operands[1]));
-      candidates.push_back(candidates.back() * operands[1]);
+      // These go first, since few probes tell a / b + 1 from them.
+      const Polynomial rounded = ceiling(operands[0], operands[1]);
+      candidates.insert(candidates.begin(), {rounded, rounded * operands[1]});
     } else if (atom->kind == Atom::Kind::choice) {
       candidates.push_back(minimum(operands[1], operands[2]));
       candidates.push_back(maximum(operands[1], operands[2]));

@@ -121,8 +121,7 @@ bool Walker::run_if(cxx::Span span) {
     bool& is_written = trace_.arrays[i].is_written;
     is_written = shares_out || !first.goes_on ? is_written || written[i] : is_written && written[i];
   }
-  if (!first.goes_on || other.first >= other.end)
-    note_coverage(first.goes_on ? condition.if_true : condition.if_false, false);
+  note_coverage(first.goes_on ? condition.if_true : condition.if_false, false);
   return join(condition, first, second);
 }
 

@@ -129,6 +129,8 @@ struct Trace {
   std::optional<std::size_t> dynamic_shared;
   // The extents of the first array in static shared memory.
   std::vector<Polynomial> tile;
+  // The constant that blockIdx.x is first multiplied by, where threadIdx.x is added to that.
+  std::optional<std::int64_t> block_width;
   // Along which axes it reads threadIdx, and blockIdx.
   std::array<bool, 3> uses_thread{};
   std::array<bool, 3> uses_block{};

@@ -151,11 +151,16 @@ Value Walker::merged(const Alternative& first, const Alternative& second) {
     std::set<std::string> own = a.symbols();
     own.merge(b.symbols());
     const bool is_own =
-        first.condition.is_known() && std::ranges::includes(own, first.condition.symbols());
+        first.condition.is_known() && (std::ranges::includes(own, first.condition.symbols()) ||
+                                       (own.empty() && first.condition.text().find('%') != std::string::npos));
     const bool has_default = b.constant() > 0 || trace_.values.contains(b.symbol_name());
     value.number = is_own ? tidied(choice(first.condition, a, b))
-                   : has_default || !a.is_known() ? b
-                                                  : a;
+                   : has_default || !a.is_known() ? b : a;
+    // A default that an option may replace must not decide the branches after it.
+    if (!is_own && b.constant() > 0 && !a.constant() && value.type.pointers == 0) {
+      value.number = new_symbol("");
+      trace_.values[value.number.symbol_name()] = b;
+    }
   } else if (first.condition.is_uniform() && a.is_uniform() && b.is_uniform()) {
     value.number = tidied(choice(first.condition, a, b));
   } else {
@@ -179,7 +184,18 @@ void Walker::record(Access::Kind kind, const Value& pointer, const Polynomial& b
   Access access{kind, largest_value(pointer.number + bytes, guards_), {}, !device_};
   access.type = pointer.type.name;
   access.is_sparse = !pointer.number.varies() && pointer.number != 0;
-  for (const auto& [name, step] : steps_of(pointer.number)) access.strides.push_back(step.stride);
+  const auto steps = steps_of(pointer.number);
+  for (const auto& [name, step] : steps) access.strides.push_back(step.stride);
+  if (device_ && !trace_.block_width && steps.contains(device_->block[0].text()) &&
+      steps.contains(device_->thread[0].text())) {
+    trace_.block_width = exact_quotient(steps.at(device_->block[0].text()).stride,
+                                        steps.at(device_->thread[0].text()).stride).constant();
+  }
+  for (const Polynomial& condition : conditions_) {
+    const Factor test = condition.atom();
+    if (test && test->name == "==" && !test->operands[0].symbol_name().empty() && test->operands[1].constant())
+      access.end = substituted(access.end, {{test->operands[0].symbol_name(), test->operands[1]}});
+  }
   TracedArray& array = trace_.arrays[*pointer.array];
   array.needs_input |= kind != Access::Kind::write && !array.is_written;
   array.is_written |= kind == Access::Kind::write;
@@ -187,10 +203,8 @@ void Walker::record(Access::Kind kind, const Value& pointer, const Polynomial& b
 }
 
 void Walker::note_coverage(const Guards& guards, bool is_looped) {
-  for (Guard guard : device_ ? guards : Guards()) {
-    // A guard on the index of a warp is one on that of its threads.
-    if (const Factor atom = guard.part.atom(); atom && atom->kind == Atom::Kind::quotient)
-      guard = {atom->operands[0], (guard.limit + 1) * atom->operands[1] - 1};
+  if (!device_) return;
+  for (const Guard& guard : guards) {
     const auto steps = steps_of(guard.part);
     const bool has_grid_stride = std::ranges::any_of(steps, [&](const auto& each) {
       const Factor atom = each.second.variable.atom();
