@@ -110,14 +110,24 @@ class Binder {
     for (const Value& argument : site_.arguments) for_each_atom(argument.number, visit);
   }
 
-  // For an argument such as n / 4 or n + 1, the caller's n is stated in it instead.
+  // For an argument such as n / 4, n + 1 or 1 << k, the caller's size is stated in it instead.
   bool invert(const Polynomial& given, ModelInteger& integer) {
     const Polynomial own = substituted(given, meanings_);
     const Factor atom = (own - own.constant_term()).atom();
     const bool divides = atom && atom->kind == Atom::Kind::quotient && atom->operands[1].constant();
     const std::string name = !atom ? "" : (divides ? atom->operands[0] : Polynomial::of(atom)).symbol_name();
-    if (!known_.names.contains(name)) return false;
-    meanings_[name] = (integer.value - own.constant_term()) * (divides ? atom->operands[1] : 1);
+    const auto is_only_here = [&](const std::string& each) {
+      return known_.names.contains(each) && std::ranges::count_if(site_.arguments, [&](const Value& other) {
+               return other.number.symbols().contains(each); }) == 1;
+    };
+    if (known_.names.contains(name)) {
+      meanings_[name] = (integer.value - own.constant_term()) * (divides ? atom->operands[1] : 1);
+    } else if (given.atom() && !own.constant() && std::ranges::all_of(own.symbols(), is_only_here)) {
+      for (const std::string& each : own.symbols()) meanings_[each] = {};
+      meanings_[given.atom()->key] = integer.value;
+    } else {
+      return false;
+    }
     integer.usual = substituted(own, known_.values).constant();
     return true;
   }

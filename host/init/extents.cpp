@@ -230,9 +230,10 @@ class Settler {
       // An output must be written in full.
       may_define_ = false;
       const Polynomial written = farthest(array, traced, [](const Access& each) {
-        return each.kind == Kind::write && !has_open_limit(each.end) && !each.is_sparse;
+        return each.kind == Kind::write && !has_open_limit(each.end) ;
       });
-      if (written == array.size) array.role = suite::Role::out;
+      const auto writes_first = [](const Access& each) { return each.kind == Kind::write && each.starts_at_zero; };
+      if (written == array.size && std::ranges::any_of(traced.accesses, writes_first)) array.role = suite::Role::out;
     }
   }
 

@@ -20,7 +20,7 @@ std::vector<Polynomial> shape_of(const ModelArray& array, const Model& model) {
           length.terms()[0].coefficient < 0)
         continue;
       // A large constant stride is mostly that of a block or a tile.
-      if (length.constant() > 4)
+      if (length.constant() > 16)
         continue;
       if (!next.is_known() || exact_quotient(next, stride).is_known()) next = stride;
     }

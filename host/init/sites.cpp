@@ -20,7 +20,9 @@ int merit_of(const Site& site, const Substitution& values) {
   }
   for (const Value& argument : site.arguments) {
     merit -= argument.name == "nullptr" ? 2 : 0;
-    merit += substituted(argument.number, values).constant() > 0 && !argument.array ? 1 : 0;
+    // A literal 1 is as likely to be a warm-up's.
+    merit += substituted(argument.number, values).constant() > 1 ? 1 : 0;
+    merit += argument.number.symbols().empty() ? 0 : 1;
   }
   for (const Value& argument : site.template_arguments)
     merit += argument.is_type || substituted(argument.number, values).constant() ? 4 : 0;

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <array>
+#include <boost/algorithm/string/predicate.hpp>
+
 #include "common/cxx/tokens.h"
 #include "host/suite/declaration.h"
 
@@ -14,6 +17,13 @@ constexpr std::int64_t kLongestExample = 256;
 
 std::string bare(const std::string& type) {
   return type.find('<') == std::string::npos ? type.substr(type.rfind(':') + 1) : type;
+}
+
+// The last resort for a template's integer: one for a block or a tile is larger than others.
+std::string likely_constant(const std::string& name, const Function& function) {
+  const auto mentions = [&](const char* part) { return boost::icontains(name, part); };
+  if (std::ranges::none_of(std::array{"block", "thread", "tile", "size"}, mentions)) return "4";
+  return function.has({"threadIdx", ".", "y"}) ? "16" : "256";
 }
 
 std::string repeated(const std::string& item, std::int64_t count) {
@@ -51,7 +61,7 @@ Types::Types(const Inventory& inventory, const Function& function, std::vector<s
       argument = found != names->end() ? *found : names->front();
       constants_[parameter.name] = bare(argument);
     } else if (element_type_of(resolved(parameter).type)) {
-      if (argument.empty()) argument = function.has({"threadIdx", ".", "y"}) ? "16" : "256";
+      if (argument.empty()) argument = likely_constant(parameter.name, function);
       if (const std::optional<std::int64_t> number = value_of(argument))
         argument = parameter.type != "bool" ? std::to_string(*number) : *number != 0 ? "true" : "false";
       constants_[parameter.name] = argument;

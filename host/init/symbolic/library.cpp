@@ -144,22 +144,42 @@ std::optional<Value> Walker::group_call(const Value& callee, const std::vector<V
 
 // The products of matrices, which are column-major.
 bool Walker::blas_call(const std::string& name, const std::vector<Value>& values) {
-  if (!name.starts_with("cublas") || !name.ends_with("gemm") || values.size() != 14) return false;
+  // cublasGemmEx has a type after each matrix.
+  const std::size_t typed = name == "cublasGemmEx" && values.size() == 19 ? 1 : 0;
+  const bool is_plain = name.starts_with("cublas") && mentions(name, "gemm") && values.size() == 14;
+  if (!is_plain && typed == 0) return false;
   const Polynomial& m = values[3].number;
   const Polynomial& n = values[4].number;
   const Polynomial& k = values[5].number;
   const auto note = [&](Access::Kind kind, std::size_t at, const Polynomial& columns) {
     const Value start =
-        applied(values[at], "+", integer_value(new_variable(columns - 1) * values[at + 1].number));
-    record(kind, start, values[at + 1].number * start.type.stride());
+        applied(values[at], "+", integer_value(new_variable(columns - 1) * values[at + 1 + typed].number));
+    record(kind, start, values[at + 1 + typed].number * start.type.stride());
     if (start.array && !trace_.arrays[*start.array].accesses.empty())
       trace_.arrays[*start.array].accesses.back().is_on_host = false;
   };
   note(Access::Kind::read, 7, values[1].name == "CUBLAS_OP_N" ? k : m);
-  note(Access::Kind::read, 9, values[2].name == "CUBLAS_OP_N" ? n : k);
-  note(Access::Kind::read, 12, n);
-  note(Access::Kind::write, 12, n);
+  note(Access::Kind::read, 9 + typed, values[2].name == "CUBLAS_OP_N" ? n : k);
+  note(Access::Kind::read, 12 + 2 * typed, n);
+  note(Access::Kind::write, 12 + 2 * typed, n);
   return true;
+}
+
+// Inline PTX that is given a pointer is taken to load, store or copy there.
+void Walker::run_assembly(cxx::Span operands) {
+  const std::string text = code().spelling(operands);
+  const auto has = [&](const char* part) { return text.find(part) != std::string::npos; };
+  for (std::size_t at = operands.first; at < operands.end; at = code().after(at)) {
+    if (code()[at] != "(" || code()[at - 1].kind != cxx::Token::Kind::literal) continue;
+    const Operand operand = operand_in(code().inside(at));
+    if (code()[at - 1].text.starts_with("\"=")) {
+      store(operand, {});
+      continue;
+    }
+    const Value pointer = load(operand);
+    record(has("st.") ? Access::Kind::write : Access::Kind::read, pointer,
+           has("cp.async") ? 16 : pointer.type.stride());
+  }
 }
 
 Value Walker::foreign_call(const Value& callee, const std::vector<Value>& values) {

@@ -63,7 +63,7 @@ bool Walker::run_statement(cxx::Span span) {
   if (token == "try") return run_statement({open, span.end});
   if (token == "if") return run_if(span);
   if (token.is({"break", "continue", "goto", "throw", "exit", "abort"})) return false;
-  if (token.is({"asm", "__asm__", "static_assert", "catch"}) || code()[span.end - 1] == ":")
+  if (token.is({"static_assert", "catch"}) || code()[span.end - 1] == ":")
     return true;
   if (token == "return") {
     Alternative result{value_in({open, plain.end}), guards_, 1};
@@ -83,6 +83,8 @@ bool Walker::run_statement(cxx::Span span) {
     } else {
       run_loop(code().inside(end + 1), {}, {open, end});
     }
+  } else if (token.is({"asm", "__asm__"})) {
+    run_assembly(code().inside(code().find(span, {"("})));
   } else if (token == "switch") {
     run_switch(open);
   } else if (token == "using") {

@@ -69,8 +69,8 @@ struct Access {
   // In bytes, of the variables in its index.
   std::vector<Polynomial> strides;
   bool is_on_host = false;
-  // It is one element, and not the first.
-  bool is_sparse = false;
+  // Its index is 0 where all variables are.
+  bool starts_at_zero = false;
   // Of the pointer that it goes through.
   std::string type;
 };

@@ -183,7 +183,7 @@ void Walker::record(Access::Kind kind, const Value& pointer, const Polynomial& b
   steps_left_ -= static_cast<std::int64_t>(10 + 10 * guards_.size());
   Access access{kind, largest_value(pointer.number + bytes, guards_), {}, !device_};
   access.type = pointer.type.name;
-  access.is_sparse = !pointer.number.varies() && pointer.number != 0;
+  access.starts_at_zero = std::ranges::all_of(pointer.number.terms(), [](const Term& term) { return Polynomial::of(term).varies(); });
   const auto steps = steps_of(pointer.number);
   for (const auto& [name, step] : steps) access.strides.push_back(step.stride);
   if (device_ && !trace_.block_width && steps.contains(device_->block[0].text()) &&

@@ -193,6 +193,7 @@ class Walker {
   std::optional<Value> memory_call(const std::string& name, const std::vector<Value>& values);
   std::optional<Value> group_call(const Value& callee, const std::vector<Value>& values);
   bool blas_call(const std::string& name, const std::vector<Value>& values);
+  void run_assembly(cxx::Span operands);
   Value foreign_call(const Value& callee, const std::vector<Value>& values);
   Value method_call(const Operand& object, const std::string& name, std::size_t open);
 
