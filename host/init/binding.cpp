@@ -75,7 +75,8 @@ class Binder {
       const Atom& test = *condition.atom();
       const Polynomial wanted = substituted(test.operands[1], known_.values);
       const Factor subject = test.operands[0].atom();
-      if (test.name == "==" && subject && subject->kind != Atom::Kind::remainder && wanted.constant())
+      if (test.name == "==" && subject && subject->kind != Atom::Kind::remainder &&
+          wanted.constant())
         meanings_.try_emplace(subject->key, wanted);
     }
     for (const Value& argument : site_.template_arguments)
@@ -93,7 +94,10 @@ class Binder {
         const bool is_side = (block[1] != 1 && threads.atom()) ||
                              exact_quotient(threads, symbol(name) * symbol(name)).is_known();
         // Of a formula with an unknown in it, the result is chosen.
-        meanings_[threads.atom() ? threads.atom()->key : name] = !is_side ? 256 : block[2] != 1 && block[2] != threads ? 8 : 16;
+        meanings_[threads.atom() ? threads.atom()->key : name] =
+            !is_side                               ? 256
+            : block[2] != 1 && block[2] != threads ? 8
+                                                   : 16;
         model_.is_block_guessed = true;
       }
     }
@@ -115,14 +119,18 @@ class Binder {
     const Polynomial own = substituted(given, meanings_);
     const Factor atom = (own - own.constant_term()).atom();
     const bool divides = atom && atom->kind == Atom::Kind::quotient && atom->operands[1].constant();
-    const std::string name = !atom ? "" : (divides ? atom->operands[0] : Polynomial::of(atom)).symbol_name();
+    const std::string name =
+        !atom ? "" : (divides ? atom->operands[0] : Polynomial::of(atom)).symbol_name();
     const auto is_only_here = [&](const std::string& each) {
-      return known_.names.contains(each) && std::ranges::count_if(site_.arguments, [&](const Value& other) {
-               return other.number.symbols().contains(each); }) == 1;
+      return known_.names.contains(each) &&
+             std::ranges::count_if(site_.arguments, [&](const Value& other) {
+               return other.number.symbols().contains(each);
+             }) == 1;
     };
     if (known_.names.contains(name)) {
       meanings_[name] = (integer.value - own.constant_term()) * (divides ? atom->operands[1] : 1);
-    } else if (given.atom() && !own.constant() && std::ranges::all_of(own.symbols(), is_only_here)) {
+    } else if (given.atom() && !own.constant() &&
+               std::ranges::all_of(own.symbols(), is_only_here)) {
       for (const std::string& each : own.symbols()) meanings_[each] = {};
       meanings_[given.atom()->key] = integer.value;
     } else {

@@ -56,8 +56,8 @@ class Settler {
     if (!model_.can_spell(a) || !model_.can_spell(b)) return;
     const std::string name = a.symbol_name();
     // Few random pairs divide each other, so the dividend is made from the divisor.
-    if (!b.constant() && !name.empty() && !b.symbols().contains(name) && may_define_ && !has_defined_ &&
-        define(name, b * model_.add_count(name + "_factor")))
+    if (!b.constant() && !name.empty() && !b.symbols().contains(name) && may_define_ &&
+        !has_defined_ && define(name, b * model_.add_count(name + "_factor")))
       return;
     const Polynomial need = comparison(modulo(a, b), "==", 0);
     const auto implies = [](const Polynomial& one, const Polynomial& other) {
@@ -95,7 +95,8 @@ class Settler {
         });
         if (rounds == 0 || has_open_limit(a)) continue;
         if (const Polynomial inner = evened(a, rounds / 4); inner != a) {
-          const Polynomial whole = atom->kind == Atom::Kind::ceiling ? ceiling(inner, b) : quotient(inner, b);
+          const Polynomial whole =
+              atom->kind == Atom::Kind::ceiling ? ceiling(inner, b) : quotient(inner, b);
           return evened(substituted(size, {{atom->key, whole}}), rounds - 1);
         }
         // A total that is taken apart into coordinates is their product.
@@ -142,9 +143,10 @@ class Settler {
     if (plain.terms().size() != 1 || excess.terms().empty() ||
         excess.terms()[0].factors.size() >= plain.terms()[0].factors.size())
       return maximum(a, b);
-    const Polynomial condition = comparison(terms_where(excess, std::not_fn(is_subtracted)), "<=",
-                                            0 - terms_where(excess, is_subtracted));
-    if (std::ranges::count(model_.conditions, condition) == 0) model_.conditions.push_back(condition);
+    const Polynomial condition = comparison(terms_where(excess, std::not_fn(is_subtracted)),
+                                            "<=", 0 - terms_where(excess, is_subtracted));
+    if (std::ranges::count(model_.conditions, condition) == 0)
+      model_.conditions.push_back(condition);
     return plain;
   }
 
@@ -172,7 +174,8 @@ class Settler {
   // Returns the end of the accesses whose indices nothing bounds.
   Polynomial measure(ModelArray& array, const TracedArray& traced) {
     const Polynomial allocated = evened(array.allocated);
-    array.size = farthest(array, traced, [](const Access& each) { return !has_open_limit(each.end); });
+    array.size =
+        farthest(array, traced, [](const Access& each) { return !has_open_limit(each.end); });
     array.strides.clear();
     for (const Access& access : traced.accesses) {
       for (const Polynomial& stride : access.strides)
@@ -187,7 +190,8 @@ class Settler {
     const bool is_partial = open.is_known() || traced.escapes;
     if (!allocated.is_known() || !array.size.is_known()) {
       if (allocated.is_known()) array.size = allocated;
-    } else if (room.constant().value_or(0) < 0 || (never_exceeds(allocated, array.size) && !room.constant()) ||
+    } else if (room.constant().value_or(0) < 0 ||
+               (never_exceeds(allocated, array.size) && !room.constant()) ||
                (fits && (is_partial || (is_ragged && !allocated.constant())))) {
       // Either a guard was not understood, or the code touches only a part.
       array.size = allocated;
@@ -218,7 +222,9 @@ class Settler {
 
   void choose_role(ModelArray& array, const TracedArray& traced) {
     using Kind = Access::Kind;
-    const auto has = [&](Kind kind) { return std::ranges::count(traced.accesses, kind, &Access::kind) > 0; };
+    const auto has = [&](Kind kind) {
+      return std::ranges::count(traced.accesses, kind, &Access::kind) > 0;
+    };
     array.is_on_host = std::ranges::any_of(traced.accesses, &Access::is_on_host);
     if (!traced.accesses.empty()) array.accessed_as = traced.accesses[0].type;
     array.accumulates = has(Kind::accumulate) && !has(Kind::write) && !array.limit.is_known();
@@ -230,10 +236,13 @@ class Settler {
       // An output must be written in full.
       may_define_ = false;
       const Polynomial written = farthest(array, traced, [](const Access& each) {
-        return each.kind == Kind::write && !has_open_limit(each.end) ;
+        return each.kind == Kind::write && !has_open_limit(each.end);
       });
-      const auto writes_first = [](const Access& each) { return each.kind == Kind::write && each.starts_at_zero; };
-      if (written == array.size && std::ranges::any_of(traced.accesses, writes_first)) array.role = suite::Role::out;
+      const auto writes_first = [](const Access& each) {
+        return each.kind == Kind::write && each.starts_at_zero;
+      };
+      if (written == array.size && std::ranges::any_of(traced.accesses, writes_first))
+        array.role = suite::Role::out;
     }
   }
 

@@ -83,7 +83,8 @@ class Drafter {
     add_symbols();
     // Beside an output, an integer is a status.
     const std::optional<ElementType> result = element_type_of(draft_.result_type);
-    if (result && !is_floating(result->scalar) && std::ranges::any_of(model_.arrays, suite::is_output, &ModelArray::role))
+    if (result && !is_floating(result->scalar) &&
+        std::ranges::any_of(model_.arrays, suite::is_output, &ModelArray::role))
       draft_.result_type.clear();
     finish_draft(types_, draft_);
     return std::move(draft_);
@@ -109,13 +110,16 @@ class Drafter {
     const std::set<std::string> sizes = model_.sizes();
     for (const ModelInteger& integer : model_.integers) {
       const auto& [parameter, field] = integer.position;
-      const std::string setting = integer.largest != 1  ? integer.setting
+      const std::string setting = integer.largest != 1 ? integer.setting
                                   : integer.value == 0 ? "false"
                                                        : "true";
       const bool is_needed =
-          std::ranges::any_of(model_.integers, [&](const ModelInteger& other) {
-            return !other.is_free() && other.value.symbols().contains(integer.name);
-          }) || sizes.contains(integer.name);
+          std::ranges::any_of(model_.integers,
+                              [&](const ModelInteger& other) {
+                                return !other.is_free() &&
+                                       other.value.symbols().contains(integer.name);
+                              }) ||
+          sizes.contains(integer.name);
       if (parameter && field.empty()) {
         draft_.arguments[*parameter].value = setting;
         continue;
@@ -133,11 +137,13 @@ class Drafter {
     auto at = draft_.arguments.begin() + static_cast<std::ptrdiff_t>(*array.position.parameter);
     for (const Declarator& field : types_.fields_of(at->type)) {
       if (field.name == array.position.field)
-        at = draft_.arguments.insert(at + 1, {.type = types_.adopt(field.type), .name = array.name});
+        at =
+            draft_.arguments.insert(at + 1, {.type = types_.adopt(field.type), .name = array.name});
     }
     DraftArgument& argument = *at;
     argument.role = array.role;
     argument.is_null = array.is_null;
+    if (array.is_null && array.is_const) argument.type = "const " + argument.type;
     if (array.is_null) return;
     if (array.is_role_guessed) argument.guessed.emplace_back("role");
     if (array.accumulates) argument.value = toml_string("const(0)");
@@ -175,6 +181,8 @@ class Drafter {
   }
 
   void describe_entry() {
+    if (!function_.owner.empty() && !function_.is_static && draft_.object.empty())
+      draft_.keys.push_back({"object", "[]"});
     std::vector<std::string> on_device;
     std::size_t arrays = 0;
     for (const ModelArray& array : model_.arrays) {
@@ -248,8 +256,7 @@ bool is_testable(const Function& function, const Inventory& inventory, const Sit
       return false;
   }
   // A function that takes no data, such as runTest(argc, argv), is a program of its own.
-  if (function.parameters.empty() || function.parameters.back().name == "argv")
-    return false;
+  if (function.parameters.empty() || function.parameters.back().name == "argv") return false;
   if (sites.launches(function)) return true;
   const std::vector<const Function*> reached = reach_of(function, inventory);
   const auto calls_library = [](const Function* each) {

@@ -89,8 +89,7 @@ class Reader {
     function.is_static = tokens_.holds(head, {"static"});
     if (is_member && scope.size() > 2) function.owner = scope.substr(0, scope.size() - 2);
     function.is_on_device = tokens_.holds(head, {"__device__"});
-    function.is_public =
-        !function.is_kernel && !function.is_on_device && !function.is_static;
+    function.is_public = !function.is_kernel && !function.is_on_device && !function.is_static;
     if (tokens_[head.first].text == "template") {
       function.template_parameters = parameters_in(head.first + 1);
       head.first = tokens_.after(head.first + 1);
@@ -190,7 +189,8 @@ class Reader {
       if (member.parent != index || member.parameters ||
           tokens_.holds(member.head, {"static", "using", "typedef"}))
         continue;
-      const Span own{member.head.first + (tokens_[member.head.first] == "public" ? 2 : 0), member.head.end};
+      const Span own{member.head.first + (tokens_[member.head.first] == "public" ? 2 : 0),
+                     member.head.end};
       // A bit-field has no address.
       if (tokens_.holds(own, {":"})) {
         fields.reset();

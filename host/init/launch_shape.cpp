@@ -57,7 +57,8 @@ void complete_launch(Model& model, std::int64_t bound, const Retrace& retrace) {
         blocks = each.blocks;
     }
     if (!blocks.is_known())
-      blocks = trace.uses_block.at(axis) ? model.add_count(std::string("blocks_") + "xyz"[axis]) : 1;
+      blocks =
+          trace.uses_block.at(axis) ? model.add_count(std::string("blocks_") + "xyz"[axis]) : 1;
   }
 }
 
@@ -77,7 +78,8 @@ void pin_launch_sizes(Model& model, const Trace& trace) {
     is_fixed &= std::ranges::all_of(grid, is_constant) && std::ranges::all_of(block, is_constant);
     for (const Polynomial& threads : block) {
       const std::set<std::string> names = threads.symbols();
-      const ModelInteger* integer = names.size() == 1 ? model.free_integer(*names.begin()) : nullptr;
+      const ModelInteger* integer =
+          names.size() == 1 ? model.free_integer(*names.begin()) : nullptr;
       if (integer == nullptr) continue;
       const bool is_direct = threads == integer->value;
       const bool divides_grid = std::ranges::any_of(grid, [&](const Polynomial& blocks) {
@@ -89,7 +91,8 @@ void pin_launch_sizes(Model& model, const Trace& trace) {
   }
   for (const Launch& launch : launches) {
     const std::string name = launch.shared.symbol_name();
-    if (model.free_integer(name) != nullptr && !sizes.contains(name)) model.define(name, kAmpleShared);
+    if (model.free_integer(name) != nullptr && !sizes.contains(name))
+      model.define(name, kAmpleShared);
   }
   if (is_fixed) model.pin_to_usual();
 }

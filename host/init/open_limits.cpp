@@ -69,14 +69,16 @@ class LimitCloser {
       if (!is_open_limit(name) || limits_.contains(name)) continue;
       const Polynomial end = substituted(open_end, limits_);
       const Polynomial stride = substituted(end, {{name, 1}}) - substituted(end, {{name, 0}});
-      const bool is_data = std::ranges::any_of(
-          model_.arrays, [&](const ModelArray& each) { return open_limit(each.name) == symbol(name); });
+      const bool is_data = std::ranges::any_of(model_.arrays, [&](const ModelArray& each) {
+        return open_limit(each.name) == symbol(name);
+      });
       Polynomial limit = row_length(end, stride);
       if (!limit.is_known() && array.size.constant() != 1)
         limit = exact_quotient(array.size + stride - substituted(end, {{name, 1}}), stride);
       if (!model_.can_spell(limit) && may_invent && (is_data || !array.size.is_known())) {
         limit = is_data ? Polynomial() : stride != 1 ? spare_integer() : likely_size();
-        if (!limit.is_known()) limit = model_.add_count(is_data ? name.substr(1) + "_limit" : "rows");
+        if (!limit.is_known())
+          limit = model_.add_count(is_data ? name.substr(1) + "_limit" : "rows");
         array.is_size_guessed = !is_data;
       }
       if (model_.can_spell(limit)) limits_[name] = limit;

@@ -42,13 +42,15 @@ bool is_build_folder(const fs::path& folder) {
 Files files_below(const fs::path& root, bool enters_foreign) {
   Files files;
   std::error_code error;
-  fs::recursive_directory_iterator entry(root, fs::directory_options::skip_permission_denied, error);
+  fs::recursive_directory_iterator entry(root, fs::directory_options::skip_permission_denied,
+                                         error);
   for (std::size_t seen = 0; !error && entry != end(entry) && seen < kMostEntries;
        entry.increment(error), ++seen) {
     std::error_code ignored;
     if (entry->is_regular_file(ignored)) {
       files.push_back(entry->path());
-    } else if (is_build_folder(entry->path()) || (!enters_foreign && is_foreign_folder(entry->path()))) {
+    } else if (is_build_folder(entry->path()) ||
+               (!enters_foreign && is_foreign_folder(entry->path()))) {
       entry.disable_recursion_pending();
     }
   }
@@ -66,7 +68,9 @@ fs::path root_of(const fs::path& start) {
       return fs::exists(folder / name, ignored);
     };
     if (has(".git")) return folder;
-    if (++levels <= 6 && std::ranges::any_of(std::array{"CMakeLists.txt", "Makefile", "README.md", "LICENSE", "setup.py"}, has))
+    if (++levels <= 6 &&
+        std::ranges::any_of(
+            std::array{"CMakeLists.txt", "Makefile", "README.md", "LICENSE", "setup.py"}, has))
       root = folder;
   }
   return root;
@@ -77,7 +81,8 @@ bool is_system_header(const std::string& name) {
   std::error_code ignored;
   return name.find('.') == std::string::npos || name.starts_with("..") ||
          fs::exists("/usr/include/" + name, ignored) || name.starts_with("thrust/") ||
-         name.starts_with("cub/") || name.starts_with("cuda_runtime") || name.starts_with("cuda_fp") ||
+         name.starts_with("cub/") || name.starts_with("cuda_runtime") ||
+         name.starts_with("cuda_fp") ||
          cxx::Token{name}.is({"cuda.h", "cuda_bf16.h", "float.h", "stddef.h", "stdarg.h", "omp.h",
                               "mma.h", "vector_types.h", "cooperative_groups.h"});
 }
@@ -108,7 +113,8 @@ class ProjectReader {
 
   Project run(const Files& paths) && {
     for (const fs::path& given : paths) {
-      if (!fs::exists(given)) throw InputError(given.string() + ": there is no such file or folder");
+      if (!fs::exists(given))
+        throw InputError(given.string() + ": there is no such file or folder");
       const fs::path path = fs::absolute(given).lexically_normal();
       if (fs::is_directory(path)) {
         read_folder(given, path.has_filename() ? path : path.parent_path());
@@ -133,9 +139,11 @@ class ProjectReader {
   void read_folder(const fs::path& given, const fs::path& folder) {
     index_headers(root_of(folder));
     Files files = files_below(folder, false);
-    std::erase_if(files, [](const fs::path& file) { return !is_compiled(file) && !is_header(file); });
+    std::erase_if(files,
+                  [](const fs::path& file) { return !is_compiled(file) && !is_header(file); });
     if (files.empty())
-      throw InputError(given.string() + ": this folder holds no .cu, .cpp or .c file, and no header");
+      throw InputError(given.string() +
+                       ": this folder holds no .cu, .cpp or .c file, and no header");
     // A header is read by itself only if no source has brought its kernels in.
     std::ranges::stable_partition(files, is_compiled);
     for (const fs::path& file : files) {
@@ -164,7 +172,8 @@ class ProjectReader {
     const auto [first, last] = headers_.equal_range(fs::path(name).filename());
     for (auto each = first; each != last && !is_system_header(name); ++each) {
       const std::string& file = each->second.native();
-      const auto parting = std::mismatch(source.begin(), source.end(), each->second.begin(), each->second.end());
+      const auto parting =
+          std::mismatch(source.begin(), source.end(), each->second.begin(), each->second.end());
       const std::ptrdiff_t shared = std::distance(source.begin(), parting.first);
       if (!file.ends_with("/" + name) || shared <= most_shared) continue;
       best = file.substr(0, file.size() - name.size() - 1);

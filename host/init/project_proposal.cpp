@@ -69,7 +69,8 @@ class ProjectProposer {
     for (const Declarator& parameter : function.parameters) identity += "," + parameter.type;
     if (!seen_.insert(identity).second) return;
     std::string reason;
-    for (const Reliance reliance : {Reliance::everything, Reliance::no_conditions, Reliance::no_sites}) {
+    for (const Reliance reliance :
+         {Reliance::everything, Reliance::no_conditions, Reliance::no_sites}) {
       try {
         Draft draft = draft_of(function, source.inventory, sites, reliance);
         complete(draft, function, source);
@@ -80,7 +81,8 @@ class ProjectProposer {
       }
     }
     const bool names_file = project_.sources.size() > 1;
-    proposal_.left_out.push_back(function.name + (names_file ? " in " + source.file.filename().string() : "") +
+    proposal_.left_out.push_back(function.name +
+                                 (names_file ? " in " + source.file.filename().string() : "") +
                                  ": " + reason);
   }
 
@@ -100,7 +102,9 @@ class ProjectProposer {
     draft.keys.insert(draft.keys.begin(), {"source", request_.list_of(files)});
     if (folders.size() > request_.additions.include.size())
       draft.keys.insert(draft.keys.begin() + 1, {"include", request_.list_of(folders)});
-    const auto has = [&](const char* ending) { return defines(source.inventory, function.bare_name() + ending); };
+    const auto has = [&](const char* ending) {
+      return defines(source.inventory, function.bare_name() + ending);
+    };
     if (!function.is_kernel && has("_initialize") && has("_terminate")) {
       draft.keys.push_back({"init", toml_string(function.name + "_initialize")});
       draft.keys.push_back({"terminate", toml_string(function.name + "_terminate")});
@@ -121,7 +125,8 @@ class ProjectProposer {
           continue;
         const auto owner = std::ranges::find_if(project_.sources, [&](const ProjectSource& other) {
           const auto found = other.inventory.by_name.find(name);
-          if (found == other.inventory.by_name.end() || defines(other.inventory, "main")) return false;
+          if (found == other.inventory.by_name.end() || defines(other.inventory, "main"))
+            return false;
           const Function& definition = other.inventory.functions[found->second];
           return definition.file == other.file && !definition.is_static && !definition.is_on_device;
         });
@@ -150,7 +155,8 @@ class ProjectProposer {
   [[nodiscard]] std::string fault_of(const Draft& draft) const {
     // The paths in a suite lead through its folder.
     os::make_folders(fs::absolute(request_.folder));
-    const std::string text = suite_text({&draft, 1}, request_.shared_keys(), stand_in_.path() / "skeleton.cpp");
+    const std::string text =
+        suite_text({&draft, 1}, request_.shared_keys(), stand_in_.path() / "skeleton.cpp");
     try {
       for (const suite::Test& test : suite::read_suite(
                text, "", fs::weakly_canonical(fs::absolute(request_.folder)), code::rules()))

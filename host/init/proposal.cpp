@@ -92,7 +92,8 @@ class Proposer {
       Draft draft = draft_of_generated(function, inventory, example_);
       while (std::count(proposal_.tests.begin(), proposal_.tests.end(), draft.name) > 0)
         draft.name += '_';
-      draft.keys.insert(draft.keys.begin(), {"source", request_.list_of(sources_for(function, source))});
+      draft.keys.insert(draft.keys.begin(),
+                        {"source", request_.list_of(sources_for(function, source))});
       if (!library_.empty() && !function.is_kernel) {
         draft.keys.insert(draft.keys.begin() + 2,
                           {{"init", toml_string(library_ + "_initialize")},
@@ -144,7 +145,8 @@ Proposal propose(const Request& request) {
   const auto may_be_generated = [](const fs::path& source) {
     const std::string text = os::read_file(source);
     return text.find("_initialize") != std::string::npos &&
-           (text.find("rtwtypes.h") != std::string::npos || fs::exists(source.parent_path() / "rtwtypes.h") ||
+           (text.find("rtwtypes.h") != std::string::npos ||
+            fs::exists(source.parent_path() / "rtwtypes.h") ||
             text.find("_initialize.h") != std::string::npos);
   };
   if (std::ranges::any_of(sources_at(request.paths), may_be_generated)) {

@@ -58,7 +58,8 @@ class RangeChooser {
     if (!rest || rest->kind != Atom::Kind::remainder) return;
     const std::set<std::string> names = rest->operands[0].symbols();
     const std::int64_t divisor = rest->operands[1].constant().value_or(0);
-    const bool is_plain = !names.empty() && exact_quotient(rest->operands[0], symbol(*names.rbegin())).is_known();
+    const bool is_plain =
+        !names.empty() && exact_quotient(rest->operands[0], symbol(*names.rbegin())).is_known();
     if (!is_plain || divisor <= 0 || divisor > 1 << 20) return;
     Span& range = ranges_[*names.rbegin()];
     range.unit = std::min<std::int64_t>(std::lcm(range.unit, divisor), 1 << 20);
@@ -113,8 +114,12 @@ class RangeChooser {
     }
     const Polynomial need = comparison(value, ">=", 1);
     for (std::uint64_t corner = 0; corner < 256 && !names.empty(); ++corner) {
-      const auto is_excluded = [&](const Polynomial& each) { return at_corner(each, corner | corner << 8) == 0; };
-      if (at_corner(value, corner | corner << 8) >= 1 || std::ranges::any_of(model_.needs, is_excluded)) continue;
+      const auto is_excluded = [&](const Polynomial& each) {
+        return at_corner(each, corner | corner << 8) == 0;
+      };
+      if (at_corner(value, corner | corner << 8) >= 1 ||
+          std::ranges::any_of(model_.needs, is_excluded))
+        continue;
       if (std::ranges::count(model_.needs, need) == 0) model_.needs.push_back(need);
       return;
     }

@@ -15,7 +15,10 @@ class ModelReader {
  public:
   ModelReader(const Function& function, const std::vector<Declarator>& object,
               const Inventory& inventory, const Types& types)
-      : function_(function), inventory_(inventory), types_(types), parameters_(function.parameters) {
+      : function_(function),
+        inventory_(inventory),
+        types_(types),
+        parameters_(function.parameters) {
     parameters_.insert(parameters_.end(), object.begin(), object.end());
   }
 
@@ -48,7 +51,8 @@ class ModelReader {
     const bool is_plain = test && test->kind == Atom::Kind::comparison && test->name != "==" &&
                           test->operands[1] == 0;
     return test && test->kind == Atom::Kind::comparison && !is_plain &&
-           model_.can_spell(condition) && std::ranges::includes(model_.sizes(), condition.symbols());
+           model_.can_spell(condition) &&
+           std::ranges::includes(model_.sizes(), condition.symbols());
   }
 
   void add_parameter(std::size_t index) {
@@ -71,13 +75,15 @@ class ModelReader {
       array_types_.push_back(declared);
     } else if (element && !is_floating(element->scalar) && element->lanes == 1) {
       model_.add_integer(name, position);
-      model_.integers.back().is_unused = position.field.empty() && element->bytes() >= 4 && !function_.has({name});
+      model_.integers.back().is_unused =
+          position.field.empty() && element->bytes() >= 4 && !function_.has({name});
       if (element->bytes() < 4)
         model_.integers.back().largest = element->scalar == Scalar::boolean ? 1 : 100;
     } else if (element && !is_floating(element->scalar) && position.field.empty()) {
       for (std::size_t lane = 0; lane < std::min<std::size_t>(element->lanes, 4); ++lane) {
         const std::string field(1, "xyzw"[lane]);
-        model_.add_integer(std::string(name).append("_").append(field), {position.parameter, field});
+        model_.add_integer(std::string(name).append("_").append(field),
+                           {position.parameter, field});
       }
     }
   }

@@ -23,23 +23,25 @@ NameWords words_in(const std::string& name, bool keeps_digits = false) {
     const bool is_kept = is_upper(at) || is_lower(at) || (keeps_digits && name[at] != '_');
     if (!is_kept || (at > 0 && is_upper(at) && (is_lower(at - 1) || is_lower(at + 1))))
       words.emplace_back();
-    if (is_kept) words.back() += static_cast<char>(std::tolower(static_cast<unsigned char>(name[at])));
+    if (is_kept)
+      words.back() += static_cast<char>(std::tolower(static_cast<unsigned char>(name[at])));
   }
   std::erase(words, "");
   return words;
 }
 
 bool marks_reference(const std::string& word) {
-  return cxx::Token{word}.is({"cpu", "gold", "golden", "ref", "reference", "host", "serial",
-                              "sequential", "seq"});
+  return cxx::Token{word}.is(
+      {"cpu", "gold", "golden", "ref", "reference", "host", "serial", "sequential", "seq"});
 }
 
 // What a function's name says that it computes, as one word.
 std::string topic_of(const std::string& name) {
   std::string topic;
   for (const std::string& word : words_in(name)) {
-    if (!marks_reference(word) && !cxx::Token{word}.is({"kernel", "gpu", "cuda", "cu", "device", "on",
-                                                        "compute", "run", "launch", "naive", "v"}))
+    if (!marks_reference(word) &&
+        !cxx::Token{word}.is({"kernel", "gpu", "cuda", "cu", "device", "on", "compute", "run",
+                              "launch", "naive", "v"}))
       topic += word;
   }
   return topic;
@@ -49,7 +51,8 @@ std::string topic_of(const std::string& name) {
 std::string stem_of(const std::string& name) {
   NameWords words = words_in(name, true);
   for (auto word = words.begin(); word != words.end();) {
-    const bool is_place = cxx::Token{*word}.is({"d", "h", "g", "dev", "device", "gpu"}) || marks_reference(*word);
+    const bool is_place =
+        cxx::Token{*word}.is({"d", "h", "g", "dev", "device", "gpu"}) || marks_reference(*word);
     word = is_place && words.size() > 1 ? words.erase(word) : word + 1;
   }
   return fmt::format("{}", fmt::join(words, ""));
@@ -62,8 +65,8 @@ class Pairing {
     const Types types(inventory, candidate);
     for (const Declarator& written : candidate.parameters) {
       parameters_.push_back(types.resolved(written));
-      is_generic_.push_back(std::ranges::count(candidate.template_parameters, written.type,
-                                               &Declarator::name) > 0);
+      is_generic_.push_back(
+          std::ranges::count(candidate.template_parameters, written.type, &Declarator::name) > 0);
     }
     result_ = types.resolved(candidate.result);
     for (const auto* list : {&draft.arguments, &draft.symbols}) {
@@ -87,7 +90,8 @@ class Pairing {
     // The others go in order, but only if that leaves no choice of which to leave out.
     for (std::size_t i = 0; i < parameters_.size(); ++i) {
       if (!names_[i].empty()) continue;
-      const auto offered = std::ranges::count_if(free_, [&](const auto& each) { return fits(i, each); });
+      const auto offered =
+          std::ranges::count_if(free_, [&](const auto& each) { return fits(i, each); });
       std::ptrdiff_t wanted = 0;
       for (std::size_t other = i; other < parameters_.size(); ++other) {
         const bool is_rival = std::ranges::any_of(
@@ -101,8 +105,8 @@ class Pairing {
     }
     const bool returns_number = result_.pointers == 0 && element_type_of(result_.type);
     const auto lacking = std::ranges::count_if(free_, [&](const DraftArgument& each) {
-      const bool is_returned = returns_number && suite::is_output(each.role) &&
-                               each.dimensions == NameWords{"1"};
+      const bool is_returned =
+          returns_number && suite::is_output(each.role) && each.dimensions == NameWords{"1"};
       return suite::is_array(each.role) && !is_returned;
     });
     return lacking == 0 ? std::optional(names_) : std::nullopt;
@@ -128,7 +132,8 @@ class Pairing {
     const Declarator& parameter = parameters_[index];
     const unsigned levels = parameter.pointers + (parameter.extents.empty() ? 0 : 1);
     if (levels != (suite::is_array(argument.role) ? 1U : 0U)) return false;
-    if (levels == 1 && (suite::is_output(argument.role) ? parameter.is_const : seems_output(parameter)))
+    if (levels == 1 &&
+        (suite::is_output(argument.role) ? parameter.is_const : seems_output(parameter)))
       return false;
     const std::optional<ElementType> own = element_type_of(parameter.type);
     const std::optional<ElementType> given = element_type_of(argument.type);
@@ -189,7 +194,8 @@ std::optional<FoundReference> reference_for(const Function& tested, const Draft&
       const bool is_alike = topic.find(own) != std::string::npos ||
                             (!topic.empty() && own.find(topic) != std::string::npos);
       const std::size_t likeness = own == topic ? 1000 : 1 + std::min(own.size(), topic.size());
-      if ((own.empty() && !topic.empty() && tested.is_kernel && kernels > 1) || candidate.is_on_device || candidate.parameters.empty() || likeness <= best_likeness ||
+      if ((own.empty() && !topic.empty() && tested.is_kernel && kernels > 1) ||
+          candidate.is_on_device || candidate.parameters.empty() || likeness <= best_likeness ||
           !(is_marked ? is_alike : own == topic && !own.empty()) ||
           !stays_on_cpu(candidate, *inventory))
         continue;
@@ -202,9 +208,11 @@ std::optional<FoundReference> reference_for(const Function& tested, const Draft&
         continue;
       }
       if (!names) continue;
-      const bool goes_by_name = std::ranges::equal(*names, candidate.parameters, {}, {}, &Declarator::name);
-      best = {&candidate, goes_by_name ? candidate.name
-                                       : fmt::format("{}({})", candidate.name, fmt::join(*names, ", "))};
+      const bool goes_by_name =
+          std::ranges::equal(*names, candidate.parameters, {}, {}, &Declarator::name);
+      best = {&candidate, goes_by_name
+                              ? candidate.name
+                              : fmt::format("{}({})", candidate.name, fmt::join(*names, ", "))};
       best_likeness = likeness;
     }
   }

@@ -20,8 +20,7 @@ std::vector<Polynomial> shape_of(const ModelArray& array, const Model& model) {
           length.terms()[0].coefficient < 0)
         continue;
       // A large constant stride is mostly that of a block or a tile.
-      if (length.constant() > 16)
-        continue;
+      if (length.constant() > 16) continue;
       if (!next.is_known() || exact_quotient(next, stride).is_known()) next = stride;
     }
     if (!next.is_known()) break;
@@ -34,7 +33,8 @@ std::vector<Polynomial> shape_of(const ModelArray& array, const Model& model) {
     const bool is_stride = std::ranges::any_of(model.arrays, [&](const ModelArray& other) {
       return std::ranges::count(other.strides, Polynomial::of(factor)) > 0;
     });
-    return std::pair(is_stride, std::ranges::find(model.integers, factor->key, &ModelInteger::name));
+    return std::pair(is_stride,
+                     std::ranges::find(model.integers, factor->key, &ModelInteger::name));
   };
   std::vector<Polynomial> shape;
   for (auto part = parts.rbegin(); part != parts.rend(); ++part) {

@@ -55,7 +55,8 @@ Sites::Sites(const Inventory& inventory) {
       if (function.is_kernel || function.is_on_device) continue;
       std::set<std::string_view> words;
       for (const cxx::Token& token : function.body.code) {
-        if (token.is_word() && words.insert(token.text).second) namers.emplace(token.text, &function);
+        if (token.is_word() && words.insert(token.text).second)
+          namers.emplace(token.text, &function);
       }
       if (function.has({"<<<"}) || function.has({"<<", "<"})) found.push_back(&function);
     }

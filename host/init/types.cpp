@@ -63,7 +63,9 @@ Types::Types(const Inventory& inventory, const Function& function, std::vector<s
     } else if (element_type_of(resolved(parameter).type)) {
       if (argument.empty()) argument = likely_constant(parameter.name, function);
       if (const std::optional<std::int64_t> number = value_of(argument))
-        argument = parameter.type != "bool" ? std::to_string(*number) : *number != 0 ? "true" : "false";
+        argument = parameter.type != "bool" ? std::to_string(*number)
+                   : *number != 0           ? "true"
+                                            : "false";
       constants_[parameter.name] = argument;
     } else {
       throw Undraftable("its template takes " + parameter.type);
@@ -145,15 +147,16 @@ std::string Types::adopt(const std::string& type, Pointers pointers) {
     if (field.pointers > (may_point ? 1U : 0U) || field.is_reference || field.name.empty() ||
         std::count(field.extents.begin(), field.extents.end(), "") > 0)
       throw Undraftable(fmt::format("{}::{} is a pointer, or has no plain size", type, field.name));
-    draft.fields.push_back(
-        {.type = adopt(field.type) + std::string(field.pointers, '*'), .name = field.name, .dimensions = field.extents});
+    draft.fields.push_back({.type = adopt(field.type) + std::string(field.pointers, '*'),
+                            .name = field.name,
+                            .dimensions = field.extents});
   }
   structs_.push_back(draft);
   return draft.name;
 }
 
 std::string Types::example_of(const std::string& type,
- const std::map<std::string, std::string>& given) const {
+                              const std::map<std::string, std::string>& given) const {
   if (const std::optional<ElementType> element = element_type_of(type)) {
     const std::string one = element->scalar == Scalar::boolean ? "true"
                             : is_floating(element->scalar)     ? "1.5"

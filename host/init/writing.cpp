@@ -61,8 +61,10 @@ std::string table_of(const Draft& draft, const std::string& skeleton) {
   if (!draft.result_type.empty())
     text += line_of({"returns", toml_string(draft.result_type + " returned"),
                      "remove it if that is only a status"});
-  text += line_of({"reference", toml_string(draft.reference.empty() ? skeleton + ":" + draft.name
-                                                                    : draft.reference), draft.reference_guess});
+  text +=
+      line_of({"reference",
+               toml_string(draft.reference.empty() ? skeleton + ":" + draft.name : draft.reference),
+               draft.reference_guess});
   Words params;
   Words inputs;
   for (const DraftKey& size : draft.sizes) params.push_back(size.name + " = " + size.value);
@@ -118,10 +120,12 @@ std::string function_of(const Draft& draft, const std::string& skeleton) {
   for (const auto* list : {&draft.object, &draft.arguments, &draft.symbols}) {
     for (const DraftArgument& each : *list) {
       // A struct brings the arrays of its fields along.
-      if (each.role == Role::stream || each.is_null || each.name.find('.') != std::string::npos) continue;
+      if (each.role == Role::stream || each.is_null || each.name.find('.') != std::string::npos)
+        continue;
       // The template's own name is taken.
       parameters.push_back(fmt::format("{}{}{} {}", each.role == Role::in ? "const " : "",
-                                       each.is_enum ? "int" : type_of(each.type), each.role == Role::value ? "" : "*",
+                                       each.is_enum ? "int" : type_of(each.type),
+                                       each.role == Role::value ? "" : "*",
                                        each.name == "T" ? "T_" : each.name));
     }
   }

@@ -49,10 +49,9 @@ class Init : public Project {
 };
 
 TEST_F(Init, GivesATestThatFailsUntilItsReferenceIsFilledIn) {
-  EXPECT_THAT(
-      suite_for(kScaleKernel),
-      AllOf(HasSubstr("\"int n\",\n"), ContainsRegex(R"("in float x\[n\]", +# guess: size)"),
-            ContainsRegex(R"("out float y\[n\]", +# guess: role and size)")));
+  EXPECT_THAT(suite_for(kScaleKernel),
+              AllOf(HasSubstr("\"int n\",\n"), HasSubstr("\"in float x[n]\",\n"),
+                    HasSubstr("\"out float y[n]\",\n"), ContainsRegex("block += 256 +# guess")));
   expect_only_skeletons_to_fail(1);
   fill_in("k_reference.cpp", "scale", "for (int i = 0; i < n; ++i) y[i] = 2 * x[i];");
   EXPECT_EQ(run_on_cpu().verdict("scale"), "pass");
@@ -100,7 +99,7 @@ float launch(const float* x, float* sum, int n, cudaStream_t stream = nullptr) {
 int main() { return launch(nullptr, nullptr, 0); }
 )");
   for (const char* part :
-       {R"("in double x[count]")", R"("inout double y[count]")", R"("int mode")",
+       {R"("in double x[count]")", R"("inout double y[count]")", R"("Mode mode")",
         R"("in float taps[3]")", "block     = 128", R"(Lens = ["float k[3]", "float f"])",
         R"(Camera = ["Lens lens", "unsigned long long id"])", R"("in uchar4 in[height][width]")",
         R"("out float2 out[height][width]")", R"("vision::total<float, 256>")",
@@ -146,6 +145,63 @@ TEST_F(Init, DoesNotTakeHandWrittenCodeForGenerated) {
 void f(int n, const float* x, float* y) { scale<<<1, n>>>(n, x, y); })")),
               AllOf(HasSubstr("[tests.scale]"), HasSubstr("\"f_initialize\""),
                     Not(HasSubstr("column-major"))));
+}
+
+TEST_F(Init, StartsFromAProjectsFolderAndUsesItsReferences) {
+  write("project/README.md", "");
+  write("project/include/lib/tiles.h",
+        "constexpr int kTile = 8;\ninline int tiles(int n) { return (n + kTile - 1) / kTile; }");
+  write("project/src/flip.cu", R"(#include "lib/tiles.h"
+__global__ void flip(const float* d_in, float* d_out, int total, int w) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < total) d_out[i] = d_in[i / w * w + w - 1 - i % w];
+}
+int main(int argc, char**) {
+  const int w = 12, h = 9;
+  float *a, *b;
+  cudaMalloc(&a, w * h * sizeof(float));
+  cudaMalloc(&b, w * h * sizeof(float));
+  flip<<<tiles(w * h), kTile>>>(a, b, w * h, w);
+})");
+  write("project/src/flip_gold.cpp", R"(void flipGold(float* out, const float* in, int w, int h) {
+  for (int i = 0; i < w * h; ++i) out[i] = in[i / w * w + w - 1 - i % w];
+})");
+  write("project/src/broken.cu", "#error no platform\n");
+  write("project/build/copy.cu", kScaleKernel);
+  write("project/third_party/theirs.cu", kScaleKernel);
+  const os::Finished made = init({"project"});
+  EXPECT_THAT(made.output, AllOf(ContainsRegex("Left out .*broken.cu.*no platform"),
+                                 HasSubstr("Wrote sil.toml: flip\n")));
+  EXPECT_THAT(os::read_file(path("sil.toml")),
+              AllOf(HasSubstr("\"project/include\""), HasSubstr("d_out[h][w]"),
+                    HasSubstr("flip_gold.cpp:flipGold(d_out, d_in, w, h)")));
+  EXPECT_EQ(run_on_cpu().verdict("flip"), "pass");
+}
+
+TEST_F(Init, DraftsRealSignaturesFromAHeader) {
+  write("k.cuh", R"(#include <cuda_runtime.h>
+struct Image { int w, h; float gain; const float* data; };
+static __global__ void sums(Image image, float* y, const float* bias) {
+  float sum = bias ? bias[0] : 0;
+  for (int x = 0; x < image.w; ++x) sum += image.data[blockIdx.x * image.w + x];
+  y[blockIdx.x] = sum * image.gain;
+}
+static void add_up(Image image, float* y) { sums<<<image.h, 1>>>(image, y, nullptr); }
+inline void add_up(const float* x, float* y, int n, void* stream) {
+  sums<<<1, 1, 0, static_cast<cudaStream_t>(stream)>>>({n, 1, 1, x}, y, nullptr);
+}
+class Adder {
+ public:
+  explicit Adder(int n) : n_(n) {}
+  void run(const float* x, float* y) { add_up(x, y, n_, nullptr); }
+ private:
+  int n_;
+};)");
+  ASSERT_EQ(init({"k.cuh"}).status.code, 0);
+  EXPECT_THAT(os::read_file(path("sil.toml")),
+              AllOf(HasSubstr("image.data[h][w]"), HasSubstr("[tests.add_up_2]"),
+                    HasSubstr("\"Adder::run\""), Not(HasSubstr("guess: size"))));
+  expect_only_skeletons_to_fail(4);
 }
 
 class InitOfGenerated : public Init {

@@ -142,7 +142,8 @@ Polynomial comparison(const Polynomial& a, const std::string& sign, const Polyno
     const Factor only = each.atom();
     return only && only->kind == Kind::comparison ? only->key : each.text();
   };
-  return make_atom(Kind::comparison, "(" + side(a) + " " + sign + " " + side(b) + ")", {a, b}, sign);
+  return make_atom(Kind::comparison, "(" + side(a) + " " + sign + " " + side(b) + ")", {a, b},
+                   sign);
 }
 
 Polynomial negation(const Polynomial& condition) {

@@ -16,7 +16,9 @@ using Steps = std::map<std::string, Step>;
 std::int64_t unit_of(const Atom& division) {
   const std::int64_t unit = division.operands[0].content();
   const std::optional<std::int64_t> divisor = division.operands[1].constant();
-  return divisor ? std::gcd(unit, *divisor) : std::has_single_bit(static_cast<std::uint64_t>(unit)) ? unit : 1;
+  return divisor                                                 ? std::gcd(unit, *divisor)
+         : std::has_single_bit(static_cast<std::uint64_t>(unit)) ? unit
+                                                                 : 1;
 }
 
 class Maximiser {
@@ -93,8 +95,9 @@ class Maximiser {
     switch (atom.kind) {
       case Atom::Kind::variable: return operands[0];
       case Atom::Kind::quotient:
-        return operands[1].varies() ? operands[0]
-                                    : ceiling(largest(operands[0]) + unit_of(atom), operands[1]) - 1;
+        return operands[1].varies()
+                   ? operands[0]
+                   : ceiling(largest(operands[0]) + unit_of(atom), operands[1]) - 1;
       case Atom::Kind::ceiling: return ceiling(largest(operands[0]), operands[1]);
       case Atom::Kind::remainder: {
         const Polynomial dividend = operands[1].constant() ? largest(operands[0]) : Polynomial();
@@ -143,7 +146,8 @@ Guards guards_from(const Polynomial& a, const Polynomial& b) {
   const std::int64_t common = limit.varies() ? 1 : part.content();
   Guards guards = {{exact_quotient(part, common), ceiling(limit + 1, common) - 1}};
   // A guard on a row, or on a warp, is one on the index that was divided to get it.
-  if (const Factor atom = part.atom(); atom && atom->kind == Atom::Kind::quotient && !limit.varies() && !atom->operands[1].varies()) {
+  if (const Factor atom = part.atom(); atom && atom->kind == Atom::Kind::quotient &&
+                                       !limit.varies() && !atom->operands[1].varies()) {
     for (Guard& guard : guards_from(atom->operands[0], (limit + 1) * atom->operands[1] - 1))
       guards.push_back(std::move(guard));
   }

@@ -130,7 +130,7 @@ const Function* Walker::overload_for(const Value& callee, const std::vector<Oper
 
 void Walker::note_site(const Function& callee, const Value& name,
                        const std::vector<Operand>& arguments, const std::optional<Launch>& launch) {
-  Site site{&callee, deduced(callee, name.template_arguments, arguments), {}, {}, launch,
+  Site site{&callee,    deduced(callee, name.template_arguments, arguments), {}, {}, launch,
             conditions_};
   const auto note_allocation = [&](const std::string& key, const Value& pointer) {
     if (pointer.array && pointer.number == 0 && trace_.arrays[*pointer.array].allocated.is_known())

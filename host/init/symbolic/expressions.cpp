@@ -11,8 +11,9 @@ namespace {
 int precedence_of(const cxx::Token& token) {
   if (token.kind != cxx::Token::Kind::punctuation) return 0;
   static const std::map<std::string_view, int> kLevels = {
-      {"||", 1}, {"&&", 2}, {"|", 3},  {"^", 4},  {"&", 5}, {"==", 6}, {"!=", 6}, {"<", 7},  {">", 7},
-      {"<=", 7}, {">=", 7}, {"<<", 8}, {">>", 8}, {"+", 9}, {"-", 9},  {"*", 10}, {"/", 10}, {"%", 10}};
+      {"||", 1}, {"&&", 2}, {"|", 3}, {"^", 4},  {"&", 5},  {"==", 6},
+      {"!=", 6}, {"<", 7},  {">", 7}, {"<=", 7}, {">=", 7}, {"<<", 8},
+      {">>", 8}, {"+", 9},  {"-", 9}, {"*", 10}, {"/", 10}, {"%", 10}};
   const auto found = kLevels.find(token.text);
   return found == kLevels.end() ? 0 : found->second;
 }
@@ -125,9 +126,9 @@ Walker::Operand Walker::unary() {
   const cxx::Token& token = peek();
   const cxx::Span inside = code().inside(frame_.at);
   const cxx::Token& next = code()[inside.end + 1];
-  const bool casts_to_unknown_type =
-      inside.end == inside.first + 1 && inside.end + 1 < frame_.end &&
-      (next.is_word() || next.kind == cxx::Token::Kind::number);
+  const bool casts_to_unknown_type = inside.end == inside.first + 1 &&
+                                     inside.end + 1 < frame_.end &&
+                                     (next.is_word() || next.kind == cxx::Token::Kind::number);
   if (token == "(" && (is_type(inside) || casts_to_unknown_type)) {
     const ValueType type = type_in(inside);
     frame_.at = inside.end + 1;
@@ -157,7 +158,8 @@ Walker::Operand Walker::unary() {
   Value value = load(operand);
   if (token == "*") return element_of(value, integer_value(0));
   if (token == "!") {
-    value.number = value.type.pointers > 0 ? (value.array ? 0 : Polynomial()) : negation(value.number);
+    value.number =
+        value.type.pointers > 0 ? (value.array ? 0 : Polynomial()) : negation(value.number);
     value.array.reset();
     value.type = integer_value({}).type;
     std::swap(value.if_true, value.if_false);
@@ -276,9 +278,11 @@ Walker::Operand Walker::name_at_cursor() {
 Walker::Operand Walker::member_of(Operand object, const std::string& field) {
   if (object.place) object.place->fields.push_back(field);
   const auto known = object.value.fields.find(field);
-  if (device_ && object.value.name == "threadIdx" && field.size() == 1 && field >= "x" && field <= "z")
+  if (device_ && object.value.name == "threadIdx" && field.size() == 1 && field >= "x" &&
+      field <= "z")
     trace_.uses_thread.at(field[0] - 'x') = true;
-  if (device_ && object.value.name == "blockIdx" && field.size() == 1 && field >= "x" && field <= "z")
+  if (device_ && object.value.name == "blockIdx" && field.size() == 1 && field >= "x" &&
+      field <= "z")
     trace_.uses_block.at(field[0] - 'x') = true;
   object.value = known != object.value.fields.end()
                      ? Value(known->second)

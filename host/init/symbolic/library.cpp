@@ -152,8 +152,8 @@ bool Walker::blas_call(const std::string& name, const std::vector<Value>& values
   const Polynomial& n = values[4].number;
   const Polynomial& k = values[5].number;
   const auto note = [&](Access::Kind kind, std::size_t at, const Polynomial& columns) {
-    const Value start =
-        applied(values[at], "+", integer_value(new_variable(columns - 1) * values[at + 1 + typed].number));
+    const Value start = applied(
+        values[at], "+", integer_value(new_variable(columns - 1) * values[at + 1 + typed].number));
     record(kind, start, values[at + 1 + typed].number * start.type.stride());
     if (start.array && !trace_.arrays[*start.array].accesses.empty())
       trace_.arrays[*start.array].accesses.back().is_on_host = false;

@@ -63,8 +63,7 @@ bool Walker::run_statement(cxx::Span span) {
   if (token == "try") return run_statement({open, span.end});
   if (token == "if") return run_if(span);
   if (token.is({"break", "continue", "goto", "throw", "exit", "abort"})) return false;
-  if (token.is({"static_assert", "catch"}) || code()[span.end - 1] == ":")
-    return true;
+  if (token.is({"static_assert", "catch"}) || code()[span.end - 1] == ":") return true;
   if (token == "return") {
     Alternative result{value_in({open, plain.end}), guards_, 1};
     for (std::size_t i = frame_.first_condition; i < conditions_.size(); ++i)
@@ -139,7 +138,9 @@ void Walker::run_switch(std::size_t open) {
     if (label.number.constant() && !subject.number.symbol_name().empty())
       trace_.labels[subject.number.symbol_name()].insert(label.number.constant_term());
     if (condition.number == 0) continue;
-    Branch branch = run_branch(condition, true, [&] { return run_statements({colon + 1, body.end}); });
+    Branch branch = run_branch(condition, true, [&] {
+      return run_statements({colon + 1, body.end});
+    });
     if (!first) first.emplace(condition, std::move(branch));
     if (condition.number == 1) break;
   }

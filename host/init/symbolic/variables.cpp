@@ -150,12 +150,13 @@ Value Walker::merged(const Alternative& first, const Alternative& second) {
     // A test of something else, such as argc, would only bring that into the suite.
     std::set<std::string> own = a.symbols();
     own.merge(b.symbols());
-    const bool is_own =
-        first.condition.is_known() && (std::ranges::includes(own, first.condition.symbols()) ||
-                                       (own.empty() && first.condition.text().find('%') != std::string::npos));
+    const bool is_own = first.condition.is_known() &&
+                        (std::ranges::includes(own, first.condition.symbols()) ||
+                         (own.empty() && first.condition.text().find('%') != std::string::npos));
     const bool has_default = b.constant() > 0 || trace_.values.contains(b.symbol_name());
-    value.number = is_own ? tidied(choice(first.condition, a, b))
-                   : has_default || !a.is_known() ? b : a;
+    value.number = is_own                         ? tidied(choice(first.condition, a, b))
+                   : has_default || !a.is_known() ? b
+                                                  : a;
     // A default that an option may replace must not decide the branches after it.
     if (!is_own && b.constant() > 0 && !a.constant() && value.type.pointers == 0) {
       value.number = new_symbol("");
@@ -183,17 +184,20 @@ void Walker::record(Access::Kind kind, const Value& pointer, const Polynomial& b
   steps_left_ -= static_cast<std::int64_t>(10 + 10 * guards_.size());
   Access access{kind, largest_value(pointer.number + bytes, guards_), {}, !device_};
   access.type = pointer.type.name;
-  access.starts_at_zero = std::ranges::all_of(pointer.number.terms(), [](const Term& term) { return Polynomial::of(term).varies(); });
+  access.starts_at_zero = std::ranges::all_of(
+      pointer.number.terms(), [](const Term& term) { return Polynomial::of(term).varies(); });
   const auto steps = steps_of(pointer.number);
   for (const auto& [name, step] : steps) access.strides.push_back(step.stride);
   if (device_ && !trace_.block_width && steps.contains(device_->block[0].text()) &&
       steps.contains(device_->thread[0].text())) {
     trace_.block_width = exact_quotient(steps.at(device_->block[0].text()).stride,
-                                        steps.at(device_->thread[0].text()).stride).constant();
+                                        steps.at(device_->thread[0].text()).stride)
+                             .constant();
   }
   for (const Polynomial& condition : conditions_) {
     const Factor test = condition.atom();
-    if (test && test->name == "==" && !test->operands[0].symbol_name().empty() && test->operands[1].constant())
+    if (test && test->name == "==" && !test->operands[0].symbol_name().empty() &&
+        test->operands[1].constant())
       access.end = substituted(access.end, {{test->operands[0].symbol_name(), test->operands[1]}});
   }
   TracedArray& array = trace_.arrays[*pointer.array];

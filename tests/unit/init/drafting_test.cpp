@@ -17,30 +17,33 @@ using ::testing::HasSubstr;
 std::string suite_of(const std::string& source, bool is_generated = false) {
   const Inventory inventory = inventory_of(source);
   const Function& last = inventory.functions.back();
-  const Draft draft =
-      is_generated ? draft_of_generated(last, inventory, {}) : draft_of(last, inventory);
+  const Draft draft = is_generated ? draft_of_generated(last, inventory, {})
+                                   : draft_of(last, inventory, Sites(inventory));
   return suite_text({&draft, 1}, {}, "r.cpp");
 }
 
 TEST(Drafting, TellsRolesByUse) {
   EXPECT_THAT(suite_of("__global__ void f(int n, float* a, float* b, float* c, float* d) {"
-                       "b[0 + n] = 2 * a[n]; c[n] += 1; g(d); }"),
+                       "b[0] = 2 * a[n]; c[n] += 1; g(d); }"),
               AllOf(HasSubstr("\"in float a["), HasSubstr("\"out float b["),
                     HasSubstr("\"inout float c["), HasSubstr("\"inout float d[")));
   const std::string entry = suite_of(
-      "void f(float* x, float* y, int n) { cudaMemcpy(d, x, n, kind); k<<<1, 1>>>(d); "
-      "cudaMemcpy(y, d, n, kind); }");
+      "void f(float* x, float* y, int n) { cudaMemcpy(d, x, 4 * n, kind); k<<<1, 1>>>(d); "
+      "cudaMemcpy(y, d, 4 * n, kind); }");
   EXPECT_THAT(entry, AllOf(HasSubstr("\"in float x[n]"), HasSubstr("\"out float y[n]"),
                            ::testing::Not(HasSubstr("memory"))));
 }
 
 TEST(Drafting, ShapesAProductAndPartialSums) {
-  EXPECT_THAT(suite_of("void f(int M, int N, int K, const float* a, const float* b, float* c) { "
-                       "cublasSgemm(a, b, c); }"),
-              AllOf(HasSubstr("a[M][K]"), HasSubstr("b[K][N]"), HasSubstr("c[M][N]"),
-                    HasSubstr("libraries = [\"cublas\"]")));
+  EXPECT_THAT(
+      suite_of(
+          "void f(int M, int N, int K, const float* a, const float* b, float* c) { "
+          "cublasSgemm(h, CUBLAS_OP_N, CUBLAS_OP_N, N, M, K, &one, b, N, a, K, &zero, c, N); }"),
+      AllOf(HasSubstr("a[M][K]"), HasSubstr("b[K][N]"), HasSubstr("c[M][N]"),
+            HasSubstr("libraries = [\"cublas\"]")));
   EXPECT_THAT(suite_of("__global__ void f(const int* x, int* sums, int len) { __shared__ int "
-                       "s[64]; sums[blockIdx.x] = s[0]; }"),
+                       "s[64]; int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < len) s[0] = "
+                       "x[i]; sums[blockIdx.x] = s[0]; }"),
               AllOf(HasSubstr("sums[ceil_div(len, 64)]"), HasSubstr("block     = 64")));
 }
 
@@ -55,7 +58,7 @@ TEST(Drafting, UnwrapsGeneratedArrays) {
 
 TEST(Drafting, RefusesWhatASuiteCannotSay) {
   for (const char* source :
-       {"struct S { float* p; }; __global__ void f(S s, int* y) { *y = 1; }",
+       {"struct S { float** p; }; __global__ void f(S s, int* y) { *y = 1; }",
         "struct S { S s; }; __global__ void f(S* s) { g(s); }",
         "typedef A B; typedef B A; __global__ void f(A* y) { *y = 1; }",
         "void f(std::vector<float>& y) {}", "__global__ void f(const float* x) {}"}) {
@@ -81,9 +84,8 @@ extern "C" { void g(emxArray_real_T* x, double y_data[], int y_size[2]) { f<<<di
     const Inventory inventory = inventory_of(text);
     for (const Function& function : inventory.functions) {
       try {
-        const Draft draft = is_testable(function, inventory) && round % 2 == 0
-                                ? draft_of(function, inventory)
-                                : draft_of_generated(function, inventory, inventory);
+        const Draft draft = round % 2 == 0 ? draft_of(function, inventory, Sites(inventory))
+                                           : draft_of_generated(function, inventory, inventory);
         drafted +=
             (suite_text({&draft, 1}, {}, "r.cpp") + skeleton_text({&draft, 1}, "r.cpp")).empty()
                 ? 0
