@@ -5,19 +5,9 @@
 namespace sil::init {
 namespace {
 
-// The operands of `&&`.
-void add_conjuncts(const Polynomial& condition, std::vector<Polynomial>& conjuncts) {
-  const Factor atom = condition.atom();
-  if (!atom || atom->kind != Atom::Kind::comparison) return;
-  if (atom->name != "&&") return conjuncts.push_back(condition);
-  for (const Polynomial& operand : atom->operands) add_conjuncts(operand, conjuncts);
-}
-
 class Binder {
  public:
-  Binder(Model& model, const KnownSite& known) : model_(model), known_(known), site_(known.site) {
-    for (const Polynomial& condition : site_.conditions) add_conjuncts(condition, conditions_);
-  }
+  Binder(Model& model, const KnownSite& known) : model_(model), known_(known), site_(known.site), conditions_(conjuncts_of(site_.conditions)) {}
 
   void run() {
     pin_what_selects_the_kernel();

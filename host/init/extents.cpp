@@ -200,7 +200,7 @@ class Settler {
       model_.pin_to_usual();
       has_defined_ = true;
     }
-    if (array.size != allocated) {
+    if (!allocated.is_known() || array.size != allocated) {
       // In bytes, as a pitch is.
       tie_stride(farthest({}, traced, [&](const Access& each) {
         return has_open_limit(each.end) != array.size.is_known();

@@ -30,13 +30,14 @@ Triple block_for(const Trace& trace, std::int64_t bound) {
 
 void complete_launch(Model& model, std::int64_t bound, const Retrace& retrace) {
   Launch& launch = *model.launch;
-  if (!std::ranges::all_of(launch.block, &Polynomial::is_known)) {
+  const bool is_made_up = model.is_block_guessed && launch.block == Triple{256, 1, 1} && retrace().uses_thread[1];
+  if (is_made_up || !std::ranges::all_of(launch.block, &Polynomial::is_known)) {
     // No constant in the code is mistaken for these.
     launch.block = {1031, 7, 3};
     launch.block = block_for(retrace(), bound);
     model.is_block_guessed = true;
   }
-  const Trace trace = retrace();
+  Trace trace = retrace();
   // Where the kernel says how far the grid must reach, the grid is not free.
   for (const Coverage& coverage : trace.coverage) {
     for (const std::string& name : launch.grid.at(coverage.axis).symbols()) {
@@ -44,6 +45,11 @@ void complete_launch(Model& model, std::int64_t bound, const Retrace& retrace) {
       if (integer != nullptr && integer->is_for_grid && model.can_spell(coverage.blocks))
         model.define(name, integer->usual ? *integer->usual : Polynomial());
     }
+  }
+  // What could not be read may have been a dim3.
+  if (!launch.grid[0].is_known() && launch.grid[1] == 1 && launch.grid[2] == 1) {
+    launch.grid = {};
+    trace = retrace();
   }
   std::erase_if(model.integers, [](const ModelInteger& each) { return !each.value.is_known(); });
   std::erase_if(model.conditions, [](const Polynomial& each) { return !each.is_known(); });

@@ -185,12 +185,15 @@ class ProjectReader {
   void read(const fs::path& file, bool is_wanted) {
     if (!read_.insert(file).second) return;
     ProjectSource source{file, {}, {}, is_wanted};
+    // Without it, a kernel that tests its architecture would seem empty.
+    suite::Additions additions = additions_;
+    if (is_cuda(file)) additions.defines.try_emplace("__CUDA_ARCH__", "800");
     source::Preprocessed code;
     // The headers of a folder that is added may ask for more.
     for (int round = 0, added = 1; round < 8 && added > 0; ++round) {
       Files folders = additions_.include;
       folders.insert(folders.end(), source.include.begin(), source.include.end());
-      code = attempt(file, folders, additions_);
+      code = attempt(file, folders, additions);
       added = 0;
       for (const std::string& name : code.foreign_headers) {
         const fs::path folder = folder_with(name, file);

@@ -78,6 +78,8 @@ class ProjectProposer {
         return;
       } catch (const Undraftable& error) {
         if (reason.empty()) reason = error.what();
+      } catch (const InputError& error) {
+        if (reason.empty()) reason = error.what();
       }
     }
     const bool names_file = project_.sources.size() > 1;

@@ -34,8 +34,7 @@ class ModelReader {
       complete_launch(model_, types_.value_of(function_.launch_bound).value_or(0), retrace);
     pin_launch_sizes(model_, walk());
     const Trace trace = settle_arrays(model_, retrace);
-    for (const Polynomial& condition :
-         trace.sites.size() == 1 ? trace.sites[0].conditions : trace.requirements) {
+    for (const Polynomial& condition : conjuncts_of(trace.sites.size() == 1 ? trace.sites[0].conditions : trace.requirements)) {
       if (is_about_sizes(condition) && std::ranges::count(model_.conditions, condition) == 0)
         model_.conditions.push_back(condition);
     }
@@ -76,7 +75,8 @@ class ModelReader {
     } else if (element && !is_floating(element->scalar) && element->lanes == 1) {
       model_.add_integer(name, position);
       model_.integers.back().is_unused =
-          position.field.empty() && element->bytes() >= 4 && !function_.has({name});
+          element->bytes() >= 4 && !function_.has({name}) &&
+          (position.field.empty() || function_.has({parameters_[*position.parameter].name, "."}));
       if (element->bytes() < 4)
         model_.integers.back().largest = element->scalar == Scalar::boolean ? 1 : 100;
     } else if (element && !is_floating(element->scalar) && position.field.empty()) {
@@ -104,7 +104,7 @@ class ModelReader {
     for (std::size_t i = 0; i < model_.arrays.size(); ++i) {
       const ModelArray& array = model_.arrays[i];
       at(array.position) = walker.new_array(array.name, walker.type_of(array_types_[i]));
-      if (array.is_null) at(array.position).array.reset();
+      if (array.is_null) at(array.position) = null_value();
     }
     for (const ModelInteger& integer : model_.integers) {
       if (!integer.position.parameter) continue;

@@ -1,7 +1,7 @@
 #include "host/init/shapes.h"
 
 #include <algorithm>
-#include <utility>
+#include <tuple>
 
 namespace sil::init {
 
@@ -33,8 +33,9 @@ std::vector<Polynomial> shape_of(const ModelArray& array, const Model& model) {
     const bool is_stride = std::ranges::any_of(model.arrays, [&](const ModelArray& other) {
       return std::ranges::count(other.strides, Polynomial::of(factor)) > 0;
     });
-    return std::pair(is_stride,
-                     std::ranges::find(model.integers, factor->key, &ModelInteger::name));
+    const auto integer = std::ranges::find(model.integers, factor->key, &ModelInteger::name);
+    // A size that the function need not be told is mostly the outermost.
+    return std::tuple(is_stride, integer != model.integers.end() && integer->position.parameter, integer);
   };
   std::vector<Polynomial> shape;
   for (auto part = parts.rbegin(); part != parts.rend(); ++part) {

@@ -75,6 +75,7 @@ Polynomial ceiling(const Polynomial& a, const Polynomial& b) {
   if (a.constant() && b.constant())
     return (a.constant_term() + b.constant_term() - 1) / b.constant_term();
   if (Polynomial whole = exact_quotient(a, b); whole.is_known()) return whole;
+  if (b.constant() > 1 && a.constant_term() == 1 - b.constant_term()) return quotient(a + b - 1, b);
   if (const std::int64_t common = std::gcd(a.content(), b.content()); common > 1)
     return ceiling(exact_quotient(a, common), exact_quotient(b, common));
   for (const Factor& factor : b.terms()[0].factors) {
@@ -164,6 +165,17 @@ Polynomial choice(const Polynomial& condition, const Polynomial& a, const Polyno
   const Polynomial otherwise = negation(condition);
   return make_atom(Kind::choice, "(" + (negation(otherwise) * a + otherwise * b).text() + ")",
                    {condition, a, b});
+}
+
+std::vector<Polynomial> conjuncts_of(const std::vector<Polynomial>& conditions) {
+  std::vector<Polynomial> conjuncts;
+  for (const Polynomial& condition : conditions) {
+    const Factor test = condition.atom();
+    if (!test || test->kind != Kind::comparison) continue;
+    for (Polynomial& each : test->name == "&&" ? conjuncts_of(test->operands) : std::vector{condition})
+      conjuncts.push_back(std::move(each));
+  }
+  return conjuncts;
 }
 
 Polynomial substituted(const Polynomial& whole, const Substitution& values) {

@@ -23,6 +23,9 @@ Polynomial comparison(const Polynomial& a, const std::string& sign, const Polyno
 Polynomial negation(const Polynomial& condition);
 Polynomial choice(const Polynomial& condition, const Polynomial& a, const Polynomial& b);
 
+// The comparisons that must all hold, with each `&&` taken apart. Anything else is dropped.
+std::vector<Polynomial> conjuncts_of(const std::vector<Polynomial>& conditions);
+
 // By the keys of atoms. That of a symbol is its name.
 using Substitution = std::map<std::string, Polynomial>;
 Polynomial substituted(const Polynomial& whole, const Substitution& values);

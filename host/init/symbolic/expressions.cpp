@@ -83,7 +83,7 @@ Walker::Operand Walker::assignment() {
 Walker::Operand Walker::conditional() {
   Operand first = binary(1);
   if (peek() != "?") return first;
-  const Value condition = load(first);
+  const Value condition = as_condition(load(first));
   note_coverage(condition.if_true, false);
   std::array<Alternative, 2> sides;
   for (const bool holds : {true, false}) {
@@ -158,9 +158,8 @@ Walker::Operand Walker::unary() {
   Value value = load(operand);
   if (token == "*") return element_of(value, integer_value(0));
   if (token == "!") {
-    value.number =
-        value.type.pointers > 0 ? (value.array ? 0 : Polynomial()) : negation(value.number);
-    value.array.reset();
+    value = as_condition(value);
+    value.number = negation(value.number);
     value.type = integer_value({}).type;
     std::swap(value.if_true, value.if_false);
   } else if (token.is({"-", "~"})) {

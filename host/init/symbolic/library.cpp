@@ -36,7 +36,7 @@ Polynomial flat_index(const Triple& index, const Triple& sizes) {
 
 std::optional<Value> Walker::built_in_variable(const std::string& name) {
   if (name == "true" || name == "false") return integer_value(name == "true" ? 1 : 0);
-  if (name == "nullptr" || name == "NULL") return Value{.type = {.pointers = 1}, .name = "nullptr"};
+  if (name == "nullptr" || name == "NULL") return null_value();
   if (name == "warpSize") return integer_value(32);
   if (!device_) return std::nullopt;
   if (name == "threadIdx") return triple_value(name, device_->thread);

@@ -29,7 +29,7 @@ void Walker::run_loop(cxx::Span condition, cxx::Span step, cxx::Span body) {
   find_changes(step, changes);
   find_changes(body, changes);
   advance(condition, changes);
-  const Value goes_on = value_in(condition);
+  const Value goes_on = as_condition(value_in(condition));
   if (goes_on.number == 0) return;
   const Branch once = run_branch(goes_on, true, [&] { return run_statements(body); });
   // What the body assigns outright, such as the index of a maximum, outlives the loop.

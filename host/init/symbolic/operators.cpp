@@ -86,12 +86,8 @@ Value Walker::applied(const Value& a, const std::string& sign, const Value& b) {
 }
 
 Value Walker::compared(const Value& a, const std::string& sign, const Value& b) {
-  const auto truth_of = [](const Value& value) {
-    if (value.array) return Polynomial(1);
-    return value.type.pointers > 0 || value.divisor != 1 ? Polynomial() : value.number;
-  };
-  const Polynomial x = truth_of(a);
-  const Polynomial y = truth_of(b);
+  const Polynomial x = as_condition(a).number;
+  const Polynomial y = as_condition(b).number;
   if (a.array && b.array) return integer_value({});
   Value result = integer_value(comparison(x, sign, y));
   if (sign == "&&") {

@@ -71,7 +71,7 @@ Polynomial tidied(const Polynomial& whole) {
   bool is_untidy = false;
   for_each_atom(whole, [&](const Factor& atom) {
     const std::vector<Polynomial>& operands = atom->operands;
-    is_untidy |= atom->kind == Atom::Kind::comparison || atom->kind == Atom::Kind::choice;
+    is_untidy |= atom->kind == Atom::Kind::comparison || atom->kind == Atom::Kind::remainder || atom->kind == Atom::Kind::choice;
     if (atom->kind == Atom::Kind::remainder || atom->kind == Atom::Kind::quotient) {
       // These go first, since few probes tell a / b + 1 from them.
       const Polynomial rounded = ceiling(operands[0], operands[1]);
@@ -81,7 +81,7 @@ Polynomial tidied(const Polynomial& whole) {
       candidates.push_back(maximum(operands[1], operands[2]));
     }
   });
-  if (!is_untidy) return whole;
+  if (!is_untidy || whole.varies()) return whole;
   for (const Polynomial& candidate : candidates) {
     if (never_exceeds(candidate, whole) && never_exceeds(whole, candidate)) return candidate;
   }

@@ -102,7 +102,7 @@ bool Walker::run_statement(cxx::Span span) {
 
 bool Walker::run_if(cxx::Span span) {
   const std::size_t open = span.first + (code()[span.first + 1] == "constexpr" ? 2 : 1);
-  const Value condition = value_in(code().inside(open));
+  const Value condition = as_condition(value_in(code().inside(open)));
   const cxx::Span taken{code().after(open), std::min(statement_end(code().after(open)), span.end)};
   const cxx::Span other{taken.end + 1, span.end};
   if (condition.number.constant()) return run_statements(condition.number != 0 ? taken : other);
@@ -152,7 +152,7 @@ void Walker::run_switch(std::size_t open) {
 void Walker::assume(const Value& condition, bool holds) {
   const Guards& more = holds ? condition.if_true : condition.if_false;
   guards_.insert(guards_.end(), more.begin(), more.end());
-  const Polynomial number = condition.type.pointers > 0 ? Polynomial() : condition.number;
+  const Polynomial number = as_condition(condition).number;
   conditions_.push_back(holds ? number : negation(number));
 }
 

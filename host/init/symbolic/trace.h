@@ -59,6 +59,9 @@ struct Value {
 };
 
 Value integer_value(const Polynomial& number);
+Value null_value();
+// Its number is 0 if it is false. That of a pointer is not its offset.
+Value as_condition(const Value& value);
 
 struct Access {
   enum class Kind { read, write, accumulate };

@@ -25,6 +25,13 @@ Value integer_value(const Polynomial& number) {
   return {.number = number, .type = {.name = "int", .kind = ValueType::Kind::integer}};
 }
 
+Value null_value() { return {.type = {.pointers = 1}, .name = "nullptr"}; }
+
+Value as_condition(const Value& value) {
+  if (value.array || value.name == "nullptr") return integer_value(value.array ? 1 : 0);
+  return value.type.pointers > 0 || value.divisor != 1 ? integer_value({}) : value;
+}
+
 Walker::Effort::Effort(Walker& walker) : walker_(walker) {
   if (--walker.steps_left_ < 0 || walker.depth_ >= kDeepestWalk) throw Exhausted();
   ++walker.depth_;
@@ -89,7 +96,8 @@ void Walker::declare(const std::string& name, const ValueType& type, Value value
 
 Value Walker::converted(Value value, const ValueType& type) {
   if (type.name.empty() || value.is_type) return value;
-  if (type.name == "dim3" && type.pointers == 0 && value.fields.empty())
+  if (type.name == "dim3" && type.pointers == 0 && value.fields.empty() &&
+      value.type.name != "dim3" && value.number.is_known())
     return constructed(type, {value});
   if (type.kind == ValueType::Kind::integer && type.pointers == 0 && !value.array) {
     value.number = quotient(value.number, value.divisor);

@@ -8,6 +8,7 @@
 #include "host/init/symbolic/atoms.h"
 #include "host/init/symbolic/probes.h"
 #include "host/init/writing.h"
+#include "host/support/input_error.h"
 
 namespace sil::init {
 namespace {
@@ -112,6 +113,16 @@ TEST(Bodies, AreFollowedThroughHelpersCastsAndDecompositions) {
       {R"(count = "images * side * side")", "x[images][side][side][4]", "out float first[images]"});
 }
 
+TEST(Bodies, TellTheGridThatALauncherOnlyPassesOn) {
+  expect_parts(drafted(R"(
+    __global__ void k(float* y, const float* optional, int across, int down) {
+      int x = blockIdx.x * blockDim.x + threadIdx.x, row = blockIdx.y * blockDim.y + threadIdx.y;
+      if (x < across && row < down) y[row * across + x] = optional ? optional[x] : 0;
+    }
+    void start(dim3 grid, dim3 block, float* y, float* z, int w, int h) { k<<<grid, block>>>(y, z, w, h); })"),
+               {R"x(["ceil_div(across, 16)", "ceil_div(down, 16)"])x", "optional[across]"});
+}
+
 TEST(Bodies, GiveIndicesInRange) {
   expect_parts(drafted(R"(
     __global__ void k(const float* scores, const int* labels, const int* words, const float* table,
@@ -186,6 +197,8 @@ std::size_t draft_all(const std::string& text) {
         count += suite_text({&draft, 1}, {}, "r.cpp").empty() ? 0 : 1;
       } catch (const Undraftable& reason) {
         EXPECT_STRNE(reason.what(), "");
+      } catch (const InputError& error) {
+        EXPECT_THAT(error.what(), ::testing::HasSubstr("not UTF-8"));
       }
     }
   }
