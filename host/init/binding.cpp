@@ -7,7 +7,11 @@ namespace {
 
 class Binder {
  public:
-  Binder(Model& model, const KnownSite& known) : model_(model), known_(known), site_(known.site), conditions_(conjuncts_of(site_.conditions)) {}
+  Binder(Model& model, const KnownSite& known)
+      : model_(model),
+        known_(known),
+        site_(known.site),
+        conditions_(conjuncts_of(site_.conditions)) {}
 
   void run() {
     pin_what_selects_the_kernel();
@@ -85,7 +89,7 @@ class Binder {
                              exact_quotient(threads, symbol(name) * symbol(name)).is_known();
         // Of a formula with an unknown in it, the result is chosen.
         meanings_[threads.atom() ? threads.atom()->key : name] =
-            !is_side                               ? 256
+            !is_side ? std::max<std::int64_t>(256 / threads.content(), 1)
             : block[2] != 1 && block[2] != threads ? 8
                                                    : 16;
         model_.is_block_guessed = true;

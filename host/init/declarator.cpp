@@ -32,6 +32,11 @@ bool is_specifier(const Token& token) {
                    "__shared__"});
 }
 
+std::string plain_name_of(const std::string& type) {
+  const std::string name = type.substr(0, type.find('<'));
+  return name.substr(name.rfind(':') + 1);
+}
+
 bool is_basic_type(const Token& token) {
   return token.is({"void", "bool", "char", "short", "int", "long", "signed", "unsigned", "float",
                    "double", "class", "typename"});

@@ -28,6 +28,9 @@ Declarator declarator_of(const cxx::Tokens& tokens, cxx::Span span, Declarator d
 // With a space only between words.
 std::string compact_text(const cxx::Tokens& tokens, cxx::Span span);
 
+// "std::vector<float>" gives "vector".
+std::string plain_name_of(const std::string& type);
+
 // Such as `static` and `__restrict__`: it says nothing of a type.
 bool is_specifier(const cxx::Token& token);
 bool is_basic_type(const cxx::Token& token);

@@ -100,6 +100,11 @@ class Reader {
       const Span bounds = tokens_.inside(bound + 1);
       function.launch_bound = text_of({bounds.first, tokens_.find(bounds, {","})});
     }
+    if (tokens_[tokens_.after(open)] == ":") {
+      for (const Span item : tokens_.items_of({tokens_.after(open) + 1, head.end}))
+        function.initialisers.emplace_back(tokens_[item.first].text,
+                                           text_of(tokens_.inside(item.first + 1)));
+    }
     const Span body = tokens_.inside(head.end);
     for (std::size_t at = body.first; at < body.end; ++at)
       function.body.code.emplace_back(tokens_[at]).partner -= body.first;

@@ -32,6 +32,8 @@ struct Function {
   std::string file;
   unsigned line = 0;
   bool is_static = false;
+  // Of a constructor: each field, with the expression that it starts as.
+  std::vector<std::pair<std::string, std::string>> initialisers;
   // Of a member: its class, as `name` spells it.
   std::string owner;
 

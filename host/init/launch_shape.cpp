@@ -30,7 +30,8 @@ Triple block_for(const Trace& trace, std::int64_t bound) {
 
 void complete_launch(Model& model, std::int64_t bound, const Retrace& retrace) {
   Launch& launch = *model.launch;
-  const bool is_made_up = model.is_block_guessed && launch.block == Triple{256, 1, 1} && retrace().uses_thread[1];
+  const bool is_made_up =
+      model.is_block_guessed && launch.block == Triple{256, 1, 1} && retrace().uses_thread[1];
   if (is_made_up || !std::ranges::all_of(launch.block, &Polynomial::is_known)) {
     // No constant in the code is mistaken for these.
     launch.block = {1031, 7, 3};

@@ -125,17 +125,38 @@ class ProjectReader {
         throw InputError(given.string() + ": this is no .cu, .cpp or .c file, and no header");
       }
     }
-    std::set<fs::path> folders;
-    for (const ProjectSource& source : project_.sources) folders.insert(source.file.parent_path());
-    for (const fs::path& folder : folders) {
-      for (const fs::path& file : os::entries_of(folder)) {
-        if (is_compiled(file) && is_named_as_reference(file.stem())) try_to_read(file, false);
-      }
-    }
+    read_neighbours();
     return std::move(project_);
   }
 
  private:
+  // A file beside a source may hold its reference, or include it and launch its kernels.
+  void read_neighbours() {
+    std::map<fs::path, std::vector<std::string>> names;
+    for (const ProjectSource& source : project_.sources)
+      names[source.file.parent_path()].push_back(source.file.filename().string() + '"');
+    for (const auto& [folder, endings] : names) {
+      for (const fs::path& file : os::entries_of(folder)) {
+        if (!is_compiled(file) || read_.contains(file)) continue;
+        const std::string text = file.extension() == ".cu" ? text_of(file) : "";
+        const auto is_named = [&](const std::string& ending) {
+          return text.find(ending) != std::string::npos;
+        };
+        if (is_named_as_reference(file.stem()) || std::ranges::any_of(endings, is_named))
+          try_to_read(file, false);
+      }
+    }
+  }
+
+  // Empty if it can't be read.
+  static std::string text_of(const fs::path& file) {
+    try {
+      return fs::file_size(file) > kLargestSource ? "" : os::read_file(file);
+    } catch (const std::system_error&) {
+      return "";
+    }
+  }
+
   void read_folder(const fs::path& given, const fs::path& folder) {
     index_headers(root_of(folder));
     Files files = files_below(folder, false);
@@ -153,9 +174,7 @@ class ProjectReader {
   }
 
   static bool may_use_gpu(const fs::path& file) {
-    std::error_code error;
-    if (fs::file_size(file, error) > kLargestSource) return false;
-    const std::string text = os::read_file(file);
+    const std::string text = text_of(file);
     const auto has = [&](const char* part) { return text.find(part) != std::string::npos; };
     return has("__global__") || has("<<<") || (!is_header(file) && (has("cublas") || has("cufft")));
   }
@@ -220,6 +239,8 @@ class ProjectReader {
       if (end != std::string::npos)
         text = text.substr(0, end) + " " + text.substr(cause, text.find('\n', cause) - cause);
       if (is_wanted) project_.left_out.push_back(text);
+    } catch (const std::system_error& error) {
+      if (is_wanted) project_.left_out.push_back(file.string() + ": " + error.what());
     }
   }
 

@@ -18,7 +18,7 @@ struct ProjectSource {
   // The folders of headers that it needs beside those of the command line.
   std::vector<std::filesystem::path> include;
   Inventory inventory;
-  // False if it was read only because it may hold a reference.
+  // False if it was read only because it may hold a reference or a launch.
   bool is_wanted = true;
 };
 

@@ -1,6 +1,7 @@
 #include "host/init/project_proposal.h"
 
 #include <algorithm>
+#include <deque>
 #include <set>
 
 #include "common/os/files.h"
@@ -39,18 +40,42 @@ class ProjectProposer {
     std::ranges::replace(proposal_.stem, ':', '_');
     proposal_.left_out = project_.left_out;
     for (const ProjectSource& source : project_.sources) {
-      if (!source.is_wanted) continue;
-      const Sites sites(source.inventory);
+      const Sites& sites = sites_.emplace_back(source.inventory);
       for (const auto* list : {&source.inventory.functions, &source.inventory.members}) {
-        for (const Function& function : *list) consider(function, source, sites);
+        for (const Function& function : *list) note({&function, &source, &sites});
       }
     }
+    for (const Candidate& each : candidates_) consider(*each.function, *each.source, *each.sites);
     proposal_.suite = suite_text(drafts_, request_.shared_keys(), proposal_.skeleton_name());
     proposal_.skeleton = skeleton_text(drafts_, proposal_.skeleton_name());
     return std::move(proposal_);
   }
 
  private:
+  struct Candidate {
+    const Function* function = nullptr;
+    const ProjectSource* source = nullptr;
+    const Sites* sites = nullptr;
+
+    [[nodiscard]] bool is_called() const { return sites->best_for(*function) != nullptr; }
+  };
+
+  // A header may bring a function into several sources. The first that calls it is taken.
+  void note(const Candidate& candidate) {
+    const Function& function = *candidate.function;
+    if (!is_testable(function, candidate.source->inventory, *candidate.sites)) return;
+    std::string identity = fs::path(function.file).lexically_normal().string() + ":" +
+                           std::to_string(function.line) + ":" + function.name;
+    for (const Declarator& parameter : function.parameters) identity += "," + parameter.type;
+    if (const auto known = seen_.find(identity); known != seen_.end()) {
+      Candidate& earlier = candidates_[known->second];
+      if (!earlier.is_called() && candidate.is_called()) earlier = candidate;
+    } else if (candidate.source->is_wanted && is_asked_for(function, *candidate.source)) {
+      seen_[identity] = candidates_.size();
+      candidates_.push_back(candidate);
+    }
+  }
+
   // A header's functions count if it lies among what was asked for, or beside it.
   [[nodiscard]] bool is_asked_for(const Function& function, const ProjectSource& source) const {
     const fs::path file = fs::path(function.file).lexically_normal();
@@ -62,12 +87,6 @@ class ProjectProposer {
   }
 
   void consider(const Function& function, const ProjectSource& source, const Sites& sites) {
-    if (!is_testable(function, source.inventory, sites) || !is_asked_for(function, source)) return;
-    // A header may bring it into several sources.
-    std::string identity = fs::path(function.file).lexically_normal().string() + ":" +
-                           std::to_string(function.line) + ":" + function.name;
-    for (const Declarator& parameter : function.parameters) identity += "," + parameter.type;
-    if (!seen_.insert(identity).second) return;
     std::string reason;
     for (const Reliance reliance :
          {Reliance::everything, Reliance::no_conditions, Reliance::no_sites}) {
@@ -195,7 +214,10 @@ class ProjectProposer {
   Project project_;
   // The skeleton is not written yet, but a suite's files must exist.
   os::TemporaryFolder stand_in_;
-  std::set<std::string> seen_;
+  std::deque<Sites> sites_;
+  std::vector<Candidate> candidates_;
+  // Their indices.
+  std::map<std::string, std::size_t> seen_;
   std::set<std::string> names_;
   std::map<std::string, std::string> structs_;
   std::size_t length_ = 0;

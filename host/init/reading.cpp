@@ -28,13 +28,16 @@ class ModelReader {
     for (std::size_t i = 0; i < parameters_.size(); ++i) add_parameter(i);
     if (function_.is_kernel) model_.launch = Launch{{}, {}, {}};
     if (site != nullptr) bind_to_site(model_, *site);
+    // A pointer that the function does not test was only a placeholder.
+    for (ModelArray& array : model_.arrays) array.is_null = array.is_null && is_tested(array.name);
     set_flags();
     const Retrace retrace = [&] { return walk(); };
     if (function_.is_kernel)
       complete_launch(model_, types_.value_of(function_.launch_bound).value_or(0), retrace);
     pin_launch_sizes(model_, walk());
     const Trace trace = settle_arrays(model_, retrace);
-    for (const Polynomial& condition : conjuncts_of(trace.sites.size() == 1 ? trace.sites[0].conditions : trace.requirements)) {
+    for (const Polynomial& condition :
+         conjuncts_of(trace.sites.size() == 1 ? trace.sites[0].conditions : trace.requirements)) {
       if (is_about_sizes(condition) && std::ranges::count(model_.conditions, condition) == 0)
         model_.conditions.push_back(condition);
     }
@@ -44,6 +47,16 @@ class ModelReader {
   }
 
  private:
+  [[nodiscard]] bool is_tested(const std::string& pointer) const {
+    const cxx::Tokens& body = function_.body;
+    for (std::size_t at = 0; at < body.code.size(); ++at) {
+      if (body[at] == pointer && (body[at + 1].is({"?", "==", "!=", "&&"}) || body[at - 1] == "!" ||
+                                  body.has(at - 2, {"if", "(", pointer, ")"})))
+        return true;
+    }
+    return !function_.has({pointer});
+  }
+
   bool is_about_sizes(const Polynomial& condition) {
     const Factor test = condition.atom();
     // Every range starts at 1.

@@ -14,6 +14,8 @@ namespace {
 
 using NameWords = std::vector<std::string>;
 
+constexpr const char* kNoArgument = "no argument";
+
 // "matMulCPU_v2" has mat, mul, cpu and v. Digits only part words.
 NameWords words_in(const std::string& name, bool keeps_digits = false) {
   NameWords words(1);
@@ -75,7 +77,8 @@ class Pairing {
       });
     }
     arguments_ = free_.size();
-    for (const DraftKey& size : draft.sizes) free_.push_back({.type = "int", .name = size.name});
+    for (const DraftKey& size : draft.sizes)
+      free_.push_back({.type = "int", .name = size.name, .value = kNoArgument});
   }
 
   // Nothing unless they fit. `must_take_all` refuses a function that takes only some arguments.
@@ -87,6 +90,8 @@ class Pairing {
         return stem_of(each.name) == stem_of(parameters_[i].name);
       });
     }
+    // A size that the function does not take is matched only by its name.
+    std::erase_if(free_, [](const DraftArgument& each) { return each.value == kNoArgument; });
     // The others go in order, but only if that leaves no choice of which to leave out.
     for (std::size_t i = 0; i < parameters_.size(); ++i) {
       if (!names_[i].empty()) continue;

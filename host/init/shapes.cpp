@@ -35,7 +35,8 @@ std::vector<Polynomial> shape_of(const ModelArray& array, const Model& model) {
     });
     const auto integer = std::ranges::find(model.integers, factor->key, &ModelInteger::name);
     // A size that the function need not be told is mostly the outermost.
-    return std::tuple(is_stride, integer != model.integers.end() && integer->position.parameter, integer);
+    return std::tuple(is_stride, integer != model.integers.end() && integer->position.parameter,
+                      integer);
   };
   std::vector<Polynomial> shape;
   for (auto part = parts.rbegin(); part != parts.rend(); ++part) {

@@ -172,7 +172,8 @@ std::vector<Polynomial> conjuncts_of(const std::vector<Polynomial>& conditions) 
   for (const Polynomial& condition : conditions) {
     const Factor test = condition.atom();
     if (!test || test->kind != Kind::comparison) continue;
-    for (Polynomial& each : test->name == "&&" ? conjuncts_of(test->operands) : std::vector{condition})
+    for (Polynomial& each :
+         test->name == "&&" ? conjuncts_of(test->operands) : std::vector{condition})
       conjuncts.push_back(std::move(each));
   }
   return conjuncts;

@@ -167,13 +167,16 @@ std::vector<Value> Walker::deduced(const Function& function, std::vector<Value> 
 
 Walker::Operand Walker::enter(const Function& function,
                               const std::vector<Value>& template_arguments,
-                              const std::vector<Operand>& arguments) {
+                              const std::vector<Operand>& arguments, Value* self) {
   const Effort effort(*this);
   const std::vector<Value> chosen = deduced(function, template_arguments, arguments);
   const std::size_t guards = guards_.size();
   Frame outer = std::exchange(
       frame_, {&function, &function.body, 0, 0, variables_.size(), conditions_.size(), {}});
   callers_.push_back(&function);
+  if (self != nullptr) {
+    for (const auto& [name, value] : self->fields) variables_.push_back({name, value});
+  }
   for (std::size_t i = 0; i < chosen.size(); ++i) {
     const Declarator& parameter = function.template_parameters[i];
     if (parameter.type != "class" && parameter.type != "typename") {
@@ -205,6 +208,11 @@ Walker::Operand Walker::enter(const Function& function,
       }
     }
   }
+  for (const auto& [field, text] : function.initialisers) {
+    Value value = value_of_text(text);
+    for (auto& [name, inner] : value.fields) inner.fields.clear();
+    if (self != nullptr) self->fields[field] = std::move(value);
+  }
   run_statements({0, function.body.code.size()});
   Alternative result = frame_.results.empty() ? Alternative() : frame_.results.back();
   for (std::size_t i = frame_.results.size(); i > 1; --i)
@@ -216,6 +224,22 @@ Walker::Operand Walker::enter(const Function& function,
   guards_.resize(std::min(guards, guards_.size()));
   frame_ = std::move(outer);
   return {converted(result.value, type)};
+}
+
+std::optional<Value> Walker::member_call(Value& self, const std::string& name,
+                                         const std::vector<Value>& arguments) {
+  const std::string owner = plain_name_of(self.type.name);
+  steps_left_ -= std::ssize(inventory_.members) / 16;
+  const auto found = std::ranges::find_if(inventory_.members, [&](const Function& member) {
+    return member.parameters.size() == arguments.size() && member.name.ends_with(name) &&
+           member.bare_name() == name && plain_name_of(member.owner) == owner &&
+           std::ranges::count(callers_, &member) == 0;
+  });
+  if (found == inventory_.members.end() || callers_.size() >= kDeepestCall) return std::nullopt;
+  std::vector<Operand> operands;
+  operands.reserve(arguments.size());
+  for (const Value& argument : arguments) operands.push_back({argument});
+  return enter(*found, {}, operands, &self).value;
 }
 
 void Walker::enter_kernel(const Function& kernel, const std::vector<Value>& template_arguments,

@@ -11,12 +11,6 @@ bool is_type_keyword(const cxx::Token& token) {
   return is_specifier(token) || is_basic_type(token) || token.is({"const", "auto"});
 }
 
-// "std::vector<float>" gives "vector".
-std::string plain_name_of(const std::string& type) {
-  const std::string name = type.substr(0, type.find('<'));
-  return name.substr(name.rfind(':') + 1);
-}
-
 }  // namespace
 
 bool Walker::is_type_name(std::string_view name) const {
@@ -150,7 +144,8 @@ Value Walker::constructed(const ValueType& type, std::vector<Value> arguments) {
   const std::string name = plain_name_of(type.name);
   const std::size_t open = type.name.find('<');
   const auto fields = inventory_.structs.find(name);
-  if (arguments.size() == 1 && !arguments[0].fields.empty()) return arguments[0];
+  if (arguments.size() == 1 && !arguments[0].fields.empty() && !inventory_.classes.contains(name))
+    return arguments[0];
   if (name.ends_with("vector") && open != std::string::npos && type.pointers == 0) {
     const ValueType element =
         type_of({.type = type.name.substr(open + 1, type.name.size() - open - 2)});
@@ -160,6 +155,13 @@ Value Walker::constructed(const ValueType& type, std::vector<Value> arguments) {
   }
   if (type.pointers > 0 || type.kind != ValueType::Kind::other || name.empty())
     return arguments.size() == 1 ? converted(arguments[0], type) : value;
+  if (!arguments.empty() && member_call(value, name, arguments) && !value.fields.empty())
+    return value;
+  if (arguments.size() == 1 && !arguments[0].fields.empty()) return arguments[0];
+  for (const Value& argument : arguments) {
+    if (argument.array && (fields == inventory_.structs.end() || !fields->second))
+      trace_.arrays[*argument.array].escapes = true;
+  }
   if (name == "dim3") arguments.resize(3, integer_value(1));
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     std::string field;

@@ -217,6 +217,8 @@ Walker::Operand Walker::postfix() {
     const cxx::Token& last = code()[frame_.at - 1];
     if (!known.is_known()) known = new_symbol(std::string(last.is_word() ? last.text : ""));
     value.number = known;
+    // The struct carries it along from here on.
+    if (Value* field = operand.place ? find(*operand.place) : nullptr) *field = value;
   }
   return operand;
 }

@@ -208,8 +208,9 @@ Value Walker::foreign_call(const Value& callee, const std::vector<Value>& values
 
 Value Walker::method_call(const Operand& object, const std::string& name, std::size_t open) {
   const std::vector<Value> values = values_in(code().inside(open));
-  const Value self = load(object);
+  Value self = load(object);
   if (const auto field = self.fields.find(name); field != self.fields.end()) return field->second;
+  if (std::optional<Value> result = member_call(self, name, values)) return *result;
   if (!self.array) return foreign_call({}, values);
   Polynomial& allocated = trace_.arrays[*self.array].allocated;
   if (name == "size") return integer_value(exact_quotient(allocated, self.type.bytes));

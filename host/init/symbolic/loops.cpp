@@ -108,7 +108,10 @@ void Walker::advance(cxx::Span condition, const std::map<std::size_t, Change>& c
       counter = slot;
       const Polynomial length = falls ? guard.limit + 1 : guard.limit + 1 - start.number;
       Polynomial now;
-      if (change.step.is_known() && (length.is_uniform() || falls)) {
+      const bool is_counted =
+          length.is_uniform() || falls ||
+          (!change.step.constant() && exact_quotient(length, change.step).is_known());
+      if (change.step.is_known() && is_counted) {
         iteration = new_variable(ceiling(length, falls ? 0 - change.step : change.step) - 1);
         now = start.number + iteration * change.step;
       } else {

@@ -71,7 +71,8 @@ Polynomial tidied(const Polynomial& whole) {
   bool is_untidy = false;
   for_each_atom(whole, [&](const Factor& atom) {
     const std::vector<Polynomial>& operands = atom->operands;
-    is_untidy |= atom->kind == Atom::Kind::comparison || atom->kind == Atom::Kind::remainder || atom->kind == Atom::Kind::choice;
+    is_untidy |= atom->kind == Atom::Kind::comparison || atom->kind == Atom::Kind::remainder ||
+                 atom->kind == Atom::Kind::choice;
     if (atom->kind == Atom::Kind::remainder || atom->kind == Atom::Kind::quotient) {
       // These go first, since few probes tell a / b + 1 from them.
       const Polynomial rounded = ceiling(operands[0], operands[1]);

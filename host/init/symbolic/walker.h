@@ -180,8 +180,12 @@ class Walker {
   const Function* overload_for(const Value& callee, const std::vector<Operand>& arguments);
   void note_site(const Function& callee, const Value& name, const std::vector<Operand>& arguments,
                  const std::optional<Launch>& launch);
+  // A member function sees the fields of `self`, and a constructor gives it its fields.
   Operand enter(const Function& function, const std::vector<Value>& template_arguments,
-                const std::vector<Operand>& arguments);
+                const std::vector<Operand>& arguments, Value* self = nullptr);
+  // Nothing if the source does not define it.
+  std::optional<Value> member_call(Value& self, const std::string& name,
+                                   const std::vector<Value>& arguments);
   void enter_kernel(const Function& kernel, const std::vector<Value>& template_arguments,
                     const std::vector<Operand>& arguments, const Launch& launch);
   std::vector<Value> deduced(const Function& function, std::vector<Value> given,

@@ -123,6 +123,23 @@ TEST(Bodies, TellTheGridThatALauncherOnlyPassesOn) {
                {R"x(["ceil_div(across, 16)", "ceil_div(down, 16)"])x", "optional[across]"});
 }
 
+TEST(Bodies, AreFollowedThroughViews) {
+  expect_parts(drafted(R"(
+    class View {
+     public:
+      __device__ View(float* start, int length) : start_(start), length_(length) {}
+      __device__ void put(int row, int column, float v) { start_[row * length_ + column] = v; }
+     private:
+      float* start_;
+      int length_;
+    };
+    __global__ void k(float* y, int a, int b) {
+      View view(y, b);
+      if (blockIdx.x < a && threadIdx.x < b) view.put(blockIdx.x, threadIdx.x, 1);
+    })"),
+               {"out float y[a][b]"});
+}
+
 TEST(Bodies, GiveIndicesInRange) {
   expect_parts(drafted(R"(
     __global__ void k(const float* scores, const int* labels, const int* words, const float* table,
