@@ -102,7 +102,9 @@ class Settler {
         // A total that is taken apart into coordinates is their product.
         if (!b.constant() && !a.symbol_name().empty()) need_multiple(a, b);
         const Polynomial times = exact_quotient(holders, Polynomial::of(atom) * b);
-        if (!times.is_known()) continue;
+        // No size may make an odd formula such as n * n + n + 1 a multiple.
+        const bool is_simple = (b.constant() ? a - a.constant_term() : a).terms().size() == 1;
+        if (!times.is_known() || !is_simple) continue;
         need_multiple(a, b);
         return evened(size - holders + times * a, rounds - 1);
       }
@@ -158,10 +160,20 @@ class Settler {
       if (access.end.is_known() && counts(access) && std::ranges::count(ends, access.end) == 0)
         ends.push_back(access.end);
     }
+    const auto degree_of = [](const Polynomial& each) {
+      return each.terms().empty() ? 0 : std::ssize(each.terms()[0].factors);
+    };
+    std::ranges::stable_sort(ends, {}, [&](const Polynomial& each) {
+      return std::pair(-degree_of(each), each.terms().size());
+    });
     Polynomial size;
     for (const Polynomial& bytes : ends) {
       if (!has_open_limit(bytes) && !model_.can_spell(bytes)) continue;
       const Polynomial end = evened(ceiling(bytes, array.bytes));
+      // The first rows of an array lie within it.
+      if (degree_of(end) < degree_of(size) && std::ranges::includes(size.symbols(), end.symbols()))
+        continue;
+      if (end.constant().value_or(1) <= 0) continue;
       if (!size.is_known() || never_exceeds(size, end) || (size.constant() && !end.constant())) {
         size = end;
       } else if (!never_exceeds(end, size) && !end.constant() && !has_open_limit(end)) {

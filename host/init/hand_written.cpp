@@ -73,6 +73,8 @@ class Drafter {
     }
     model_ = model_of(function_, object, inventory_, types_, site_);
     set_integers();
+    for (std::size_t i = 0; i < function_.parameters.size(); ++i)
+      set_enum(function_.parameters[i], draft_.arguments[i]);
     draft_.object.assign(draft_.arguments.end() - std::ssize(object), draft_.arguments.end());
     draft_.arguments.resize(function_.parameters.size());
     // From the last, since the array of a field is inserted after its struct.
@@ -95,11 +97,15 @@ class Drafter {
     const Declarator parameter = types_.resolved(written);
     if (parameter.pointers == 0 && parameter.extents.empty() && !is_stream(parameter))
       types_.adopt(parameter.type, Types::Pointers::allowed);
-    DraftArgument& argument = add_argument(written, types_, draft_);
+    add_argument(written, types_, draft_);
+  }
+
+  void set_enum(const Declarator& written, DraftArgument& argument) const {
     const std::vector<std::string>* enumerators = types_.enumerators_of(written);
     if (enumerators == nullptr) return;
     std::vector<std::string> names;
     for (const std::string& name : *enumerators) names.push_back(toml_string(name));
+    if (model_.fixes_enums) names.resize(1);
     argument.type = written.type;
     argument.is_enum = true;
     argument.value = fmt::format("[{}]", fmt::join(names, ", "));

@@ -79,6 +79,14 @@ void pin_launch_sizes(Model& model, const Trace& trace) {
       sizes.merge(access.end.symbols());
     }
   }
+  // An entry that is told its grid must be told one that covers the arrays.
+  for (const Coverage& each : trace.coverage) {
+    const std::string name =
+        trace.sites.size() == 1 ? launches[0].grid.at(each.axis).symbol_name() : "";
+    if (model.free_integer(name) != nullptr && !sizes.contains(name) &&
+        model.can_spell(each.blocks) && !each.blocks.symbols().contains(name))
+      model.define(name, each.blocks);
+  }
   const auto is_constant = [](const Polynomial& each) { return each.constant().has_value(); };
   bool is_fixed = !launches.empty() && std::ranges::none_of(trace.coverage, &Coverage::is_looped);
   for (const auto& [grid, block, shared] : launches) {

@@ -69,6 +69,8 @@ struct Model {
   bool is_grid_guessed = false;
   bool is_block_guessed = false;
   bool is_shared_guessed = false;
+  // Each enum has only its first value, since it may say what an untyped pointer points to.
+  bool fixes_enums = false;
   // None may be zero. The first are what the sizes rely on, and the others what the source tests.
   std::vector<Polynomial> needs;
   std::vector<Polynomial> conditions;

@@ -85,6 +85,7 @@ class ModelReader {
       const ValueType type = Walker(inventory_, Walker::Goal::accesses).type_of({declared.type});
       model_.arrays.push_back({name, position, type.bytes, declared.is_const});
       array_types_.push_back(declared);
+      model_.fixes_enums |= declared.type == "void";
     } else if (element && !is_floating(element->scalar) && element->lanes == 1) {
       model_.add_integer(name, position);
       model_.integers.back().is_unused =
@@ -127,6 +128,12 @@ class ModelReader {
       for (const std::string& field :
            {integer.name, integer.name + "_", "_" + integer.name, "m_" + integer.name})
         walker.define(field, integer.value);
+    }
+    for (std::size_t i = 0; i < parameters_.size() && model_.fixes_enums; ++i) {
+      const std::vector<std::string>* names = types_.enumerators_of(parameters_[i]);
+      if (const auto first =
+              names != nullptr ? types_.value_of(plain_name_of(names->front())) : std::nullopt)
+        arguments[i] = integer_value(*first);
     }
     std::vector<Value> template_arguments;
     for (const std::string& text : types_.template_arguments()) {

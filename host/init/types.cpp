@@ -162,7 +162,8 @@ std::string Types::example_of(const std::string& type,
                             : is_floating(element->scalar)     ? "1.5"
                                                                : "2";
     std::vector<std::string> lanes;
-    for (const auto& [lane, value] : given) lanes.push_back(lane + " = " + value);
+    lanes.reserve(given.size());
+    for (const auto& [lane, value] : given) lanes.push_back(fmt::format("{} = {}", lane, value));
     if (!lanes.empty()) return fmt::format("{{ {} }}", fmt::join(lanes, ", "));
     return element->lanes == 1 ? one : repeated(one, element->lanes);
   }

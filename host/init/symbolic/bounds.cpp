@@ -81,11 +81,12 @@ class Maximiser {
       });
       if (!fits) continue;
       Polynomial bounded = index + times * (guard.limit - guard.part);
-      // `k <= x` says less of k than its own limit does, unless x cancels.
+      // `k <= x` says less of k than its own limit does, unless x cancels. The limit of a
+      // thread's index in the grid says little.
       const Steps left = steps_of(bounded);
       const bool cancels = std::ranges::none_of(
           steps_of(guard.limit), [&](const auto& each) { return left.contains(each.first); });
-      if (cancels || is_open) return bounded;
+      if (cancels || is_open || guarded.size() > 1) return bounded;
     }
     return {};
   }
@@ -105,8 +106,8 @@ class Maximiser {
         return dividend.constant() ? minimum(dividend, last) : last;
       }
       case Atom::Kind::minimum: {
-        const Polynomial a = largest(operands[0]);
-        const Polynomial b = largest(operands[1]);
+        Polynomial a = largest(operands[0]);
+        Polynomial b = largest(operands[1]);
         if (!a.is_known() || has_open_limit(a) || never_exceeds(b, a)) return b;
         return !b.is_known() || has_open_limit(b) || never_exceeds(a, b) || operands[1].varies()
                    ? a

@@ -232,7 +232,7 @@ Walker::Operand Walker::primary() {
   if (token.kind == cxx::Token::Kind::number)
     return {tracked(literal_value(std::string(token.text)))};
   if (token == "(") return operand_in(code().inside(at));
-  if (token == "{") return {constructed({.name = "dim3"}, values_in(code().inside(at)))};
+  if (token == "{") return {{.items = values_in(code().inside(at))}};
   if (token == "[") {
     // A lambda is run where it is written, as the macros that dispatch on a type do.
     const std::size_t body = code().find({frame_.at, frame_.end}, {"{"});

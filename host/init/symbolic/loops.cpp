@@ -56,10 +56,24 @@ void Walker::run_loop_macro(std::size_t open, cxx::Span body) {
   });
 }
 
+Polynomial Walker::trips_of(std::size_t at) {
+  const cxx::Span head = code().inside(at + 1);
+  const std::size_t first = code().find(head, {";"});
+  const std::size_t second = code().find({first + 1, head.end}, {";"});
+  if (!code().has(first - 2, {"=", "0"}) || code()[first + 2] != "<" ||
+      !code().holds({second, head.end}, {"++"}))
+    return {};
+  return value_in({first + 3, second}).number;
+}
+
 void Walker::find_changes(cxx::Span span, std::map<std::size_t, Change>& changes) {
   steps_left_ -= static_cast<std::int64_t>(span.end > span.first ? span.end - span.first : 0) / 8;
   std::set<std::string_view> shadowed;
+  // The inner loops around `at`, each with its end.
+  std::vector<std::pair<std::size_t, std::size_t>> inner;
   for (std::size_t at = span.first; at < span.end; ++at) {
+    while (!inner.empty() && inner.back().second <= at) inner.pop_back();
+    if (code()[at] == "for") inner.emplace_back(at, statement_end(at));
     const cxx::Token& before = code()[at - 1];
     const cxx::Token& next = code()[at + 1];
     const cxx::Token& sign = before.is({"++", "--"}) && next != "[" ? before : next;
@@ -84,6 +98,7 @@ void Walker::find_changes(cxx::Span span, std::map<std::size_t, Change>& changes
     } else if (sign == "+=" && variables_[*slot].value.array) {
       step = value_in(amount).number;
     }
+    for (const auto& [loop, end] : inner) step = step.is_known() ? step * trips_of(loop) : step;
     if (step.varies()) step = {};
     change.step = change.count++ == 0 ? step : change.step + step;
   }

@@ -107,6 +107,7 @@ bool Walker::run_if(cxx::Span span) {
   const cxx::Span other{taken.end + 1, span.end};
   if (condition.number.constant()) return run_statements(condition.number != 0 ? taken : other);
   std::vector<bool> written;
+  written.reserve(trace_.arrays.size());
   for (const TracedArray& array : trace_.arrays) written.push_back(array.is_written);
   steps_left_ -= std::ssize(written) / 16;
   const Branch first = run_branch(condition, true, [&] { return run_statements(taken); });

@@ -49,6 +49,8 @@ struct Value {
   Guards if_true;
   Guards if_false;
   std::map<std::string, Value> fields;
+  // Of a list in braces, until it gets a type.
+  std::vector<Value> items;
   // Of a name that is no variable, such as a function's or an enumerator's.
   std::string name;
   std::vector<Value> template_arguments;

@@ -95,6 +95,8 @@ void Walker::declare(const std::string& name, const ValueType& type, Value value
 }
 
 Value Walker::converted(Value value, const ValueType& type) {
+  // A list that is kept could be put into another, without end.
+  if (!value.items.empty()) return constructed(type, std::move(value.items));
   if (type.name.empty() || value.is_type) return value;
   if (type.name == "dim3" && type.pointers == 0 && value.fields.empty() &&
       value.type.name != "dim3" && value.number.is_known())
@@ -223,14 +225,14 @@ void Walker::note_coverage(const Guards& guards, bool is_looped) {
       return !atom || (atom->kind == Atom::Kind::variable && has_open_limit(atom->operands[0]));
     });
     const auto is_used = [&](const Polynomial& index) { return steps.contains(index.text()); };
-    if (!guard.limit.is_uniform() || guard.limit == 0 ||
-        std::ranges::count_if(device_->block, is_used) != 1)
+    const Polynomial limit = largest_value(guard.limit, guards);
+    if (!limit.is_known() || limit == 0 || std::ranges::count_if(device_->block, is_used) != 1)
       continue;
     const auto axis = static_cast<std::size_t>(std::ranges::find_if(device_->block, is_used) -
                                                device_->block.begin());
-    trace_.coverage.push_back(
-        {axis, ceiling(guard.limit + 1, steps.at(device_->block[axis].text()).stride),
-         is_looped || has_grid_stride});
+    trace_.coverage.push_back({axis,
+                               ceiling(limit + 1, steps.at(device_->block[axis].text()).stride),
+                               is_looped || has_grid_stride});
   }
 }
 

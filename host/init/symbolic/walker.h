@@ -171,6 +171,8 @@ class Walker {
   void run_loop(cxx::Span condition, cxx::Span step, cxx::Span body);
   void run_loop_macro(std::size_t open, cxx::Span body);
   void find_changes(cxx::Span span, std::map<std::size_t, Change>& changes);
+  // How often the `for` at this index runs, if it plainly counts up from 0.
+  Polynomial trips_of(std::size_t at);
   void advance(cxx::Span condition, const std::map<std::size_t, Change>& changes);
 
   // calls.cpp

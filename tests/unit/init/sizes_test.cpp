@@ -140,6 +140,28 @@ TEST(Bodies, AreFollowedThroughViews) {
                {"out float y[a][b]"});
 }
 
+TEST(Bodies, CountTheStepsOfAPointerInNestedLoops) {
+  expect_parts(drafted(R"(
+    __global__ void k(float* y, int n, int a, int b) {
+      int i = blockIdx.x * blockDim.x + threadIdx.x;
+      if (i >= n) return;
+      y += i;
+      for (int p = 0; p < a; ++p)
+        for (int q = 0; q < b; ++q) { *y = 0; y += n; }
+    })"),
+               {"out float y[a][b][n]"});
+}
+
+TEST(Entries, TypeAnUntypedPointerByTheFirstFormat) {
+  expect_parts(drafted(R"(
+    enum Format { kShorts, kDoubles };
+    template <class T> __global__ void clear(T* y, int n) { if (threadIdx.x < n) y[threadIdx.x] = 0; }
+    void k(void* y, int n, Format format) {
+      if (format == kShorts) clear<<<1, n>>>((short*)y, n); else clear<<<1, n>>>((double*)y, n);
+    })"),
+               {"out short y[n]", R"(format = ["kShorts"])"});
+}
+
 TEST(Bodies, GiveIndicesInRange) {
   expect_parts(drafted(R"(
     __global__ void k(const float* scores, const int* labels, const int* words, const float* table,
@@ -241,7 +263,7 @@ TEST(Reading, SurvivesAnyTokensAndBytes) {
   std::size_t count = 0;
   for (int round = 0; round < 600; ++round) {
     std::string text;
-    const unsigned rarity = 10 + random() % 200;
+    const std::uint64_t rarity = 10 + random() % 200;
     for (const cxx::Token& token : seed.code) {
       if (random() % rarity == 0)
         text.append(seed.code[random() % seed.code.size()].text).append(" ");
