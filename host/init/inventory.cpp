@@ -29,6 +29,9 @@ class Reader {
       unread = tokens_.find({each.head.end, scope_end}, {";"});
       read_data(index, unread);
     }
+    // The system's headers count as empty, but have these.
+    for (const std::string type : {"char", "short", "int", "long"})
+      inventory_.aliases.try_emplace("u" + type, Declarator{"unsigned " + type});
     return std::move(inventory_);
   }
 

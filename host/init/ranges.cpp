@@ -37,7 +37,12 @@ class RangeChooser {
       keep_positive(array.limit);
     }
     if (model_.launch) {
-      for (const Polynomial& blocks : model_.launch->grid) keep_positive(blocks);
+      for (const Polynomial& blocks : model_.launch->grid) {
+        for_each_atom(blocks, [&](const Factor& atom) {
+          if (atom->kind == Atom::Kind::ceiling) keep_positive(atom->operands[1]);
+        });
+        keep_positive(blocks);
+      }
       for (const Polynomial& threads : model_.launch->block) keep_positive(threads);
     }
     for (ModelInteger& integer : model_.integers) integer.setting = setting_of(integer, trace);
@@ -107,6 +112,10 @@ class RangeChooser {
     const std::set<std::string> names = value.symbols();
     if (names.size() == 1 && ranges_.contains(*names.begin())) {
       Span& range = ranges_[*names.begin()];
+      // It may fall as the size grows.
+      while (range.last > range.first && at_corner(value, kAllLow) >= 1 &&
+             !(at_corner(value, 0) >= 1))
+        range.last = std::max(range.first, range.last / 2);
       for (int tries = 0; tries < 4096 && at_corner(value, kAllLow) < 1; ++tries)
         range.first += range.unit;
       range.last = std::max(range.last, range.first);

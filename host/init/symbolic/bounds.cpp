@@ -12,6 +12,8 @@ namespace {
 
 using Steps = std::map<std::string, Step>;
 
+constexpr std::int64_t kSmallestTile = 8;
+
 // Code that divides an index which goes in steps of 4 means its divisor to be a multiple of 4.
 std::int64_t unit_of(const Atom& division) {
   const std::int64_t unit = division.operands[0].content();
@@ -140,7 +142,9 @@ Guards guards_from(const Polynomial& a, const Polynomial& b) {
   }
   Polynomial part = 0;
   for (const auto& [name, step] : steps_of(room)) {
-    if (never_exceeds(step.stride, 0)) part = part - step.variable * step.stride;
+    // A stride such as 256 - 2 * halo is a tile without its border, and is meant to be positive.
+    if (never_exceeds(step.stride, 0) || step.stride.constant_term() <= -kSmallestTile)
+      part = part - step.variable * step.stride;
   }
   if (part.terms().empty()) return {};
   const Polynomial limit = room + part;

@@ -162,6 +162,15 @@ TEST(Entries, TypeAnUntypedPointerByTheFirstFormat) {
                {"out short y[n]", R"(format = ["kShorts"])"});
 }
 
+TEST(Bodies, AllowForTheHaloOfATile) {
+  expect_parts(drafted(R"(
+    __global__ void k(ulong* y, int n, int halo) {
+      int i = blockIdx.x * (256 - 2 * halo) + threadIdx.x;
+      if (i < n) y[i] = 1;
+    })"),
+               {"out unsigned long y[n]", "ceil_div(n, 256 - 2 * halo)", R"(halo = "1..100")"});
+}
+
 TEST(Bodies, GiveIndicesInRange) {
   expect_parts(drafted(R"(
     __global__ void k(const float* scores, const int* labels, const int* words, const float* table,
