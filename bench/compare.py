@@ -36,6 +36,4 @@ if __name__ == "__main__":
     parser.add_argument("--target", choices=["gpu", "cpu"], default="gpu")
     parser.add_argument("--only", choices=PARTS, action="append")
     options = parser.parse_args()
-    run_in_scratch(
-        lambda sil: main(sil, options.target, options.only or PARTS), options.sil
-    )
+    run_in_scratch(lambda sil: main(sil, options.target, options.only or PARTS), options.sil)

@@ -17,9 +17,7 @@ import numpy
 
 def comparer(library: str) -> Callable[[Any, Any], None]:
     if library == "numpy":
-        return lambda got, want: numpy.testing.assert_allclose(
-            got, want, rtol=1.3e-6, atol=1e-5
-        )
+        return lambda got, want: numpy.testing.assert_allclose(got, want, rtol=1.3e-6, atol=1e-5)
     import torch
 
     return lambda got, want: torch.testing.assert_close(
@@ -37,9 +35,7 @@ def main(library: str, source: Path, cases: int, elements: int) -> None:
         x = random.standard_normal(n, dtype=numpy.float32)
         y = random.standard_normal(n, dtype=numpy.float32)
         on_device = cupy.asarray(y)
-        kernel(
-            ((n + 255) // 256,), (256,), (numpy.int32(n), a, cupy.asarray(x), on_device)
-        )
+        kernel(((n + 255) // 256,), (256,), (numpy.int32(n), a, cupy.asarray(x), on_device))
         compare(on_device.get(), a * x + y)
 
     if cases * elements > 1 << 20:

@@ -51,13 +51,8 @@ def main(sil: str, command: list[str], unchanged_runs: int, slowed_runs: int) ->
     for i in range(unchanged_runs):
         baseline = ["--baseline", f"{i}.json"]
         unchanged.append(run_sil([*plain, *baseline], f"{i + 1}.json"))
-        if (
-            len(slowed) * unchanged_runs <= i * slowed_runs
-            and len(slowed) < slowed_runs
-        ):
-            slowed.append(
-                run_sil([sil, *command, slowed_suite, *baseline], "slowed.json")
-            )
+        if len(slowed) * unchanged_runs <= i * slowed_runs and len(slowed) < slowed_runs:
+            slowed.append(run_sil([sil, *command, slowed_suite, *baseline], "slowed.json"))
         if (i + 1) % 20 == 0 and i + 1 < unchanged_runs:
             report(unchanged, slowed)
     return report(unchanged, slowed)
@@ -81,9 +76,7 @@ def report(unchanged: list[Cases], slowed: list[Cases]) -> int:
             f"| {alarms} of {unchanged_runs} | {planted:+.1%} | {catches[-1]} of {slowed_runs} |"
         )
     alarmed = sum(any(each["verdict"] != "pass" for each in run) for run in unchanged)
-    print(
-        f"\n{device_of('0.json')}: {alarmed} of {unchanged_runs} unchanged runs did not pass."
-    )
+    print(f"\n{device_of('0.json')}: {alarmed} of {unchanged_runs} unchanged runs did not pass.")
     print(flush=True)
     return int(20 * min(catches) < 19 * slowed_runs or 100 * alarmed > unchanged_runs)
 

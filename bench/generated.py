@@ -35,12 +35,7 @@ STREAMING: dict[str, tuple[str, str, int, InCupy]] = {
     ),
     "Expansion": ("y = x - z(:, 1);", "[n][m]", 2, lambda x, z: x - z[0]),
     "Sum of squares": ("y = sum(x(:).^2);", "[1]", 1, lambda x, z: (x * x).sum()),
-    "Sums of columns": (
-        "y = sum(x .* z, 1);",
-        "[1][m]",
-        2,
-        lambda x, z: (x * z).sum(axis=1),
-    ),
+    "Sums of columns": ("y = sum(x .* z, 1);", "[1][m]", 2, lambda x, z: (x * z).sum(axis=1)),
     "Sums of rows": ("y = sum(x, 2);", "[n]", 1, lambda x, z: x.sum(axis=0)),
     "Maximum": ("y = max(abs(x(:)));", "[1]", 1, lambda x, z: cupy.abs(x).max()),
 }
@@ -151,16 +146,7 @@ def generated(sil: str, body: str, size: str, arrays: list[cupy.ndarray]) -> Wor
     name = f"job{len(list(Path().glob('*.m')))}"
     Path(f"{name}.m").write_text(f"function y = {name}(x, z)\n{body}\nend\n")
     declared = f"in float x[n][m], in float z[n][m], out float y{size}"
-    command = [
-        sil,
-        "gen",
-        f"{name}.m",
-        "--args",
-        declared,
-        "--shared",
-        "--arch",
-        "native",
-    ]
+    command = [sil, "gen", f"{name}.m", "--args", declared, "--shared", "--arch", "native"]
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
     function = getattr(ctypes.CDLL(f"./codegen/{name}/lib{name}.so"), name)
     pointers = [ctypes.c_void_p(array.data.ptr) for array in arrays]
@@ -179,9 +165,7 @@ def hand_written(body: str, arrays: list[cupy.ndarray]) -> Work:
 
 
 def expect_alike(name: str, ours: cupy.ndarray, theirs: cupy.ndarray) -> None:
-    if not cupy.allclose(
-        ours.ravel()[: theirs.size], theirs.ravel(), rtol=1e-3, atol=1e-4
-    ):
+    if not cupy.allclose(ours.ravel()[: theirs.size], theirs.ravel(), rtol=1e-3, atol=1e-4):
         sys.exit(f"{name}: the results differ")
 
 
@@ -205,9 +189,7 @@ def main(sil: str) -> None:
         ours = seconds_of(generated(sil, body, "[n][m]", [x, z, y]))
         theirs = seconds_of(hand_written(kernel, [x, z, peer]))
         expect_alike(name, y, peer)
-        print(
-            f"| {name} | {ours * 1e3:.2f} ms | {theirs * 1e3:.2f} ms | {ours / theirs:.2f} |"
-        )
+        print(f"| {name} | {ours * 1e3:.2f} ms | {theirs * 1e3:.2f} ms | {ours / theirs:.2f} |")
     device = cupy.cuda.runtime.getDeviceProperties(0)["name"].decode()
     print(f"\n{device}: a copy moves {copy_rate / 1e12:.2f} TB/s.")
 

@@ -42,9 +42,7 @@ def after_edits(command: list[str]) -> float:
     return median_of(5, once)
 
 
-def script(
-    library: str, cases: int, elements: int, source: Path = HERE / "saxpy.cu"
-) -> list[str]:
+def script(library: str, cases: int, elements: int, source: Path = HERE / "saxpy.cu") -> list[str]:
     program = str(HERE / "cupy_saxpy.py")
     return [sys.executable, program, library, str(source), str(cases), str(elements)]
 
@@ -75,9 +73,7 @@ def architecture() -> str:
 
 def save_to_verdict(command: list[str]) -> tuple[float, float]:
     """Until the verdict, and until nvcc's build has confirmed it."""
-    with subprocess.Popen(
-        [*command, "--watch"], stdout=subprocess.PIPE, text=True
-    ) as watch:
+    with subprocess.Popen([*command, "--watch"], stdout=subprocess.PIPE, text=True) as watch:
 
         def await_line(start: str) -> float:
             assert watch.stdout is not None
@@ -91,9 +87,7 @@ def save_to_verdict(command: list[str]) -> tuple[float, float]:
             time.sleep(0.5)
             saved = time.perf_counter()
             edit()
-            trials.append(
-                (await_line("1 passed") - saved, await_line("Waiting") - saved)
-            )
+            trials.append((await_line("1 passed") - saved, await_line("Waiting") - saved))
         watch.send_signal(signal.SIGINT)
     return sorted(trials)[len(trials) // 2]
 
@@ -107,10 +101,7 @@ def beside_script(run: list[str]) -> None:
     timed(one)
     timed(script("numpy", 1, SMALL))
     head("job", "script", "`sil run`", "floor", "times faster")
-    start_up, bare = (
-        whole_process(one, 9),
-        whole_process(["./floor", str(SMALL), "1"], 9),
-    )
+    start_up, bare = whole_process(one, 9), whole_process(["./floor", str(SMALL), "1"], 9)
     # Importing PyTorch alone takes longer than all of the script with NumPy.
     peer = whole_process(script("numpy", 1, SMALL), 9)
     compared("one test, whole process", peer, start_up, bare)
@@ -124,18 +115,14 @@ def beside_script(run: list[str]) -> None:
     # The script's start-up is left out of these two jobs, and so is ours.
     many = whole_process([*run, saxpy_suite(MANY, SMALL)], 5) - start_up
     each = script_cases(MANY, SMALL) / MANY
-    compared(
-        "each of 10,000 cases of 2^10", each, many / MANY, 3 * floor_of(SMALL, MANY)
-    )
+    compared("each of 10,000 cases of 2^10", each, many / MANY, 3 * floor_of(SMALL, MANY))
     large = [*run, saxpy_suite(1, LARGE)]
     ours = whole_process(large, 5) - start_up
     compared("one case of 2^26", script_cases(1, LARGE), ours, 2 * floor_of(LARGE, 1))
     largest, total = (held / (8 * LARGE) for held in peak_memory(large))
     cold, warm = corpus_seconds(run)
     # Last, since it starts the driver in this process.
-    compared(
-        "`--watch`, from save to verdict", peer, verdict, median_of(5, nvrtc_seconds)
-    )
+    compared("`--watch`, from save to verdict", peer, verdict, median_of(5, nvrtc_seconds))
     print(f"\nnvcc's build had confirmed that verdict after {text_of(confirmed)}.")
 
     head("job", "measured")

@@ -16,20 +16,12 @@ def bytes_over_loopback() -> int:
 
 def measure(sil: str, target: str) -> None:
     programs = Path(sil).parent
-    listen = [
-        str(programs / "sil-agent"),
-        "--target",
-        target,
-        "--listen",
-        "127.0.0.1:0",
-    ]
+    listen = [str(programs / "sil-agent"), "--target", target, "--listen", "127.0.0.1:0"]
     with subprocess.Popen(listen, stdout=subprocess.PIPE, text=True) as agent:
         try:
             assert agent.stdout is not None
             address = agent.stdout.readline().split()[-1]
-            Path("boards.toml").write_text(
-                f'[boards.loopback]\naddress = "{address}"\n'
-            )
+            Path("boards.toml").write_text(f'[boards.loopback]\naddress = "{address}"\n')
             os.environ["SIL_BOARDS"] = os.path.abspath("boards.toml")
             run = [str(programs / "pil"), "run", "--board", "loopback"]
             start_up = whole_process([*run, saxpy_suite(1, 1 << 10)], 5)

@@ -11,9 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-CORPUS = [
-    str(HERE.parent / "tests/corpus" / name) for name in ("structural", "numerical")
-]
+CORPUS = [str(HERE.parent / "tests/corpus" / name) for name in ("structural", "numerical")]
 
 
 def median_of(trials: int, measure: Callable[[], float]) -> float:
@@ -34,9 +32,7 @@ def whole_process(command: list[str], trials: int) -> float:
     return median_of(trials, lambda: timed(command)[0])
 
 
-def saxpy_suite(
-    cases: int, elements: int, tests: int = 1, source: Path = HERE / "saxpy.cu"
-) -> str:
+def saxpy_suite(cases: int, elements: int, tests: int = 1, source: Path = HERE / "saxpy.cu") -> str:
     suite = Path(f"{source.stem}-{tests}x{cases}x{elements}.sil.toml")
     names = "\n".join(f"[tests.saxpy{number}]" for number in range(tests))
     suite.write_text(f"""
@@ -80,14 +76,10 @@ def peak_memory(command: list[str]) -> tuple[int, int]:
     largest = total = 0
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
-            total = max(
-                total, kibibytes_in("/proc/meminfo", "AnonPages", "Shmem") - before
-            )
+            total = max(total, kibibytes_in("/proc/meminfo", "AnonPages", "Shmem") - before)
             try:
                 for member in family_of(process.pid):
-                    largest = max(
-                        largest, kibibytes_in(f"/proc/{member}/status", "VmHWM")
-                    )
+                    largest = max(largest, kibibytes_in(f"/proc/{member}/status", "VmHWM"))
             except OSError:
                 continue  # One has just ended.
             time.sleep(0.002)

@@ -20,9 +20,7 @@ def product(a: Any, b: Any) -> Any:
 
 def convolution(n: int, a: Any, b: Any) -> Any:
     wrapped = np.pad(a, (0, 4), mode="wrap")
-    return sum(
-        b.flat[tap] * wrapped[tap // 5 :, tap % 5 :][:n, :n] for tap in range(25)
-    )
+    return sum(b.flat[tap] * wrapped[tap // 5 :, tap % 5 :][:n, :n] for tap in range(25))
 
 
 def attention(a: Any, b: Any) -> Any:
@@ -41,9 +39,7 @@ def check(source: Path, name: str, side: int, cases: int) -> None:
     reference = globals()[name.removeprefix("short_")]
     random = np.random.default_rng(0)
     for _ in range(cases):
-        a, b = (
-            random.standard_normal((side, side), dtype=np.float32) for _ in range(2)
-        )
+        a, b = (random.standard_normal((side, side), dtype=np.float32) for _ in range(2))
         sizes = (side,) if reference is convolution else ()
         want = reference(*sizes, a.astype(np.float64), b.astype(np.float64))
         got = cupy.empty(want.shape, np.float32)

@@ -49,9 +49,7 @@ def edit() -> None:
 
 
 def suite_of(job: Job) -> str:
-    reference = (
-        job.reference or f"numpy_operators.py:{job.kernel.removeprefix('short_')}"
-    )
+    reference = job.reference or f"numpy_operators.py:{job.kernel.removeprefix('short_')}"
     shape, count = ("[n]", "n") if job.kernel == "reduction" else ("[n][n]", "n * n")
     suite = Path("operators.sil.toml")
     suite.write_text(f"""

@@ -32,15 +32,8 @@ def profiled(cubin: Path, case: Case, is_cold: bool) -> float:
     """The median of the same launch, with y restored before each."""
     kernel = cupy.RawModule(path=str(cubin)).get_function("work")
     x, original, y, spare = (torch.randn(case.n, device="cuda") for _ in range(4))
-    evictor = torch.zeros(
-        torch.cuda.get_device_properties(0).L2_cache_size, device="cuda"
-    )
-    scalars = (
-        cupy.int32(0),
-        cupy.int32(case.n),
-        cupy.int32(case.rounds),
-        cupy.float32(0),
-    )
+    evictor = torch.zeros(torch.cuda.get_device_properties(0).L2_cache_size, device="cuda")
+    scalars = (cupy.int32(0), cupy.int32(case.n), cupy.int32(case.rounds), cupy.float32(0))
     arrays = tuple(cupy.uint64(array.data_ptr()) for array in (x, y, spare))
     on_gpu = [torch.profiler.ProfilerActivity.CUDA]
     with torch.profiler.profile(activities=on_gpu, acc_events=True) as profile:
@@ -57,21 +50,13 @@ def profiled(cubin: Path, case: Case, is_cold: bool) -> float:
 def main(sil: str) -> None:
     bench = [sil, "bench", write_suite(CASES)]
     cubin = Path("work.cubin")
-    subprocess.run(
-        ["nvcc", "-arch=native", "-cubin", "-o", cubin, HERE / "work.cu"], check=True
-    )
+    subprocess.run(["nvcc", "-arch=native", "-cubin", "-o", cubin, HERE / "work.cu"], check=True)
     print("| kernel | L2 | profiler | `sil bench` | off by | with `--timer events` |")
     print("|---|---|--:|--:|--:|--:|")
     for cache in ("warm", "cold"):
-        by_cupti = run_sil(
-            [*bench, "--cache", cache, "--timer", "cupti"], "results.json"
-        )
-        by_events = run_sil(
-            [*bench, "--cache", cache, "--timer", "events"], "results.json"
-        )
-        for case, ours, events in zip(
-            CASES, map(seconds_of, by_cupti), map(seconds_of, by_events)
-        ):
+        by_cupti = run_sil([*bench, "--cache", cache, "--timer", "cupti"], "results.json")
+        by_events = run_sil([*bench, "--cache", cache, "--timer", "events"], "results.json")
+        for case, ours, events in zip(CASES, map(seconds_of, by_cupti), map(seconds_of, by_events)):
             peer = profiled(cubin, case, cache == "cold")
             print(
                 f"| {case.name} | {cache} | {peer * 1e6:.2f} us | {ours * 1e6:.2f} us "

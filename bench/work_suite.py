@@ -26,10 +26,7 @@ def write_suite(cases: list[Case], extra: list[float] | None = None) -> str:
 void work(int, int n, int, float, const float* x, float* y, float*) {
   for (int i = 0; i < n; ++i) y[i] = 2 * x[i] + y[i];
 }""")
-    listed = (
-        f"{{ which = {i}, n = {c.n}, rounds = {c.rounds} }}"
-        for i, c in enumerate(cases)
-    )
+    listed = (f"{{ which = {i}, n = {c.n}, rounds = {c.rounds} }}" for i, c in enumerate(cases))
     Path(suite).write_text(f"""
 [tests.work]
 source = "{source}"
@@ -49,9 +46,7 @@ inputs = {{ x = "normal(0, 1)", y = "normal(0, 1)" }}
 def run_sil(command: list[str], results: str) -> Cases:
     """The cases that it wrote to `results`, in the suite's order. They may be slower."""
     ran = subprocess.run(
-        [*command, "--target", "gpu", "--json", results],
-        stdout=subprocess.PIPE,
-        text=True,
+        [*command, "--target", "gpu", "--json", results], stdout=subprocess.PIPE, text=True
     )
     tests = json.loads(Path(results).read_text())["tests"]
     kinds = {finding["kind"] for test in tests for finding in test["findings"]}
@@ -61,9 +56,7 @@ def run_sil(command: list[str], results: str) -> Cases:
 
 
 def seconds_of(case: dict[str, Any]) -> float:
-    return float(
-        case["timing"]["call"]["median"] if case["timing"] else case["target_seconds"]
-    )
+    return float(case["timing"]["call"]["median"] if case["timing"] else case["target_seconds"])
 
 
 def device_of(results: str) -> str:
