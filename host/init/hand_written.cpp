@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <cstring>
 #include <set>
 
+#include "host/code/project_build.h"
 #include "host/init/binding.h"
 #include "host/init/reading.h"
 #include "host/init/shapes.h"
@@ -15,19 +15,13 @@ namespace {
 
 using suite::Role;
 
-// "cublas" for cublasSgemm.
 std::set<std::string> libraries_of(const std::vector<const Function*>& functions) {
   std::set<std::string> libraries;
-  for (const char* library : {"cublas", "cufft", "cusolver", "cusparse", "curand", "cudnn"}) {
-    const auto calls = [&](const cxx::Token& word) {
-      const std::size_t length = std::strlen(library);
-      return word.text.starts_with(library) && word.text.size() > length &&
-             std::isupper(static_cast<unsigned char>(word.text[length])) != 0;
-    };
-    for (const Function* function : functions) {
-      if (std::ranges::any_of(function->body.code, calls)) libraries.insert(library);
-    }
+  for (const Function* function : functions) {
+    for (const cxx::Token& word : function->body.code)
+      libraries.emplace(code::library_with(word.text));
   }
+  libraries.erase("");
   return libraries;
 }
 

@@ -9,6 +9,7 @@
 #include "common/base/file_kinds.h"
 #include "common/os/files.h"
 #include "common/os/system.h"
+#include "host/code/kind.h"
 #include "host/init/references.h"
 #include "host/support/input_error.h"
 
@@ -19,10 +20,6 @@ using Files = std::vector<fs::path>;
 
 constexpr std::uintmax_t kLargestSource = 16 << 20;
 constexpr std::size_t kMostEntries = 200'000;
-
-bool is_compiled(const fs::path& file) {
-  return cxx::Token{file.extension().native()}.is({".cu", ".cpp", ".cc", ".cxx", ".c"});
-}
 
 bool is_foreign_folder(const fs::path& folder) {
   std::string name = boost::to_lower_copy(folder.filename().string());
@@ -105,6 +102,18 @@ void require_clean(const fs::path& source, const source::Preprocessed& code) {
   if (code.complaint.empty()) return;
   throw InputError(fmt::format("{} can't be preprocessed; -I and -D may help:\n{}", source.string(),
                                code.complaint));
+}
+
+void add_settings_of_build(const fs::path& source, suite::Additions& additions) try {
+  suite::Test test{.sources = {source}};
+  code::rules().follow_build(additions.compile_commands, test);
+  additions.include.insert(additions.include.end(), test.include.begin(), test.include.end());
+  for (const std::string& macro : test.macros) {
+    const std::size_t sign = macro.find('=');
+    additions.defines.try_emplace(macro.substr(0, sign), macro.substr(sign + 1));
+  }
+} catch (const suite::Mistake& mistake) {
+  throw InputError(mistake.what());
 }
 
 class ProjectReader {
@@ -207,10 +216,11 @@ class ProjectReader {
     // Without it, a kernel that tests its architecture would seem empty.
     suite::Additions additions = additions_;
     if (is_cuda(file)) additions.defines.try_emplace("__CUDA_ARCH__", "800");
+    if (!additions.compile_commands.empty()) add_settings_of_build(file, additions);
     source::Preprocessed code;
     // The headers of a folder that is added may ask for more.
     for (int round = 0, added = 1; round < 8 && added > 0; ++round) {
-      Files folders = additions_.include;
+      Files folders = additions.include;
       folders.insert(folders.end(), source.include.begin(), source.include.end());
       code = attempt(file, folders, additions);
       added = 0;
@@ -257,6 +267,15 @@ class ProjectReader {
 
 Project project_at(const Files& paths, const suite::Additions& additions) {
   return ProjectReader(additions).run(paths);
+}
+
+fs::path compile_commands_near(const fs::path& path) {
+  const fs::path root = root_of(fs::absolute(path / "").lexically_normal().parent_path());
+  for (const fs::path& folder : {root, root / "build"}) {
+    std::error_code ignored;
+    if (fs::is_regular_file(folder / "compile_commands.json", ignored)) return folder;
+  }
+  return {};
 }
 
 source::Preprocessed preprocessed(const fs::path& source, const Files& folders,

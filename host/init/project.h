@@ -9,7 +9,7 @@
 #include "host/source/preprocess.h"
 #include "host/suite/test.h"
 
-// The sources of hand-written code, found and read without its build system.
+// The sources of hand-written code, found and read without building them.
 namespace sil::init {
 
 struct ProjectSource {
@@ -32,6 +32,9 @@ struct Project {
 // file that can't be read is left out, unless `paths` names it. Throws InputError.
 Project project_at(const std::vector<std::filesystem::path>& paths,
                    const suite::Additions& additions);
+
+// The top of the path's project or its `build`, if that has a compile_commands.json. Else empty.
+std::filesystem::path compile_commands_near(const std::filesystem::path& path);
 
 // Throws InputError if the file is no text, or the preprocessor objects.
 source::Preprocessed preprocessed(const std::filesystem::path& source,

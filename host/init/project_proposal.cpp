@@ -137,7 +137,7 @@ class ProjectProposer {
   [[nodiscard]] std::vector<const ProjectSource*> sources_for(const Function& function,
                                                               const ProjectSource& source) const {
     std::vector<const ProjectSource*> linked = {&source};
-    if (function.is_kernel) return linked;
+    if (function.is_kernel || !request_.additions.compile_commands.empty()) return linked;
     for (const Function* each : reach_of(function, source.inventory)) {
       for (std::size_t at = 0; at < each->body.code.size(); ++at) {
         const std::string name(each->body[at].text);
@@ -227,6 +227,10 @@ class ProjectProposer {
 
 }  // namespace
 
-Proposal proposal_for_project(const Request& request) { return ProjectProposer(request).run(); }
+Proposal proposal_for_project(Request request) {
+  if (request.additions.compile_commands.empty())
+    request.additions.compile_commands = compile_commands_near(request.paths.at(0));
+  return ProjectProposer(request).run();
+}
 
 }  // namespace sil::init

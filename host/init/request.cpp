@@ -19,6 +19,8 @@ std::string Request::list_of(const std::vector<std::filesystem::path>& files) co
 
 std::vector<DraftKey> Request::shared_keys() const {
   std::vector<DraftKey> keys;
+  if (!additions.compile_commands.empty())
+    keys.push_back({"compile_commands", list_of({additions.compile_commands})});
   if (!additions.include.empty()) keys.push_back({"include", list_of(additions.include)});
   std::vector<std::string> defines;
   defines.reserve(additions.defines.size());

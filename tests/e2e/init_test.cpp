@@ -178,6 +178,23 @@ int main(int argc, char**) {
   EXPECT_EQ(run_on_cpu().verdict("flip"), "pass");
 }
 
+TEST_F(Init, FollowsTheProjectsCompileCommands) {
+  write("CMakeLists.txt", "");
+  write("src/fill.cu", R"(#ifndef WIDTH
+#error "the build defines WIDTH"
+#endif
+__global__ void fill(int* y) { y[threadIdx.x] = 7; }
+void fill_cpu(int* y) { for (int i = 0; i < WIDTH; ++i) y[i] = 7; }
+static void launch(int* y) { fill<<<1, WIDTH>>>(y); })");
+  write(
+      "build/compile_commands.json",
+      R"([{"directory": "..", "file": "src/fill.cu", "command": "nvcc -DWIDTH=48 -c src/fill.cu"}])");
+  ASSERT_EQ(init({"src"}).status.code, 0);
+  EXPECT_THAT(os::read_file(path("sil.toml")),
+              AllOf(HasSubstr(R"(compile_commands = "build")"), HasSubstr("y[48]")));
+  EXPECT_EQ(run_on_cpu().verdict("fill"), "pass");
+}
+
 TEST_F(Init, DraftsRealSignaturesFromAHeader) {
   write("k.cuh", R"(#include <cuda_runtime.h>
 struct Image { int w, h; float gain; const float* data; };
