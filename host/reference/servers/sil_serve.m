@@ -6,7 +6,7 @@ function sil_serve()
   page_screen_output(false);
   warning('off', 'Octave:function-name-clash');
   warning('off', 'Octave:shadowed-function');
-  add_coder_stubs(getenv('SIL_SERVER_SCRATCH'));
+  sil_toolboxes();
   folder = pwd();
   requests = fopen('/dev/fd/3', 'r');
   replies = fopen('/dev/fd/4', 'w');
@@ -195,26 +195,4 @@ function body = describe(failure, folder, current)
     if ~strcmp(name, frame.name), file = [folder '/' current]; end
     body = sprintf('%s\n  in %s at %s:%d', body, name, file, frame.line);
   end
-end
-
-% What MATLAB Coder's pragmas do when MATLAB runs them: nothing, or return their argument.
-function add_coder_stubs(scratch)
-  nothing = {'+gpu/kernelfun', '+gpu/kernel', '+gpu/nokernel', '+gpu/constantMemory', ...
-             '+gpu/iterations', '+gpu/persistentMemory', 'inline', 'varsize', 'extrinsic', ...
-             'cinclude', 'cstructname', 'allowpcode', 'rowMajor', 'columnMajor', 'updateBuildInfo', ...
-             'noImplicitExpansionInFunction', 'mustBeConst', 'reservedName'};
-  same = {'nullcopy', 'unroll', 'ignoreConst', 'ignoreSize'};
-  stubs = [nothing, same, {'const', 'target', 'isColumnMajor', 'isRowMajor', 'load'};
-           repmat({''}, size(nothing)), repmat({'varargout = varargin(1:min(1, nargin));'}, size(same)), ...
-           {['if is_function_handle(varargin{1}), [varargout{1:max(1, nargout)}] = feval(varargin{:}); ' ...
-             'else, varargout = varargin(1); end'], 'varargout = {strcmpi(varargin{1}, ''MATLAB'')};', ...
-            'varargout = {true};', 'varargout = {false};', 'varargout = {load(varargin{:})};'}];
-  [~, ~] = mkdir(fullfile(scratch, 'stubs', '+coder', '+gpu'));
-  for stub = stubs
-    [~, name] = fileparts(stub{1});
-    file = fopen(fullfile(scratch, 'stubs', '+coder', [stub{1} '.m']), 'w');
-    fprintf(file, "function varargout = %s(varargin)\n  %s\nend\n", name, stub{2});
-    fclose(file);
-  end
-  addpath(fullfile(scratch, 'stubs'), '-end');
 end
