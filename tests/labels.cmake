@@ -20,6 +20,7 @@ set(slow_tests
   "ThePtxFrontEndAgrees.*/(device_library|threads)"
   "^On/Builtins\\.Of(Integers|ComplexNumbers)" "^GenAnywhere\\.NvccBuilds"
   "^On/GeneratedInSuites\\.(ErrorsPoint|HandWrittenCodeIsCalled)"
+  "^On/CoderFolder\\.TheOriginalMayCall"
   "^On/Corpus\\.(Matlab|CorrectKernelsPassWithTheChecksOff)")
 
 # These cannot run in a build with sanitizers.

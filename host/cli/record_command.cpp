@@ -43,7 +43,10 @@ int record_command(const RunOptions& options) {
     std::cout.flush();
   };
   try {
-    session::record(session, tests, folder, options.seed, tell, stopping.get_token());
+    const auto note = [](const std::string& text) {
+      std::cout << report::printable(text) << '\n' << std::flush;
+    };
+    session::record(session, tests, folder, options.seed, tell, note, stopping.get_token());
   } catch (const target::TargetLost& lost) {
     if (interrupts.signal() != 0) return 128 + interrupts.signal();
     complain(lost.what());

@@ -54,6 +54,12 @@ std::vector<Parameter> of_compiled_reference(const suite::Test& test) {
   return all;
 }
 
+bool holds_emx(const suite::Test& test, const Parameter& holder) {
+  return std::ranges::any_of(test.declared, [&](const suite::Declared& each) {
+    return is_in_emx(each) && each.holder->name == holder.name;
+  });
+}
+
 }  // namespace
 
 std::size_t Convention::count() const {
@@ -130,13 +136,14 @@ Convention convention_of(const suite::Test& test, Purpose purpose) {
   Convention convention{in_suites_order(test), test.is_column_major};
   std::erase_if(convention.parameters, [&](const Parameter& parameter) {
     return parameter.role == Role::stream || parameter.is_null ||
-           (parameter.record && parameter.count == 0 && !is_compiled) ||
+           (parameter.record && parameter.count == 0 && !is_compiled &&
+            !holds_emx(test, parameter)) ||
            (parameter.role == Role::result && purpose != Purpose::reference);
   });
   if (is_compiled && function.arguments) convention.parameters = of_compiled_reference(test);
   for (Parameter& parameter : convention.parameters) {
     parameter.memory = Memory::host;
-    if (!is_compiled) parameter.holder.reset();
+    if (!is_compiled && !is_in_emx(parameter)) parameter.holder.reset();
     if (parameter.is_null) parameter.cpp_type = "void*";
     change_role(parameter, purpose, test.steps.has_value());
   }

@@ -42,6 +42,9 @@ struct Convention {
   [[nodiscard]] std::vector<suite::Declared> signature() const;
 };
 
+// A script has such an array as a field of its struct.
+inline bool is_in_emx(const suite::Declared& array) { return array.holder && array.holder->is_emx; }
+
 // As the suite has them.
 Convention as_declared(const suite::Test& test);
 

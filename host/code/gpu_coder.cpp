@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <regex>
+#include <set>
 
+#include "common/base/file_kinds.h"
 #include "common/os/files.h"
+#include "common/os/system.h"
 #include "host/code/source_facts.h"
 
 namespace sil::code {
@@ -48,7 +51,69 @@ void add_sizes(const std::vector<std::string>& written, Convention& convention) 
   if (Convention{all}.count() == written.size()) convention.parameters = std::move(all);
 }
 
+// silpil/wrapped.h makes these, and describes each as a number.
+void add_supplied(const std::vector<std::string>& written, Convention& convention) {
+  const auto is_supplied = [](const std::string& parameter) {
+    const cxx::Tokens tokens = cxx::tokenize(parameter);
+    const std::string_view type = tokens[tokens.search({"*"}) - 1].text;
+    return type == "emlrtStack" || type.ends_with("StackData");
+  };
+  const auto count = std::ranges::find_if_not(written, is_supplied) - written.begin();
+  convention.parameters.insert(convention.parameters.begin(), count,
+                               one_number("supplied", Role::value, Scalar::u64, "size_t"));
+}
+
+// Code that only has OpenMP's pragmas runs on one thread, as it does with nvcc.
+bool calls_openmp(const SourceFacts& facts) {
+  return facts.includes("omp.h") && std::ranges::any_of(facts.texts(), [](std::string_view text) {
+           return std::ranges::any_of(cxx::tokenize(text).code, [](const cxx::Token& token) {
+             return token.text.starts_with("omp_");
+           });
+         });
+}
+
+// The entries of a MEX folder need interface/_coder_NAME_mex, and its mexFunction needs
+// interface/_coder_NAME_api too.
+void add_interface(const fs::path& home, Build& build, SourceFiles& files) {
+  const fs::path interface = home / "interface";
+  if (!fs::is_directory(interface)) return;
+  build.include_folders.insert(build.include_folders.end(), {home, interface});
+  for (const fs::path& file : os::entries_of(interface)) {
+    const std::string stem = file.stem();
+    const bool is_needed = stem.ends_with("_mex") ||
+                           (stem.ends_with("_api") && build.exports[0].name == "mexFunction");
+    const bool is_source = is_cuda(file) || file.extension() == ".cpp" || file.extension() == ".c";
+    if (!is_needed || !is_source || !stem.starts_with("_coder_") || build.files.contains(file))
+      continue;
+    build.sources.push_back(file);
+    build.files[file] = files.digest_of(file);
+  }
+}
+
+void complete_mex_folder(Build& build, SourceFiles& files) {
+  // The second has the agent add its stand-in for the generators' runtime.
+  build.defines.insert(build.defines.end(), {"MATLAB_MEX_FILE=1", "SILPIL_EMLRT=1"});
+  std::set<fs::path> homes;
+  for (const fs::path& source : build.sources) homes.insert(source.parent_path());
+  for (const fs::path& home : homes) add_interface(home, build, files);
+  // These only describe the MEX file to MATLAB.
+  const auto is_description = [](const fs::path& source) {
+    const std::string stem = source.stem();
+    return stem.ends_with("_mexapi_version") ||
+           (stem.starts_with("_coder_") && stem.ends_with("_info"));
+  };
+  if (!std::ranges::all_of(build.sources, is_description))
+    std::erase_if(build.sources, is_description);
+}
+
 }  // namespace
+
+void complete_generated(Build& build, SourceFiles& files) {
+  leave_out_replaced_helpers(build, files);
+  if (build.product != Build::Product::entries) return;
+  if (SourceFacts(build, files).includes("emlrt.h")) complete_mex_folder(build, files);
+  if (calls_openmp(SourceFacts(build, files))) build.flags.emplace_back("-Xcompiler=-fopenmp");
+}
 
 void leave_out_replaced_helpers(Build& build, SourceFiles& files) {
   if (build.sources.size() < 2) return;
@@ -66,22 +131,24 @@ void leave_out_replaced_helpers(Build& build, SourceFiles& files) {
 }
 
 bool GpuCoder::claims(const suite::Test& test) const {
-  return may_have_sizes(test) || std::ranges::any_of(test.sources, is_named_as_helper);
+  return may_have_sizes(test) || !test.init.empty() ||
+         std::ranges::any_of(test.sources, is_named_as_helper);
 }
 
 std::optional<Finding> GpuCoder::amend(const suite::Test& /*test*/, Build& build,
                                        SourceFiles& files) const {
-  leave_out_replaced_helpers(build, files);
+  complete_generated(build, files);
   return std::nullopt;
 }
 
 Convention GpuCoder::convention_for(const suite::Test& test, const Build& build,
                                     SourceFiles& files) const {
   Convention convention = as_declared(test);
-  if (!may_have_sizes(test)) return convention;
+  if (test.kind != suite::Test::Kind::entry) return convention;
   const auto prototype = SourceFacts(build, files).prototype_of(build.exports[0]);
-  if (prototype && prototype->parameters.size() > convention.count())
-    add_sizes(prototype->parameters, convention);
+  if (!prototype || prototype->parameters.size() <= convention.count()) return convention;
+  add_supplied(prototype->parameters, convention);
+  add_sizes(prototype->parameters, convention);
   return convention;
 }
 

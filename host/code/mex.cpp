@@ -81,7 +81,7 @@ void Mex::check_arguments(const suite::Test& test) const {
 std::optional<Finding> Mex::amend(const suite::Test& /*test*/, Build& build,
                                   SourceFiles& files) const {
   // GPU Coder writes MEX functions too.
-  leave_out_replaced_helpers(build, files);
+  complete_generated(build, files);
   if (wants_split_complex(build, files)) build.defines.emplace_back("MX_HAS_INTERLEAVED_COMPLEX=0");
   return std::nullopt;
 }

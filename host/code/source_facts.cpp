@@ -76,6 +76,13 @@ std::vector<fs::path> SourceFacts::headers_of(const fs::path& source) const {
   return is_prebuilt(source) ? std::vector<fs::path>() : code_of(source).own_headers();
 }
 
+bool SourceFacts::includes(std::string_view foreign_header) const {
+  return std::ranges::any_of(build_.sources, [&](const fs::path& source) {
+    return !is_prebuilt(source) &&
+           std::ranges::count(code_of(source).foreign_headers, foreign_header) > 0;
+  });
+}
+
 void SourceFacts::declare_own_types(Export& function) const {
   const fs::path& source = build_.sources.at(function.source);
   if (source.extension() != ".c") return;
@@ -86,7 +93,8 @@ void SourceFacts::declare_own_types(Export& function) const {
   };
   const auto is_struct = [](const suite::Declared& each) { return each.record != nullptr; };
   // A helper may be the output of MATLAB Coder too, so this is not left to one kind of code.
-  const bool has_matlab_types = has("emxArray") || has("creal") || has("boolean_T");
+  const bool has_matlab_types =
+      has("emxArray") || has("creal") || has("boolean_T") || has("emlrtStack") || has("StackData");
   if (!function.record && std::ranges::none_of(function.signature, is_struct) && !has_matlab_types)
     return;
   function.prototype = prototype->text;

@@ -28,6 +28,8 @@ class SourceFacts {
   // The user's files that `source` itself includes, in order.
   [[nodiscard]] std::vector<std::filesystem::path> headers_of(
       const std::filesystem::path& source) const;
+  // Whether a source includes a header of this name that is not the user's.
+  [[nodiscard]] bool includes(std::string_view foreign_header) const;
   // The preprocessed text of each source that has one.
   [[nodiscard]] std::vector<std::string_view> texts() const;
 

@@ -23,8 +23,9 @@ Helpers::Helpers(const suite::Test& test, const reference::HelperOpens& opens,
     if (opens.recording && reference::is_recordable(test, purpose)) {
       callees_[purpose] = reference::open_recorded(test, purpose, *opens.recording, arena);
     } else if (opens.scripts.contains(purpose)) {
-      callees_[purpose] = reference::open_script(test, purpose, opens.scripts.at(purpose), arena,
-                                                 [&agent] { return agent.is_cancelled(); });
+      callees_[purpose] = reference::open_script(
+          test, purpose, opens.scripts.at(purpose), arena,
+          [&agent] { return agent.is_cancelled(); }, opens.tell);
     } else if (opens.compiled.contains(purpose)) {
       callees_[purpose] =
           reference::open_compiled(test, purpose, agent, opens.compiled.at(purpose), arena);
@@ -70,6 +71,20 @@ verdict::Arrangement Helpers::arrange(const plan::Case& planned, const Tensors& 
                                               test_.line_of("compare"), bad.what()),
                        .case_id = planned.id,
                        .argument = bad.argument});
+  }
+}
+
+void Helpers::require_told_sizes(const plan::Case& planned, const Tensors& want,
+                                 const Tensors& got) const {
+  for (std::size_t i = 0; i < want.size(); ++i) {
+    if (want[i].box().empty() || !got[i].box().empty()) continue;
+    const std::string& name = test_.arguments[i].name;
+    throw TestStopped(reference::blame(
+        test_, Purpose::reference,
+        {.kind = FindingKind::mismatch,
+         .message = fmt::format("returns an array for {} that is {}, not {}", name,
+                                shape_text(want[i].box()), shape_text(planned.arguments[i].shape)),
+         .case_id = planned.id}));
   }
 }
 

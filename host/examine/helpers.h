@@ -30,6 +30,10 @@ class Helpers {
   // Blames the reference, or `expected`, for a bad extent.
   [[nodiscard]] verdict::Arrangement arrange(const plan::Case& planned, const Tensors& want) const;
 
+  // Blames the reference for an output that is smaller than declared, if the code has no way to
+  // tell that output's size.
+  void require_told_sizes(const plan::Case& planned, const Tensors& want, const Tensors& got) const;
+
   // Calls the reference again, to be sure that what is wanted owes nothing to chance or to memory
   // that it never wrote.
   void audit(const verdict::Question& question) const;

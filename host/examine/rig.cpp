@@ -224,8 +224,12 @@ bool Rig::examine(const plan::Case& planned, target::Job job,
     model = &shared.emplace(*model);
   const verdict::Question question{
       test_, planned, job.inputs, helpers_->arrange(planned, wanted.outputs), *model, &experience_};
+  const bool has_outputs =
+      !job.results.empty() && job.has_completed(0) && job.results[0].faults.empty();
+  const Tensors got = has_outputs ? job.outputs[0] : Tensors();
   Examination examination(*subject_, question, std::move(job));
   try {
+    if (has_outputs) helpers_->require_told_sizes(planned, wanted.outputs, got);
     examination.apply(checks_);
     if (answer && examination.doubts_want()) helpers_->audit(question);
   } catch (const target::TestStopped& stopped) {

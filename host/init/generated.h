@@ -4,19 +4,23 @@
 
 #include "host/init/draft.h"
 #include "host/init/inventory.h"
+#include "host/init/matlab_original.h"
 
-// Tests for the output of GPU Coder and MATLAB Coder.
 namespace sil::init {
 
-// The NAME of NAME_initialize and NAME_terminate, if the sources have both. Else empty.
-std::string generated_library_in(std::span<const Inventory> sources);
+// What lies around an entry. Any of it may be empty.
+struct Surroundings {
+  // Of the whole library.
+  std::span<const Inventory> sources;
+  // Of the example main().
+  Inventory example;
+  // Of interface/_coder_NAME_api.
+  Inventory interface;
+  MatlabOriginal original;
+};
 
-// A function of such a library that users are meant to call.
-bool is_entry_point(const Function& function, std::span<const Inventory> sources);
-
-// `example` is that of examples/main.cu, whose helpers are named after the inputs' shapes, or
-// empty. Throws Undraftable.
+// A test for an entry that GPU Coder or MATLAB Coder has written. Throws Undraftable.
 Draft draft_of_generated(const Function& function, const Inventory& inventory,
-                         const Inventory& example);
+                         const Surroundings& around);
 
 }  // namespace sil::init

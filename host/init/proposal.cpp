@@ -6,7 +6,7 @@
 
 #include "common/os/files.h"
 #include "common/os/system.h"
-#include "host/init/generated.h"
+#include "host/init/generated_folder.h"
 #include "host/init/project.h"
 #include "host/init/project_proposal.h"
 #include "host/init/signature.h"
@@ -52,21 +52,17 @@ class Proposer {
       inventories_.push_back(inventory_of(code.text));
       has_matlab_types = has_matlab_types || uses_matlab_types(code);
     }
-    library_ = generated_library_in(inventories_);
-    is_generated_ = !library_.empty() && has_matlab_types;
-    if (!is_generated_) return;
-    const fs::path home = sources_[0].parent_path();
-    for (const fs::path& file : os::entries_of(home / "examples")) {
-      if (is_source(file) && file.stem() == "main")
-        example_ = inventory_of(preprocessed(file, {home}, request.additions).text);
-    }
+    const auto read = [&](const fs::path& file, const Paths& folders) {
+      return inventory_of(preprocessed(file, folders, request.additions).text);
+    };
+    if (has_matlab_types)
+      generated_ = GeneratedFolder::of(sources_, inventories_, read, request.folder);
   }
 
-  [[nodiscard]] bool is_generated() const { return is_generated_; }
+  [[nodiscard]] bool is_generated() const { return generated_.has_value(); }
 
   Proposal run() && {
-    proposal_.stem =
-        !is_generated_ ? sources_[0].stem().string() : library_.substr(library_.rfind(':') + 1);
+    proposal_.stem = generated_->name();
     // A colon would end the file's name in `reference`.
     std::replace(proposal_.stem.begin(), proposal_.stem.end(), ':', '_');
     for (std::size_t i = 0; i < sources_.size(); ++i) {
@@ -82,24 +78,18 @@ class Proposer {
 
   void consider(const Function& function, std::size_t source) {
     const Inventory& inventory = inventories_[source];
-    if (!is_entry_point(function, inventories_)) return;
+    if (!generated_->is_entry(function)) return;
     // A header may bring it into several sources.
     if (!seen_.insert(function.name).second) return;
     try {
       const auto has_its_name = [&](const Function& other) { return other.name == function.name; };
       if (std::count_if(inventory.functions.begin(), inventory.functions.end(), has_its_name) > 1)
         throw Undraftable("it is overloaded");
-      Draft draft = draft_of_generated(function, inventory, example_);
+      Draft draft = generated_->draft_for(function, inventory);
       while (std::count(proposal_.tests.begin(), proposal_.tests.end(), draft.name) > 0)
         draft.name += '_';
       draft.keys.insert(draft.keys.begin(),
                         {"source", request_.list_of(sources_for(function, source))});
-      if (!library_.empty() && !function.is_kernel) {
-        draft.keys.insert(draft.keys.begin() + 2,
-                          {{"init", toml_string(library_ + "_initialize")},
-                           {"terminate", toml_string(library_ + "_terminate")}});
-      }
-      if (is_generated_) draft.reference = original_of(function.bare_name());
       proposal_.tests.push_back(draft.name);
       drafts_.push_back(std::move(draft));
     } catch (const Undraftable& reason) {
@@ -115,24 +105,10 @@ class Proposer {
                                                                               : request_.paths;
   }
 
-  // The generator writes to codegen/lib/NAME, beside the MATLAB function.
-  [[nodiscard]] std::string original_of(const std::string& function) const {
-    const fs::path home = sources_[0].parent_path();
-    for (const fs::path& folder : {request_.folder, home / "../../..", home / "..", home}) {
-      const fs::path file = folder / (function + ".m");
-      if (fs::is_regular_file(file) && relative(file).find(':') == std::string::npos)
-        return relative(file) + ":" + function;
-    }
-    return "";
-  }
-
   const Request& request_;
   Paths sources_;
   std::vector<Inventory> inventories_;
-  // The NAME of NAME_initialize and NAME_terminate, or empty.
-  std::string library_;
-  bool is_generated_ = false;
-  Inventory example_;
+  std::optional<GeneratedFolder> generated_;
   std::set<std::string> seen_;
   std::vector<Draft> drafts_;
   Proposal proposal_;
@@ -144,7 +120,8 @@ Proposal propose(const Request& request) {
   // A quick look first, since every source of generated code must preprocess.
   const auto may_be_generated = [](const fs::path& source) {
     const std::string text = os::read_file(source);
-    return text.find("_initialize") != std::string::npos &&
+    return (text.find("_initialize") != std::string::npos ||
+            text.find("_terminate") != std::string::npos) &&
            (text.find("rtwtypes.h") != std::string::npos ||
             fs::exists(source.parent_path() / "rtwtypes.h") ||
             text.find("_initialize.h") != std::string::npos);

@@ -6,6 +6,7 @@
 #include "host/code/source_files.h"
 #include "host/plan/selection.h"
 #include "host/reference/recording_folder.h"
+#include "host/reference/script.h"
 #include "host/reference/tracker.h"
 #include "host/target/builds.h"
 
@@ -19,6 +20,8 @@ struct HelperOpens {
   std::optional<code::Build> reference_build;
   // It stands in for those that can be recorded.
   std::optional<RecordingFolder::Found> recording;
+  // Hears of scripts that take long.
+  Script::Tell tell;
 };
 
 // The builds of a test's helpers, for its cases with the same defines. Those that a recording

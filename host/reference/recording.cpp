@@ -49,7 +49,7 @@ class Recorded final : public Callee {
 
   Answer call(const plan::Case& planned, const Tensors& inputs) override {
     const std::string key = key_of(purpose_, planned, inputs);
-    Tensors outputs = read_all(key, purpose_ == Purpose::prepare ? "input" : "want");
+    Tensors outputs = read_all(planned, key, purpose_ == Purpose::prepare ? "input" : "want");
     if (outputs.empty()) {
       refuse(fmt::format(
           "its recording {} is stale: it lacks the inputs of case {}, and was made with --seed {}",
@@ -67,7 +67,7 @@ class Recorded final : public Callee {
   std::optional<Tensors> evaluate(const plan::Case& planned, const Tensors& inputs,
                                   Arithmetic arithmetic) override {
     if (!supports(arithmetic)) return std::nullopt;
-    Tensors outputs = read_all(key_of(purpose_, planned, inputs),
+    Tensors outputs = read_all(planned, key_of(purpose_, planned, inputs),
                                arithmetic == Arithmetic::in_float ? "in_float" : "in_double");
     return outputs.empty() ? std::nullopt : std::optional(std::move(outputs));
   }
@@ -112,13 +112,26 @@ class Recorded final : public Callee {
     return tensor;
   }
 
+  Shape read_box(const std::string& name, const plan::Case& planned, std::size_t output) {
+    const Tensor lengths = read(name).copy_as(Scalar::u64);
+    Shape box(lengths.count());
+    std::memcpy(box.data(), lengths.at(0), lengths.bytes().size());
+    Shape whole = planned.arguments[output].shape;
+    whole.resize(test_.declared[test_.arguments[output].declared].rank);
+    if (!std::ranges::equal(box, whole, std::less_equal<>()))
+      refuse(
+          fmt::format("its recording {} has a size beyond the array in {}", file_.string(), name));
+    return box;
+  }
+
   // Release 0.1 stored two terms of a wider rule, which can't be taken apart.
   Tensor allowance_from_terms(const plan::Case& planned, const Tensors& inputs,
                               std::size_t output) {
     const std::string key = key_of(purpose_, planned, inputs);
     const std::string stem = key + test_.arguments[output].name;
     const Tensor own = read(stem + ".with_rounding.npy");
-    const Tensor want = verdict::Arrangement(test_, planned, read_all(key, "want")).want()[output];
+    const Tensor want =
+        verdict::Arrangement(test_, planned, read_all(planned, key, "want")).want()[output];
     const verdict::Grade grade(test_, output);
     const double roundoff = grade.is_mixed() ? verdict::kFloatRoundoff : grade.roundoff();
     const double share = grade.of_operations(roundoff);
@@ -139,13 +152,16 @@ class Recorded final : public Callee {
   }
 
   // Empty if there are none.
-  Tensors read_all(const std::string& key, const char* kind) {
+  Tensors read_all(const plan::Case& planned, const std::string& key, const char* kind) {
     Tensors tensors;
     for (std::size_t i = 0; i < test_.arguments.size(); ++i) {
-      const std::string name = fmt::format("{}{}.{}.npy", key, test_.arguments[i].name, kind);
+      const std::string stem = fmt::format("{}{}.{}", key, test_.arguments[i].name, kind);
+      const std::string name = stem + ".npy";
       if (!archive_->has(name)) continue;
       tensors.resize(test_.arguments.size());
       tensors[i] = read(name);
+      if (const std::string box = stem + ".box.npy"; archive_->has(box))
+        tensors[i].set_box(read_box(box, planned, i));
       if (purpose_ == Purpose::prepare)
         tensors[i] = tensors[i].copy_as(test_.arguments[i].type.scalar);
     }
@@ -173,6 +189,10 @@ void Recorder::add(const std::string& name, const Tensor& tensor) {
   if (!names_.insert(name).second) return;
   archive_.add(name + ".npy",
                data::npy_of(tensor.scalar(), false, {tensor.count()}, tensor.bytes()));
+  if (const Shape& box = tensor.box(); !box.empty()) {
+    archive_.add(name + ".box.npy",
+                 data::npy_of(Scalar::u64, false, {box.size()}, std::as_bytes(std::span(box))));
+  }
 }
 
 void Recorder::add_prepared(const plan::Case& planned, const Tensors& drawn,

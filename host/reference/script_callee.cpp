@@ -19,16 +19,19 @@ using Failure = Interpreter::Failure;
 // Jitter wraps each operator of a Python loop in several calls.
 constexpr double kJitterSlowdown = 4;
 
+// Code that was written for a generator is full of loops, which Octave may take minutes for.
+constexpr std::chrono::hours kOctaveLimit{1};
+
 bool is_narrow_float(Scalar scalar) { return is_floating(scalar) && scalar != Scalar::f64; }
 
 class ScriptCallee final : public Callee {
  public:
   ScriptCallee(const suite::Test& test, Purpose purpose, std::shared_ptr<Interpreter> interpreter,
-               os::SharedArena& arena, std::function<bool()> cancelled)
+               os::SharedArena& arena, std::function<bool()> cancelled, Script::Tell tell)
       : test_(test),
         purpose_(purpose),
         arena_(arena),
-        script_{test, purpose, std::move(cancelled), std::move(interpreter)},
+        script_{test, purpose, std::move(cancelled), std::move(interpreter), std::move(tell)},
         is_wide_(purpose == Purpose::reference &&
                  script_.function.language == suite::HostFunction::Language::python &&
                  has_narrow_floats()) {
@@ -43,10 +46,10 @@ class ScriptCallee final : public Callee {
     Answer answer;
     blaming(&planned, [&] {
       try {
-        answer.outputs = run(planned, inputs, is_wide_, time_limit_for(test_, planned));
+        answer.outputs = run(planned, inputs, is_wide_, limit_for(planned));
       } catch (const Failure& failure) {
         if (!is_wide_ || has_answered_ || !failure.was_raised) throw;
-        answer.outputs = run(planned, inputs, is_wide_ = false, time_limit_for(test_, planned));
+        answer.outputs = run(planned, inputs, is_wide_ = false, limit_for(planned));
       }
     });
     has_answered_ = true;
@@ -113,6 +116,13 @@ class ScriptCallee final : public Callee {
     return script_.function.language == suite::HostFunction::Language::octave;
   }
 
+  // Cases that the suite does not ask for are not worth a long wait.
+  [[nodiscard]] std::chrono::milliseconds limit_for(const plan::Case& planned) const {
+    const bool is_patient = is_octave() && purpose_ == Purpose::reference && !planned.is_added() &&
+                            planned.patience.count() == 0 && !test_.key_lines.contains("timeout");
+    return is_patient ? kOctaveLimit : time_limit_for(test_, planned);
+  }
+
   std::optional<Tensors> probe(const plan::Case& planned, const Tensors& inputs, bool is_wide,
                                int direction, const verdict::Jitter& jitter = {}) try {
     const bool is_jittered = jitter.size != 0 && !is_octave();
@@ -148,11 +158,13 @@ class ScriptCallee final : public Callee {
       if (!output || !is_floating(output.scalar())) continue;
       // A larger change is a jump, or the rounding of a float.
       const double largest = 0x1p-36 * verdict::scale_of(output).rms;
+      const Shape box = output.box();
       output = verdict::computed(
           [=](double value, double a, double b) {
             return std::fabs(a - b) <= largest ? value + factor * (a - b) : value;
           },
           output, (*one_way)[i], (*nearest)[i]);
+      output.set_box(box);
     }
     return outputs;
   }
@@ -207,9 +219,10 @@ class ScriptCallee final : public Callee {
 
 std::unique_ptr<Callee> open_script(const suite::Test& test, Purpose purpose,
                                     std::shared_ptr<Interpreter> interpreter,
-                                    os::SharedArena& arena, std::function<bool()> cancelled) {
+                                    os::SharedArena& arena, std::function<bool()> cancelled,
+                                    Script::Tell tell) {
   return std::make_unique<ScriptCallee>(test, purpose, std::move(interpreter), arena,
-                                        std::move(cancelled));
+                                        std::move(cancelled), std::move(tell));
 }
 
 void start_afresh(const suite::Test& test, Purpose purpose,

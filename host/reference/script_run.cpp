@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "common/numbers/number_types.h"
+#include "host/code/bounded_outputs.h"
 #include "host/reference/script_values.h"
 #include "host/vectors/number.h"
 
@@ -10,6 +11,39 @@ namespace sil::reference {
 using suite::Purpose;
 using suite::Role;
 using Failure = Interpreter::Failure;
+
+namespace {
+
+Shape leading_axes(Shape shape, std::size_t rank) {
+  shape.resize(rank);
+  return shape;
+}
+
+// A field comes with the axes of its one struct in front: two in Octave, and any in Python.
+void drop_axes_of_struct(Shape& shape, const suite::HostFunction& function, std::size_t rank) {
+  if (function.language == suite::HostFunction::Language::octave)
+    rank = shape.size() - std::min<std::size_t>(shape.size(), 2);
+  while (shape.size() > rank && shape[0] == 1) shape.erase(shape.begin());
+}
+
+// The leading box of `whole` that an array of this shape fills, if only the first `rank` axes may
+// be shorter. The others are those of a struct's field.
+std::optional<Shape> box_of(const Shape& given, const Shape& whole, std::size_t rank) {
+  if (count_of(given) == 0) return data::leading_box(given, whole);
+  const Shape of_field(whole.begin() + static_cast<std::ptrdiff_t>(rank), whole.end());
+  Shape outer = given;
+  for (Shape rest = data::without_ones(of_field); !rest.empty(); rest.pop_back()) {
+    while (!outer.empty() && outer.back() == 1) outer.pop_back();
+    if (outer.empty() || outer.back() != rest.back()) return std::nullopt;
+    outer.pop_back();
+  }
+  while (outer.size() > rank && outer.back() == 1) outer.pop_back();
+  std::optional<Shape> box = data::leading_box(outer, leading_axes(whole, rank));
+  if (box) box->insert(box->end(), of_field.begin(), of_field.end());
+  return box;
+}
+
+}  // namespace
 
 ScriptRun::ScriptRun(Script& script, os::SharedArena& arena, const plan::Case& planned,
                      Tensors inputs, bool is_wide, std::chrono::milliseconds limit)
@@ -43,7 +77,7 @@ void ScriptRun::step() {
   std::size_t result_count = 0;
   for (const Parameter& parameter : given_) write_argument(parameter, arguments);
   for (const Parameter& parameter : script_.convention.parameters) {
-    if (!is_output(parameter.role)) continue;
+    if (!is_returned(parameter)) continue;
     const auto place = std::ranges::find(given_, parameter.name, &Parameter::name);
     write_wish(parameter, place == given_.end() ? -1 : static_cast<int>(place - given_.begin()),
                results);
@@ -78,6 +112,24 @@ ElementType ScriptRun::type_of(std::size_t argument, bool as_output) const {
   return type;
 }
 
+std::vector<std::pair<const ScriptRun::Parameter*, std::size_t>> ScriptRun::parts_of(
+    const Parameter& parameter) const {
+  std::vector<std::pair<const Parameter*, std::size_t>> parts;
+  for (std::size_t i = parameter.first; i < parameter.first + parameter.count; ++i)
+    parts.emplace_back(&parameter, i);
+  for (const Parameter& each : script_.convention.parameters) {
+    if (each.holder && each.holder->name == parameter.name) parts.emplace_back(&each, each.first);
+  }
+  return parts;
+}
+
+bool ScriptRun::is_returned(const Parameter& parameter) const {
+  const auto& all = script_.convention.parameters;
+  return is_output(parameter.role) &&
+         (!parameter.holder ||
+          !is_output(std::ranges::find(all, parameter.holder->name, &Parameter::name)->role));
+}
+
 Tensor ScriptRun::input_of(const Parameter& parameter, std::size_t argument) const {
   const ElementType declared = test_.arguments[argument].type;
   if (parameter.role == Role::scratch) {
@@ -100,7 +152,8 @@ void ScriptRun::write_argument(const Parameter& parameter, std::string& to) {
     return;
   }
   if (parameter.is_null) outer = {0, 0};
-  to += fmt::format("{} {} {}\n", parameter.record ? parameter.count : 0, outer.size(),
+  const auto parts = parts_of(parameter);
+  to += fmt::format("{} {} {}\n", parameter.record ? parts.size() : 0, outer.size(),
                     fmt::join(outer, " "));
   if (parameter.is_null) write_array(Tensor(arena_, Scalar::f64, 0), Scalar::f64, false, outer, to);
   if (parameter.counts_steps || parameter.is_untyped()) {
@@ -115,13 +168,14 @@ void ScriptRun::write_argument(const Parameter& parameter, std::string& to) {
     vectors::store(value, scalar, number.at(0));
     write_array(number, scalar, false, {}, to);
   }
-  for (std::size_t i = parameter.first; i < parameter.first + parameter.count; ++i) {
+  for (const auto& [owner, i] : parts) {
     const suite::Argument& argument = test_.arguments[i];
     if (parameter.record) to += argument.name.substr(parameter.name.size() + 1) + "\n";
     Shape shape = shape_of(i);
+    if (owner != &parameter) shape.insert(shape.begin(), outer.begin(), outer.end());
     if (argument.type.lanes > 1 && !argument.is_complex()) shape.push_back(argument.type.lanes);
     // Integers may have been widened, to see whether the function overflows.
-    const Tensor input = input_of(parameter, i);
+    const Tensor input = input_of(*owner, i);
     const Scalar scalar = is_floating(input.scalar()) ? type_of(i, false).scalar : input.scalar();
     if (is_python() && input.bytes().size() >= kBytesWorthPlacing) {
       lent_.push_back(point_to_array(input, scalar, argument.is_complex(), shape, to));
@@ -132,29 +186,31 @@ void ScriptRun::write_argument(const Parameter& parameter, std::string& to) {
 }
 
 void ScriptRun::write_wish(const Parameter& parameter, int position, std::string& to) const {
-  to += fmt::format("{} {}", parameter.record ? parameter.count : 0, position);
+  auto fields = parts_of(parameter);
+  if (!parameter.record) fields.clear();
+  to += fmt::format("{} {}", fields.size(), position);
   if (is_python() && parameter.type.lanes == 1 && !parameter.record) {
     const Tensor room = outputs[parameter.first].part(step_, planned_.steps.count());
     if (room.scalar() == Scalar::f64 && room.bytes().size() >= kBytesWorthPlacing)
       to += fmt::format(" {} {}", place_of(room), fmt::join(shape_of(parameter.first), " "));
   }
   to += '\n';
-  for (std::size_t i = parameter.first; parameter.record && i < parameter.first + parameter.count;
-       ++i) {
+  for (const auto& [owner, i] : fields)
     to += test_.arguments[i].name.substr(parameter.name.size() + 1) + "\n";
-  }
 }
 
 void ScriptRun::take_results(const std::string& reply) {
   std::string_view rest = reply;
   std::map<const Parameter*, Shape> boxes;
   for (const Parameter& parameter : script_.convention.parameters) {
-    for (std::size_t i = parameter.first;
-         is_output(parameter.role) && i < parameter.first + parameter.count; ++i) {
+    if (!is_returned(parameter)) continue;
+    for (const auto& [owner, i] : parts_of(parameter)) {
       if (take_placed(rest)) continue;
       try {
-        const Shape box = take_result(parameter, i, read_array(rest));
-        if (box != shape_of(i)) boxes[&parameter] = box;
+        data::Array returned = read_array(rest);
+        if (owner != &parameter) drop_axes_of_struct(returned.shape, script_.function, owner->rank);
+        const Shape box = take_result(*owner, i, returned);
+        if (box != shape_of(i)) boxes[owner] = box;
       } catch (const data::Unusable& unusable) {
         const std::string name =
             i < test_.arguments.size() ? test_.arguments[i].name : "its verdict";
@@ -178,16 +234,19 @@ Shape ScriptRun::take_result(const Parameter& parameter, std::size_t argument,
     std::memcpy(part.at(0), array.data(), array.bytes.size());
     return shape;
   }
-  const bool may_be_smaller = script_.purpose == Purpose::reference && parameter.comparison &&
-                              !parameter.comparison->extent.empty();
+  const bool is_bounded = code::may_size_itself(test_, parameter);
+  const bool may_be_smaller =
+      script_.purpose == Purpose::reference && (is_bounded || verdict::has_extent(parameter));
   const std::optional<Shape> box =
-      may_be_smaller ? data::leading_box(array.shape, shape) : std::nullopt;
+      may_be_smaller ? box_of(array.shape, shape, is_bounded ? parameter.rank : shape.size())
+                     : std::nullopt;
   if (!box)
     throw data::Unusable(
         fmt::format("is {}, not {}", shape_text(returned.shape), shape_text(shape)));
   const Tensor given(arena_, part.scalar(), array.bytes.size() / size_of(part.scalar()));
   std::memcpy(given.at(0), array.data(), array.bytes.size());
   verdict::place_box(given, *box, part, shape);
+  if (is_bounded) outputs[argument].set_box(leading_axes(*box, parameter.rank));
   return *box;
 }
 

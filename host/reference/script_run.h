@@ -30,6 +30,11 @@ class ScriptRun {
   // A check's verdict comes after the test's arguments.
   [[nodiscard]] Shape shape_of(std::size_t argument) const;
   [[nodiscard]] ElementType type_of(std::size_t argument, bool as_output) const;
+  // Its arguments, and then those of its emxArrays, each with the parameter that it belongs to.
+  [[nodiscard]] std::vector<std::pair<const Parameter*, std::size_t>> parts_of(
+      const Parameter& parameter) const;
+  // Whether the function returns it by itself, and not as a field of another output.
+  [[nodiscard]] bool is_returned(const Parameter& parameter) const;
   [[nodiscard]] Tensor input_of(const Parameter& parameter, std::size_t argument) const;
   // A line with how many fields it has, its rank and its shape; then the array, or each field's
   // name and array. -1 fields stand for Python's None.

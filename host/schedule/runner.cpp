@@ -147,7 +147,7 @@ void Runner::serve(Seat& seat) {
                        const std::scoped_lock lock(mutex_);
                        outcome_.coverage.add(coverage);
                      },
-                     [&](const std::string& error) { return lose(seat, error); }});
+                     [&](const std::string& error) { return lose(seat, error); }, observer_.noted});
     agents.target.connection().on_loss([&](const std::string& why) { lose(seat, why); });
     work_at(seat, station);
     agents.target.connection().on_loss({});

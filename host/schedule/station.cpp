@@ -149,7 +149,8 @@ void Station::run_groups(std::size_t index, examine::Tally& tally, BuiltBy& buil
   for (auto group = groups_[index].begin(); go_on && group != groups_[index].end(); ++group) {
     hooks_.progress(test.name, 0, 0);
     const auto start = std::chrono::steady_clock::now();
-    const examine::Opens opens = await_builds(test, *group, built_by, tracker);
+    examine::Opens opens = await_builds(test, *group, built_by, tracker);
+    opens.helpers.tell = hooks_.noted;
     built_by.waited += std::chrono::steady_clock::now() - start;
     if (!opens.code.note.empty()) tally.note(opens.code.note);
     std::optional<verbose::Step> step(

@@ -34,6 +34,8 @@ class Station {
     // The finding for a test that an error has cut short. Nothing if the run had been stopped on
     // purpose.
     std::function<std::optional<Finding>(const std::string& error)> lost;
+    // Optional. Gets a sentence about something that takes a while.
+    std::function<void(const std::string&)> noted;
   };
 
   // A test without a recipe is never run. All that is given by reference must outlive it.

@@ -66,7 +66,8 @@ void record_cases(const suite::Test& test, std::span<const plan::Case> cases,
 
 fs::path record_test(const plan::PlannedTest& planned, const std::vector<Group>& groups,
                      reference::Recorder recorder, target::Builds& builds,
-                     target::AgentClient& agent, os::SharedArena& arena) {
+                     target::AgentClient& agent, os::SharedArena& arena,
+                     const reference::Script::Tell& tell) {
   const suite::Test& test = planned.test;
   reference::Tracker tracker(test);
   for (const Purpose purpose : recordable_of(test)) {
@@ -77,7 +78,9 @@ fs::path record_test(const plan::PlannedTest& planned, const std::vector<Group>&
   reference::AddedCases added;
   for (const Group& group : groups) {
     tracker.add(group.builds.files_expected(true));
-    const examine::Helpers helpers(test, group.builds.await(builds, tracker), agent, arena);
+    reference::HelperOpens opens = group.builds.await(builds, tracker);
+    opens.tell = tell;
+    const examine::Helpers helpers(test, opens, agent, arena);
     record_cases(test, group.cases, helpers, arena, recorder, added);
   }
   const std::optional<os::Dependencies> used = tracker.so_far();
@@ -90,7 +93,7 @@ fs::path record_test(const plan::PlannedTest& planned, const std::vector<Group>&
 }
 
 void record_on(target::AgentClient& agent, const Tests& tests, const fs::path& folder,
-               std::uint64_t seed, const OnRecorded& on_test) {
+               std::uint64_t seed, const OnRecorded& on_test, const reference::Script::Tell& tell) {
   os::SharedArena arena(os::memory_size());
   code::SourceFiles files;
   target::Builds builds(core_count());
@@ -113,7 +116,7 @@ void record_on(target::AgentClient& agent, const Tests& tests, const fs::path& f
     try {
       if (!recordable_of(test).empty())
         recorded.file =
-            record_test(tests[i], groups[i], {test, folder, seed}, builds, agent, arena);
+            record_test(tests[i], groups[i], {test, folder, seed}, builds, agent, arena, tell);
     } catch (const target::TestStopped& stopped) {
       recorded.error = stopped.finding;
     } catch (const data::Unusable& unusable) {
@@ -130,9 +133,10 @@ void record_on(target::AgentClient& agent, const Tests& tests, const fs::path& f
 }  // namespace
 
 void record(Session& session, const Tests& tests, const fs::path& folder, std::uint64_t seed,
-            const OnRecorded& on_test, const std::stop_token& stop) {
+            const OnRecorded& on_test, const reference::Script::Tell& tell,
+            const std::stop_token& stop) {
   const auto work = [&](const examine::Agents& agents) {
-    record_on(agents.references, tests, folder, seed, on_test);
+    record_on(agents.references, tests, folder, seed, on_test, tell);
   };
   session.lend_agents(work, nullptr, stop);
 }

@@ -132,6 +132,8 @@ void complete_arguments(const Dimensions& dimensions, Test& test) {
                       in_quotes(declared.declaration), in_quotes(test.name), declared.name));
     }
   }
+  for (std::size_t i = 0; i < test.declared.size(); ++i)
+    check_emx_arrays(test, test.declared[i], dimensions[i]);
   for (Argument& argument : test.arguments) {
     auto next = argument.dimensions.begin();
     for (const std::string& text : dimensions[argument.declared]) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "common/numbers/number_types.h"
 #include "host/suite/values.h"
@@ -134,7 +135,12 @@ Declaration parse(std::string_view text, const Records& records, const EnumFinde
     throw mistake(fmt::format("only an array has a role; one element is {}[1]", argument.name));
   }
 
-  const std::string type = fmt::format("{}", fmt::join(words, " "));
+  std::string type = fmt::format("{}", fmt::join(words, " "));
+  if (constexpr std::string_view kEmx = "emxArray_";
+      result.is_pointer && type.starts_with(kEmx) && !records.contains(type)) {
+    result.emx_type = std::exchange(type, type.substr(kEmx.size()));
+    if (!kTypes.contains(type)) throw mistake("an emxArray in a struct can only hold numbers");
+  }
   argument.rank = result.dimensions.size();
   argument.cpp_type = type;
   if (type == "cudaStream_t") {

@@ -22,6 +22,8 @@ struct Declaration {
   std::vector<std::string> dimensions;
   // Of a field. The rest describes what it points to, which for void is bytes.
   bool is_pointer = false;
+  // As a Record::Field has it.
+  std::string emx_type;
 };
 
 // Reads `[role] type name[dim]...`, where an array has a role and nothing else has, or

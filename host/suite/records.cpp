@@ -71,7 +71,8 @@ class RecordReader {
                         declared.record,
                         {},
                         round_up(record.bytes, alignment),
-                        parsed.is_pointer};
+                        parsed.is_pointer,
+                        parsed.emx_type};
     record.has_pointers |= field.is_pointer || (field.record && field.record->has_pointers);
     std::size_t bytes = field.is_pointer ? sizeof(void*) : field.type.bytes();
     for (const std::string& text : parsed.dimensions) {
@@ -164,7 +165,7 @@ Declared::Holder holder_of(const Declared& array, const Test& test) {
   std::vector<std::string> path;
   boost::split(path, array.name, boost::is_any_of("."));
   const auto whole = std::ranges::find(test.declared, path[0], &Declared::name);
-  if (whole == test.declared.end() || !whole->record || whole->role != Role::value)
+  if (whole == test.declared.end() || !whole->record)
     throw MistakeAt(array.line, fmt::format("{} needs a struct {} before it", array.name, path[0]));
   Declared::Holder holder{path[0]};
   const Record* record = whole->record.get();
@@ -176,6 +177,7 @@ Declared::Holder holder_of(const Declared& array, const Test& test) {
     holder.offset += field->offset;
     record = field->record.get();
     if (!field->is_pointer) continue;
+    holder.is_emx = !field->emx_type.empty();
     if (field->cpp_type == "void" || field->cpp_type == array.cpp_type) return holder;
     throw MistakeAt(array.line, fmt::format("[types] has {} as a pointer to {}, not to {}",
                                             array.name, field->cpp_type, array.cpp_type));
@@ -184,12 +186,50 @@ Declared::Holder holder_of(const Declared& array, const Test& test) {
                                           whole->record->name));
 }
 
+// The paths of its pointers to emxArrays, or of its other pointers.
+std::vector<std::string> pointers_in(const Record& record, const std::string& path, bool to_emx) {
+  std::vector<std::string> paths;
+  for (const Record::Field& field : record.fields) {
+    const std::string name = path + "." + field.name;
+    if (field.is_pointer && field.emx_type.empty() != to_emx) paths.push_back(name);
+    if (field.is_pointer || !field.record) continue;
+    for (std::string& inner : pointers_in(*field.record, name, to_emx))
+      paths.push_back(std::move(inner));
+  }
+  return paths;
+}
+
 }  // namespace
+
+void check_emx_arrays(const Test& test, const Declared& holder,
+                      const std::vector<std::string>& dimensions) {
+  if (!holder.record) return;
+  const Role role = holder.role == Role::value ? Role::in : holder.role;
+  for (const std::string& path : pointers_in(*holder.record, holder.name, true)) {
+    const auto refuse = [&](const std::string& cause) {
+      throw MistakeAt(holder.line, fmt::format("{} is an emxArray, so {}", path, cause));
+    };
+    if (holder.role != Role::value && (!is_array(role) || !is_output(role) ||
+                                       dimensions.size() != 1 || trimmed(dimensions[0]) != "1"))
+      refuse(fmt::format("declare {0} without a role, or as out or inout {0}[1]", holder.name));
+    const auto array = std::ranges::find(test.declared, path, &Declared::name);
+    if (array == test.declared.end() || array->role != role) {
+      refuse(fmt::format(R"("args" needs an {} array {}[n] after {})",
+                         role == Role::in    ? "in"
+                         : role == Role::out ? "out"
+                                             : "inout",
+                         path, holder.name));
+    }
+    if (array->memory != Memory::host || (is_array(holder.role) && holder.memory != Memory::host))
+      refuse("only an entry can take it, and in host memory");
+  }
+}
 
 Records read_records(const Node& table) { return RecordReader(table).read_all(); }
 
 void add_declared(Declared declared, Test& test) {
-  if (declared.record && declared.record->has_pointers && declared.role != Role::value) {
+  if (declared.record && declared.role != Role::value &&
+      !pointers_in(*declared.record, declared.name, false).empty()) {
     throw MistakeAt(
         declared.line,
         fmt::format("{} has pointers, so it can only be passed by itself, without a role",

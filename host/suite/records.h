@@ -23,4 +23,9 @@ using Visit = std::function<void(Argument&, const Node& node, const std::string&
 void for_each_argument(Test& test, const Declared& declared, const Node& node, const Visit& visit,
                        const std::function<bool(const Node&)>& names_fields = {});
 
+// Each emxArray in a struct needs an array of `args` in the struct's role. `dimensions` are the
+// struct's own. Throws MistakeAt.
+void check_emx_arrays(const Test& test, const Declared& holder,
+                      const std::vector<std::string>& dimensions);
+
 }  // namespace sil::suite

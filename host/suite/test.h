@@ -73,6 +73,8 @@ struct Record {
     std::size_t offset = 0;
     // The type is then that of what it points to. It is null unless an array of `args` names it.
     bool is_pointer = false;
+    // Of a pointer to an emxArray, that type's name. The other members describe its elements.
+    std::string emx_type;
   };
 
   std::string name;
@@ -136,6 +138,7 @@ struct Declared {
   struct Holder {
     std::string name;
     std::size_t offset = 0;
+    bool is_emx = false;
   };
   std::optional<Holder> holder;
   // It goes to the constructor of the test's object.

@@ -36,6 +36,7 @@ void add_record(const suite::Record& record, v1::Function& function) {
     added.set_name(field.name);
     added.set_type(spelling_of(
         {.type = field.type, .cpp_type = field.cpp_type, .record = field.record}, false));
+    if (!field.emx_type.empty()) added.set_type(field.emx_type);
     added.set_offset(field.offset);
     added.set_is_pointer(field.is_pointer);
     added.set_bytes(field.is_pointer ? sizeof(void*) : field.type.bytes() * count_of(field.shape));

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "common/numbers/number_types.h"
+#include "host/code/bounded_outputs.h"
 #include "host/target/errors.h"
 #include "host/target/transfer.h"
 #include "host/target/translation.h"
@@ -45,7 +46,10 @@ class JobMaker {
     argument.set_elements(parameter.role == Role::size ? parameter.rank : count_of(shape));
     argument.mutable_shape()->Add(shape.begin(), shape.end());
     argument.set_is_column_major(convention_.is_column_major);
-    argument.set_may_shrink(parameter.comparison && !parameter.comparison->extent.empty());
+    const bool is_bounded = code::may_size_itself(test_, parameter);
+    if (is_bounded) transfer_.bounded[transfer_.sent.size()] = {parameter.first, parameter.count};
+    argument.set_may_shrink(is_bounded ||
+                            (parameter.comparison && !parameter.comparison->extent.empty()));
     argument.set_is_record(parameter.record != nullptr);
     argument.set_per_step(parameter.per_step);
     argument.set_is_by_address(parameter.is_by_address);
@@ -54,6 +58,7 @@ class JobMaker {
       argument.mutable_holder()->set_argument(
           std::ranges::find(all, parameter.holder->name, &suite::Declared::name) - all.begin());
       argument.mutable_holder()->set_offset(parameter.holder->offset);
+      argument.mutable_holder()->set_is_emx(parameter.holder->is_emx);
     }
     if (output_scalar) argument.set_output_scalar(wire::to_wire(*output_scalar));
     // The code under test keeps a narrow state narrow, however the reference computes.

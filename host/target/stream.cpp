@@ -217,6 +217,7 @@ void Stream::accept(const v1::Results& results, std::vector<Job>& jobs,
       }
       if (result.worker_lost()) alive_ = false;
       if (shares_memory_) share_repeated_outputs(job, run, result);
+      take_boxes(job, only_run.value_or(run), result);
       for (const Tensor& output : job.transfer->received[only_run.value_or(run)]) {
         if (output && result.completed() && !shares_memory_ && !job.transfer->gate)
           arrays.push_back(output.bytes());

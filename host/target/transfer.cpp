@@ -1,5 +1,6 @@
 #include "host/target/transfer.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "proto/wire/arguments.h"
@@ -45,7 +46,7 @@ std::shared_ptr<Transfer> new_transfer() {
 }
 
 void pack(const Job& job, std::size_t first, std::size_t end) {
-  const auto& [request, sent, received, packings, gate] = *job.transfer;
+  const auto& [request, sent, received, packings, gate, bounded] = *job.transfer;
   for (const Packing& packing : packings) {
     if (!sent[packing.parameter]) continue;
     const std::size_t steps = request.arguments(static_cast<int>(packing.parameter)).per_step()
@@ -62,7 +63,7 @@ void pack(const Job& job, std::size_t first, std::size_t end) {
 }
 
 void unpack(const Job& job, std::size_t run, std::size_t first, std::size_t end) {
-  const auto& [request, sent, received, packings, gate] = *job.transfer;
+  const auto& [request, sent, received, packings, gate, bounded] = *job.transfer;
   const std::size_t steps = wire::steps_of(request);
   for (const Packing& packing : packings) {
     for (std::size_t step = first; received[run][packing.parameter] && step < end; ++step) {
@@ -76,7 +77,7 @@ void unpack(const Job& job, std::size_t run, std::size_t first, std::size_t end)
 }
 
 void share_repeated_outputs(Job& job, std::size_t run, const v1::RunResult& result) {
-  auto& [request, sent, received, packings, gate] = *job.transfer;
+  auto& [request, sent, received, packings, gate, bounded] = *job.transfer;
   for (const std::uint32_t parameter : result.repeated_outputs()) {
     if (!request.runs(static_cast<int>(run)).may_repeat() || !job.has_completed(0) ||
         parameter >= sent.size() || !received[0][parameter]) {
@@ -86,6 +87,19 @@ void share_repeated_outputs(Job& job, std::size_t run, const v1::RunResult& resu
     for (Tensor& output : job.outputs[run]) {
       if (output && output.offset() == unused.offset()) output = received[0][parameter];
     }
+  }
+}
+
+void take_boxes(Job& job, std::size_t run, const v1::RunResult& result) {
+  for (const v1::RunResult::Box& box : result.boxes()) {
+    const auto found = job.transfer->bounded.find(box.argument());
+    if (found == job.transfer->bounded.end()) continue;
+    const auto& whole = job.transfer->request.arguments(static_cast<int>(box.argument())).shape();
+    if (!std::ranges::equal(box.shape(), whole, std::less_equal<>()))
+      throw std::invalid_argument("an output is larger than its array");
+    const auto [first, count] = found->second;
+    for (std::size_t i = first; i < first + count; ++i)
+      job.outputs[run][i].set_box({box.shape().begin(), box.shape().end()});
   }
 }
 

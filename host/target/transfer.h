@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "host/target/job.h"
 #include "proto/sil/run.pb.h"
 
@@ -25,6 +27,9 @@ struct Transfer {
   std::vector<Packing> packings;
   // Of a paced run: it holds an os::Gate.
   Tensor gate;
+  // For each argument of the request that may size itself: the first of the test's that it holds,
+  // and how many.
+  std::map<std::size_t, std::pair<std::size_t, std::size_t>> bounded;
 };
 
 std::shared_ptr<Transfer> new_transfer();
@@ -36,5 +41,9 @@ void unpack(const Job& job, std::size_t run, std::size_t first, std::size_t end)
 // Gives the run the first one's tensors where `result` says that it has repeated them. Throws
 // std::invalid_argument if it can't have.
 void share_repeated_outputs(Job& job, std::size_t run, const v1::RunResult& result);
+
+// Gives the run's outputs the sizes that `result` tells. Throws std::invalid_argument if one is not
+// within its array.
+void take_boxes(Job& job, std::size_t run, const v1::RunResult& result);
 
 }  // namespace sil::target

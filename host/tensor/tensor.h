@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "common/numbers/axes.h"
 #include "common/numbers/scalar.h"
 #include "common/os/shared_arena.h"
 #include "host/result/result.h"
@@ -48,6 +49,11 @@ class Tensor {
   [[nodiscard]] bool recurs() const { return recurs_; }
   void set_recurs(bool recurs) { recurs_ = recurs; }
 
+  // Of an output whose function has told its size: the leading box of the array that it has filled,
+  // with only zeros if that is nothing. Else empty.
+  [[nodiscard]] const Shape& box() const { return box_; }
+  void set_box(Shape box) { box_ = std::move(box); }
+
   // Rounded to `scalar`, in new memory.
   [[nodiscard]] Tensor copy_as(Scalar scalar) const;
 
@@ -58,6 +64,7 @@ class Tensor {
   std::size_t first_ = 0;
   std::size_t count_ = 0;
   bool recurs_ = false;
+  Shape box_;
 };
 
 // One for each argument of a test; those that don't apply are empty.

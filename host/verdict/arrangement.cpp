@@ -5,6 +5,13 @@
 #include "host/verdict/row_matching.h"
 
 namespace sil::verdict {
+namespace {
+
+bool is_arranged(const suite::Declared& declared, const Tensor& output) {
+  return declared.comparison || !output.box().empty();
+}
+
+}  // namespace
 
 Tensor gathered(const Tensor& tensor, const Places& places) {
   if (!places) return tensor;
@@ -22,7 +29,7 @@ Arrangement::Arrangement(const suite::Test& test, const plan::Case& planned, con
   want_.resize(test.arguments.size());
   for (std::size_t i = 0; i < want_.size(); ++i) {
     const std::size_t whole = test.arguments[i].declared;
-    if (!want_[i] || !test.declared[whole].comparison) continue;
+    if (!want_[i] || !is_arranged(test.declared[whole], want[i])) continue;
     if (!extents_.contains(whole))
       extents_[whole] = extents_of(test, planned, test.declared[whole], want);
     places_[i] = places_of(extents_[whole], i);
@@ -37,33 +44,42 @@ Places Arrangement::places(std::size_t output) const {
 
 Places Arrangement::places_of(const Extents& extents, std::size_t output) const {
   const suite::Argument& argument = test_.arguments[output];
-  if (test_.declared[argument.declared].comparison->extent.empty()) return nullptr;
+  const Shape& shape = planned_.arguments[output].shape;
+  if (!has_extent(test_.declared[argument.declared]) &&
+      std::equal(extents[0].begin(), extents[0].end(), shape.begin()))
+    return nullptr;
   return std::make_shared<const std::vector<std::size_t>>(
-      places_within(extents, planned_.arguments[output].shape, argument.type.lanes));
+      places_within(extents, shape, argument.type.lanes));
 }
 
 Places Arrangement::places_in(const Tensors& outputs, std::size_t output) const {
   const suite::Declared& declared = test_.declared[test_.arguments[output].declared];
-  return declared.comparison ? places_of(extents_of(test_, planned_, declared, outputs), output)
-                             : nullptr;
+  return is_arranged(declared, outputs[output])
+             ? places_of(extents_of(test_, planned_, declared, outputs), output)
+             : nullptr;
 }
 
 Tensor Arrangement::arranged(const Tensors& outputs, std::size_t output) const {
   const std::size_t whole = test_.arguments[output].declared;
   const suite::Declared& declared = test_.declared[whole];
-  if (!declared.comparison) return outputs[output];
+  if (!is_arranged(declared, outputs[output]) && !extents_.contains(whole)) return outputs[output];
   if (!want_[output]) return gathered(outputs[output], places_in(outputs, output));
   const Extents extents = extents_of(test_, planned_, declared, outputs);
-  const auto [got, wanted] =
-      std::mismatch(extents.begin(), extents.end(), extents_.at(whole).begin());
+  const Extents of_want =
+      extents_.contains(whole) ? extents_.at(whole) : extents_of(test_, planned_, declared, want_);
+  const auto [got, wanted] = std::mismatch(extents.begin(), extents.end(), of_want.begin());
   if (got != extents.end()) {
     const auto step = static_cast<std::uint32_t>(got - extents.begin());
-    throw BadExtent(fmt::format("the extent of {}{} is {}, not {}", declared.name,
-                                planned_.steps.at(step), shape_text(*got), shape_text(*wanted)),
+    const std::string subject =
+        has_extent(declared)
+            ? fmt::format("the extent of {}{} is", declared.name, planned_.steps.at(step))
+            : declared.name + " came back as";
+    throw BadExtent(fmt::format("{} {}, not {}", subject, shape_text(*got), shape_text(*wanted)),
                     declared.name, step);
   }
-  return declared.comparison->any_order ? reordered(outputs, output, extents)
-                                        : gathered(outputs[output], places(output));
+  return declared.comparison && declared.comparison->any_order
+             ? reordered(outputs, output, extents)
+             : gathered(outputs[output], places(output));
 }
 
 // A struct's fields move together.

@@ -23,12 +23,20 @@ Number read_of(const suite::Comparison::Read& read, const suite::Test& test,
 
 }  // namespace
 
+bool has_extent(const suite::Declared& declared) {
+  return declared.comparison && !declared.comparison->extent.empty();
+}
+
 Extents extents_of(const suite::Test& test, const plan::Case& planned,
                    const suite::Declared& declared, const Tensors& outputs) {
   Shape whole = planned.arguments[declared.first].shape;
   whole.resize(declared.rank);
   Extents extents(planned.steps.count(), whole);
-  if (!declared.comparison || declared.comparison->extent.empty()) return extents;
+  if (!has_extent(declared)) {
+    const Shape& told = outputs[declared.first].box();
+    if (!told.empty() && count_of(whole) > 0) extents[0] = told;
+    return extents;
+  }
   for (std::uint32_t step = 0; step < extents.size(); ++step) {
     const auto bad = [&](const std::string& cause) {
       const std::string when = planned.steps.at(step);

@@ -17,8 +17,11 @@ struct BadExtent : std::runtime_error {
   std::uint32_t step;
 };
 
-// The leading box of an output that counts, in each step. Without an `extent` it is all of it.
+// The leading box of an output that counts, in each step. Without an `extent` it is the size that
+// its function has told, or else all of it.
 using Extents = std::vector<Shape>;
+
+bool has_extent(const suite::Declared& declared);
 
 // As these outputs give them. Throws BadExtent.
 Extents extents_of(const suite::Test& test, const plan::Case& planned,

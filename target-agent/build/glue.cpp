@@ -101,7 +101,7 @@ class UnitWriter {
   }
 
   std::vector<Unit> finish() && {
-    if (mex_indices_.empty()) return std::move(units_);
+    if (mex_indices_.empty() && !uses_emlrt()) return std::move(units_);
     std::string text =
         defines_of(request_) + "#include <silpil/mex/runtime.h>\n" + definition_of_mex_classes();
     for (const int index : mex_indices_) {
@@ -115,6 +115,11 @@ class UnitWriter {
   }
 
  private:
+  // The client defines this for a MEX folder from MATLAB's generators.
+  [[nodiscard]] bool uses_emlrt() const {
+    return std::ranges::count(request_.defines(), "SILPIL_EMLRT=1") > 0;
+  }
+
   void add_unit(const std::string& extension, const std::string& text, bool exports) {
     units_.push_back({folder_ / fmt::format("unit{}{}", units_.size(), extension), exports});
     os::write_file(units_.back().file, text);
@@ -151,7 +156,7 @@ class UnitWriter {
   void add_c(const fs::path& source, const Functions& functions) {
     std::string in_c;
     std::set<std::string> included;
-    std::string headers;
+    std::string headers = uses_emlrt() ? "#include <emlrt.h>\n" : "";
     std::string declarations;
     std::string exports = records_of(functions, naming_of);
     for (const auto& [index, function] : functions) {

@@ -159,10 +159,13 @@ std::string checks_of(const v1::Record& record) {
         fmt::format("__builtin_offsetof({0}, {1}) == {2} && sizeof({0}::{1}) == {3}", name,
                     one_line(field.name()), field.offset(), field.bytes());
     if (field.scalar() != v1::SCALAR_UNSPECIFIED) {
-      condition += fmt::format(" && sil_module::{}<decltype({}::{})>({}, {}, {})",
-                               field.is_pointer() ? "points_to" : "is_made_of", name, field.name(),
-                               static_cast<int>(field.scalar()), field.lanes(),
-                               size_of(wire::from_wire(field.scalar())) * field.lanes());
+      condition += fmt::format(
+          " && sil_module::{}<decltype({}::{})>({}, {}, {})",
+          field.is_pointer() ? "points_to" : "is_made_of", name,
+          field.name() +
+              (field.type().starts_with("emxArray_") && field.is_pointer() ? "->data" : ""),
+          static_cast<int>(field.scalar()), field.lanes(),
+          size_of(wire::from_wire(field.scalar())) * field.lanes());
     }
     text += fmt::format(
         "static_assert({}, \"[types] has {}::{} as {} bytes of {} at offset {}, but the source "

@@ -94,7 +94,8 @@ std::string reached_code(const Job& job, std::vector<std::string> preprocess) {
     os::write_file(blanks / *name, "");
   }
   run_with({"-I", blanks, "-E", "-MD", "-MF", stem + ".d", "-o", stem + ".ii"});
-  const std::string text = os::read_file(stem + ".ii");
+  std::string text = os::read_file(stem + ".ii");
+  if (job.units.size() > 1) return text;
   const auto origin_of = [&](const std::string& file) {
     if (file == kGlueName) return cxx::Origin::root;
     return job.client_path_of(file).empty() ? cxx::Origin::foreign : cxx::Origin::prunable;

@@ -17,7 +17,7 @@ bool is_toolkit_header(std::string_view name);
 
 // `preprocess` is a compiler's command with all but -E and the output. Returns the unit's
 // preprocessed text, with the toolkit's headers taken as empty and with unreached code blanked.
-// Only the job's one unit can be treated so. Throws BuildFailure.
+// Nothing is blanked if the job has other units, which might call it. Throws BuildFailure.
 std::string reached_code(const Job& job, std::vector<std::string> preprocess);
 
 }  // namespace sil::build

@@ -34,7 +34,13 @@ void check_holder(const v1::Argument& array, const v1::Case& request, int parame
           "only a parameter can point to an array");
   const v1::Argument& holder = request.arguments(static_cast<int>(array.holder().argument()));
   const std::size_t bytes = wire::bytes_of(holder);
-  require(holder.role() == v1::Argument::VALUE && holder.is_record() && bytes >= sizeof(void*) &&
+  const bool is_emx = array.holder().is_emx();
+  require(!is_emx || (array.memory() == v1::Argument::HOST && array.shape_size() <= 16),
+          "an emxArray is in host memory, and has at most 16 dimensions");
+  const bool is_reachable =
+      holder.role() == v1::Argument::VALUE ||
+      (is_emx && wire::is_array(holder) && holder.memory() == v1::Argument::HOST);
+  require(is_reachable && holder.is_record() && bytes >= sizeof(void*) &&
               array.holder().offset() <= bytes - sizeof(void*),
           "a pointer does not lie within a struct");
 }

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <cstring>
+#include <map>
 
 #include "common/numbers/axes.h"
+#include "target-agent/worker/held_emx.h"
 
 namespace sil::worker {
 namespace {
@@ -72,7 +74,7 @@ void Frame::point(std::size_t operand, void* address) {
   std::memcpy(addresses_[operand], static_cast<const void*>(&address), sizeof address);
   arrays_[operand].data = address;
   const v1::Argument& argument = call_.operands[operand].argument;
-  if (!argument.has_holder()) return;
+  if (!argument.has_holder() || argument.holder().is_emx()) return;
   std::memcpy(value(argument.holder().argument()) + argument.holder().offset(),
               static_cast<const void*>(&address), sizeof address);
 }
@@ -112,7 +114,15 @@ void Frame::deliver_by_size(std::size_t operand) {
 
 void Frame::invoke(v1::RunResult& result) {
   result_ = &result;
+  std::map<std::size_t, HeldEmx> held;
+  for (std::size_t i = count; i < arrays_.size(); ++i) {
+    const v1::Argument::Holder& holder = call_.operands[i].argument.holder();
+    if (holder.is_emx())
+      held.try_emplace(i, arrays_[i], value(holder.argument()) + holder.offset(),
+                       function_.release);
+  }
   function_.call(addresses_.data(), slots_.back().data(), this);
+  for (const auto& [operand, emx] : held) accept(operand, emx.data(), emx.shape());
   for (std::size_t i = 0; i < count; ++i) {
     if (call_.operands[i].role() == v1::Argument::SIZE) deliver_by_size(i);
   }
@@ -125,7 +135,14 @@ void Frame::accept(unsigned operand, const void* data, std::span<const std::uint
   Shape box = without_trailing_ones(shape);
   box.resize(std::max(box.size(), declared.size()), 1);
   const bool is_empty = std::count(box.begin(), box.end(), 0) > 0;
-  if (is_empty && (argument.may_shrink() || argument.elements() == 0)) return;
+  const auto tell = [&](const Shape& filled) {
+    if (!argument.may_shrink()) return;
+    v1::RunResult::Box& told = *result_->add_boxes();
+    told.set_argument(operand);
+    told.mutable_shape()->Add(filled.begin(), filled.end());
+  };
+  if (is_empty && (argument.may_shrink() || argument.elements() == 0))
+    return tell(Shape(declared.size(), 0));
   const bool fits = std::equal(box.begin(), box.end(), declared.begin(), declared.end(),
                                [&](std::uint64_t got, std::uint64_t room) {
                                  return argument.may_shrink() ? got <= room : got == room;
@@ -135,6 +152,7 @@ void Frame::accept(unsigned operand, const void* data, std::span<const std::uint
         v1::Fault::MISMATCH, operand,
         fmt::format("came back as {}, not {}", signed_text(box), shape_text(declared)));
   }
+  tell(box);
   const std::size_t size = element_bytes_[operand];
   auto* place = static_cast<std::byte*>(arrays_[operand].data);
   if (count_of(box) == argument.elements()) {
@@ -155,7 +173,10 @@ void Frame::accept(unsigned operand, const void* data, std::span<const std::uint
 }
 
 void Frame::add_fault(v1::Fault::Kind kind, unsigned operand, const std::string& message) {
-  const std::string name = operand < count ? arrays_[operand].name : "";
+  const std::string name =
+      operand < arrays_.size() && (operand < count || call_.operands[operand].argument.has_holder())
+          ? arrays_[operand].name
+          : "";
   *result_->add_faults() =
       wire::make_fault(kind, name.empty() ? message : name + " " + message, name);
 }

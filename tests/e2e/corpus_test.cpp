@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "common/os/cuda_programs.h"
+#include "common/os/system.h"
 #include "tests/project/project.h"
 #include "tests/support/locations.h"
 
@@ -11,11 +12,17 @@ namespace sil::testing {
 namespace {
 namespace fs = std::filesystem;
 
+bool needs_octave(const fs::path& family) {
+  return std::ranges::any_of(os::entries_of(family),
+                             [](const fs::path& file) { return file.extension() == ".m"; });
+}
+
 class Corpus : public OnEachTarget {
  protected:
   void expect_known_verdicts(const std::string& folder, const std::string& checks = "on") const {
     std::size_t checked = 0;
     for (const auto& family : fs::directory_iterator(source_root() / "tests/corpus" / folder)) {
+      if (needs_octave(family.path()) && !os::find_program("octave-cli")) continue;
       const Ran ran = sil({family.path().string(), "--checks", checks});
       std::istringstream lines(os::read_file(family.path() / "expected.tsv"));
       for (std::string line; std::getline(lines, line); ++checked) {

@@ -170,7 +170,7 @@ scans = { source = "scans.cu", memory = "device", expected = { y = [10, 9, 6] } 
   environment_["SIL_CPU_FRONT_END"] = "source";
   const Ran ran = sil();
   EXPECT_EQ(ran.verdict("atomics"), "pass") << ran.output;
-  EXPECT_EQ(ran.verdict("scans"), on_gpu() ? "pass" : "skip unsupported") << ran.output;
+  EXPECT_EQ(ran.verdict("scans"), "pass") << ran.output;
 }
 
 TEST_P(Generated, HandlesAndPlansOfLibrariesHaveStandIns) {

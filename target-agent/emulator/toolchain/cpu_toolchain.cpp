@@ -97,10 +97,10 @@ class CpuToolchain final : public build::Toolchain {
     try {
       build_part(job, Part::all);
     } catch (const build::BuildFailure& of_all) {
-      // Other units might call what this one's exports don't reach, and coverage must count all.
-      if (job.counts_lines || job.units.size() != 1 || job.units[0].file.extension() != ".cu" ||
-          !job.client_path_of)
-        throw;
+      // Coverage must count all. Of several units, only the toolkit's headers can be left out.
+      const bool may_help =
+          job.units.size() == 1 ? job.units[0].file.extension() == ".cu" : of_all.unsupported;
+      if (job.counts_lines || !may_help || !job.client_path_of) throw;
       try {
         build_part(job, Part::reached);
       } catch (build::BuildFailure& of_reached) {

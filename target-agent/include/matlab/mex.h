@@ -11,6 +11,12 @@
 #endif
 
 #ifdef __cplusplus
+#define MEXFUNCTION_LINKAGE extern "C"
+#else
+#define MEXFUNCTION_LINKAGE
+#endif
+
+#ifdef __cplusplus
 extern "C" {
 #endif
 

@@ -29,6 +29,8 @@ void drop_object() {
   kept_object<SilClass>() = nullptr;
 }
 
+inline void release(void* memory) { __builtin_free(memory); }
+
 template <bool kYes>
 struct Keep {};
 
@@ -67,7 +69,7 @@ struct Exported<SilResult (*)(SilParameters...), kFunction> {
   }
 
   static constexpr Function get() {
-    return {&call, describe(static_cast<SilResult (*)(SilParameters...)>(nullptr))};
+    return {&call, describe(static_cast<SilResult (*)(SilParameters...)>(nullptr)), &release};
   }
 };
 

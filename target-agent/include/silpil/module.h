@@ -59,6 +59,8 @@ struct Function {
   // record. For a kernel on the CPU target this is one thread's work.
   void (*call)(void** arguments, void* result, Context* context);
   Signature signature;
+  // The build's own free(), for memory that the function hands over. It may be null.
+  void (*release)(void* memory) = nullptr;
 };
 
 }  // namespace sil_module

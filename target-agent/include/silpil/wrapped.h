@@ -131,4 +131,41 @@ struct Given<const SilArray<SilElement, kRank>&, IfCoderArray<SilArray<SilElemen
   using GivenCoderArray<SilArray<SilElement, kRank>, SilElement, kRank, true>::GivenCoderArray;
 };
 
+// An entry of a MEX folder may take MATLAB's call stack, and a struct with room for its large
+// locals. Neither carries anything in or out, so each is described as a number, which is ignored.
+template <class SilType>
+struct Supplied : Plain<unsigned long> {
+  Supplied(void* /*argument*/, Context* /*context*/, unsigned /*index*/) {}
+  Supplied(const Supplied&) = delete;
+  Supplied& operator=(const Supplied&) = delete;
+  ~Supplied() { __builtin_free(object_); }
+
+  SilType* pass() { return static_cast<SilType*>(object_); }
+
+ private:
+  void* object_ = __builtin_calloc(1, sizeof(SilType));
+};
+
+template <class SilStack>
+struct Given<const SilStack*, VoidIfValid<decltype(SilStack::site), decltype(SilStack::tls),
+                                          decltype(SilStack::prev)>> : Supplied<SilStack> {
+  using Supplied<SilStack>::Supplied;
+};
+
+// The locals of each function are in a struct f0, f1 and so on, and these may share a union u1.
+template <class SilType>
+auto first_locals(int) -> decltype(SilType::f0);
+template <class SilType>
+auto first_locals(long) -> decltype(SilType::u1);
+
+template <class SilType, class SilLocals = decltype(first_locals<SilType>(0))>
+using IfStackData = VoidIfValid<
+    SilLocals,
+    char[(__is_class(SilLocals) || __is_union(SilLocals)) && RecordOf<SilType>::kId == 0 ? 1 : -1]>;
+
+template <class SilStackData>
+struct Given<SilStackData*, IfStackData<SilStackData>> : Supplied<SilStackData> {
+  using Supplied<SilStackData>::Supplied;
+};
+
 }  // namespace sil_module

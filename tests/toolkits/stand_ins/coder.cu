@@ -6,10 +6,13 @@
 #include "MWCudaDimUtility.h"
 #include "MWErrorCodeUtils.hpp"
 #include "MWLaunchParametersUtilities.h"
+#include "MWLocationStringifyNvtx3.h"
 #include "MWMemoryManager.hpp"
+#include "MWRuntimeLogUtility.hpp"
 #include "MWScanFunctors.h"
 #include "MWScanUtility.h"
 #include "MWShuffleUtility.h"
+#include "MWTransposeUtility.hpp"
 #include "rtwtypes.h"
 
 __global__ void count(uint64_T* total) { gpu_uint64_atomicAdd(total, mwGetGlobalThreadIndex()); }
@@ -31,6 +34,8 @@ void uses_all(real32_T y[1]) {
   }
   mw::cufftExecC2CInPlace(acquireCUFFTPlan(1, CUFFT_C2C, 1, 1), signal, CUFFT_FORWARD);
   callThrustScan1D(total, true, 1);
+  creal32_T* pairs = nullptr;
+  transposeImpl(pairs, pairs, 0, 0, true);
   const char* text = nullptr;
   cublasGetErrorName(0, &text);
   cpu_float_atomicAdd(y, 1);

@@ -84,8 +84,11 @@ extern "C" { void g(emxArray_real_T* x, double y_data[], int y_size[2]) { f<<<di
     const Inventory inventory = inventory_of(text);
     for (const Function& function : inventory.functions) {
       try {
-        const Draft draft = round % 2 == 0 ? draft_of(function, inventory, Sites(inventory))
-                                           : draft_of_generated(function, inventory, inventory);
+        const Draft draft =
+            round % 2 == 0 ? draft_of(function, inventory, Sites(inventory))
+                           : draft_of_generated(
+                                 function, inventory,
+                                 {{&inventory, 1}, inventory, inventory, matlab_original_in(text)});
         drafted +=
             (suite_text({&draft, 1}, {}, "r.cpp") + skeleton_text({&draft, 1}, "r.cpp")).empty()
                 ? 0

@@ -139,6 +139,9 @@ struct State {
   Heap heap;
   std::map<const mxArray*, std::unique_ptr<mxArray>> arrays;
   int locks = 0;
+  bool is_in_mex_function = false;
+  // Memory from malloc() that an array has taken over. It ends with the call.
+  std::vector<void*> adopted;
 };
 
 // It is never destroyed: device memory can't be freed once the CUDA runtime has gone.

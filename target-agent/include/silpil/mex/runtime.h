@@ -9,6 +9,10 @@
 #include "gpu_api.h"
 #include "matrix_api.h"
 
+#ifdef SILPIL_EMLRT
+#include "emlrt_api.h"
+#endif
+
 namespace sil_mex {
 
 constexpr unsigned char kInoutRole = 3;
@@ -103,11 +107,15 @@ inline void call_with(sil_module::Context* context) {
 
 // NOLINTNEXTLINE(bugprone-exception-escape): the worker reports it.
 inline void call(void** /*arguments*/, void* /*result*/, sil_module::Context* context) noexcept {
+  state().is_in_mex_function = true;
   try {
     call_with(context);
   } catch (const Error& error) {
     context->complain(context, error.problem, context->count, error.message.c_str());
   }
+  state().is_in_mex_function = false;
+  for (void* memory : state().adopted) std::free(memory);
+  state().adopted.clear();
   auto& arrays = state().arrays;
   for (auto next = arrays.begin(); next != arrays.end();) {
     next = next->second->is_persistent ? std::next(next) : arrays.erase(next);
