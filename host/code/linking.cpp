@@ -65,16 +65,19 @@ void LinkNeeds::add_source(std::string text, const std::string& file, bool is_ro
   const Outline outline = cxx::outline_of(tokens);
   std::vector<Piece> reached;
   for (const cxx::Declaration& each : outline) {
-    if (const auto linked = linked_name_of(tokens, outline, each))
-      (is_definition(tokens, each) ? defined_ : declared_).insert(*linked);
-    if (each.body && !each.parameters && !each.is_class) continue;
+    const std::optional<LinkedName> linked = linked_name_of(tokens, outline, each);
+    if (linked) (is_definition(tokens, each) ? defined_ : declared_).insert(*linked);
+    if ((each.body && !each.parameters && !each.is_class) || is_in_class(outline, each)) continue;
+    // Members come with their class, since their names are often those of local variables too.
+    const bool is_member = linked && classes_.contains(linked->scope);
+    const std::string name(is_member ? linked->scope : each.name);
+    if (each.is_class && each.body) classes_.emplace(name);
     const Piece piece{&tokens,
                       {each.head.first, each.body ? tokens.after(*each.body) : each.head.end}};
-    if (reached_.contains(each.name) || each.name == "operator" ||
-        (is_root && tokens.origin_of(each.head.first).file == file)) {
+    if (reached_.contains(name) || (is_root && tokens.origin_of(each.head.first).file == file)) {
       reached.push_back(piece);
     } else {
-      unreached_.emplace(each.name, piece);
+      unreached_.emplace(name, piece);
     }
   }
   for (const Piece& piece : reached) follow(piece);

@@ -45,7 +45,8 @@ class LinkNeeds {
 
   std::deque<std::string> texts_;
   std::deque<cxx::Tokens> tokens_;
-  std::multimap<std::string_view, Piece> unreached_;
+  std::multimap<std::string, Piece, std::less<>> unreached_;
+  cxx::Names classes_;
   std::set<LinkedName> declared_;
   std::set<LinkedName> defined_;
   cxx::Names reached_;

@@ -75,15 +75,19 @@ std::optional<std::string> explain_by_narrow_sums(const Question& question, std:
   if (!may_be_rounded_again(question, output)) return std::nullopt;
   const bool is_half = got.scalar() == Scalar::f16;
   using enum suite::Precision;
-  if (question.test.declares(is_half ? half_sums : bfloat16_sums)) return std::nullopt;
   const double error = roundoffs_between(got, question.want(output));
-  if (!(error >= kErrorOfFewRoundings && error < kLargestErrorOfSums) ||
+  const bool is_of_sums = error >= kErrorOfFewRoundings;
+  if (!(error < kLargestErrorOfSums) ||
+      question.test.declares(is_half ? half_sums : bfloat16_sums) ||
+      (!is_of_sums &&
+       (question.test.declares(is_half ? half : bfloat16) || question.is_rounded_again(output))) ||
       !errs_by_chance(question, output, got, code))
     return std::nullopt;
   return fmt::format(
-      "The errors are those of many more roundings to {0}. If the code is meant to keep its sums "
-      "in that type, declare precision = \"{0}-sums\".",
-      is_half ? "half" : "bfloat16");
+      "The errors are those of {1} more roundings to {0}. If the code is meant to keep {2} in that "
+      "type, declare precision = \"{0}{3}\".",
+      is_half ? "half" : "bfloat16", is_of_sums ? "many" : "a few",
+      is_of_sums ? "its sums" : "products or partial sums", is_of_sums ? "-sums" : "");
 }
 
 }  // namespace sil::verdict

@@ -13,7 +13,7 @@ namespace sil::verdict {
 std::optional<std::string> explain_by_narrow_operands(const Question& question, std::size_t output,
                                                       const Tensor& got);
 
-// If a 16-bit output errs as a sum does that is kept in its type.
+// If a 16-bit output errs as a sum does whose terms or partial sums are rounded to its type.
 std::optional<std::string> explain_by_narrow_sums(const Question& question, std::size_t output,
                                                   const Tensor& got, Model& code);
 

@@ -5,10 +5,12 @@
 #include "common/numbers/number_types.h"
 #include "host/verdict/compare.h"
 #include "host/verdict/elementwise.h"
+#include "host/verdict/perturb.h"
 
 namespace sil::verdict {
 namespace {
 
+constexpr std::size_t kFewestTermsOfSum = 8;
 constexpr std::size_t kSampledForSides = 4096;
 // In roundoffs. With less, a sum rounds much as it did.
 constexpr int kLongestShake = 24;
@@ -57,6 +59,30 @@ bool may_be_rounded_again(const Question& question, std::size_t output) {
 double roundoffs_between(const Tensor& got, const Tensor& want) {
   return compare(got, want, scale_of(want), {}).relative_norm /
          format_of(got.scalar()).unit_roundoff();
+}
+
+bool is_mainly_a_sum(const Question& question, std::size_t output) {
+  const Tensor& want = question.want(output);
+  for (std::size_t i = 0; i < question.inputs.size(); ++i) {
+    const Tensor& input = question.inputs[i];
+    if (!is_input(question.test.arguments[i].role) || input.count() < kFewestTermsOfSum) continue;
+    Tensors inputs = question.inputs;
+    inputs[i] = with_one_changed(input, scramble(i));
+    const Tensor result = question.evaluate(inputs, Arithmetic::best, output);
+    if (!result || result.count() != want.count()) continue;
+    // Outputs count by their share of the change, so those that a norm moves a little hardly do.
+    double squares = 0;
+    double fourth_powers = 0;
+    for (std::size_t at = 0; at < want.count(); ++at) {
+      const double change = finite_size(result.value(at) - want.value(at));
+      squares += change * change;
+      fourth_powers += change * change * change * change;
+    }
+    if (squares * squares * static_cast<double>(input.count()) >
+        kFewestTermsOfSum * fourth_powers * static_cast<double>(want.count()))
+      return true;
+  }
+  return false;
 }
 
 bool errs_by_chance(const Question& question, std::size_t output, const Tensor& got, Model& code) {

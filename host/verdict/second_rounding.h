@@ -15,6 +15,11 @@ bool may_be_rounded_again(const Question& question, std::size_t output);
 // The relative distance in the 2-norm, in roundoffs of the type of `got`.
 double roundoffs_between(const Tensor& got, const Tensor& want);
 
+// Whether each number is mainly a sum of many terms, as in a product of matrices, and not only
+// scaled by one, as in a norm. No size of its errors could then rule out a 16-bit accumulator. This
+// runs the reference once for each input array.
+bool is_mainly_a_sum(const Question& question, std::size_t output);
+
 // Whether numbers of `got` that are not the nearest to the wanted ones lie on the other side for
 // inputs that are nearly the same. Rounding twice does that. A wrong formula or truncation, with
 // one rounding, errs to the same side again. This runs `code` and the reference several times.

@@ -67,7 +67,10 @@ std::optional<std::string> included_as(const std::string& path) {
   const std::size_t folder = path.starts_with("/usr/") ? path.find(kFolder) : std::string::npos;
   const std::string name = folder == path.npos ? path : path.substr(folder + kFolder.size());
   const bool is_plain = name.find("..") == name.npos;
-  return is_plain && is_toolkit_header(name) ? std::optional(name) : std::nullopt;
+  // A toolkit's copy in a system folder declares again what our own headers have.
+  return is_plain && (is_toolkit_header(name) || name == "device_launch_parameters.h")
+             ? std::optional(name)
+             : std::nullopt;
 }
 
 }  // namespace

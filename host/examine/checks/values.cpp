@@ -18,14 +18,16 @@ bool may_run_again(const Evidence& evidence) {
   return evidence.is_well_formed() && !evidence.job.results.back().worker_lost;
 }
 
-bool has_narrow_sums(verdict::OutputJudge& judge, const Tensor& got) {
-  return got.count() >= kFewestForSums &&
-         verdict::roundoffs_between(got, judge.want()) >= verdict::kErrorOfFewRoundings &&
-         judge.measure_terms() >= kFewestForSums;
+bool may_have_narrow_sums(const verdict::Question& question, Evidence::Output& output,
+                          const Tensor& got) {
+  return (got.count() >= kFewestForSums &&
+          verdict::roundoffs_between(got, output.judge->want()) >= verdict::kErrorOfFewRoundings &&
+          output.judge->measure_terms() >= kFewestForSums) ||
+         verdict::is_mainly_a_sum(question, output.argument);
 }
 
 // A 16-bit output may be rounded to its type a few times, as by __hmul. It needs no `precision` for
-// that, but sums that are kept in 16 bits do.
+// that, unless it is a sum, whose accumulator might then have 16 bits unnoticed.
 verdict::Ruling ruling_on(Evidence& evidence, Evidence::Output& output, const Tensor& got) {
   const verdict::Question& question = evidence.question;
   verdict::Ruling ruling = output.judge->judge(got);
@@ -38,8 +40,9 @@ verdict::Ruling ruling_on(Evidence& evidence, Evidence::Output& output, const Te
   bool& is_rounded_again = (*question.experience)[output.argument].is_rounded_again;
   const bool is_otherwise =
       is_rounded_again
-          ? !ruling.mismatch && has_narrow_sums(*output.judge, got)
-          : ruling.mismatch && may_run_again(evidence) && !has_narrow_sums(*output.judge, got) &&
+          ? !ruling.mismatch && may_have_narrow_sums(question, output, got)
+          : ruling.mismatch && may_run_again(evidence) &&
+                !may_have_narrow_sums(question, output, got) &&
                 verdict::errs_by_chance(question, output.argument, got, evidence.subject);
   if (!is_otherwise) return ruling;
   is_rounded_again = !is_rounded_again;

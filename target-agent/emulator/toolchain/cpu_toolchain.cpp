@@ -24,19 +24,10 @@ namespace fs = std::filesystem;
 // CUDA code puns types and lets integers wrap, and nvcc lets it.
 Arguments code_generation() {
   return {"-O2",
-          "-g1",
-          "-w",
-          "-fPIC",
-          "-fno-plt",
-          "-fno-semantic-interposition",
-          "-ffunction-sections",
-          "-fdata-sections",
-          "-fno-strict-aliasing",
-          "-fwrapv",
-          "-fno-math-errno",
-          "-ffp-contract=off",
-          "-U_FORTIFY_SOURCE",
-          "-fmax-errors=10"};
+          // With DWARF 5, addr2line before 2.41 gives some lines of a header to the main file.
+          "-gdwarf-4", "-g1", "-w", "-fPIC", "-fno-plt", "-fno-semantic-interposition",
+          "-ffunction-sections", "-fdata-sections", "-fno-strict-aliasing", "-fwrapv",
+          "-fno-math-errno", "-ffp-contract=off", "-U_FORTIFY_SOURCE", "-fmax-errors=10"};
 }
 
 // A kernel stays in one piece, so that any address in it leads to its start.

@@ -51,7 +51,7 @@ TEST(Linking, NeedsOnlyWhatIsReachedAndNotDefined) {
   LinkNeeds needs;
   needs.add_source(
       R"(struct Plan { Plan(int); ~Plan(); void run() { step(); } void step(); int size; };
-    struct Unused { void step(); };
+    struct Unused { void step(); Unused* gain; };
     extern int gain; extern int other; void helper(int); void helper(int, int); void show();
     void helper(int) {}
     void entry() { Plan(gain).run(); helper(1); }

@@ -27,3 +27,22 @@ __global__ void dot_in_half(int cols, const half* x, const half* w, half* y) {
   for (int i = 0; i < cols; ++i) sum = __hadd(sum, __hmul(x[blockIdx.x * cols + i], w[i]));
   y[blockIdx.x] = sum;
 }
+
+// Its errors are no larger than those of a few roundings.
+__global__ void dot_rounded_midway(int cols, const half* x, const half* w, half* y) {
+  float sum = 0;
+  for (int i = 0; i < cols; ++i) {
+    sum += __half2float(x[blockIdx.x * cols + i]) * __half2float(w[i]);
+    if (i % 32 == 0) sum = __half2float(__float2half(sum));
+  }
+  y[blockIdx.x] = __float2half(sum);
+}
+
+// A float mean, and then a gain and a bias in half.
+__global__ void centre(int cols, const half* x, const half* w, const half* b, half* y) {
+  x += blockIdx.x * cols;
+  float mean = 0;
+  for (int i = 0; i < cols; ++i) mean += __half2float(x[i]) / cols;
+  for (int i = threadIdx.x; i < cols; i += blockDim.x)
+    y[blockIdx.x * cols + i] = __hadd(__hmul(__float2half(__half2float(x[i]) - mean), w[i]), b[i]);
+}

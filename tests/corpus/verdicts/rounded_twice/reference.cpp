@@ -21,3 +21,12 @@ void dot(int cols, const T* x, const T* w, T* y) {
     for (int i = 0; i < cols; ++i) y[row] += x[row * cols + i] * w[i];
   }
 }
+
+template <class T>
+void centre(int cols, const T* x, const T* w, const T* b, T* y) {
+  for (int row = 0; row < 3; ++row, x += cols, y += cols) {
+    T mean = 0;
+    for (int i = 0; i < cols; ++i) mean += x[i] / cols;
+    for (int i = 0; i < cols; ++i) y[i] = (x[i] - mean) * w[i] + b[i];
+  }
+}
