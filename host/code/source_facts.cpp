@@ -1,6 +1,7 @@
 #include "host/code/source_facts.h"
 
 #include <algorithm>
+#include <system_error>
 
 #include "common/base/file_kinds.h"
 #include "common/os/files.h"
@@ -66,10 +67,13 @@ std::optional<cxx::Prototype> SourceFacts::prototype_of(const Export& function) 
   return cxx::prototype_of(cxx::tokenize(text), function.name);
 }
 
-std::vector<cxx::Overload> SourceFacts::overloads_of(const Export& function) const {
+std::vector<cxx::Overload> SourceFacts::overloads_of(const Export& function) const try {
   const fs::path& source = build_.sources.at(function.source);
   if (is_prebuilt(source)) return {};
   return cxx::overloads_of(cxx::tokenize(code_of(source).text), function.name);
+} catch (const std::system_error&) {
+  // The build meets the same trouble with the machine, and reports it with its cause.
+  return {};
 }
 
 std::vector<fs::path> SourceFacts::headers_of(const fs::path& source) const {

@@ -120,11 +120,15 @@ Proposal propose(const Request& request) {
   // A quick look first, since every source of generated code must preprocess.
   const auto may_be_generated = [](const fs::path& source) {
     const std::string text = os::read_file(source);
+    const auto brings_matlab_types = [](const fs::path& file) {
+      return file.filename() == "rtwtypes.h" ||
+             ((file.extension() == ".h" || is_source(file)) && fs::is_regular_file(file) &&
+              os::read_file(file).find("rtwtypes.h") != std::string::npos);
+    };
     return (text.find("_initialize") != std::string::npos ||
             text.find("_terminate") != std::string::npos) &&
-           (text.find("rtwtypes.h") != std::string::npos ||
-            fs::exists(source.parent_path() / "rtwtypes.h") ||
-            text.find("_initialize.h") != std::string::npos);
+           (text.find("_initialize.h") != std::string::npos ||
+            std::ranges::any_of(os::entries_of(source.parent_path()), brings_matlab_types));
   };
   if (std::ranges::any_of(sources_at(request.paths), may_be_generated)) {
     Proposer proposer(request);

@@ -261,7 +261,8 @@ block = 1024
 rounded = { kernel = "rounded" }
 faulty = { kernel = "faulty" })toml");
   const Ran ran = run("sil", {"--target", "cpu"});
-  EXPECT_THAT(ran.test("rounded")["findings"].dump(), HasSubstr("declare precision")) << ran.output;
+  EXPECT_EQ(ran.verdict("rounded"), "pass") << ran.output;
+  EXPECT_THAT(ran.output, HasSubstr("y is rounded to half more than once"));
   EXPECT_EQ(ran.verdict("faulty"), "fail mismatch");
   EXPECT_THAT(ran.test("faulty")["findings"].dump(), ::testing::Not(HasSubstr("precision")));
 }

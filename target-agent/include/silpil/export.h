@@ -29,8 +29,6 @@ void drop_object() {
   kept_object<SilClass>() = nullptr;
 }
 
-inline void release(void* memory) { __builtin_free(memory); }
-
 template <bool kYes>
 struct Keep {};
 

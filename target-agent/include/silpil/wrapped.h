@@ -131,6 +131,15 @@ struct Given<const SilArray<SilElement, kRank>&, IfCoderArray<SilArray<SilElemen
   using GivenCoderArray<SilArray<SilElement, kRank>, SilElement, kRank, true>::GivenCoderArray;
 };
 
+// NVRTC builds only kernels, and has no heap of the host's.
+#ifdef __CUDACC_RTC__
+inline void* zeroed(unsigned long /*bytes*/) { return nullptr; }
+inline void release(void* /*memory*/) {}
+#else
+inline void* zeroed(unsigned long bytes) { return __builtin_calloc(1, bytes); }
+inline void release(void* memory) { __builtin_free(memory); }
+#endif
+
 // An entry of a MEX folder may take MATLAB's call stack, and a struct with room for its large
 // locals. Neither carries anything in or out, so each is described as a number, which is ignored.
 template <class SilType>
@@ -138,12 +147,12 @@ struct Supplied : Plain<unsigned long> {
   Supplied(void* /*argument*/, Context* /*context*/, unsigned /*index*/) {}
   Supplied(const Supplied&) = delete;
   Supplied& operator=(const Supplied&) = delete;
-  ~Supplied() { __builtin_free(object_); }
+  ~Supplied() { release(object_); }
 
   SilType* pass() { return static_cast<SilType*>(object_); }
 
  private:
-  void* object_ = __builtin_calloc(1, sizeof(SilType));
+  void* object_ = zeroed(sizeof(SilType));
 };
 
 template <class SilStack>
