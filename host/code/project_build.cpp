@@ -14,10 +14,6 @@ namespace sil::code {
 namespace {
 namespace fs = std::filesystem;
 
-std::ptrdiff_t shared_parts_of(const fs::path& a, const fs::path& b) {
-  return std::distance(a.begin(), std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first);
-}
-
 // What is there already stays, and so do the suite's own settings.
 void add_new_settings(const std::vector<std::string>& more, std::vector<std::string>& known) {
   const auto name_of = [](const std::string& setting) {
@@ -128,6 +124,10 @@ class BuildFollower {
 };
 
 }  // namespace
+
+std::ptrdiff_t shared_parts_of(const fs::path& a, const fs::path& b) {
+  return std::distance(a.begin(), std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first);
+}
 
 void follow_compile_commands(const fs::path& place, suite::Test& test) {
   const auto commands = read_compile_commands(place);

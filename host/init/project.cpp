@@ -10,6 +10,7 @@
 #include "common/os/files.h"
 #include "common/os/system.h"
 #include "host/code/kind.h"
+#include "host/code/project_build.h"
 #include "host/init/references.h"
 #include "host/support/input_error.h"
 
@@ -200,9 +201,7 @@ class ProjectReader {
     const auto [first, last] = headers_.equal_range(fs::path(name).filename());
     for (auto each = first; each != last && !is_system_header(name); ++each) {
       const std::string& file = each->second.native();
-      const auto parting =
-          std::mismatch(source.begin(), source.end(), each->second.begin(), each->second.end());
-      const std::ptrdiff_t shared = std::distance(source.begin(), parting.first);
+      const std::ptrdiff_t shared = code::shared_parts_of(source, each->second);
       if (!file.ends_with("/" + name) || shared <= most_shared) continue;
       best = file.substr(0, file.size() - name.size() - 1);
       most_shared = shared;

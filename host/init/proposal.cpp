@@ -65,8 +65,8 @@ class Proposer {
     proposal_.stem = generated_->name();
     // A colon would end the file's name in `reference`.
     std::replace(proposal_.stem.begin(), proposal_.stem.end(), ':', '_');
-    for (std::size_t i = 0; i < sources_.size(); ++i) {
-      for (const Function& function : inventories_[i].functions) consider(function, i);
+    for (const Inventory& inventory : inventories_) {
+      for (const Function& function : inventory.functions) consider(function, inventory);
     }
     proposal_.suite = suite_text(drafts_, request_.shared_keys(), proposal_.skeleton_name());
     proposal_.skeleton = skeleton_text(drafts_, proposal_.skeleton_name());
@@ -76,8 +76,7 @@ class Proposer {
  private:
   [[nodiscard]] std::string relative(const fs::path& path) const { return request_.relative(path); }
 
-  void consider(const Function& function, std::size_t source) {
-    const Inventory& inventory = inventories_[source];
+  void consider(const Function& function, const Inventory& inventory) {
     if (!generated_->is_entry(function)) return;
     // A header may bring it into several sources.
     if (!seen_.insert(function.name).second) return;
@@ -88,8 +87,7 @@ class Proposer {
       Draft draft = generated_->draft_for(function, inventory);
       while (std::count(proposal_.tests.begin(), proposal_.tests.end(), draft.name) > 0)
         draft.name += '_';
-      draft.keys.insert(draft.keys.begin(),
-                        {"source", request_.list_of(sources_for(function, source))});
+      draft.keys.insert(draft.keys.begin(), {"source", request_.list_of(sources_of_test())});
       proposal_.tests.push_back(draft.name);
       drafts_.push_back(std::move(draft));
     } catch (const Undraftable& reason) {
@@ -98,8 +96,7 @@ class Proposer {
   }
 
   // A folder stands for its sources, unless the skeleton would be among them.
-  [[nodiscard]] Paths sources_for(const Function& function, std::size_t source) const {
-    if (function.is_kernel) return {sources_[source]};
+  [[nodiscard]] Paths sources_of_test() const {
     const auto is_ours = [&](const fs::path& path) { return relative(path) == "."; };
     return std::any_of(request_.paths.begin(), request_.paths.end(), is_ours) ? sources_
                                                                               : request_.paths;

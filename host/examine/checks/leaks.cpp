@@ -157,9 +157,9 @@ class LeakCheck final : public Check {
     if (is_sound ? state == Growth::State::endless
                  : growth.is_steady() && lacked_memory(repetition.failure())) {
       for (const auto& [what, holding] : repetition.held()) {
+        if (!growth.goes_on_in(what)) continue;
         const Finding leak = leak_of(holding, growth.calls(), when);
-        if (growth.goes_on_in(what) && !is_waived(evidence, leak))
-          evidence.add(leaks_.emplace_back(leak));
+        if (!is_waived(evidence, leak)) evidence.add(leaks_.emplace_back(leak));
       }
       if (leaks_.empty() && !evidence.job.results[0].waived.empty()) {
         has_given_up_ = true;

@@ -40,8 +40,9 @@ class Scopes {
   // The labels of a `.branchtargets`.
   [[nodiscard]] const std::vector<std::string>& targets(const std::string& name) const;
 
-  // Once all statements are walked: what comes before them, and what comes before the return.
   [[nodiscard]] bool has_local_arrays() const { return local_count_ > 0; }
+
+  // Once all statements are walked: what comes before them, and what comes before the return.
   [[nodiscard]] std::string prologue() const;
   [[nodiscard]] const std::string& epilogue() const { return epilogue_; }
 
